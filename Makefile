@@ -1,0 +1,46 @@
+# Needs Go and micromamba. Every other tool is fetched into a cache, at the
+# version that internal/testbed/tools pins.
+
+GO_VERSION := $(shell sed -n 's/^go //p' go.mod)
+ifeq ($(shell command -v go),)
+$(error Go is missing: install $(GO_VERSION) or later from https://go.dev/dl)
+endif
+
+FETCH := go run ./internal/testbed/cmd/fetch
+# Go's test cache does not see which CLI a run used.
+TEST := go test -race -count=1 -timeout 15m
+# The packages whose tests depend on the CLI.
+UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/...
+
+.PHONY: build test demo bench compare lint docs
+
+build: ## Build the programs into bin/
+	go build -ldflags='-s -w' -o bin/ ./cmd/...
+
+test: tools-test ## Run every test, on Terraform and OpenTofu, and the cases on the oldest Terraform
+	$(TEST) ./...
+	ASPLANNED_TEST_CLI=tofu $(TEST) $(UNDER_CLI)
+	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' ./internal/provider/...
+
+demo: tools-demo ## Show the official providers' faults beside ours; SCENES picks some
+	@go run ./internal/testbed/cmd/demo $(SCENES)
+
+bench: tools-bench ## Measure speed beside the peers; BENCH picks benchmarks by pattern
+	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m ./...
+
+compare: tools-compare ## Run the comparisons too heavy for `make test`; COMPARE picks some by pattern
+	ASPLANNED_CORPUS='$(abspath $(CORPUS))' go test -p 1 -tags compare -count=1 -v -timeout 90m -run '^TestCompare$(COMPARE)' ./...
+
+lint: tools-lint tools-docs ## Check types, style, generated docs and go.mod
+	go build ./...
+	go vet -tags compare ./...
+	"$$($(FETCH) lint golangci-lint)" run
+	go run ./internal/testbed/cmd/docs -check
+	go mod tidy -diff
+	go -C tools mod tidy -diff
+
+docs: tools-docs ## Generate the reference pages
+	go run ./internal/testbed/cmd/docs
+
+tools-%:
+	@$(FETCH) $*

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    asplanned = { source = "terraform.local/asplanned/asplanned" }
+  }
+}

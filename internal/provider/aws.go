@@ -1,0 +1,5 @@
+package provider
+
+import "time"
+
+func awsFamily(func() time.Time) family { return family{} }

@@ -1,0 +1,3 @@
+package provider
+
+func kubernetesFamily() family { return family{} }

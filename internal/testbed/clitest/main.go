@@ -1,0 +1,102 @@
+// Package clitest runs tests under a real Terraform or OpenTofu.
+//
+// A package that uses it calls Main from its TestMain. ASPLANNED_TEST_CLI picks
+// the CLI: terraform (the default), tofu or oldest.
+package clitest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+const cliVariable = "ASPLANNED_TEST_CLI"
+
+var (
+	selected tools.Tool
+	scratch  string
+)
+
+// CLI returns the command line that this run of the tests uses.
+func CLI() tools.Tool { return selected }
+
+// Main runs a package's tests in a home of their own, with fake credentials,
+// and with terraform-plugin-testing pointed at the selected CLI. It returns the
+// exit code.
+func Main(m *testing.M) int {
+	var err error
+	if scratch, err = os.MkdirTemp("", "asplanned-test-"); err == nil {
+		defer os.RemoveAll(scratch)
+		err = isolate()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return m.Run()
+}
+
+func isolate() error {
+	switch name := os.Getenv(cliVariable); name {
+	case "", "terraform":
+		selected = tools.Terraform
+	case "tofu":
+		selected = tools.OpenTofu
+	case "oldest":
+		selected = tools.OldestTerraform
+	default:
+		return fmt.Errorf("%s is %q: use terraform, tofu or oldest", cliVariable, name)
+	}
+	binary, err := selected.Path()
+	if err != nil {
+		return err
+	}
+	offline, err := cli.NewWorkspace(scratch, selected)
+	if err != nil {
+		return err
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		for _, prefix := range []string{"AWS_", "KUBE", "TF_", "XDG_"} {
+			if strings.HasPrefix(name, prefix) {
+				os.Unsetenv(name)
+			}
+		}
+	}
+	for _, entry := range append(offline.Env,
+		tools.CacheVariable+"="+tools.CacheDir(),
+		"TF_ACC_TERRAFORM_PATH="+binary,
+		"TF_ACC_PROVIDER_HOST="+release.Host,
+		"TF_ACC_PROVIDER_NAMESPACE="+release.Namespace,
+		"TF_LOG_SDK=off", "TF_LOG_SDK_PROTO=off", "TF_LOG_SDK_FRAMEWORK=off",
+	) {
+		name, value, _ := strings.Cut(entry, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var builds sync.Map // package → func() (string, error)
+
+// Build compiles a program of this module, once for all tests of the package.
+// pkg is relative to the module, such as "cmd/asplanned".
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) {
+		return cli.Build(context.Background(), pkg, scratch)
+	}))
+	binary, err := build.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}

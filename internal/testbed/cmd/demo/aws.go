@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func awsScene(context.Context, *stage) error { return nil }

@@ -1,0 +1,5 @@
+package main
+
+import "context"
+
+func kubernetesScene(context.Context, *stage) error { return nil }

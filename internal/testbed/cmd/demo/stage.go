@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+// A stage is the scratch folder in which the scenes play.
+type stage struct {
+	root     string
+	provider string // our provider's binary
+}
+
+func newStage(ctx context.Context, root string) (*stage, error) {
+	fmt.Println("Building the provider.")
+	provider, err := cli.Build(ctx, cli.ProviderPackage, root)
+	return &stage{root: root, provider: provider}, err
+}
+
+// official returns an initialised module that runs config on a pinned provider.
+func (s *stage) official(ctx context.Context, provider tools.Tool, config string) (*cli.Workspace, error) {
+	return s.module(ctx, config, func(w *cli.Workspace) error { return w.MirrorTool("hashicorp", provider) })
+}
+
+// ours returns an initialised module whose home has our provider installed.
+// config must require it.
+func (s *stage) ours(ctx context.Context, config string) (*cli.Workspace, error) {
+	return s.module(ctx, config, func(w *cli.Workspace) error { return w.Mirror(release.Address, release.Version, s.provider) })
+}
+
+func (s *stage) module(ctx context.Context, config string, install func(*cli.Workspace) error) (*cli.Workspace, error) {
+	root, err := os.MkdirTemp(s.root, "module-")
+	if err != nil {
+		return nil, err
+	}
+	w, err := cli.NewWorkspace(root, tools.Terraform)
+	if err != nil {
+		return nil, err
+	}
+	if err := install(w); err != nil {
+		return nil, err
+	}
+	if err := w.Write("main.tf", config); err != nil {
+		return nil, err
+	}
+	_, err = w.Run(ctx, "init")
+	return w, err
+}
+
+// printSideBySide prints a title, then one row for each step with its outcome
+// on the official provider and on ours.
+func printSideBySide(title string, provider tools.Tool, steps, official, ours []string) error {
+	fmt.Printf("\n%s\n\n", title)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(table, "\thashicorp/%s\t%s\n", strings.TrimPrefix(provider.String(), "terraform-provider-"), release.Name)
+	for i, step := range steps {
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", step, official[i], ours[i])
+	}
+	return table.Flush()
+}
