@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -16,6 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"terraform.local/asplanned/internal/provider/times"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -34,7 +36,7 @@ type family struct {
 // NewServer returns the provider as Terraform talks to it. now is its only
 // source of the current time.
 func NewServer(now func() time.Time) tfprotov6.ProviderServer {
-	p := &asplanned{families: []family{kubernetesFamily(), awsFamily(now)}}
+	p := &asplanned{families: []family{{resources: times.Resources(now)}, kubernetesFamily(), awsFamily(now)}}
 	server := providerserver.NewProtocol6(p)()
 	for _, family := range p.families {
 		if family.wrap != nil {
@@ -79,3 +81,5 @@ func (p *asplanned) Resources(context.Context) []func() resource.Resource {
 }
 
 func (p *asplanned) DataSources(context.Context) []func() datasource.DataSource { return nil }
+
+func (p *asplanned) Functions(context.Context) []func() function.Function { return times.Functions() }

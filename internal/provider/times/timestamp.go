@@ -1,0 +1,67 @@
+package times
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	exampleTimestamp = "2030-01-31T09:00:00Z"
+	lastYear         = 9999
+)
+
+// parseTimestamp reads every spelling that RFC 3339 allows. The result has the
+// written offset as a fixed zone, so that arithmetic on it never follows the
+// daylight saving rules of the machine that happens to run the plan.
+func parseTimestamp(text string) (time.Time, error) {
+	// The RFC allows a lower-case t and z, and a 60th second; Go allows neither.
+	const secondsAt = len("2006-01-02T15:04")
+	normal := strings.ToUpper(text)
+	leap := len(normal) > secondsAt && strings.HasPrefix(normal[secondsAt:], ":60")
+	if leap {
+		normal = normal[:secondsAt] + ":59" + normal[secondsAt+len(":60"):]
+	}
+	t, err := time.ParseInLocation(time.RFC3339, normal, time.UTC)
+	if err != nil {
+		return time.Time{}, malformedTimestamp(text, outOfRange(err))
+	}
+	if leap {
+		t = t.Add(time.Second)
+		if utc := t.UTC(); utc.Day() != 1 || utc.Hour() != 0 || utc.Minute() != 0 || !writable(t) {
+			return time.Time{}, malformedTimestamp(text, ": second out of range")
+		}
+	}
+	return t, nil
+}
+
+// outOfRange returns the parser's reason where it has one that helps, such as
+// ": day out of range".
+func outOfRange(err error) string {
+	if parseErr, ok := errors.AsType[*time.ParseError](err); ok {
+		return parseErr.Message
+	}
+	return ""
+}
+
+func malformedTimestamp(text, reason string) error {
+	return fmt.Errorf("%q is not an RFC 3339 timestamp%s. Write a date, a time and an offset, such as %q or %q",
+		text, reason, exampleTimestamp, "2030-01-31T10:00:00+01:00")
+}
+
+// formatTimestamp writes t in its own offset, with a fraction only if it has one.
+func formatTimestamp(t time.Time) string { return t.Format(time.RFC3339Nano) }
+
+// writable reports whether t has a year that RFC 3339 can spell.
+func writable(t time.Time) bool { return t.Year() >= 0 && t.Year() <= lastYear }
+
+// wholeSecond is the reading of the clock that goes into state.
+func wholeSecond(now time.Time) time.Time { return now.UTC().Truncate(time.Second) }
+
+// sameTimestamp reports whether two texts spell one instant in one offset.
+func sameTimestamp(a, b string) bool {
+	first, firstErr := parseTimestamp(a)
+	second, secondErr := parseTimestamp(b)
+	return firstErr == nil && secondErr == nil && formatTimestamp(first) == formatTimestamp(second)
+}
