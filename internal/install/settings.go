@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,6 +35,12 @@ func matchesUs(pattern string) bool {
 // JSON. explicit says that it has a provider_installation block: even an empty
 // one turns the implied mirrors off.
 func installationMethods(content []byte) (methods []method, explicit bool, err error) {
+	// The library panics on some malformed strings.
+	defer func() {
+		if cause := recover(); cause != nil {
+			methods, explicit, err = nil, false, fmt.Errorf("%v", cause)
+		}
+	}()
 	parse := parser.Parse
 	if strings.HasPrefix(strings.TrimSpace(string(content)), "{") {
 		parse = jsonparser.Parse

@@ -30,7 +30,8 @@ func (r *rotating) Read(ctx context.Context, req resource.ReadRequest, resp *res
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	// Plan reports an unreadable window. An error here would also block destroy.
+	// Plan reports an unreadable window. An error here would also block its removal
+	// from the configuration.
 	var unreadable diag.Diagnostics
 	stored := state.storedWindow(&unreadable)
 	if unreadable.HasError() {

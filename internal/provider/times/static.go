@@ -2,6 +2,7 @@ package times
 
 import (
 	"context"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -41,8 +42,14 @@ func (m staticModel) derive() (staticModel, diag.Diagnostics) {
 	var diags diag.Diagnostics
 	m.Timestamp = configuredOr(m.Timestamp, types.StringUnknown())
 	m.ID, m.parts = m.Timestamp, unknownParts()
-	if known(m.Timestamp) {
-		m.parts = partsOf(timestampIn("rfc3339", m.Timestamp, &diags))
+	if !known(m.Timestamp) {
+		return m, nil
+	}
+	t := timestampIn("rfc3339", m.Timestamp, &diags)
+	m.parts = partsOf(t)
+	// id outlives a respelling, so it must be one that the official provider reads.
+	if _, err := time.Parse(time.RFC3339, m.ID.ValueString()); err != nil {
+		m.ID = timestampValue(t)
 	}
 	return m, diags
 }
@@ -72,9 +79,9 @@ func (*static) ImportState(ctx context.Context, req resource.ImportStateRequest,
 }
 
 func importStatic(id string) (staticModel, error) {
-	t, err := parseTimestamp(id)
-	if err != nil {
+	if _, err := parseTimestamp(id); err != nil {
 		return staticModel{}, fieldError("rfc3339", err)
 	}
-	return staticModel{parts: partsOf(t), ID: types.StringValue(id), Timestamp: types.StringValue(id), Triggers: noTriggers()}, nil
+	m, diags := staticModel{Timestamp: types.StringValue(id), Triggers: noTriggers()}.derive()
+	return m, asImportError(diags)
 }

@@ -9,21 +9,29 @@ import (
 	"strings"
 )
 
+// ProviderPackage is the provider's program, for Build.
+const ProviderPackage = "cmd/terraform-provider-asplanned"
+
 // startEnvironment is taken before a test gives itself another home, which
-// would hide Go's caches from Build.
+// would hide Go's caches.
 var startEnvironment = os.Environ()
+
+// Go runs the go command and returns what it printed.
+func Go(ctx context.Context, args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Env, cmd.Stderr = startEnvironment, &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, strings.TrimSpace(stderr.String()))
+	}
+	return string(output), nil
+}
 
 // Build compiles a program of this module into dir as it is shipped, and
 // returns its path. pkg is relative to the module, such as "cmd/asplanned".
 func Build(ctx context.Context, pkg, dir string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(pkg))
-	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, "terraform.local/asplanned/"+pkg)
-	cmd.Env = startEnvironment
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, strings.TrimSpace(string(output)))
-	}
-	return binary, nil
+	_, err := Go(ctx, "build", "-ldflags=-s -w", "-o", binary, "terraform.local/asplanned/"+pkg)
+	return binary, err
 }
-
-// ProviderPackage is the provider's program, for Build.
-const ProviderPackage = "cmd/terraform-provider-asplanned"

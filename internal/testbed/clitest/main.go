@@ -6,6 +6,8 @@ package clitest
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -34,13 +36,21 @@ func Main(m *testing.M) int {
 	var err error
 	if scratch, err = os.MkdirTemp("", "asplanned-test-"); err == nil {
 		defer os.RemoveAll(scratch)
-		err = isolate()
+		err = errors.Join(isolate(), fixSeed())
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
 	return m.Run()
+}
+
+// fixSeed makes property tests repeatable. -rapid.seed=0 draws a new seed.
+func fixSeed() error {
+	if seed := flag.Lookup("rapid.seed"); seed != nil && seed.Value.String() == "0" {
+		return seed.Value.Set("1")
+	}
+	return nil
 }
 
 func isolate() error {

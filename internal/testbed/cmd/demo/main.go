@@ -1,5 +1,6 @@
 // Command demo builds the provider, installs it into a scratch home, and shows
-// faults of the official providers beside what ours does.
+// faults of the official providers beside what ours does. It runs at the root
+// of the checkout.
 //
 //	demo [SCENE]...
 package main
@@ -22,6 +23,7 @@ type namedScene struct {
 }
 
 var scenes = []namedScene{
+	{"time", timeScene},
 	{"kubernetes", kubernetesScene},
 	{"aws", awsScene},
 	{"checker", checkerScene},

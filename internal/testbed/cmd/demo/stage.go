@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"text/tabwriter"
 
@@ -32,7 +33,14 @@ func (s *stage) official(ctx context.Context, provider tools.Tool, config string
 // ours returns an initialised module whose home has our provider installed.
 // config must require it.
 func (s *stage) ours(ctx context.Context, config string) (*cli.Workspace, error) {
-	return s.module(ctx, config, func(w *cli.Workspace) error { return w.Mirror(release.Address, release.Version, s.provider) })
+	return s.module(ctx, config, func(w *cli.Workspace) error {
+		install := exec.CommandContext(ctx, s.provider, "install")
+		install.Env = w.Env
+		if output, err := install.CombinedOutput(); err != nil {
+			return fmt.Errorf("install: %w\n%s", err, output)
+		}
+		return nil
+	})
 }
 
 func (s *stage) module(ctx context.Context, config string, install func(*cli.Workspace) error) (*cli.Workspace, error) {

@@ -5,19 +5,15 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-
-	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/testbed/cli"
-	"terraform.local/asplanned/internal/testbed/tools"
+	"slices"
 )
 
 func main() {
@@ -35,76 +31,49 @@ func run(ctx context.Context, check bool) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	schema, err := writeSchema(ctx, scratch)
+	fresh, err := generate(ctx, scratch)
 	if err != nil {
 		return err
 	}
-	if !check {
-		return generate(ctx, schema, ".")
+	present, err := generatedPages("docs")
+	if err != nil {
+		return err
 	}
-	fresh := filepath.Join(scratch, "checkout")
-	for _, dir := range []string{"templates", "examples", "docs"} {
-		if err := os.CopyFS(filepath.Join(fresh, dir), os.DirFS(dir)); err != nil {
+	all := maps.Clone(present)
+	maps.Copy(all, fresh)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		file := filepath.Join("docs", name)
+		switch page, wanted := fresh[name]; {
+		case page == present[name]:
+		case check:
+			return fmt.Errorf("%s is stale: run `make docs`", file)
+		case wanted:
+			err = errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(page), 0o644))
+		default:
+			err = os.Remove(file)
+		}
+		if err != nil {
 			return err
 		}
-	}
-	if err := generate(ctx, schema, fresh); err != nil {
-		return err
-	}
-	freshDocs := filepath.Join(fresh, "docs")
-	if err := expectFilesIn(freshDocs, "docs"); err != nil {
-		return err
-	}
-	return expectFilesIn("docs", freshDocs)
-}
-
-// writeSchema asks a real Terraform for the schema. Left to itself, the
-// generator would download one, and look for the provider under hashicorp/.
-func writeSchema(ctx context.Context, scratch string) (file string, err error) {
-	provider, err := cli.Build(ctx, cli.ProviderPackage, scratch)
-	if err != nil {
-		return "", err
-	}
-	w, err := cli.NewWorkspace(scratch, tools.Terraform)
-	if err != nil {
-		return "", err
-	}
-	if err := errors.Join(w.Mirror(release.Address, release.Version, provider), w.Write("main.tf", cli.Requiring(release.Name))); err != nil {
-		return "", err
-	}
-	if _, err := w.Run(ctx, "init"); err != nil {
-		return "", err
-	}
-	result, err := w.Run(ctx, "providers", "schema", "-json")
-	if err != nil {
-		return "", err
-	}
-	file = filepath.Join(scratch, "schema.json")
-	return file, os.WriteFile(file, bytes.Replace([]byte(result.Stdout), []byte(release.Address), []byte(release.Name), 1), 0o644)
-}
-
-func generate(ctx context.Context, schema, checkout string) error {
-	output, err := exec.CommandContext(ctx, "go", "tool", "-modfile=tools/go.mod", "tfplugindocs", "generate",
-		"--provider-dir", checkout, "--provider-name", release.Name, "--providers-schema", schema).CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("tfplugindocs: %w\n%s", err, output)
 	}
 	return nil
 }
 
-// expectFilesIn requires each file under source to be the same under target.
-func expectFilesIn(source, target string) error {
-	return fs.WalkDir(os.DirFS(source), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		want, err := os.ReadFile(filepath.Join(source, name))
+// generatedPages reads the pages under dir that are not written by hand.
+func generatedPages(dir string) (map[string]string, error) {
+	pages := map[string]string{}
+	for _, pattern := range []string{"index.md", "resources/*", "functions/*"} {
+		names, err := fs.Glob(os.DirFS(dir), pattern)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if got, err := os.ReadFile(filepath.Join(target, name)); err != nil || !bytes.Equal(got, want) {
-			return fmt.Errorf("docs/%s is stale: run `make docs`", name)
+		for _, name := range names {
+			content, err := os.ReadFile(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			pages[name] = string(content)
 		}
-		return nil
-	})
+	}
+	return pages, nil
 }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+// A timeCase is a configuration that is applied again and again, unchanged.
+type timeCase struct {
+	file, title string
+	// fault is in what the official provider does on each later apply, and sound
+	// is in what ours does.
+	fault, sound string
+}
+
+var timeCases = []timeCase{
+	{"past-anchor", "A time_rotating whose start lies in the past", "new again", "no change"},
+	{"unknown-period", "A time_rotating whose period is not known until apply", "inconsistent final plan", "id kept"},
+}
+
+var timeSteps = []string{"first apply", "second apply", "third apply"}
+
+func timeScene(ctx context.Context, s *stage) error {
+	for _, c := range timeCases {
+		config, err := os.ReadFile("internal/provider/times/testdata/cases/" + c.file + ".tf")
+		if err != nil {
+			return err
+		}
+		official, err := s.official(ctx, tools.TimeProvider, string(config))
+		if err != nil {
+			return err
+		}
+		ours, err := s.ours(ctx, cli.Requiring("time")+string(config))
+		if err != nil {
+			return err
+		}
+		theirOutcomes, err := applyRepeatedly(ctx, official)
+		if err != nil {
+			return err
+		}
+		ourOutcomes, err := applyRepeatedly(ctx, ours)
+		if err != nil {
+			return err
+		}
+		if err := printSideBySide(c.title, tools.TimeProvider, timeSteps, theirOutcomes, ourOutcomes); err != nil {
+			return err
+		}
+		// One later apply is enough: on the real clock, a true boundary may pass
+		// before the other.
+		says := func(outcomes []string, phrase string) bool {
+			return slices.ContainsFunc(outcomes[1:], func(outcome string) bool { return strings.Contains(outcome, phrase) })
+		}
+		if !says(theirOutcomes, c.fault) || !says(ourOutcomes, c.sound) || says(ourOutcomes, "error") {
+			return fmt.Errorf("%s: expected %q from the official provider and %q from ours", c.file, c.fault, c.sound)
+		}
+	}
+	return nil
+}
+
+var firstError = regexp.MustCompile(`Error: (.+)`)
+
+// applyRepeatedly says what each apply did to time_rotating.r.
+func applyRepeatedly(ctx context.Context, w *cli.Workspace) ([]string, error) {
+	const address = "time_rotating.r"
+	var outcomes []string
+	var before cli.Instance
+	for range timeSteps {
+		result, err := w.Apply(ctx)
+		if err != nil {
+			match := firstError.FindStringSubmatch(result.Stderr)
+			if match == nil {
+				return nil, err
+			}
+			outcomes = append(outcomes, "error: "+match[1])
+			continue
+		}
+		state, err := w.State()
+		if err != nil {
+			return nil, err
+		}
+		after := state[address]
+		deadline := fmt.Sprint(after.Attributes["rotation_rfc3339"])
+		switch {
+		case before.Attributes == nil:
+			outcomes = append(outcomes, "created, due "+deadline)
+		case strings.Contains(result.Stdout, address+": Creating"):
+			outcomes = append(outcomes, "new again, due "+deadline)
+		case strings.Contains(result.Stdout, "No changes."):
+			outcomes = append(outcomes, "no change")
+		case after.Attributes["id"] == before.Attributes["id"]:
+			outcomes = append(outcomes, "applied, id kept")
+		default:
+			outcomes = append(outcomes, "applied, id changed")
+		}
+		before = after
+	}
+	return outcomes, nil
+}
