@@ -14,7 +14,7 @@ import (
 // BenchmarkEmptyPlanOfRotations reports the median CPU time of the CLI and its
 // provider. The two providers take turns, so that both meet the same load.
 func BenchmarkEmptyPlanOfRotations(b *testing.B) {
-	for _, size := range []struct{ resources, rounds int }{{1, 41}, {1000, 5}} {
+	for _, size := range []struct{ resources, rounds int }{{1, 41}, {1000, 3}} {
 		b.Run(fmt.Sprint(size.resources), func(b *testing.B) {
 			config := rotating(fmt.Sprint("count = ", size.resources), "rotation_days = 30")
 			official, ours := clitest.NewModule(b), clitest.NewModule(b)

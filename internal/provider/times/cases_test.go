@@ -30,7 +30,7 @@ func runCase(t *testing.T, name string, clock *clitest.Clock, steps ...resource.
 	resource.ParallelTest(t, resource.TestCase{
 		IsUnitTest: true,
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			release.Name: func() (tfprotov6.ProviderServer, error) { return provider.NewServer(clock.Now), nil },
+			release.Name: func() (tfprotov6.ProviderServer, error) { return provider.NewServer(clock.Now), nil }, //nolint:unparam // the library's signature
 		},
 		Steps: steps,
 	})

@@ -46,9 +46,9 @@ func newModule(t *testing.T, config string) (*clitest.Module, *clitest.Clock) {
 }
 
 // applyPlanned requires exactly these changes, and applies that very plan.
-func applyPlanned(t *testing.T, m *clitest.Module, want changes, args ...string) cli.Plan {
+func applyPlanned(t *testing.T, m *clitest.Module, want changes) cli.Plan {
 	t.Helper()
-	plan := m.ExpectPlan(want, args...)
+	plan := m.ExpectPlan(want)
 	m.Run("apply", cli.SavedPlan)
 	return plan
 }
