@@ -21,8 +21,11 @@ var (
 	KubernetesProvider = pinProvider("kubernetes", "3.1.0", "test", "demo", "bench", "compare")
 	KubectlProvider    = pinProvider("kubectl", "2.1.3", "bench")
 	AWSProvider        = pinProvider("aws", "6.46.0", "compare")
-	OldAWSProvider     = pinProvider("aws", "4.8.0", "demo", "compare")
+	OldAWSProvider     = pinProvider("aws", "4.8.0", "test", "demo", "compare")
 )
 
-// The linter.
-var _ = pin("golangci-lint", "2.12.2", "golangci-lint", "lint")
+// The linter and the packager.
+var (
+	_          = pin("golangci-lint", "2.12.2", "golangci-lint", "lint")
+	GoReleaser = pin("goreleaser", "2.11.2", "goreleaser", "test", "dist")
+)

@@ -1,0 +1,50 @@
+package adopt
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"terraform.local/asplanned/internal/provider"
+)
+
+func settingNames(prefix string, block *tfprotov6.SchemaBlock) []string {
+	var names []string
+	for _, attribute := range block.Attributes {
+		names = append(names, prefix+attribute.Name)
+	}
+	for _, nested := range block.BlockTypes {
+		names = append(append(names, prefix+nested.TypeName), settingNames(prefix+nested.TypeName+".", nested.Block)...)
+	}
+	return sorted(names)
+}
+
+func TestAdoptKnowsExactlyWhatTheProviderOffers(t *testing.T) {
+	schema, err := provider.NewServer(time.Now).GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := settingNames("", schema.Provider.Block)
+	if flag.Lookup("update").Value.String() == "true" {
+		if err := os.WriteFile("honoured.txt", []byte(strings.Join(settings, "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	for what, lists := range map[string][2][]string{
+		"settings (rewrite honoured.txt with -update)": {settings, strings.Fields(honouredList)},
+		"resources": {slices.Sorted(maps.Keys(schema.ResourceSchemas)), slices.Sorted(maps.Keys(supported))},
+		"functions": {slices.Sorted(maps.Keys(schema.Functions)), sorted(timeFunctions)},
+	} {
+		if diff := cmp.Diff(lists[0], lists[1]); diff != "" {
+			t.Errorf("%s (-provider +adopt):\n%s", what, diff)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package adopt
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"terraform.local/asplanned/internal/release"
+)
+
+// A setting is an argument or nested block of a provider block, as written.
+type setting struct {
+	name    string // of a dynamic block, the type that it generates
+	text    string
+	start   int
+	isBlock bool
+}
+
+// settingsOf lists what a provider block sets, in order.
+func settingsOf(b *block) []setting {
+	var settings []setting
+	for name, attribute := range b.syntax.Body.Attributes {
+		settings = append(settings, setting{name, b.file.text(attribute.SrcRange), attribute.SrcRange.Start.Byte, false})
+	}
+	for _, nested := range b.syntax.Body.Blocks {
+		name, _ := generated(nested)
+		settings = append(settings, setting{name, b.file.text(nested.Range()), nested.TypeRange.Start.Byte, true})
+	}
+	slices.SortFunc(settings, func(a, b setting) int { return cmp.Compare(a.start, b.start) })
+	return settings
+}
+
+// generated looks through a dynamic block to the type and body that it stands for.
+func generated(b *hclsyntax.Block) (name string, body *hclsyntax.Body) {
+	if b.Type == "dynamic" && len(b.Labels) == 1 && len(b.Body.Blocks) == 1 {
+		return b.Labels[0], b.Body.Blocks[0].Body
+	}
+	return b.Type, b.Body
+}
+
+// overridden returns base as an override file changes it: what the override
+// names replaces everything of that name.
+func overridden(base, override []setting) []setting {
+	return append(keep(base, func(s setting) bool {
+		return !slices.ContainsFunc(override, func(o setting) bool { return o.name == s.name })
+	}), override...)
+}
+
+// isMeta reports an argument that Terraform takes for itself.
+func isMeta(name string) bool { return name == "alias" || name == "version" || name == "for_each" }
+
+// unhonoured lists, sorted, what a provider block sets that we have no
+// counterpart for. prefix is the path to body, starting with the family.
+func unhonoured(prefix string, body *hclsyntax.Body) []string {
+	var names []string
+	accepted := func(name string) bool {
+		path := prefix + "." + name
+		if !honoured()[path] && !slices.Contains(irrelevant, path) && (strings.Contains(prefix, ".") || !isMeta(name)) {
+			_, shown, _ := strings.Cut(path, ".")
+			names = append(names, shown)
+		}
+		return honoured()[path]
+	}
+	for name := range body.Attributes {
+		accepted(name)
+	}
+	for _, nested := range body.Blocks {
+		if name, content := generated(nested); accepted(name) {
+			names = append(names, unhonoured(prefix+"."+name, content)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// mirrorText writes our provider block for a connection with these settings.
+func mirrorText(c connection, settings []setting, newline string) string {
+	lines := marked(fmt.Sprintf("provider %q {", release.Name), fmt.Sprintf("alias = %q", c.mirrorAlias()))
+	var inner []string
+	afterBlock := false
+	for _, s := range settings {
+		switch {
+		case s.name == "for_each":
+			lines = append(lines, s.text)
+		case isMeta(s.name) || slices.Contains(irrelevant, string(c.family)+"."+s.name):
+		default:
+			if len(inner) > 0 && (s.isBlock || afterBlock) {
+				inner = append(inner, "")
+			}
+			inner, afterBlock = append(inner, s.text), s.isBlock
+		}
+	}
+	if len(inner) == 0 {
+		lines = append(lines, "", string(c.family)+" {}", "}")
+	} else {
+		lines = slices.Concat(lines, []string{"", string(c.family) + " {"}, inner, []string{"}", "}"})
+	}
+	return formatted(lines, newline)
+}
+
+// formatted joins lines as `terraform fmt` would leave them.
+func formatted(lines []string, newline string) string {
+	return string(hclwrite.Format([]byte(strings.Join(lines, newline))))
+}
+
+// sameCode reports whether two texts differ at most in spacing and comments.
+func sameCode(a, b string) bool {
+	code := func(text string) hclsyntax.Tokens {
+		tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos) // both have been parsed
+		return keep(tokens, func(t hclsyntax.Token) bool {
+			return t.Type != hclsyntax.TokenNewline && t.Type != hclsyntax.TokenComment
+		})
+	}
+	return slices.EqualFunc(code(a), code(b), func(x, y hclsyntax.Token) bool { return bytes.Equal(x.Bytes, y.Bytes) })
+}

@@ -1,0 +1,150 @@
+package adopt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"terraform.local/asplanned/internal/release"
+)
+
+// A module is what the files of one folder declare. Where several blocks
+// describe one thing, they are listed in the order in which they override.
+type module struct {
+	dir   string
+	files []*file
+
+	settings     []*block // terraform blocks
+	requirements []*block // required_providers blocks
+	// sources maps the local name of a provider to its source, where one is given.
+	sources   map[string]string
+	providers []*block
+	resources []*resource // of supported types
+	calls     []*call
+	callers   []*call
+
+	cachedPrefixes []string
+}
+
+// A resource is the resource and import blocks of one address.
+type resource struct {
+	kind, address   string
+	blocks, imports []*block
+}
+
+// A call is the module blocks of one name.
+type call struct {
+	name   string
+	parent *module
+	blocks []*block
+}
+
+func newModule(dir string, files []*file) *module {
+	m := &module{dir: dir, files: files, sources: map[string]string{}}
+	resources, calls := map[string]*resource{}, map[string]*call{}
+	resourceAt := func(kind, name string) *resource {
+		address := kind + "." + name
+		if resources[address] == nil {
+			resources[address] = &resource{kind: kind, address: address}
+			m.resources = append(m.resources, resources[address])
+		}
+		return resources[address]
+	}
+	for _, f := range files {
+		for _, b := range f.blocks {
+			switch b.Type {
+			case "terraform":
+				m.addSettings(b)
+			case "provider":
+				m.providers = append(m.providers, b)
+			case "resource":
+				if supported[b.Labels[0]] != "" {
+					r := resourceAt(b.Labels[0], b.Labels[1])
+					r.blocks = append(r.blocks, b)
+				}
+			case "import":
+				if to := b.attribute("to"); to != nil {
+					if target, ok := parseReference(to.Expr); ok && supported[target.first] != "" {
+						r := resourceAt(target.first, target.second)
+						r.imports = append(r.imports, b)
+					}
+				}
+			case "module":
+				name := b.Labels[0]
+				if calls[name] == nil {
+					calls[name] = &call{name: name, parent: m}
+					m.calls = append(m.calls, calls[name])
+				}
+				calls[name].blocks = append(calls[name].blocks, b)
+			}
+		}
+	}
+	return m
+}
+
+func (m *module) addSettings(b *block) {
+	m.settings = append(m.settings, b)
+	for _, requirements := range b.nested("required_providers") {
+		m.requirements = append(m.requirements, requirements)
+		entries, _ := requirements.Body.JustAttributes() // Terraform reports what else it holds
+		for name, entry := range entries {
+			m.sources[name] = ""
+			if source := field(entry, "source"); source != nil {
+				m.sources[name], _ = literal(source)
+			}
+		}
+	}
+}
+
+// field returns one value of a required_providers entry, or nil.
+func field(entry *hcl.Attribute, name string) hcl.Expression {
+	pairs, _ := hcl.ExprMap(entry.Expr) // an entry may be a bare version
+	for _, pair := range pairs {
+		if key, _ := literal(pair.Key); key == name {
+			return pair.Value
+		}
+	}
+	return nil
+}
+
+// source returns the provider that a local name stands for.
+func (m *module) source(localName string) string {
+	return cmp.Or(m.sources[localName], "hashicorp/"+localName)
+}
+
+// configurations returns the provider blocks of a connection.
+func (m *module) configurations(c connection) []*block {
+	return keep(m.providers, func(b *block) bool { return c.family.publishedAs(m.source(b.Labels[0])) && b.alias() == c.alias })
+}
+
+// ourConfigurations returns our own provider blocks that have an alias.
+func (m *module) ourConfigurations(alias string) []*block {
+	return keep(m.providers, func(b *block) bool { return b.Labels[0] == release.Name && b.alias() == alias })
+}
+
+// prefixes lists the addresses under which the module is called, each ending in
+// a dot.
+func (m *module) prefixes() []string {
+	if len(m.callers) == 0 {
+		return []string{""}
+	}
+	if m.cachedPrefixes == nil {
+		for _, c := range m.callers {
+			for _, prefix := range c.parent.prefixes() {
+				m.cachedPrefixes = append(m.cachedPrefixes, prefix+"module."+c.name+".")
+			}
+		}
+	}
+	return m.cachedPrefixes
+}
+
+// deciding returns those of blocks in which an argument is or would be set: each
+// primary block, and each override that sets it.
+func deciding(blocks []*block, argument string) []*block {
+	return keep(blocks, func(b *block) bool { return !b.file.override || b.attribute(argument) != nil })
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
