@@ -43,7 +43,7 @@ func NewServer(now func() time.Time) tfprotov6.ProviderServer {
 			server = family.wrap(server)
 		}
 	}
-	return server
+	return acceptingMoves{server}
 }
 
 type asplanned struct {

@@ -75,7 +75,7 @@ func (rfc3339Parse) result(t time.Time) fields {
 
 func (f rfc3339Parse) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	run(ctx, req, resp, func(text string) (fields, error) {
-		t, err := parseTimestamp(text)
+		t, err := parseLeniently(text)
 		return f.result(t), err
 	})
 }

@@ -204,3 +204,43 @@ func TestOfficialToOursAndBackPlansEmptyAtEachSwitch(t *testing.T) {
 	m.Apply()
 	m.ExpectEmptyPlan()
 }
+
+// adoptedFrom applies a configuration with the official provider, and hands its
+// time_* resources to ours.
+func adoptedFrom(t *testing.T, config string) *clitest.Module {
+	t.Helper()
+	m, _ := newModule(t, config)
+	m.MirrorOfficial(tools.TimeProvider)
+	m.Write("versions.tf", "")
+	m.Run("init")
+	m.Apply()
+	m.Write("versions.tf", cli.Requiring("time"))
+	return m
+}
+
+func TestAnOverruledUnknownLeavesAnAdoptedDeadlineAlone(t *testing.T) {
+	const anchor = `rfc3339 = "2130-01-01T00:00:00.5Z"`
+	m := adoptedFrom(t, rotating(anchor, "rotation_months = 1"))
+	m.Write("main.tf", later("days = tonumber(null)")+rotating(anchor, "rotation_months = 1", "rotation_days = local.later.days"))
+	m.Apply()
+	m.ExpectAttributes(r, attributes{"rotation_rfc3339": "2130-02-01T00:00:00Z"})
+}
+
+func TestATimestampThatOnlyTheOfficialProviderTakesIsRespeltInPlace(t *testing.T) {
+	m := adoptedFrom(t, rotating(`rfc3339 = "2130-01-01T9:00:00Z"`, "rotation_days = 1"))
+	clitest.ExpectText(t, m.Fail("plan"), "Invalid rfc3339")
+	m.Write("main.tf", rotating(`rfc3339 = "2130-01-01T09:00:00Z"`, "rotation_days = 1"))
+	m.ExpectPlan(changes{r: "update"})
+}
+
+func TestAResourceMayMoveAndBeAdoptedInOnePlan(t *testing.T) {
+	m := adoptedFrom(t, rotating("rotation_years = 50")+`resource "time_static" "a" {}`)
+	m.Write("main.tf", rotating("count = 1", "rotation_years = 50")+`
+		resource "time_static" "b" {}
+		moved {
+		  from = time_static.a
+		  to   = time_static.b
+		}`)
+	applyPlanned(t, m, changes{})
+	m.ExpectEmptyPlan()
+}

@@ -106,7 +106,7 @@ func timestampValue(t time.Time) types.String { return types.StringValue(formatT
 // timestampIn reads an attribute. Configured values have been validated, so one
 // that does not parse comes from a state that was edited or damaged.
 func timestampIn(attribute string, value types.String, diags *diag.Diagnostics) time.Time {
-	t, err := parseTimestamp(value.ValueString())
+	t, err := parseLeniently(value.ValueString())
 	if err != nil {
 		diags.AddAttributeError(path.Root(attribute), "Unreadable "+attribute+" in the state",
 			fmt.Sprintf("The state holds %s, which is no timestamp. Restore the state, or remove this resource from it with `state rm` and import it again.", value))

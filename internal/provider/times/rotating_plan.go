@@ -81,20 +81,13 @@ func planRotatingUpdate(config, prior rotatingModel) (rotatingModel, diag.Diagno
 	if current := (window{stored.start, end}); current.spent() {
 		diags.Append(spentWarning(current))
 	}
-	if !sameSettings(planned, prior) || !sameDeadline(timestampIn(deadlineArgument, planned.Deadline, &diags), end) {
-		planned.Deadline, planned.parts = configuredOr(config.Deadline, timestampValue(end)), partsOf(end)
+	if config.Deadline.IsNull() && !sameDeadline(timestampIn(deadlineArgument, prior.Deadline, &diags), end) {
+		planned.Deadline = timestampValue(end)
+	}
+	if !sameDeadline(stored.end, end) || counting.name == deadlineArgument && !config.Deadline.Equal(prior.Deadline) {
+		planned.parts = partsOf(end)
 	}
 	return planned, diags
-}
-
-func sameSettings(a, b rotatingModel) bool {
-	others := b.settings()
-	for i, setting := range a.settings() {
-		if !setting.value.Equal(others[i].value) {
-			return false
-		}
-	}
-	return true
 }
 
 // sameDeadline accepts a deadline as the official provider works it out, so

@@ -3,7 +3,9 @@ package times
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -12,10 +14,25 @@ const (
 	lastYear         = 9999
 )
 
-// parseTimestamp reads every spelling that RFC 3339 allows. The result has the
-// written offset as a fixed zone, so that arithmetic on it never follows the
-// daylight saving rules of the machine that happens to run the plan.
+var rfc3339Shape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
+})
+
+// parseTimestamp reads exactly the spellings that RFC 3339 allows.
 func parseTimestamp(text string) (time.Time, error) {
+	t, err := parseLeniently(text)
+	if err == nil && !rfc3339Shape().MatchString(text) {
+		return time.Time{}, malformedTimestamp(text, "")
+	}
+	return t, err
+}
+
+// parseLeniently also reads what Go, and so the official provider, lets through
+// into a state: an hour of one digit, a decimal comma, an offset of 24 hours.
+//
+// The result has the written offset as a fixed zone, so that arithmetic on it
+// never follows the daylight saving rules of the machine that runs the plan.
+func parseLeniently(text string) (time.Time, error) {
 	// The RFC allows a lower-case t and z, and a 60th second; Go allows neither.
 	const secondsAt = len("2006-01-02T15:04")
 	normal := strings.ToUpper(text)
@@ -61,7 +78,7 @@ func wholeSecond(now time.Time) time.Time { return now.UTC().Truncate(time.Secon
 
 // sameTimestamp reports whether two texts spell one instant in one offset.
 func sameTimestamp(a, b string) bool {
-	first, firstErr := parseTimestamp(a)
-	second, secondErr := parseTimestamp(b)
+	first, firstErr := parseLeniently(a)
+	second, secondErr := parseLeniently(b)
 	return firstErr == nil && secondErr == nil && formatTimestamp(first) == formatTimestamp(second)
 }
