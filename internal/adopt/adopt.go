@@ -22,6 +22,8 @@ type Result struct {
 	Left []Finding
 	// Warnings lists what changes, but needs a look.
 	Warnings []Finding
+	// StillUsed says that something uses our provider even after the undo.
+	StillUsed bool
 }
 
 // A Finding is something at a place in the configuration.

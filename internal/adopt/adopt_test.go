@@ -255,6 +255,11 @@ func TestUndoAfterLaterEditsRemovesJustOurLines(t *testing.T) {
 			old:    "    asplanned =", new: "    random = {}\n    asplanned =",
 			want: "resource \"time_static\" \"x\" {}\n\nterraform {\n  required_providers {\n    random = {}\n  }\n}\n",
 		},
+		"a comment in our terraform block": {
+			before: "resource \"time_static\" \"x\" {}\n",
+			old:    "  required_providers", new: "  # why\n  required_providers",
+			want: "resource \"time_static\" \"x\" {}\n\nterraform {\n  # why\n  required_providers {\n  }\n}\n",
+		},
 		"a resource adopted by hand": {
 			before: "resource \"time_static\" \"x\" {}\n",
 			old:    "terraform {", new: "resource \"time_static\" \"y\" { provider = asplanned }\n\nterraform {",

@@ -11,7 +11,7 @@ import (
 // An adoption gathers what the adopted resources need, to add each thing once.
 type adoption struct {
 	result *Result
-	router router
+	router *router
 	taken  map[*route]bool
 	// required maps each module that needs our provider to the aliases it receives.
 	required map[*module][]string
@@ -19,7 +19,7 @@ type adoption struct {
 }
 
 func adoptTree(t *tree, only selection, result *Result) {
-	a := adoption{result: result, router: router{}, taken: map[*route]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}}
+	a := adoption{result: result, router: newRouter(), taken: map[*route]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}}
 	result.Left = t.unfollowed
 	for _, m := range t.modules {
 		for _, r := range m.resources {
@@ -153,6 +153,7 @@ func (a *adoption) take(r *route) {
 		aliases = append(aliases, r.received)
 	}
 	a.required[r.module] = aliases
+	a.result.Warnings = append(a.result.Warnings, r.warnings...)
 	for _, mirror := range r.mirrors {
 		mirror.file.addBlockAfter(mirror.after, mirror.text)
 	}
@@ -170,11 +171,15 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 		return
 	}
 	for _, call := range m.functionCalls() {
-		if call.provider != timeName || !only.takes(m, call.function, call.address()) {
+		if call.provider != timeName && call.provider != release.Name || !only.takes(m, call.function, call.address()) {
 			continue
 		}
 		found, err := a.router.find(m, connection{family: timeFamily})
 		switch {
+		case call.provider == release.Name:
+			if err == nil {
+				a.take(found) // a run that was killed may have left it without the entry
+			}
 		case err != nil:
 			a.result.Left = append(a.result.Left, call.finding(err.Error()))
 		case call.file.frozen != "":

@@ -3,6 +3,7 @@ package adopt
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,7 +57,8 @@ var topLevel = []hcl.BlockHeaderSchema{
 	{Type: "resource", LabelNames: []string{"type", "name"}},
 }
 
-func (f *file) load() (err error) {
+// load reads the file, and finds the top-level blocks of the types wanted.
+func (f *file) load(wanted []hcl.BlockHeaderSchema) (err error) {
 	if f.realPath, err = realPath(f.path); err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (f *file) load() (err error) {
 	parsed, diags := hclfile.Parse(f.src, f.path)
 	if !diags.HasErrors() {
 		f.body = parsed.Body
-		f.blocks, diags = f.blocksIn(f.body, topLevel...)
+		f.blocks, diags = f.blocksIn(f.body, wanted...)
 	}
 	if diags.HasErrors() {
 		return diags.Errs()[0] // later ones mostly follow from it
@@ -77,12 +79,19 @@ func (f *file) load() (err error) {
 	return nil
 }
 
+// realPath follows links before it applies "..", as the system does, also those
+// in the path by which the user reached the working folder.
 func realPath(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(resolved) {
+		return resolved, err
+	}
+	working, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(absolute)
+	working, err = filepath.EvalSymlinks(working)
+	return filepath.Join(working, resolved), err
 }
 
 func (f *file) blocksIn(body hcl.Body, headers ...hcl.BlockHeaderSchema) ([]*block, hcl.Diagnostics) {

@@ -20,9 +20,11 @@ type module struct {
 	// sources maps the local name of a provider to its source, where one is given.
 	sources   map[string]string
 	providers []*block
-	resources []*resource // of supported types
-	calls     []*call
-	callers   []*call
+	// testProviders are the provider and mock_provider blocks of its test files.
+	testProviders []*block
+	resources     []*resource // of supported types
+	calls         []*call
+	callers       []*call
 
 	cachedPrefixes []string
 }

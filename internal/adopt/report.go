@@ -94,7 +94,10 @@ func (r Report) nextSteps() []string {
 func (r Report) remarks() []string {
 	var remarks []string
 	if r.Undo {
-		remarks = append(remarks, "Keep the asplanned provider installed until that apply: the state still names it.")
+		remarks = append(remarks, "That init and apply still need the asplanned provider, since the state names it.")
+		if r.Unvendored {
+			remarks = append(remarks, "If this machine has no other copy, run `terraform-provider-asplanned install` first.")
+		}
 		if r.StillVendored {
 			remarks = append(remarks, "After it, `asplanned adopt --undo --vendor --write` removes the copy in terraform.d/plugins.")
 		}

@@ -166,12 +166,13 @@ func (m *module) unrequireUs(e entry, marker addition) {
 		if !added || settings.file != e.block.file || !settings.syntax.Range().ContainsOffset(e.Range.Start.Byte) {
 			continue
 		}
-		body, requirements := settings.syntax.Body, e.block.syntax.Body
-		if len(body.Attributes)+len(body.Blocks) == 1 && len(requirements.Attributes)+len(requirements.Blocks) == 1 {
+		f, whole := settings.file, settings.syntax.Range()
+		rest := slices.Concat(f.src[blockMarker.end:e.Range.Start.Byte], f.src[marker.end:whole.End.Byte])
+		if strings.Join(strings.Fields(string(rest)), "") == "required_providers{}}" {
 			settings.remove()
 			return
 		}
-		settings.file.replace(blockMarker.start, blockMarker.end, "")
+		f.replace(blockMarker.start, blockMarker.end, "")
 	}
 	e.block.removeFirst(e.Range, marker)
 }

@@ -1,11 +1,9 @@
 package adopt
 
 import (
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -24,6 +22,7 @@ type route struct {
 	// handovers are the entries that the callers' module blocks still lack.
 	handovers []handover
 	upstream  []*route
+	warnings  []Finding
 }
 
 type newBlock struct {
@@ -38,7 +37,12 @@ type handover struct {
 }
 
 // A router finds each route once.
-type router map[routeKey]foundRoute
+type router struct {
+	found      map[routeKey]foundRoute
+	timeGuards map[*module]error
+}
+
+func newRouter() *router { return &router{map[routeKey]foundRoute{}, map[*module]error{}} }
 
 type routeKey struct {
 	module     *module
@@ -51,22 +55,25 @@ type foundRoute struct {
 }
 
 // find returns the route, or the reason why there is no safe one.
-func (r router) find(m *module, c connection) (*route, error) {
+func (r *router) find(m *module, c connection) (*route, error) {
 	key := routeKey{m, c}
-	found, ok := r[key]
+	found, ok := r.found[key]
 	if !ok {
 		found.route, found.err = r.search(m, c)
-		r[key] = found
+		r.found[key] = found
 	}
 	return found.route, found.err
 }
 
-func (r router) search(m *module, c connection) (*route, error) {
+func (r *router) search(m *module, c connection) (*route, error) {
 	if err := m.canRequireUs(); err != nil {
 		return nil, err
 	}
+	if err := m.guardedByTests(c); err != nil {
+		return nil, err
+	}
 	if c.family == timeFamily {
-		return &route{module: m}, nil
+		return &route{module: m}, r.untested(m, c)
 	}
 	configurations := m.configurations(c)
 	for _, b := range configurations {
@@ -77,8 +84,23 @@ func (r router) search(m *module, c connection) (*route, error) {
 	if len(m.callers) > 0 && !slices.ContainsFunc(configurations, configuresAnything) {
 		return r.fromCallers(m, c, len(configurations) > 0)
 	}
-	mirrors, err := missingMirrors(m, c, configurations)
-	return &route{module: m, mirrors: mirrors}, err
+	return mirrorIn(m, c, configurations)
+}
+
+// untested asks guardedByTests of every module above m, for the time family,
+// whose default configuration is inherited without a route.
+func (r *router) untested(m *module, c connection) error {
+	for _, caller := range m.callers {
+		err, known := r.timeGuards[caller.parent]
+		if !known {
+			err = cmp.Or(caller.parent.guardedByTests(c), r.untested(caller.parent, c))
+			r.timeGuards[caller.parent] = err
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func configuresAnything(b *block) bool {
@@ -87,7 +109,7 @@ func configuresAnything(b *block) bool {
 
 // fromCallers routes through every call of a child module. With a placeholder,
 // an empty provider block, each must pass the configuration explicitly.
-func (r router) fromCallers(m *module, c connection, placeholder bool) (*route, error) {
+func (r *router) fromCallers(m *module, c connection, placeholder bool) (*route, error) {
 	found := &route{module: m, received: c.mirrorAlias()}
 	if taken := m.ourConfigurations(found.received); len(taken) > 0 {
 		return nil, fmt.Errorf("%s is already another configuration, at %s", ourReference(found.received), taken[0])
@@ -108,7 +130,7 @@ func (r router) fromCallers(m *module, c connection, placeholder bool) (*route, 
 	return found, nil
 }
 
-func (r router) throughCall(found *route, parent *module, b *block, c connection, placeholder bool) error {
+func (r *router) throughCall(found *route, parent *module, b *block, c connection, placeholder bool) error {
 	if err := b.editable(); err != nil {
 		return fmt.Errorf("its module is called at %s, and %w", b, err)
 	}
@@ -142,81 +164,4 @@ func (r router) throughCall(found *route, parent *module, b *block, c connection
 		return fmt.Errorf("the call at %s passes something other than %s as %s", b, value, child)
 	}
 	return nil
-}
-
-// missingMirrors gives each provider block a mirror in its own file, so that the
-// two are read, overridden and ignored by version control together.
-func missingMirrors(m *module, c connection, configurations []*block) ([]newBlock, error) {
-	for _, b := range configurations {
-		if names := unhonoured(string(c.family), b.syntax.Body); len(names) > 0 {
-			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
-		}
-	}
-	primaries := keep(configurations, func(b *block) bool { return !b.file.override })
-	if len(primaries) > 1 && len(primaries) < len(configurations) {
-		return nil, fmt.Errorf("its provider is declared at %s and at %s, and overridden as well", primaries[0], primaries[1])
-	}
-	var wanted []newBlock
-	if len(primaries) == 0 {
-		if c.alias != "" {
-			return nil, fmt.Errorf("%s is not configured here; run adopt in the root module that passes it", c)
-		}
-		if len(m.callers) == 0 && !m.looksLikeRoot() {
-			return nil, fmt.Errorf("there is no provider %q block, so this may be a module that gets one from its caller; "+
-				"run adopt in the root module, or run `terraform init` here first if this is it", c.family)
-		}
-		for _, host := range m.hosts(byTerraform | byOpenTofu) {
-			host.text = mirrorText(c, nil, host.file.newline())
-			wanted = append(wanted, host)
-		}
-	}
-	// An override replaces our nested block whole, so its mirror holds the sum.
-	var settings []setting
-	for _, b := range configurations {
-		if !b.file.override {
-			settings = nil
-		}
-		settings = overridden(settings, settingsOf(b))
-		wanted = append(wanted, newBlock{b.file, b.syntax.Range(), mirrorText(c, settings, b.file.newline())})
-	}
-	return withoutPresent(wanted, m.ourConfigurations(c.mirrorAlias()), c, len(configurations) == 0)
-}
-
-// A differenceError says that a mirror and its original have come apart.
-type differenceError struct {
-	mirror     *block
-	connection connection
-	// onlyCopy says that the original is gone.
-	onlyCopy bool
-}
-
-func (e *differenceError) Error() string {
-	return fmt.Sprintf("%s at %s differs from the configuration of %s; make the two equal", ourReference(e.connection.mirrorAlias()), e.mirror, e.connection)
-}
-
-// withoutPresent drops the mirrors that are already there. One that has come to
-// differ is not overwritten, since that would move the resources that use it.
-func withoutPresent(wanted []newBlock, present []*block, c connection, onlyCopy bool) ([]newBlock, error) {
-	for _, b := range present {
-		i := slices.IndexFunc(wanted, func(w newBlock) bool {
-			return w.file == b.file || !w.file.override && !b.file.override && w.file.readers&b.file.readers != 0
-		})
-		if i < 0 || b.syntax == nil || !sameCode(b.file.text(b.syntax.Range()), wanted[i].text) {
-			return nil, &differenceError{b, c, onlyCopy}
-		}
-		wanted = slices.Delete(wanted, i, i+1)
-	}
-	return wanted, nil
-}
-
-// looksLikeRoot reports a sign that Terraform is run in this folder. Only then
-// does a missing provider block mean settings from the environment.
-func (m *module) looksLikeRoot() bool {
-	hasBackend := func(b *block) bool { return len(b.nested("backend", "type"))+len(b.nested("cloud")) > 0 }
-	exists := func(name string) bool {
-		_, err := os.Stat(filepath.Join(m.dir, name))
-		return err == nil
-	}
-	return len(m.providers) > 0 || slices.ContainsFunc(m.settings, hasBackend) ||
-		slices.ContainsFunc([]string{".terraform", ".terraform.lock.hcl", "terraform.tfstate"}, exists)
 }

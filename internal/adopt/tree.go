@@ -72,6 +72,9 @@ func (l *loader) module(dir string) (*module, error) {
 	}
 	l.load(files)
 	m := newModule(dir, files)
+	if m.testProviders, err = loadTestProviders(dir); err != nil {
+		l.errs = append(l.errs, err)
+	}
 	l.byDir[realDir] = m
 	l.tree.modules, l.tree.files = append(l.tree.modules, m), append(l.tree.files, files...)
 
@@ -89,7 +92,7 @@ func (l *loader) load(files []*file) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
 		group.Go(func() error {
-			errs[i] = f.load()
+			errs[i] = f.load(topLevel)
 			return nil
 		})
 	}
@@ -116,7 +119,7 @@ func (l *loader) follow(c *call) {
 		case !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../"):
 			skip("it is a remote module, whose files are not yours to edit; to adopt it, copy it into a local folder")
 		default:
-			child, err := l.module(filepath.Join(c.parent.dir, source))
+			child, err := l.module(c.parent.resolve(source))
 			if err != nil {
 				l.errs = append(l.errs, fmt.Errorf("%s: cannot read module.%s: %w", b, c.name, err))
 			} else if !slices.Contains(child.callers, c) {
@@ -124,6 +127,16 @@ func (l *loader) follow(c *call) {
 			}
 		}
 	}
+}
+
+// resolve returns the folder of a local source. Like Terraform, it starts from
+// where the module really is.
+func (m *module) resolve(source string) string {
+	resolved, err := filepath.EvalSymlinks(m.dir)
+	if err != nil {
+		resolved = m.dir // it has been read, so only a race leads here
+	}
+	return filepath.Join(resolved, source)
 }
 
 // listFiles returns a folder's configuration files in the order in which they

@@ -16,13 +16,13 @@ type inUse map[*module]map[string]bool
 // An undoing takes resources back, and notes what those that stay still need.
 type undoing struct {
 	result *Result
-	router router
+	router *router
 	used   inUse
 }
 
 func undoTree(t *tree, only selection, result *Result) {
 	used := inUse{}
-	u := undoing{result, router{}, used}
+	u := undoing{result, newRouter(), used}
 	for _, m := range t.modules {
 		for _, r := range m.resources {
 			u.undoResource(m, r, only.takes(m, r.kind, r.address))
@@ -47,6 +47,7 @@ func undoTree(t *tree, only selection, result *Result) {
 		}
 		removeUnused(m, used[m])
 	}
+	result.StillUsed = len(used) > 0
 }
 
 // add notes a use of an alias in a module, and in the callers that hand it in.

@@ -59,6 +59,20 @@ func TestModesAndLinksSurvive(t *testing.T) {
 	}
 }
 
+func TestSourcesAreResolvedFromWhereAModuleReallyIs(t *testing.T) {
+	dir := files{
+		"real/env/main.tf": `module "a" { source = "../../linked" }`,
+		"lib/a/main.tf":    `module "b" { source = "../b" }`,
+		"lib/b/main.tf":    static,
+	}.write(t)
+	must(t, os.Symlink("lib/a", filepath.Join(dir, "linked")))
+	must(t, os.Symlink("real/env", filepath.Join(dir, "shortcut")))
+	t.Chdir(filepath.Join(dir, "shortcut"))
+	if moved := run(t, adopt.Adopt, ".").Moved; len(moved) != 1 || moved[0].File != "../../lib/b/main.tf" {
+		t.Errorf("moved %v", moved)
+	}
+}
+
 func TestAFileThatTwoModulesShareIsLeftAlone(t *testing.T) {
 	dir := files{"a.tf": `module "m" { source = "./m" }`, "common.tf": static, "m/b.tf": "locals {}"}.write(t)
 	must(t, os.Symlink("../common.tf", filepath.Join(dir, "m/common.tf")))
@@ -89,7 +103,12 @@ func TestAWriteThatCannotFinishChangesNothing(t *testing.T) {
 }
 
 func TestTheSameCommandFinishesARunThatWasKilledBetweenFiles(t *testing.T) {
-	s := loadSample(t, "testdata/modules.txtar")
+	for _, sample := range []string{"modules", "functions"} {
+		finishFromEachFile(t, loadSample(t, "testdata/"+sample+".txtar"))
+	}
+}
+
+func finishFromEachFile(t *testing.T, s sample) {
 	for name := range s.before {
 		dir := s.before.write(t)
 		files{name: s.after[name]}.writeTo(t, dir)
