@@ -1,0 +1,139 @@
+package contract
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// An Action is what a plan does to a resource.
+type Action string
+
+// The actions.
+const (
+	NoOp    Action = "no-op"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+)
+
+// ChooseAction derives the action from a plan. A path that the provider says
+// needs a replacement counts only if its value may change, or is write-only.
+// Paths that lead nowhere in either value are returned as invalid.
+func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresReplace []cty.Path) (action Action, invalid []cty.Path) {
+	if prior.IsNull() {
+		return Create, nil
+	}
+	var changed, writeOnly bool
+	for _, path := range requiresReplace {
+		before, inPrior := follow(prior, path)
+		after, inPlan := follow(planned, path)
+		switch {
+		case !inPrior && !inPlan:
+			invalid = append(invalid, path)
+		case isWriteOnly(object, path):
+			writeOnly = true
+		case !equal(before, after):
+			changed = true
+		}
+	}
+	switch {
+	case writeOnly:
+		return Replace, invalid
+	case equal(prior, planned):
+		return NoOp, invalid
+	case changed:
+		return Replace, invalid
+	default:
+		return Update, invalid
+	}
+}
+
+// ActionHolds reports whether the action at apply keeps the first plan's word.
+// Only an update may turn out to be unnecessary.
+func ActionHolds(first, second Action) bool {
+	return first == second || first == Update && second == NoOp
+}
+
+// follow returns the value at a path, or null and false. Anything may be inside
+// an unknown.
+func follow(value cty.Value, path cty.Path) (cty.Value, bool) {
+	for _, step := range path {
+		if !value.IsKnown() {
+			return cty.DynamicVal, true
+		}
+		var ok bool
+		if value, ok = child(value, keyOf(step)); !ok {
+			return value, false
+		}
+	}
+	return value, true
+}
+
+func keyOf(step cty.PathStep) cty.Value {
+	if index, ok := step.(cty.IndexStep); ok {
+		return index.Key
+	}
+	return cty.StringVal(step.(cty.GetAttrStep).Name)
+}
+
+func isWriteOnly(object *schema.Object, path cty.Path) bool {
+	shape := object.Shape()
+	for _, step := range path {
+		if key := keyOf(step); key.Type() == cty.String {
+			shape = shape.Key(key.AsString())
+		} else {
+			shape = shape.Index(0)
+		}
+	}
+	return shape.Field != nil && shape.Field.WriteOnly
+}
+
+// NormaliseBlocks tidies the result of a Read as Terraform does: blocks that are
+// null or unknown take the form that a configuration would give them.
+func NormaliseBlocks(object *schema.Object, value cty.Value) cty.Value {
+	if opaque(value) {
+		return value
+	}
+	var values map[string]cty.Value
+	for _, field := range object.Fields {
+		if !field.Block || field.Nesting == schema.Map || field.Type.HasDynamicTypes() {
+			continue
+		}
+		if values == nil {
+			values = value.AsValueMap()
+		}
+		switch blocks := values[field.Name]; {
+		case blocks.IsNull():
+			values[field.Name] = field.Empty()
+		case !blocks.IsKnown():
+			values[field.Name] = unknownStub(field)
+		case field.HoldsOne():
+			values[field.Name] = NormaliseBlocks(field.Nested, blocks)
+		default:
+			values[field.Name] = mapElements(blocks, func(_, block cty.Value) cty.Value { return NormaliseBlocks(field.Nested, block) })
+		}
+	}
+	if values == nil {
+		return value
+	}
+	return cty.ObjectVal(values)
+}
+
+// unknownStub returns one block whose attributes are all unknown.
+func unknownStub(field *schema.Field) cty.Value {
+	values := map[string]cty.Value{}
+	for _, inner := range field.Nested.Fields {
+		values[inner.Name] = cty.UnknownVal(inner.Type)
+	}
+	stub := NormaliseBlocks(field.Nested, cty.ObjectVal(values))
+	switch field.Nesting {
+	case schema.List:
+		return cty.ListVal([]cty.Value{stub})
+	case schema.Set:
+		return cty.SetVal([]cty.Value{stub})
+	default:
+		return stub
+	}
+}

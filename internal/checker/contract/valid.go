@@ -1,0 +1,117 @@
+package contract
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// CheckPlan lists the places at which a plan contradicts the configuration. A
+// provider may plan what is configured, keep a prior value that it takes to mean
+// the same, and choose freely only what is computed and not configured.
+func CheckPlan(object *schema.Object, prior, config, planned cty.Value) []Mismatch {
+	return checkPlannedObject(object, prior, config, planned, nil)
+}
+
+func checkPlannedObject(object *schema.Object, prior, config, planned cty.Value, path cty.Path) []Mismatch {
+	if opaque(config) || opaque(planned) {
+		if identical(config, planned) {
+			return nil
+		}
+		return mismatch(path, config, planned)
+	}
+	var found []Mismatch
+	for _, field := range object.Fields {
+		check := checkPlannedAttribute
+		if field.Block {
+			check = checkPlannedBlocks
+		}
+		name := field.Name
+		found = append(found, check(field, attribute(prior, name), attribute(config, name), attribute(planned, name), path.GetAttr(name))...)
+	}
+	return found
+}
+
+func checkPlannedAttribute(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
+	switch {
+	case identical(planned, config),
+		!prior.IsNull() && !config.IsNull() && identical(planned, prior),
+		field.Computed && (!field.Optional || config.IsNull()),
+		field.WriteOnly && planned.IsNull():
+		return nil
+	case field.Nested == nil || opaque(config) || opaque(planned):
+		return mismatch(path, config, planned)
+	case field.Nesting == schema.Set:
+		fewest, most := countRange(config)
+		if low, high := countRange(planned); high < fewest || low > most {
+			return mismatch(path, config, planned)
+		}
+		return nil
+	default:
+		return checkPlannedElements(field, prior, config, planned, path)
+	}
+}
+
+// countRange bounds a set's final size. Elements with unknowns may coalesce.
+func countRange(set cty.Value) (fewest, most int) {
+	if most = set.LengthInt(); set.IsWhollyKnown() {
+		return most, most
+	}
+	return 1, most
+}
+
+func checkPlannedBlocks(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
+	switch {
+	case identical(planned, config):
+		return nil
+	case opaque(config) || opaque(planned):
+		return mismatch(path, config, planned)
+	case field.Nesting == schema.Set:
+		// Nothing pairs a set's elements, so only an unknown one is certainly wrong.
+		for _, element := range planned.Elements() {
+			if !element.IsKnown() {
+				return mismatch(path, config, planned)
+			}
+		}
+		return nil
+	default:
+		return checkPlannedElements(field, prior, config, planned, path)
+	}
+}
+
+func checkPlannedElements(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
+	if field.HoldsOne() {
+		return checkPlannedObject(field.Nested, prior, config, planned, path)
+	}
+	if !sameKeys(config, planned) {
+		return mismatch(path, config, planned)
+	}
+	var found []Mismatch
+	for key, configured := range config.Elements() {
+		before, _ := child(prior, key)
+		after, _ := child(planned, key)
+		found = append(found, checkPlannedObject(field.Nested, before, configured, after, path.Index(key))...)
+	}
+	return found
+}
+
+// CheckWriteOnly lists the write-only attributes that a reply has not left null.
+func CheckWriteOnly(object *schema.Object, value cty.Value) []Mismatch {
+	var found []Mismatch
+	for _, field := range object.Fields {
+		path := cty.GetAttrPath(field.Name)
+		switch {
+		case field.WriteOnly:
+			if v := attribute(value, field.Name); !v.IsNull() {
+				found = append(found, mismatch(path, cty.NullVal(field.Type), v)...)
+			}
+		case field.Nested != nil:
+			for _, element := range objectsIn(field, attribute(value, field.Name)) {
+				if len(CheckWriteOnly(field.Nested, element)) > 0 {
+					found = append(found, mismatch(path, cty.NullVal(field.Type), element)...)
+				}
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/wire"
+)
+
+// An Outcome is what happened when a scenario was played.
+type Outcome struct {
+	// Events lists what a user would have typed to get the same calls.
+	Events     []Event
+	Violations []Violation
+	// Rejection is set if the play ended at an ordinary error.
+	Rejection *Rejection
+	// Accepted counts the steps whose configuration the provider took: it applied
+	// them or, if nothing was to be applied, planned them.
+	Accepted int
+	// Planned is set once the provider has answered with a plan.
+	Planned bool
+	// Lifecycle is set if the play ran through create, plan, update, plan and destroy.
+	Lifecycle bool
+	// Secrets holds the sensitive strings that passed by, if anything went wrong.
+	Secrets []string
+}
+
+// A Command is a subcommand of the Terraform CLI.
+type Command string
+
+// The commands.
+const (
+	Plan    Command = "plan"
+	Apply   Command = "apply"
+	Destroy Command = "destroy"
+)
+
+// An Event is one run of a command on the configuration of a step.
+type Event struct {
+	Step    int
+	Command Command
+	// Action is empty if no plan came about.
+	Action contract.Action
+	// Failed is set if the command would have ended in an error.
+	Failed bool
+}
+
+// A Violation is a broken rule.
+type Violation struct {
+	Rule     contract.Rule
+	Severity contract.Severity
+	// Event is the position of the event that showed it.
+	Event int
+	// Kind tells apart the ways of breaking one rule.
+	Kind string
+	// Summary is a sentence. It may quote the provider.
+	Summary    string
+	Mismatches []contract.Mismatch
+	Frames     []string
+	// Tolerated marks what Terraform lets pass because the legacy SDK asks it to.
+	Tolerated bool
+	// Invisible marks what no CLI run within this play's permissions could show.
+	Invisible bool
+}
+
+// Kinds of violation that do not come from comparing two values.
+const (
+	KindAction    = "action"
+	KindMalformed = "malformed"
+)
+
+// A Rejection is an ordinary error, which counts as a refused input.
+type Rejection struct {
+	Step int
+	// WhileUnknown is set if part of the configuration was still unknown.
+	WhileUnknown bool
+	Diagnostics  []wire.Diagnostic
+}
+
+// HasError reports whether a rule was broken in a way that fails a run.
+func (o Outcome) HasError() bool {
+	return slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Severity == contract.Error })
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/wire"
+)
+
+// A plan is a planned object with the action and the state that it starts from.
+type plan struct {
+	wire.Object
+	action contract.Action
+	prior  wire.Object
+}
+
+func (p *play) nothing() wire.Object { return wire.Object{Value: cty.NullVal(p.resource.Type)} }
+
+// planPhase does what `terraform plan` does. It stores nothing.
+func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
+	if err := p.nextPhase(ctx, false); err != nil {
+		return plan{}, err
+	}
+	prior, err := p.refresh(ctx)
+	if err != nil {
+		return plan{}, err
+	}
+	planned, err := p.plan(ctx, prior, config)
+	p.event().Action = planned.action
+	return planned, err
+}
+
+// load opens the stored state, which always passes through the provider.
+func (p *play) load(ctx context.Context) (wire.Object, error) {
+	state := p.entry.State
+	if state == nil {
+		return p.nothing(), nil
+	}
+	value, err := p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, state.Attributes)
+	if err != nil {
+		return wire.Object{}, err
+	}
+	return wire.Object{Value: cty.UnknownAsNull(value), Private: state.Private, Identity: state.Identity}, nil
+}
+
+func (p *play) refresh(ctx context.Context) (wire.Object, error) {
+	stored, err := p.load(ctx)
+	if err != nil || stored.Value.IsNull() {
+		return stored, err
+	}
+	current, err := p.provider.Read(ctx, p.resource, stored)
+	if err != nil || current.Value.IsNull() {
+		return p.nothing(), err
+	}
+	if len(contract.CheckWriteOnly(p.resource.Object, current.Value)) > 0 {
+		return p.nothing(), wire.Refuse("the refresh returned a value for a write-only attribute")
+	}
+	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
+	p.seen = append(p.seen, current.Value)
+	return current, nil
+}
+
+// validate asks once for each configuration. Terraform repeats the question, but
+// nothing else goes into the answer.
+func (p *play) validate(ctx context.Context, config cty.Value) error {
+	if slices.ContainsFunc(p.valid, config.RawEquals) {
+		return nil
+	}
+	err := p.provider.Validate(ctx, p.resource, config)
+	if err == nil {
+		p.valid = append(p.valid, config)
+	}
+	return err
+}
+
+// plan validates, plans, judges the plan and chooses the action.
+func (p *play) plan(ctx context.Context, prior wire.Object, config cty.Value) (plan, error) {
+	p.whileUnknown = !config.IsWhollyKnown()
+	if err := p.validate(ctx, config); err != nil {
+		return plan{}, err
+	}
+	change, err := p.ask(ctx, prior, config)
+	if err != nil {
+		return plan{}, err
+	}
+	object := p.resource.Object
+	mismatches := contract.CheckPlan(object, prior.Value, config, change.Value)
+	if err := p.judge(contract.PlanValid, "The plan contradicts the configuration.", mismatches, change.Legacy && !change.Value.IsNull()); err != nil {
+		return plan{}, err
+	}
+	if err := p.judge(contract.PlanValid, "The plan holds a write-only value.", contract.CheckWriteOnly(object, change.Value), false); err != nil {
+		return plan{}, err
+	}
+	action, invalid := contract.ChooseAction(object, prior.Value, change.Value, change.RequiresReplace)
+	if len(invalid) > 0 {
+		null := cty.NullVal(cty.DynamicPseudoType)
+		return plan{}, p.broken(Violation{
+			Rule: contract.PlanValid, Kind: "replace path", Mismatches: []contract.Mismatch{{Path: invalid[0], Want: null, Got: null}},
+			Summary: "The plan asks for a replacement because of an attribute that does not exist.",
+		})
+	}
+	if action == contract.Replace {
+		fresh := p.nothing()
+		fresh.Private = change.Private
+		if change, err = p.ask(ctx, fresh, config); err != nil {
+			return plan{}, err
+		}
+	}
+	p.whileUnknown = false
+	return plan{Object: change.Object, action: action, prior: prior}, nil
+}
+
+func (p *play) ask(ctx context.Context, prior wire.Object, config cty.Value) (wire.Change, error) {
+	change, err := p.provider.Plan(ctx, p.resource, prior, contract.Propose(p.resource.Object, prior.Value, config), config)
+	if err != nil {
+		return change, p.malformedAs(contract.PlanValid, err)
+	}
+	p.Planned = true
+	p.seen = append(p.seen, change.Value)
+	return change, nil
+}
+
+// finalPlan plans again with everything known, and holds that against the first
+// plan. The new half of a replacement is planned as a create.
+func (p *play) finalPlan(ctx context.Context, first plan, prior wire.Object) (plan, error) {
+	second, err := p.plan(ctx, prior, p.config.final)
+	if err != nil {
+		return plan{}, err
+	}
+	promised := first.action
+	if promised == contract.Replace {
+		promised = contract.Create
+	}
+	if !contract.ActionHolds(promised, second.action) {
+		return plan{}, p.broken(Violation{
+			Rule: contract.FinalPlan, Kind: KindAction,
+			Summary: fmt.Sprintf("The action changed between plan and apply, from %s to %s.", first.action, second.action),
+		})
+	}
+	mismatches := contract.CheckCompatible(p.resource.Object, first.Value, second.Value)
+	return second, p.judge(contract.FinalPlan, "The plan changed between plan and apply.", mismatches, false)
+}

@@ -1,0 +1,276 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/checker/wire"
+)
+
+// Pause is the time between plan and apply in an unhurried scenario: enough for
+// a timestamp in seconds to change.
+const Pause = 1050 * time.Millisecond
+
+// A play is one scenario in progress.
+type play struct {
+	*Engine
+	Outcome
+	resource  *schema.Resource
+	unhurried bool
+
+	step    int
+	config  config
+	entry   journal.Entry // its State is Terraform's state, and nil if there is no object
+	updated bool          // a step after the first has changed the object
+
+	whileUnknown bool
+	valid        []cty.Value // configurations that have passed validation
+	seen         []cty.Value // values that may hold secrets
+}
+
+// A config is one step's configuration as each phase sees it.
+type config struct {
+	literal       scenario.Value
+	atPlan, final cty.Value
+}
+
+// errBroken ends a play at a violation that has been recorded.
+var errBroken = errors.New("a rule is broken")
+
+func (p *play) steps(ctx context.Context, steps []scenario.Step, until time.Time) error {
+	for i, step := range steps {
+		if i > 0 && !until.IsZero() && time.Now().After(until) {
+			return nil
+		}
+		p.step = i
+		var err error
+		switch step.Kind {
+		case scenario.Apply:
+			err = p.applyStep(ctx, step.Config)
+		default:
+			err = fmt.Errorf("there is no step of the kind %q", step.Kind)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
+	if p.Journal == nil {
+		p.begin(Plan)
+	} else {
+		p.begin(Apply)
+	}
+	if err := p.decode(literal); err != nil {
+		return wire.Refuse(err.Error())
+	}
+	if p.Journal == nil {
+		return p.planOnly(ctx)
+	}
+	if err := p.apply(ctx, p.config.atPlan); err != nil {
+		return err
+	}
+	p.updated = p.updated || p.step > 0 && p.event().Action != contract.NoOp
+	p.Accepted++
+	return p.converge(ctx)
+}
+
+func (p *play) decode(literal scenario.Value) error {
+	atPlan, err := scenario.Decode(literal, p.resource.Object)
+	final := atPlan
+	if err == nil && !atPlan.IsWhollyKnown() {
+		final, err = scenario.Decode(literal.Known(), p.resource.Object)
+	}
+	if err == nil {
+		p.config = config{literal: literal, atPlan: atPlan, final: final}
+		p.seen = append(p.seen, final)
+	}
+	return err
+}
+
+// planOnly makes both plans of a create, and applies neither.
+func (p *play) planOnly(ctx context.Context) error {
+	first, err := p.planPhase(ctx, p.config.atPlan)
+	if err != nil {
+		return err
+	}
+	before := len(p.Violations)
+	if err = p.nextPhase(ctx, true); err == nil {
+		_, err = p.finalPlan(ctx, first, first.prior)
+	}
+	if err == nil {
+		p.Accepted++
+	}
+	if err := p.settle(ctx, err); err != nil {
+		return err
+	}
+	// A CLI makes the second plan only on its way to an apply.
+	for i := before; i < len(p.Violations); i++ {
+		p.Violations[i].Invisible = true
+	}
+	if p.failed() {
+		return errBroken
+	}
+	return nil
+}
+
+// converge requires an empty plan. If there is none, a second apply tells a slow
+// resource from one that never settles.
+func (p *play) converge(ctx context.Context) error {
+	p.begin(Plan)
+	next, err := p.planPhase(ctx, p.config.final)
+	if err != nil || next.action == contract.NoOp {
+		return err
+	}
+	violation := Violation{Rule: contract.Converge, Severity: contract.Error, Event: len(p.Events) - 1, Kind: "gone"}
+	violation.Summary = "The refresh after an apply reports the object gone, so the next plan creates it again"
+	if next.action != contract.Create {
+		violation.Summary = fmt.Sprintf("The plan after an apply is not empty: it wants to %s the object", next.action)
+		violation.Mismatches = causesFirst(contract.Differences(next.prior.Value, next.Value))
+		violation.Kind = KindAction
+		if len(violation.Mismatches) > 0 {
+			violation.Kind = violation.Mismatches[0].Kind()
+		}
+	}
+	at := len(p.Violations)
+	p.Violations = append(p.Violations, violation)
+	recorded := func() *Violation { return &p.Violations[at] }
+
+	p.begin(Apply)
+	if err = p.apply(ctx, p.config.final); err == nil {
+		p.begin(Plan)
+		next, err = p.planPhase(ctx, p.config.final)
+	}
+	switch {
+	case ctx.Err() != nil:
+		p.Violations = slices.Delete(p.Violations, at, at+1)
+		return context.Cause(ctx)
+	case err != nil:
+		recorded().Summary += "."
+	case next.action == contract.NoOp:
+		recorded().Severity, recorded().Event = contract.Warning, len(p.Events)-1
+		recorded().Summary += ". A second apply settles it."
+	default:
+		recorded().Event = len(p.Events) - 1
+		recorded().Summary += ". A second apply does not settle it."
+	}
+	return err
+}
+
+// causesFirst drops the values that merely became unknown because another one
+// changed, unless there are no others.
+func causesFirst(differences []contract.Mismatch) []contract.Mismatch {
+	causes := slices.DeleteFunc(slices.Clone(differences), func(m contract.Mismatch) bool { return !m.Got.IsKnown() })
+	if len(causes) == 0 {
+		return differences
+	}
+	return causes
+}
+
+func (p *play) begin(command Command) {
+	p.Events = append(p.Events, Event{Step: p.step, Command: command})
+}
+
+func (p *play) event() *Event { return &p.Events[len(p.Events)-1] }
+
+func (p *play) failed() bool {
+	return slices.ContainsFunc(p.Events, func(e Event) bool { return e.Failed })
+}
+
+// nextPhase makes sure of a running provider. Terraform starts a new one for
+// each phase, which only an unhurried play can afford.
+func (p *play) nextPhase(ctx context.Context, pause bool) error {
+	if p.unhurried {
+		p.Close()
+		if pause {
+			select {
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case <-time.After(Pause):
+			}
+		}
+	}
+	return p.Connect(ctx)
+}
+
+// judge records mismatches as a violation. It returns errBroken if Terraform
+// would stop there.
+func (p *play) judge(rule contract.Rule, summary string, mismatches []contract.Mismatch, legacy bool) error {
+	if len(mismatches) == 0 {
+		return nil
+	}
+	violation := Violation{Rule: rule, Kind: mismatches[0].Kind(), Summary: summary, Mismatches: mismatches}
+	if !legacy {
+		return p.broken(violation)
+	}
+	violation.Severity, violation.Event, violation.Tolerated, violation.Invisible = contract.Warning, len(p.Events)-1, true, true
+	violation.Summary += " Terraform tolerates this from the legacy SDK."
+	p.Violations = append(p.Violations, violation)
+	return nil
+}
+
+func (p *play) broken(violation Violation) error {
+	violation.Severity, violation.Event = contract.Error, len(p.Events)-1
+	p.Violations = append(p.Violations, violation)
+	return errBroken
+}
+
+// malformedAs blames a reply that does not fit the schema on a rule.
+func (p *play) malformedAs(rule contract.Rule, err error) error {
+	if malformed, ok := errors.AsType[*wire.Malformed](err); ok {
+		return p.broken(Violation{Rule: rule, Kind: KindMalformed, Summary: sentence(malformed)})
+	}
+	return err
+}
+
+// settle writes into the outcome why a command ended, and returns only an error
+// that is not the provider's answer.
+func (p *play) settle(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	p.event().Failed = true
+	var (
+		crash     *wire.Crash
+		hang      *wire.Hang
+		refusal   *wire.Refusal
+		malformed *wire.Malformed
+	)
+	switch {
+	case errors.Is(err, errBroken):
+	case errors.As(err, &crash):
+		_ = p.broken(Violation{Rule: contract.Crash, Kind: crash.Site(), Summary: sentence(crash), Frames: crash.Frames})
+	case errors.As(err, &hang):
+		_ = p.broken(Violation{Rule: contract.Hang, Kind: hang.Call, Summary: sentence(hang), Invisible: true})
+	case errors.As(err, &refusal):
+		p.reject(refusal)
+	case errors.As(err, &malformed):
+		p.reject(wire.Refuse(malformed.Error()))
+	case ctx.Err() == nil:
+		return err
+	}
+	return nil
+}
+
+func (p *play) reject(refusal *wire.Refusal) {
+	if p.Rejection == nil {
+		p.Rejection = &Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: refusal.Diagnostics}
+	}
+}
+
+func sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}

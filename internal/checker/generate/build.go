@@ -1,0 +1,110 @@
+package generate
+
+import (
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// mapKeys holds the keys for maps and dynamic objects, plainest first.
+var mapKeys = []string{"a", "b", "Key", "c.d"}
+
+const deepestDynamic = 2
+
+// build makes a value for a place. Below it, only what is needed is always set.
+func (g *Generator) build(path scenario.Path, depth int) scenario.Value {
+	shape := path.Shape(g.resource.Object)
+	switch {
+	case kindOf(shape.Type) != scenario.Null:
+		return g.choose(path, kindOf(shape.Type), scenario.Value{})
+	case shape.IsSequence():
+		count := max(1+min(g.few(), 2), shape.Field.MinItems)
+		if shape.IsBlock() && shape.Field.MaxItems > 0 {
+			count = min(count, shape.Field.MaxItems)
+		}
+		return g.buildSequence(path, count, depth)
+	case shape.Type.IsTupleType():
+		return g.buildSequence(path, shape.Type.Length(), depth)
+	case shape.IsMap():
+		return g.buildMapping(path, mapKeys[:1+min(g.few(), 1)], depth)
+	case shape.IsDynamic():
+		return g.buildDynamic(path, depth)
+	}
+	keys := g.settable(path)
+	share := min(0.5, 2/float64(len(keys)+depth))
+	return g.buildMapping(path, slices.DeleteFunc(keys, func(key string) bool {
+		needed := shape.Object == nil || shape.Object.Field(key).Needed()
+		return !needed && (len(path) == 0 || !g.chance(share*g.edits[g.keyOf(edit{path.Key(key), set})].promise()))
+	}), depth)
+}
+
+func (g *Generator) buildSequence(path scenario.Path, count, depth int) scenario.Value {
+	v := scenario.List()
+	for i := range count {
+		v.Items = append(v.Items, g.build(path.Index(i), depth+1))
+	}
+	return v
+}
+
+func (g *Generator) buildMapping(path scenario.Path, keys []string, depth int) scenario.Value {
+	v := scenario.Object(map[string]scenario.Value{})
+	for _, key := range keys {
+		v.Fields[key] = g.build(path.Key(key), depth+1)
+	}
+	return v
+}
+
+func (g *Generator) buildDynamic(path scenario.Path, depth int) scenario.Value {
+	kinds := []scenario.Kind{scenario.String, scenario.String, scenario.Number, scenario.Bool}
+	if depth < deepestDynamic && len(path) < 6 {
+		kinds = append(kinds, scenario.Mapping, scenario.Mapping, scenario.Sequence)
+	}
+	switch kind := pick(g.random, kinds); kind {
+	case scenario.Mapping:
+		return g.buildMapping(path, mapKeys[:1+g.random.IntN(2)], depth)
+	case scenario.Sequence:
+		return g.buildSequence(path, 1+g.random.IntN(2), depth)
+	default:
+		return g.choose(path, kind, scenario.Value{})
+	}
+}
+
+// choose picks a primitive other than the current one. Until something has
+// worked it goes for the likeliest, and from then on also for the least tried.
+func (g *Generator) choose(path scenario.Path, kind scenario.Kind, current scenario.Value) scenario.Value {
+	return weighted(g.random, g.pool(path, kind).candidates, func(c *candidate) float64 {
+		switch {
+		case current.Kind == kind && c.value.Text == current.Text:
+			return 0
+		case len(g.working) == 0:
+			return c.prior * c.prior * c.promise()
+		case c.accepted+c.rejected == 0:
+			return 2 * c.prior
+		default:
+			return c.prior * c.promise()
+		}
+	}).value
+}
+
+// settable lists the attributes and blocks that a configuration may hold in the
+// object at a place.
+func (g *Generator) settable(path scenario.Path) []string {
+	shape := path.Shape(g.resource.Object)
+	if shape.Object == nil {
+		return shape.Names()
+	}
+	var names []string
+	for _, field := range shape.Object.Fields {
+		if isArgument(field, len(path) == 0) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+// isArgument leaves out the id, which the legacy SDK declares optional although
+// nobody may set it.
+func isArgument(field *schema.Field, topLevel bool) bool {
+	return field.Configurable() && (!topLevel || field.Name != "id" || !field.Computed)
+}

@@ -1,0 +1,217 @@
+package generate
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// An operation is one way to change a configuration at a place.
+type operation int
+
+const (
+	set     operation = iota // give a value where there is none
+	alter                    // give another value
+	respell                  // write the same value differently
+	remove                   // drop an argument, a key or an element
+	empty                    // leave a collection without elements
+	nullify                  // make an element null
+	insert                   // add an element or a key
+	repeat                   // add an element that is there already
+	reorder                  // move an element
+	hide                     // make the value unknown
+)
+
+// appeal is how often an operation is worth trying, relative to the others.
+var appeal = [...]float64{set: 3, alter: 3, respell: 1, remove: 2, empty: 1, nullify: 0.4, insert: 1.5, repeat: 0.4, reorder: 1, hide: 1}
+
+type edit struct {
+	path scenario.Path
+	operation
+}
+
+// An editKey is an edit whatever its positions and map keys.
+type editKey struct {
+	slot string
+	// part is set for an element, as opposed to the whole argument.
+	part bool
+	operation
+}
+
+// A change is an edit that was made, with the value that it put there.
+type change struct {
+	edit
+	key   editKey
+	value scenario.Value
+}
+
+func (g *Generator) keyOf(e edit) editKey {
+	return editKey{e.path.Slot(g.resource.Object), !e.path.Shape(g.resource.Object).IsField(), e.operation}
+}
+
+func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Value) change {
+	c := change{edit{path, op}, g.keyOf(edit{path, op}), value}
+	g.tried[c.key]++
+	return c
+}
+
+// favour prefers edits that get through and have seldom been tried.
+func (g *Generator) favour(e edit) float64 {
+	key := g.keyOf(e)
+	return appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
+}
+
+// edit makes count edits, each at a place of its own.
+func (g *Generator) edit(config scenario.Value, count int) (scenario.Value, []change) {
+	var changes []change
+	for range count {
+		choices := slices.DeleteFunc(g.possibleEdits(config), func(e edit) bool {
+			return slices.ContainsFunc(changes, func(c change) bool { return e.path.Within(c.path) || c.path.Within(e.path) })
+		})
+		if len(choices) == 0 {
+			break
+		}
+		var made []change
+		config, made = g.perform(config, weighted(g.random, choices, g.favour))
+		changes = append(changes, made...)
+	}
+	return config, changes
+}
+
+func (g *Generator) possibleEdits(config scenario.Value) []edit {
+	const mostElements = 5
+	var edits []edit
+	config.Walk(func(path scenario.Path, v scenario.Value) {
+		offer := func(possible bool, op operation) {
+			if possible {
+				edits = append(edits, edit{path, op})
+			}
+		}
+		shape := path.Shape(g.resource.Object)
+		for _, key := range g.settable(path) {
+			if _, present := v.Fields[key]; !present && v.Kind == scenario.Mapping {
+				edits = append(edits, edit{path.Key(key), set})
+				if inner := shape.Key(key); !inner.IsBlock() && (inner.IsSequence() || inner.IsMap()) {
+					edits = append(edits, edit{path.Key(key), empty})
+				}
+			}
+		}
+		if len(path) == 0 {
+			return
+		}
+		size := len(v.Items) + len(v.Fields)
+		open := shape.IsSequence() || shape.IsMap() || shape.IsDynamic() && (v.Kind == scenario.Sequence || v.Kind == scenario.Mapping)
+		room := open && size < mostElements && (!shape.IsBlock() || shape.Field.MaxItems == 0 || size < shape.Field.MaxItems)
+		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3, alter)
+		offer(v.Kind == scenario.String && !v.Secret && len(respellings(v.Text)) > 0, respell)
+		offer(g.removable(config, path), remove)
+		offer(open && size > 0 && !shape.IsBlock(), empty)
+		offer(!shape.IsField() && !shape.IsBlock() && v.Kind != scenario.Null, nullify)
+		offer(room, insert)
+		offer(room && len(v.Items) > 0, repeat)
+		offer(open && len(v.Items) > 1, reorder)
+	})
+	return edits
+}
+
+func (g *Generator) removable(config scenario.Value, path scenario.Path) bool {
+	shape := path.Shape(g.resource.Object)
+	if shape.IsField() {
+		return !shape.Field.Needed()
+	}
+	parent, _ := config.At(path.Parent())
+	return !path.Parent().Shape(g.resource.Object).Type.IsTupleType() && (!shape.IsBlock() || len(parent.Items) > shape.Field.MinItems || shape.Field.Nesting == schema.Map)
+}
+
+func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []change) {
+	current, _ := config.At(e.path)
+	var next, added scenario.Value
+	switch e.operation {
+	case set:
+		next = g.build(e.path, 0)
+	case alter:
+		if current.IsPrimitive() && (!e.path.Shape(g.resource.Object).IsDynamic() || g.chance(0.8)) {
+			next = g.choose(e.path, current.Kind, current)
+		} else {
+			next = g.build(e.path, 0)
+		}
+	case respell:
+		next = scenario.Text(pick(g.random, respellings(current.Text)))
+	case remove:
+		return g.substitute(config.Without(e.path), e.path, []change{g.changeAt(e.path, remove, scenario.Value{})})
+	case empty:
+		if next = scenario.Object(nil); current.Kind == scenario.Sequence || e.path.Shape(g.resource.Object).IsSequence() {
+			next = scenario.List()
+		}
+	case insert:
+		next, added = g.withNewElement(e.path, current)
+	case repeat:
+		next = scenario.List(append(slices.Clone(current.Items), pick(g.random, current.Items))...)
+	case reorder:
+		from := 1 + g.random.IntN(len(current.Items)-1)
+		next = scenario.List(slices.Concat(current.Items[from:], current.Items[:from])...)
+	case nullify, hide:
+	}
+	if e.operation == set || e.operation == alter {
+		added = next
+	}
+	config, changes := config.With(e.path, next), []change{g.changeAt(e.path, e.operation, added)}
+	if current.Kind == scenario.Null {
+		return g.accommodate(config, e.path, changes)
+	}
+	return config, changes
+}
+
+// withNewElement returns a collection with one more element, and a collection of
+// that element alone.
+func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (whole, added scenario.Value) {
+	if current.Kind == scenario.Mapping {
+		key := pick(g.random, mapKeys)
+		added = g.buildMapping(path, []string{key}, 1)
+		return current.With(scenario.Path{}.Key(key), added.Fields[key]), added
+	}
+	element := g.build(path.Index(0), 1)
+	if len(current.Items) > 0 && current.Items[0].Kind == scenario.Mapping && g.chance(0.6) {
+		// A neighbour with other strings is likelier to pass than something new.
+		element = pick(g.random, current.Items)
+		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(element.Fields)), func(key string) bool { return !element.Fields[key].IsPrimitive() })
+		for i := 0; i < 2 && len(keys) > 0; i++ {
+			key := pick(g.random, keys)
+			old := element.Fields[key]
+			element = element.With(scenario.Path{}.Key(key), g.choose(path.Index(0).Key(key), old.Kind, old))
+		}
+	}
+	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(len(current.Items)+1), element)...), scenario.List(element)
+}
+
+// accommodate makes room for an argument that was just set, as earlier errors
+// asked. Now and then it does not, in case they were misread.
+func (g *Generator) accommodate(config scenario.Value, path scenario.Path, changes []change) (scenario.Value, []change) {
+	slot := path.Slot(g.resource.Object)
+	for _, name := range g.conflicts[slot] {
+		if sibling := path.Parent().Key(name); g.removable(config, sibling) && g.chance(0.95) {
+			config = config.Without(sibling)
+		}
+	}
+	for _, name := range g.companions[slot] {
+		sibling := path.Parent().Key(name)
+		if _, present := config.At(sibling); !present && !slices.Contains(g.conflicts[slot], name) && g.chance(0.8) {
+			value := g.build(sibling, 0)
+			config, changes = config.With(sibling, value), append(changes, g.changeAt(sibling, set, value))
+		}
+	}
+	return config, changes
+}
+
+// substitute sometimes puts one of an argument's alternatives in its place.
+func (g *Generator) substitute(config scenario.Value, removed scenario.Path, changes []change) (scenario.Value, []change) {
+	alternatives := g.conflicts[removed.Slot(g.resource.Object)]
+	if len(alternatives) == 0 || !removed.Shape(g.resource.Object).IsField() || g.chance(0.4) {
+		return config, changes
+	}
+	config, made := g.perform(config, edit{removed.Parent().Key(pick(g.random, alternatives)), set})
+	return config, append(changes, made...)
+}

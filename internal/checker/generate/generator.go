@@ -1,0 +1,198 @@
+// Package generate makes scenarios for a resource type, learns from what the
+// provider rejects, and shrinks the scenarios that fail.
+//
+// It knows formats, such as timestamps, but no provider. The same seed, examples
+// and sequence of calls give the same scenarios.
+package generate
+
+import (
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// Options says what to generate from.
+type Options struct {
+	Seed     uint64
+	Examples []scenario.Value
+	// CreateOnly leaves out updates, for a run that applies nothing.
+	CreateOnly bool
+	// RealTarget keeps every number modest, since it may cost money.
+	RealTarget bool
+}
+
+// A Generator is for one resource type and one goroutine at a time.
+type Generator struct {
+	resource *schema.Resource
+	options  Options
+	random   *rand.Rand
+	made     int
+
+	// working holds configurations that the provider has accepted.
+	working []scenario.Value
+	pools   map[poolKey]*pool
+	// edits tallies each kind of edit at each slot, and tried counts the attempts.
+	edits map[editKey]tally
+	tried map[editKey]int
+	// conflicts and companions hold, for a slot, the siblings that error messages
+	// have said must be absent or present with it.
+	conflicts, companions map[string][]string
+	// wanted counts how often an error named a top-level argument that was absent.
+	wanted    map[string]int
+	exercised map[string]bool
+}
+
+type poolKey struct {
+	slot string
+	kind scenario.Kind
+}
+
+// A Trial is a scenario with the memory of how it was made.
+type Trial struct {
+	scenario.Scenario
+	// changes holds, for each step, what sets it apart from something that worked.
+	changes [][]change
+}
+
+// New returns a generator.
+func New(resource *schema.Resource, options Options) *Generator {
+	name := fnv.New64a()
+	name.Write([]byte(resource.Name))
+	g := &Generator{
+		resource: resource, options: options, random: rand.New(rand.NewPCG(options.Seed, name.Sum64())),
+		pools: map[poolKey]*pool{}, edits: map[editKey]tally{}, tried: map[editKey]int{},
+		conflicts: map[string][]string{}, companions: map[string][]string{}, wanted: map[string]int{}, exercised: map[string]bool{},
+	}
+	for _, example := range options.Examples {
+		example.Walk(func(path scenario.Path, v scenario.Value) {
+			if v.IsPrimitive() {
+				g.pool(path, v.Kind).imitate(v)
+			}
+		})
+	}
+	return g
+}
+
+// Next returns another scenario.
+func (g *Generator) Next() Trial {
+	defer func() { g.made++ }()
+	trial := Trial{Scenario: scenario.Scenario{Resource: g.resource.Name, Unhurried: isUnhurried(g.made) && len(g.working) > 0}}
+	add := func(config scenario.Value, changes []change) {
+		trial.Steps = append(trial.Steps, scenario.Step{Kind: scenario.Apply, Config: config})
+		trial.changes = append(trial.changes, changes)
+	}
+
+	config, changes := g.start()
+	if len(g.working) > 0 && !trial.Unhurried && (g.options.CreateOnly && g.chance(0.6) || g.chance(0.2)) {
+		add(g.hide(config, changes))
+	} else {
+		add(config, changes)
+	}
+	if g.options.CreateOnly {
+		return trial
+	}
+	first := config
+	for step := 1; step == 1 || step == 2 && g.chance(0.12); step++ {
+		switch {
+		case step == 2 && g.chance(0.5):
+			config, changes = first, nil
+		case len(g.working) > 1 && g.chance(0.1):
+			config, changes = pick(g.random, g.working), nil
+		case !trial.Unhurried && g.chance(0.05):
+			// Nothing changes, but the plan cannot know that.
+			add(g.hide(config, nil))
+			continue
+		default:
+			config, changes = g.edit(config, 1+g.few())
+		}
+		if !trial.Unhurried && g.chance(0.45) {
+			add(g.hide(config, changes))
+		} else {
+			add(config, changes)
+		}
+	}
+	return trial
+}
+
+// isUnhurried picks the few scenarios that may take seconds, ever more rarely.
+func isUnhurried(n int) bool { return n == 48 || n == 300 || n > 0 && n%2000 == 0 }
+
+// start returns a configuration to create: each example as it stands, and later
+// one near something that worked. Without any, it builds one from the schema.
+func (g *Generator) start() (scenario.Value, []change) {
+	examples := g.options.Examples
+	switch {
+	case g.made < len(examples):
+		return examples[g.made], nil
+	case len(g.working) == 0 && len(examples) > 0 && g.chance(0.5):
+		return g.edit(pick(g.random, examples), 1)
+	case len(g.working) == 0 || len(examples) == 0 && g.chance(0.04):
+		return g.fromScratch()
+	case g.chance(0.4):
+		// The oldest are the examples and the plainest ones.
+		return g.edit(pick(g.random, g.working[:min(len(g.working), max(len(examples), 3))]), g.random.IntN(3))
+	default:
+		return g.edit(pick(g.random, g.working), g.few())
+	}
+}
+
+// fromScratch sets what is required, and guesses at what else may be needed.
+func (g *Generator) fromScratch() (scenario.Value, []change) {
+	config := g.build(nil, 0)
+	var changes []change
+	for _, key := range config.Keys() {
+		changes = append(changes, g.changeAt(scenario.Path{}.Key(key), set, config.Fields[key]))
+	}
+	optional := slices.DeleteFunc(g.settable(nil), func(key string) bool { return config.Fields[key].Kind != scenario.Null })
+	if g.made == 0 || len(optional) == 0 {
+		return config, changes
+	}
+	for range min(len(g.wanted), 1) + g.few() {
+		path := scenario.Path{}.Key(weighted(g.random, optional, func(key string) float64 { return 1 + 10*float64(min(g.wanted[key], 3)) }))
+		var made []change
+		config, made = g.perform(config, edit{path, set})
+		changes = append(changes, made...)
+	}
+	return config, changes
+}
+
+func (g *Generator) pool(path scenario.Path, kind scenario.Kind) *pool {
+	key := poolKey{path.Slot(g.resource.Object), kind}
+	p, ok := g.pools[key]
+	if !ok {
+		p = newPool(g.resource, key.slot, path.Shape(g.resource.Object), kind)
+		if kind == scenario.Number && !p.brief && !g.options.RealTarget && takesHugeNumbers(key.slot) {
+			p.add(awkward/2, hugeNumbers...)
+		}
+		g.pools[key] = p
+	}
+	return p
+}
+
+func (g *Generator) chance(p float64) bool { return g.random.Float64() < p }
+
+// few returns 0 most of the time, and each larger number ever more rarely.
+func (g *Generator) few() int {
+	n := 0
+	for n < 6 && g.chance(0.4) {
+		n++
+	}
+	return n
+}
+
+func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
+
+func weighted[T any](random *rand.Rand, items []T, weight func(T) float64) T {
+	var chosen T
+	total := 0.0
+	for _, item := range items {
+		w := weight(item)
+		if total += w; random.Float64()*total <= w {
+			chosen = item
+		}
+	}
+	return chosen
+}

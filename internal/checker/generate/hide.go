@@ -1,0 +1,82 @@
+package generate
+
+import (
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// hide makes parts of a configuration unknown at plan: what has just changed,
+// every argument, or a few places of any depth. An argument that is not set may
+// be unknown too, and turn out null.
+func (g *Generator) hide(config scenario.Value, changes []change) (scenario.Value, []change) {
+	var places []scenario.Path
+	switch roll := g.random.Float64(); {
+	case roll < 0.45:
+		for _, c := range changes {
+			path := c.path
+			if len(path) > 1 && g.chance(0.3) {
+				path = path[:1+g.random.IntN(len(path)-1)]
+			}
+			places = append(places, path)
+		}
+	case roll < 0.55:
+		for _, key := range config.Keys() {
+			places = append(places, scenario.Path{}.Key(key))
+		}
+	}
+	places = slices.DeleteFunc(places, func(path scenario.Path) bool { return !g.hideable(config, path) })
+	if len(places) == 0 {
+		places = g.pickPlaces(config)
+	}
+	changes = slices.Clone(changes)
+	for _, path := range places {
+		if !slices.ContainsFunc(config.Unknowns(), func(other scenario.Path) bool { return path.Within(other) || other.Within(path) }) {
+			v, _ := config.At(path)
+			v.Unknown = true
+			config, changes = config.With(path, v), append(changes, g.changeAt(path, hide, scenario.Value{}))
+		}
+	}
+	return config, changes
+}
+
+func (g *Generator) pickPlaces(config scenario.Value) []scenario.Path {
+	var present, absent []scenario.Path
+	config.Walk(func(path scenario.Path, v scenario.Value) {
+		if g.hideable(config, path) {
+			present = append(present, path)
+		}
+		for _, key := range g.settable(path) {
+			if _, set := v.Fields[key]; !set && g.hideable(config, path.Key(key)) {
+				absent = append(absent, path.Key(key))
+			}
+		}
+	})
+	var places []scenario.Path
+	for range 1 + g.few() {
+		from := present
+		if len(present) == 0 || len(absent) > 0 && g.chance(0.2) {
+			from = absent
+		}
+		if len(from) > 0 {
+			places = append(places, weighted(g.random, from, func(path scenario.Path) float64 { return g.favour(edit{path, hide}) }))
+		}
+	}
+	return places
+}
+
+// hideable reports whether a configuration can leave the place unknown. Blocks
+// can be only all at once, through a dynamic block.
+func (g *Generator) hideable(config scenario.Value, path scenario.Path) bool {
+	if len(path) == 0 {
+		return false
+	}
+	v, present := config.At(path)
+	parent, _ := config.At(path.Parent())
+	shape := path.Shape(g.resource.Object)
+	if shape.IsBlock() {
+		return shape.IsField() && len(v.Items) > 0 && (shape.Field.Nesting == schema.List || shape.Field.Nesting == schema.Set)
+	}
+	return present || shape.IsField() && parent.Kind == scenario.Mapping
+}

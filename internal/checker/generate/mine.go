@@ -1,0 +1,57 @@
+package generate
+
+import (
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	quoted      = regexp.MustCompile("\"([^\"\\s]{1,64})\"|`([^`\\s]{1,64})`|'([^'\\s]{1,64})'")
+	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values|either|allowed|supported|must be)\s*:?\s*(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
+	separator   = regexp.MustCompile(`[\s,|"']+`)
+	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
+	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}(\d{1,3})\b|(\d{1,3}) characters`)
+	link        = regexp.MustCompile(`\]\([^)]*\)`)
+	hostLike    = regexp.MustCompile(`\w\.[A-Za-z]{2,}|\d+\.\d+\.\d+\.\d+`)
+)
+
+// mineStrings returns the values that a description or a message offers.
+func mineStrings(text string) []string {
+	text = strings.ReplaceAll(text, `\"`, ``)
+	var found []string
+	for _, match := range quoted.FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.Trim(match[1]+match[2]+match[3], `"'`))
+	}
+	for _, match := range enumeration.FindAllStringSubmatch(text, -1) {
+		found = append(found, separator.Split(match[1]+match[2], -1)...)
+	}
+	for _, match := range lengthLimit.FindAllStringSubmatch(text, -1) {
+		length, _ := strconv.Atoi(match[1] + match[2]) // the pattern admits only digits
+		found = append(found, strings.Repeat("a", length))
+	}
+	return slices.DeleteFunc(found, func(s string) bool { return s == "" || s == "or" || s == "and" || pointsOutside(s) })
+}
+
+// mineNumbers returns the numbers in a text that are no larger than limit.
+func mineNumbers(text string, limit int) []string {
+	var found []string
+	for _, match := range numeral.FindAllStringSubmatch(link.ReplaceAllString(text, "]"), -1) {
+		if n, _ := strconv.Atoi(match[1]); max(n, -n) <= limit { // the pattern admits only digits
+			found = append(found, strconv.Itoa(n))
+		}
+	}
+	return found
+}
+
+// pointsOutside reports whether a string could name a file outside the working
+// directory, or another machine. Nothing is ever derived from such a string.
+func pointsOutside(s string) bool {
+	if address, err := netip.ParseAddr(strings.Split(s, "/")[0]); err == nil {
+		return !address.IsLoopback()
+	}
+	return paths.value.MatchString(s) || strings.HasPrefix(s, `\`) || strings.Contains(s, "..") ||
+		strings.Contains(s, "://") || hostLike.MatchString(s)
+}

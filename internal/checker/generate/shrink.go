@@ -1,0 +1,106 @@
+package generate
+
+import (
+	"context"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// Shrink returns the smallest scenario that it reaches from s by steps that all
+// still fail, before ctx ends.
+func Shrink(ctx context.Context, resource *schema.Resource, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+	// After a success the scan goes on from the same position, so that what has
+	// just been refused is not tried again until the next round.
+	candidates := smaller(resource, s)
+	for position, improved := 0, false; ctx.Err() == nil; position++ {
+		if position >= len(candidates) {
+			if !improved || len(candidates) == 0 {
+				break
+			}
+			position, improved = 0, false
+		}
+		if stillFails(candidates[position]) {
+			s, improved = candidates[position], true
+			candidates = smaller(resource, s)
+			position--
+		}
+	}
+	return s
+}
+
+// smaller lists scenarios that are simpler than s, the boldest first.
+func smaller(resource *schema.Resource, s scenario.Scenario) []scenario.Scenario {
+	var all []scenario.Scenario
+	if s.Unhurried {
+		all = append(all, scenario.Scenario{Resource: s.Resource, Steps: s.Steps})
+	}
+	for i := len(s.Steps) - 1; i >= 0 && len(s.Steps) > 1; i-- {
+		shorter := s
+		shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
+		all = append(all, shorter)
+	}
+	everywhere := func(change func(scenario.Value) scenario.Value) {
+		all = append(all, s.MapConfigs(func(_ int, config scenario.Value) scenario.Value { return change(config) }))
+	}
+	inStep := func(step int, config scenario.Value) {
+		one := s
+		one.Steps = slices.Clone(s.Steps)
+		one.Steps[step].Config = config
+		all = append(all, one)
+	}
+	everywhere(scenario.Value.Known)
+	var seen []scenario.Path
+	eachPlace(s, func(_ int, path scenario.Path, _ scenario.Value) {
+		if !slices.ContainsFunc(seen, func(other scenario.Path) bool { return slices.Equal(path, other) }) {
+			seen = append(seen, path)
+			everywhere(func(config scenario.Value) scenario.Value { return config.Without(path) })
+		}
+	})
+	eachPlace(s, func(step int, path scenario.Path, v scenario.Value) {
+		config := s.Steps[step].Config
+		if len(s.Steps) > 1 {
+			inStep(step, config.Without(path))
+		}
+		if v.Unknown {
+			inStep(step, config.With(path, v.Known()))
+		}
+		if !v.IsPrimitive() {
+			return
+		}
+		for _, plainer := range plainest(resource, path, v) {
+			// Values that were equal stay equal, or a new change would creep in.
+			everywhere(func(config scenario.Value) scenario.Value {
+				old, _ := config.At(path)
+				if old.Kind != v.Kind || old.Text != v.Text {
+					return config
+				}
+				plainer.Unknown = old.Unknown
+				return config.With(path, plainer)
+			})
+		}
+	})
+	size := s.Size()
+	return slices.DeleteFunc(all, func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
+}
+
+func eachPlace(s scenario.Scenario, visit func(step int, path scenario.Path, v scenario.Value)) {
+	for i, step := range s.Steps {
+		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
+			if len(path) > 0 {
+				visit(i, path, v)
+			}
+		})
+	}
+}
+
+// plainest returns values to try in place of v. They come from its slot's pool,
+// so they are as safe as generated ones. A secret is worth more attempts.
+func plainest(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
+	candidates := newPool(resource, path.Slot(resource.Object), path.Shape(resource.Object), v.Kind).candidates
+	if !v.Secret {
+		candidates = candidates[:min(2, len(candidates))]
+	}
+	return each(candidates, func(c *candidate) scenario.Value { return c.value })
+}

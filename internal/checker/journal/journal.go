@@ -1,0 +1,244 @@
+// Package journal records what a run creates, before it does, so that whatever
+// happens to the run, what it made can be found and deleted.
+//
+// A journal holds whole states, secrets included, so only its owner may read it.
+// It is removed as soon as nothing in it is left to delete.
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+const (
+	version    = 1
+	dirPrefix  = ".journal-"
+	headerFile = "run.json"
+	logFile    = "objects.jsonl"
+	// compactAt bounds the log of a long run, in bytes.
+	compactAt = 1 << 20
+)
+
+// A Run says how to reach the objects in a journal.
+type Run struct {
+	Version    int    `json:"version"`
+	Provider   string `json:"provider"`
+	Examples   string `json:"examples,omitempty"`
+	Disposable bool   `json:"disposable"`
+	Scratch    string `json:"scratch"`
+}
+
+// A State is an object as Terraform stores it.
+type State struct {
+	SchemaVersion int64           `json:"schema_version"`
+	Attributes    json.RawMessage `json:"attributes"`
+	Private       []byte          `json:"private,omitempty"`
+	Identity      []byte          `json:"identity_msgpack,omitempty"`
+}
+
+// An Entry is one object that may exist. With neither a State nor a StateFile,
+// its create was sent and never answered.
+type Entry struct {
+	ID       int    `json:"id"`
+	Resource string `json:"resource,omitempty"`
+	// Config describes the object to a person, and holds no secret.
+	Config string `json:"config,omitempty"`
+	State  *State `json:"state,omitempty"`
+	// StateFile is where a real CLI records the object that it was asked to make.
+	StateFile string `json:"state_file,omitempty"`
+	Gone      bool   `json:"gone,omitempty"`
+}
+
+// A Journal is safe for concurrent use.
+type Journal struct {
+	Run Run
+
+	dir    string
+	header *os.File // held open for its lock
+
+	mu      sync.Mutex
+	log     *os.File
+	written int
+	lastID  int
+	open    map[int]Entry
+}
+
+// ErrInUse means that the journal's run is still going.
+var ErrInUse = errors.New("its run is still going")
+
+// Create starts a journal in a new folder under parent.
+func Create(parent string, run Run) (*Journal, error) {
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, dirPrefix)
+	if err != nil {
+		return nil, err
+	}
+	run.Version = version
+	header, err := json.Marshal(run)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, logFile), nil, 0o600),
+		replaceFile(filepath.Join(dir, headerFile), header))
+	if err != nil {
+		return nil, err
+	}
+	return Open(dir)
+}
+
+// Find lists the journals in a folder and in the findings' folders below it.
+func Find(parent string) ([]string, error) {
+	var dirs []string
+	err := filepath.WalkDir(parent+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		dir := filepath.Dir(path)
+		if ours, _ := filepath.Match(dirPrefix+"*", filepath.Base(dir)); ours && entry.Name() == headerFile {
+			dirs = append(dirs, dir)
+		}
+		return nil
+	})
+	return dirs, err
+}
+
+// Open reads a journal and locks it.
+func Open(dir string) (*Journal, error) {
+	header, err := os.Open(filepath.Join(dir, headerFile))
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{dir: dir, header: header, open: map[int]Entry{}}
+	if err := j.load(); err != nil {
+		header.Close()
+		return nil, fmt.Errorf("the journal %s: %w", dir, err)
+	}
+	return j, nil
+}
+
+func (j *Journal) load() error {
+	if err := lock(j.header); err != nil {
+		return err
+	}
+	if err := json.NewDecoder(j.header).Decode(&j.Run); err != nil {
+		return err
+	}
+	if j.Run.Version != version {
+		return fmt.Errorf("it has format version %d, and this asplanned reads version %d", j.Run.Version, version)
+	}
+	content, err := os.ReadFile(filepath.Join(j.dir, logFile))
+	if err != nil {
+		return err
+	}
+	for line := range bytes.Lines(content) {
+		var entry Entry
+		if err := json.Unmarshal(line, &entry); err == nil {
+			j.remember(entry)
+		} else if bytes.HasSuffix(line, []byte("\n")) {
+			// Only a last line may be torn, by the death of its writer.
+			return err
+		}
+	}
+	return j.compact()
+}
+
+func (j *Journal) remember(entry Entry) {
+	j.lastID = max(j.lastID, entry.ID)
+	if entry.Gone {
+		delete(j.open, entry.ID)
+	} else {
+		j.open[entry.ID] = entry
+	}
+}
+
+// Record writes an entry, and gives it an ID if it has none.
+func (j *Journal) Record(entry *Entry) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if entry.ID == 0 {
+		entry.ID = j.lastID + 1
+	}
+	j.remember(*entry)
+	line, err := json.Marshal(entry)
+	if err == nil {
+		_, err = j.log.Write(append(line, '\n'))
+	}
+	// Only objects outside this machine outlive a power cut.
+	if err == nil && j.Run.Disposable {
+		err = j.log.Sync()
+	}
+	if j.written += len(line); err == nil && j.written > compactAt {
+		err = j.compact()
+	}
+	if err != nil {
+		return fmt.Errorf("writing the journal: %w", err)
+	}
+	return nil
+}
+
+// Forget records that an entry's object does not exist.
+func (j *Journal) Forget(id int) error { return j.Record(&Entry{ID: id, Gone: true}) }
+
+func (j *Journal) compact() (err error) {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	for _, entry := range j.entries() {
+		if err := encoder.Encode(entry); err != nil {
+			return err
+		}
+	}
+	if j.log != nil {
+		j.log.Close()
+	}
+	name := filepath.Join(j.dir, logFile)
+	if err := replaceFile(name, content.Bytes()); err != nil {
+		return err
+	}
+	j.written = 0
+	j.log, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0o600)
+	return err
+}
+
+// replaceFile leaves either the old content or the new, whenever it is cut off.
+func replaceFile(name string, content []byte) error {
+	file, err := os.OpenFile(name+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}
+
+// Entries lists the objects that may still exist, oldest first.
+func (j *Journal) Entries() []Entry {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.entries()
+}
+
+func (j *Journal) entries() []Entry {
+	return slices.SortedFunc(maps.Values(j.open), func(a, b Entry) int { return a.ID - b.ID })
+}
+
+// Close releases the journal, and removes it if no entry is open.
+func (j *Journal) Close() error {
+	err := errors.Join(j.log.Close(), j.header.Close())
+	if len(j.Entries()) > 0 {
+		return err
+	}
+	return errors.Join(err, os.RemoveAll(j.dir))
+}

@@ -1,0 +1,21 @@
+//go:build unix
+
+package process
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// Isolate gives a command a process group of its own. The terminal's Ctrl-C
+// then passes it by, so it is still there to delete what it made.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	dieWithParent(cmd.SysProcAttr)
+}
+
+// Kill ends a started, isolated command and its descendants.
+func Kill(cmd *exec.Cmd) {
+	// It fails only if none of them is left.
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+}

@@ -1,0 +1,23 @@
+package process
+
+import (
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+// Isolate gives a command a process group of its own. The console's Ctrl-C then
+// passes it by, so it is still there to delete what it made.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// Kill ends a started, isolated command and its descendants.
+func Kill(cmd *exec.Cmd) {
+	// Holding the handle keeps the id from being reused. These fail only if the
+	// process is gone already.
+	_ = cmd.Process.WithHandle(func(uintptr) {
+		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
+	})
+	_ = cmd.Process.Kill()
+}

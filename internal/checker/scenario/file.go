@@ -1,0 +1,216 @@
+package scenario
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// FileName is the scenario's name in a finding's folder.
+const FileName = "scenario.json"
+
+const fileVersion = 1
+
+// A File is a saved scenario, with what it was played on and what it showed.
+type File struct {
+	Scenario Scenario
+	Origin
+}
+
+// Origin says how a saved scenario came about.
+type Origin struct {
+	// Provider is the PROVIDER argument, as an absolute path unless it is a name.
+	Provider string `json:"provider"`
+	// Examples is the folder whose provider block was used, if any.
+	Examples string `json:"examples,omitempty"`
+	Rule     string `json:"rule"`
+	// Applied is false if the fault showed without anything being applied.
+	Applied bool `json:"applied"`
+}
+
+type fileJSON struct {
+	Version int `json:"version"`
+	Origin
+	Resource  string     `json:"resource"`
+	Unhurried bool       `json:"unhurried,omitempty"`
+	Steps     []stepJSON `json:"steps"`
+}
+
+type stepJSON struct {
+	Kind    StepKind     `json:"kind"`
+	Config  any          `json:"config"`
+	Unknown [][]any      `json:"unknown,omitempty"`
+	Secrets []secretJSON `json:"secrets,omitempty"`
+}
+
+type secretJSON struct {
+	Path     []any  `json:"path"`
+	Variable string `json:"variable"`
+}
+
+// Marshal writes the file. In place of a secret it names a variable.
+func (f File) Marshal() ([]byte, error) {
+	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, Unhurried: f.Scenario.Unhurried}
+	secrets := f.Scenario.Secrets()
+	for _, step := range f.Scenario.Steps {
+		saved := stepJSON{Kind: step.Kind, Config: valueToJSON(step.Config)}
+		step.Config.Walk(func(path Path, v Value) {
+			if v.Unknown {
+				saved.Unknown = append(saved.Unknown, pathToJSON(path))
+			}
+			if v.Secret {
+				saved.Secrets = append(saved.Secrets, secretJSON{pathToJSON(path), SecretVariable(slices.Index(secrets, v.Text))})
+			}
+		})
+		out.Steps = append(out.Steps, saved)
+	}
+	content, err := json.MarshalIndent(out, "", "  ")
+	return append(content, '\n'), err
+}
+
+// Parse reads a file. It takes each secret from lookupEnv, as TF_VAR_NAME.
+func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) {
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	var header struct{ Version int }
+	if err := json.Unmarshal(content, &header); err != nil {
+		return File{}, fmt.Errorf("it is not a scenario: %w", err)
+	}
+	if header.Version > fileVersion {
+		return File{}, fmt.Errorf("it has format version %d, and this asplanned reads version %d: upgrade asplanned", header.Version, fileVersion)
+	}
+	var in fileJSON
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.UseNumber()
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&in); err != nil {
+		return File{}, fmt.Errorf("it is not a scenario: %w", err)
+	}
+	if in.Version < 1 || in.Resource == "" || len(in.Steps) == 0 {
+		return File{}, errors.New("it is not a scenario: it needs a version, a resource and at least one step")
+	}
+	file := File{Origin: in.Origin, Scenario: Scenario{Resource: in.Resource, Unhurried: in.Unhurried}}
+	for i, saved := range in.Steps {
+		step, err := saved.parse(lookupEnv)
+		if err != nil {
+			return File{}, fmt.Errorf("step %d: %w", i+1, err)
+		}
+		file.Scenario.Steps = append(file.Scenario.Steps, step)
+	}
+	return file, nil
+}
+
+func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
+	if s.Kind != Apply {
+		return Step{}, fmt.Errorf("this asplanned knows no step of the kind %q", s.Kind)
+	}
+	config := valueFromJSON(s.Config)
+	if config.Kind != Mapping {
+		return Step{}, errors.New("config must be an object")
+	}
+	for _, secret := range s.Secrets {
+		path, _, err := resolve(config, secret.Path)
+		if err != nil {
+			return Step{}, err
+		}
+		text, ok := lookupEnv("TF_VAR_" + secret.Variable)
+		if !ok {
+			return Step{}, fmt.Errorf("%s is sensitive and was not saved: set TF_VAR_%s to its value", path, secret.Variable)
+		}
+		config = config.With(path, Value{Kind: String, Text: text, Secret: true})
+	}
+	for _, selectors := range s.Unknown {
+		path, v, err := resolve(config, selectors)
+		if err != nil {
+			return Step{}, err
+		}
+		v.Unknown = true
+		config = config.With(path, v)
+	}
+	return Step{Kind: s.Kind, Config: config}, nil
+}
+
+func resolve(config Value, selectors []any) (Path, Value, error) {
+	var path Path
+	for _, selector := range selectors {
+		if key, ok := selector.(string); ok {
+			path = path.Key(key)
+			continue
+		}
+		i, err := strconv.Atoi(fmt.Sprint(selector))
+		if err != nil {
+			return nil, Value{}, fmt.Errorf("the path %v may hold only names and positions", selectors)
+		}
+		path = path.Index(i)
+	}
+	v, ok := config.At(path)
+	if !ok || len(path) == 0 {
+		return nil, Value{}, fmt.Errorf("the path %v leads to nothing in config", selectors)
+	}
+	return path, v, nil
+}
+
+func pathToJSON(path Path) []any {
+	selectors := make([]any, len(path))
+	for i, selector := range path {
+		if selectors[i] = selector.Key; selector.Indexed {
+			selectors[i] = selector.Index
+		}
+	}
+	return selectors
+}
+
+func valueToJSON(v Value) any {
+	if v.Secret {
+		return Hidden
+	}
+	switch v.Kind {
+	case String:
+		return v.Text
+	case Number:
+		return json.Number(v.Text)
+	case Bool:
+		return v.Text == "true"
+	case Sequence:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = valueToJSON(item)
+		}
+		return items
+	case Mapping:
+		fields := make(map[string]any, len(v.Fields))
+		for key, field := range v.Fields {
+			fields[key] = valueToJSON(field)
+		}
+		return fields
+	default:
+		return nil
+	}
+}
+
+func valueFromJSON(decoded any) Value {
+	switch decoded := decoded.(type) {
+	case string:
+		return Text(decoded)
+	case json.Number:
+		return Num(decoded.String())
+	case bool:
+		return Flag(decoded)
+	case []any:
+		v := List()
+		for _, item := range decoded {
+			v.Items = append(v.Items, valueFromJSON(item))
+		}
+		return v
+	case map[string]any:
+		v := Object(make(map[string]Value, len(decoded)))
+		for key, field := range decoded {
+			v.Fields[key] = valueFromJSON(field)
+		}
+		return v
+	default:
+		return Value{}
+	}
+}

@@ -1,0 +1,92 @@
+// Package scenario holds a test case as plain data, and its file format.
+//
+// A scenario has no types of its own, so it can be played on another version of
+// the provider than the one it was made for.
+package scenario
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Scenario is the life of one resource. A destroy always follows its steps.
+type Scenario struct {
+	Resource string
+	Steps    []Step
+	// Unhurried plays it as a person would: each phase meets a new provider
+	// process, and a second passes between a plan and its apply.
+	Unhurried bool
+}
+
+// StepKind says what a step does.
+type StepKind string
+
+// Apply plans a configuration, applies it, and plans it again.
+const Apply StepKind = "apply"
+
+// A Step is one thing that a user does.
+type Step struct {
+	Kind   StepKind
+	Config Value
+}
+
+// Applying returns the scenario that applies each configuration in turn.
+func Applying(resource string, configs ...Value) Scenario {
+	s := Scenario{Resource: resource}
+	for _, config := range configs {
+		s.Steps = append(s.Steps, Step{Kind: Apply, Config: config})
+	}
+	return s
+}
+
+// MapConfigs returns the scenario with each step's configuration changed.
+func (s Scenario) MapConfigs(change func(step int, config Value) Value) Scenario {
+	s.Steps = slices.Clone(s.Steps)
+	for i := range s.Steps {
+		s.Steps[i].Config = change(i, s.Steps[i].Config)
+	}
+	return s
+}
+
+// Size orders scenarios by how much there is to read. A secret weighs the most,
+// because a reproduction that needs one does not run as it stands.
+func (s Scenario) Size() int {
+	size := 0
+	if s.Unhurried {
+		size += 100
+	}
+	for _, step := range s.Steps {
+		size += 1000
+		step.Config.Walk(func(path Path, v Value) {
+			size += 100 + min(len(v.Text), 50)
+			if v.Unknown {
+				size += 200 - min(len(path), 50)
+			}
+			if v.Secret {
+				size += 10000
+			}
+		})
+	}
+	return size
+}
+
+// HasUnknowns reports whether any step hides a value from its first plan.
+func (s Scenario) HasUnknowns() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return len(step.Config.Unknowns()) > 0 })
+}
+
+// Secrets lists the distinct secret values in order of appearance.
+func (s Scenario) Secrets() []string {
+	var secrets []string
+	for _, step := range s.Steps {
+		step.Config.Walk(func(_ Path, v Value) {
+			if v.Secret && !slices.Contains(secrets, v.Text) {
+				secrets = append(secrets, v.Text)
+			}
+		})
+	}
+	return secrets
+}
+
+// SecretVariable names the Terraform variable that supplies Secrets()[i].
+func SecretVariable(i int) string { return fmt.Sprintf("secret_%d", i+1) }

@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// A Diagnostic is one error that a provider reported.
+type Diagnostic struct {
+	Summary, Detail string
+	Path            cty.Path
+}
+
+func (d Diagnostic) String() string { return strings.TrimSuffix(d.Summary+": "+d.Detail, ": ") }
+
+// A Refusal is an ordinary error from a provider that is still running.
+type Refusal struct{ Diagnostics []Diagnostic }
+
+// Refuse returns a refusal with one message.
+func Refuse(summary string) *Refusal { return &Refusal{[]Diagnostic{{Summary: summary}}} }
+
+func (r *Refusal) Error() string { return r.Diagnostics[0].String() }
+
+// A Malformed reply holds a value that does not fit the schema.
+type Malformed struct {
+	Call string
+	Err  error
+}
+
+func (m *Malformed) Error() string {
+	return fmt.Sprintf("the reply to %s does not fit the schema: %v", m.Call, m.Err)
+}
+
+// A Hang is a call that outlasted its limit. The provider has been ended.
+type Hang struct {
+	Call  string
+	Limit time.Duration
+}
+
+func (h *Hang) Error() string {
+	return fmt.Sprintf("the provider did not answer %s within %s", h.Call, h.Limit)
+}
+
+// A Crash is a provider that ended during a call.
+type Crash struct {
+	Call string
+	// Reason is the panic's first line, or else the exit status.
+	Reason string
+	// Frames names the functions on the panicking stack, innermost first. Their
+	// arguments are left out, since raw words could hold part of a secret.
+	Frames []string
+}
+
+func (c *Crash) Error() string {
+	return fmt.Sprintf("the provider ended during %s: %s", c.Call, c.Reason)
+}
+
+// Site tells one crash from another.
+func (c *Crash) Site() string {
+	if len(c.Frames) == 0 {
+		return c.Call
+	}
+	return strings.Join(c.Frames[:min(2, len(c.Frames))], " ")
+}
+
+var (
+	panicLine = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
+	stackLine = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(?:.*/)?(\S+:\d+)`)
+)
+
+func newCrash(call, stderr, status string) *Crash {
+	const mostFrames = 8
+	crash := &Crash{Call: call, Reason: status}
+	at := panicLine.FindStringIndex(stderr)
+	if at == nil {
+		return crash
+	}
+	crash.Reason = stderr[at[0]:at[1]]
+	for _, frame := range stackLine.FindAllStringSubmatch(stderr[at[1]:], -1) {
+		if name := frame[1]; name != "panic" && !strings.HasPrefix(name, "runtime.") && len(crash.Frames) < mostFrames {
+			crash.Frames = append(crash.Frames, name+" "+frame[2])
+		}
+	}
+	return crash
+}
