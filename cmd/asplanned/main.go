@@ -57,7 +57,12 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand()
+	root.AddCommand(
+		newCheckCommand(),
+		newReplayCommand(),
+		newSweepCommand(),
+		newExplainCommand(),
+	)
 	return root
 }
 

@@ -40,17 +40,24 @@ func mismatch(path cty.Path, want, got cty.Value) []Mismatch {
 	return []Mismatch{{Path: path, Want: want, Got: got}}
 }
 
+// Some results of Kind.
+const (
+	BecameUnknown = "became unknown"
+	Appeared      = "appeared"
+	Vanished      = "vanished"
+)
+
 // Kind names the sort of difference, which tells causes apart.
 func (m Mismatch) Kind() string {
 	switch {
 	case !m.Got.IsKnown():
-		return "became unknown"
+		return BecameUnknown
 	case !m.Want.IsKnown():
 		return "became known"
 	case m.Want.IsNull():
-		return "appeared"
+		return Appeared
 	case m.Got.IsNull():
-		return "vanished"
+		return Vanished
 	case m.Want.Type() != cty.String || m.Got.Type() != cty.String:
 		return "changed"
 	case strings.EqualFold(m.Want.AsString(), m.Got.AsString()):

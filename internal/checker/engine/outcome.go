@@ -66,6 +66,7 @@ type Violation struct {
 // Kinds of violation that do not come from comparing two values.
 const (
 	KindAction    = "action"
+	KindGone      = "gone"
 	KindMalformed = "malformed"
 )
 

@@ -134,7 +134,7 @@ func (p *play) converge(ctx context.Context) error {
 	if err != nil || next.action == contract.NoOp {
 		return err
 	}
-	violation := Violation{Rule: contract.Converge, Severity: contract.Error, Event: len(p.Events) - 1, Kind: "gone"}
+	violation := Violation{Rule: contract.Converge, Severity: contract.Error, Event: len(p.Events) - 1, Kind: KindGone}
 	violation.Summary = "The refresh after an apply reports the object gone, so the next plan creates it again"
 	if next.action != contract.Create {
 		violation.Summary = fmt.Sprintf("The plan after an apply is not empty: it wants to %s the object", next.action)

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"terraform.local/asplanned/internal/checker"
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/report"
+)
+
+func newCheckCommand() *cobra.Command {
+	var options checker.Options
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check PROVIDER [EXAMPLES_DIR]",
+		Short: "Find plan and apply faults in a provider",
+		Long: `Plays Terraform's part against a provider, with generated lifecycles, and saves
+a minimal reproduction of each fault.
+
+PROVIDER is a binary, a Go package folder to build, or a name such as
+NAMESPACE/NAME or NAMESPACE/NAME@VERSION that is in .terraform, the plugin cache
+or a mirror. With EXAMPLES_DIR and no --resource, only the types in its .tf files
+are checked.
+
+The provider runs as you: none of this is a sandbox.
+
+Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
+		Example: "  asplanned check ./terraform-provider-example --apply\n  asplanned check . examples --apply --disposable --budget 10m",
+		Args:    withUsage(cobra.RangeArgs(1, 2)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.Provider = args[0]; len(args) == 2 {
+				options.Examples = args[1]
+			}
+			if options.Budget <= 0 {
+				return usageError(cmd, errors.New("--budget must be more than zero, such as 30s"))
+			}
+			if !cmd.Flags().Changed("seed") {
+				options.Seed = rand.Uint64N(1_000_000)
+			}
+			return check(cmd, options, format)
+		},
+	}
+	addTargetFlags(cmd, &options.Target)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
+	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
+	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")
+	flags.IntVar(&options.Scenarios, "scenarios", 0, "stop early, after `N` scenarios for each type")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the same `N` gives the same scenarios (default random)")
+	flags.IntVar(&options.Workers, "workers", 0, "run `N` provider processes (default one for each core up to 8, or 1 with --disposable)")
+	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings and the journal")
+	flags.StringVar(&format, "format", "text", "`FORMAT` of the report: "+strings.Join(report.FormatNames(), " or "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+// addTargetFlags adds the flags that say what may be done with the provider.
+func addTargetFlags(cmd *cobra.Command, target *checker.Target) {
+	cmd.Flags().BoolVar(&target.Apply, "apply", false, "create, update and delete objects; without it, only validate and plan")
+	cmd.Flags().BoolVar(&target.Disposable, "disposable", false,
+		"give the provider your environment and the examples' provider block. This is your word\n"+
+			"that the target may be damaged: a create may overwrite an object that exists")
+	addCallTimeoutFlag(cmd, target)
+}
+
+func addCallTimeoutFlag(cmd *cobra.Command, target *checker.Target) {
+	cmd.Flags().DurationVar(&target.CallTimeout, "call-timeout", 0,
+		fmt.Sprintf("time after which a call counts as a hang (default %s, or %s on a disposable target)", checker.DefaultCallTimeout, checker.DefaultDisposableCallTimeout))
+}
+
+func check(cmd *cobra.Command, options checker.Options, format string) error {
+	render, err := report.FormatNamed(format)
+	if err != nil {
+		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		// A search keeps a few megabytes and makes much garbage. The limit is for
+		// the providers whose schema alone is large.
+		debug.SetGCPercent(800)
+		debug.SetMemoryLimit(200 << 20)
+	}
+	meter := report.NewMeter(cmd.ErrOrStderr())
+	options.Progress = meter.Update
+	result, err := checker.Run(cmd.Context(), options)
+	meter.Clear()
+	if result != nil {
+		err = errors.Join(err, render(cmd.OutOrStdout(), result))
+	}
+	switch {
+	case err != nil:
+		return err
+	case result.Count(contract.Error) > 0:
+		return errFound
+	case result.Interrupted:
+		return errInterrupted
+	case !result.CheckedAnything():
+		return errors.New("nothing was checked: no resource got past validation")
+	default:
+		return nil
+	}
+}
+
+var errInterrupted = errors.New("interrupted")

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"terraform.local/asplanned/internal/checker"
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/report"
+)
+
+func newReplayCommand() *cobra.Command {
+	var target checker.Target
+	cmd := &cobra.Command{
+		Use:   "replay FINDING_DIR",
+		Short: "Play a saved finding again, to see whether it is fixed",
+		Long: `Plays the scenario in a finding's folder once, on the provider that the file
+names or on another.
+
+Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
+		Args: withUsage(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error { return replay(cmd, args[0], target) },
+	}
+	addTargetFlags(cmd, &target)
+	cmd.Flags().StringVar(&target.Provider, "provider", "", "play on this `PROVIDER` in place of the one that was checked")
+	return cmd
+}
+
+func replay(cmd *cobra.Command, dir string, target checker.Target) error {
+	out := cmd.OutOrStdout()
+	result, rejection, err := checker.Replay(cmd.Context(), dir, target)
+	if result != nil {
+		err = errors.Join(err, report.FindingsText(out, result))
+	}
+	switch {
+	case err != nil:
+		return err
+	case result.Count(contract.Error) > 0:
+		return errFound
+	case result.Interrupted:
+		return errInterrupted
+	case rejection != "":
+		_, err = fmt.Fprintf(out, "No error, but %s\n", rejection)
+	case len(result.Findings) == 0:
+		_, err = fmt.Fprintf(out, "%s breaks no rule in this scenario.\n", report.Printable(result.Provider))
+	}
+	return err
+}

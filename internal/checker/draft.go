@@ -1,0 +1,203 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// A draft is a finding that has yet to be confirmed and saved.
+type draft struct {
+	report.Finding
+	*suspect
+	repro   repro.Repro
+	events  []engine.Event
+	secrets secrets
+}
+
+func (s *session) newDraft(cause *suspect) *draft {
+	violation := cause.violation
+	d := &draft{
+		suspect: cause, events: repro.Needed(cause.outcome.Events, violation), secrets: s.secrets.with(cause.outcome.Secrets...),
+		repro: repro.Repro{
+			Resource: cause.resource, Scenario: cause.scenario, Provider: s.provider,
+			CopyBinary: strings.HasPrefix(s.provider.Binary, s.scratch),
+		},
+	}
+	d.Finding = report.Finding{
+		Resource: cause.resource.Name, Rule: violation.Rule, Severity: violation.Severity, Flaky: cause.misses > 0,
+		Summary: abridge(d.secrets.redact(violation.Summary), 500), LikelyCause: likelyCause(cause),
+	}
+	if d.Flaky {
+		d.Summary += fmt.Sprintf(" It is flaky: %d of %d replays failed.", cause.replays-cause.misses, cause.replays)
+	}
+	command := engine.Plan
+	if s.Apply {
+		command = engine.Apply
+	}
+	for _, step := range cause.scenario.Steps {
+		d.Steps = append(d.Steps, report.Step{Command: string(command), Arguments: d.arguments(step.Config)})
+	}
+	if d.events[len(d.events)-1].Command == engine.Destroy {
+		d.Details = append(d.Details, "then destroy")
+	}
+	if len(violation.Mismatches) > 0 {
+		mismatch := slices.MaxFunc(violation.Mismatches, func(a, b contract.Mismatch) int { return telling(a) - telling(b) })
+		path := visiblePart(scenario.PathFromCty(mismatch.Path), cause.resource.Object)
+		d.Path = d.secrets.redact(path.String())
+		d.Details = append(d.Details, d.comparison(mismatch, path))
+		for _, slot := range slices.Sorted(slices.Values(cause.slots)) {
+			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).Slot(cause.resource.Object) {
+				d.OtherPaths = append(d.OtherPaths, d.secrets.redact(slot))
+			}
+		}
+	}
+	for _, frame := range violation.Frames {
+		d.Details = append(d.Details, "at "+frame)
+	}
+	return d
+}
+
+// telling rates a mismatch as an illustration. A string says more than a number,
+// and the id usually just copies another attribute.
+func telling(m contract.Mismatch) int {
+	switch {
+	case m.Path.Equals(cty.GetAttrPath("id")):
+		return 0
+	case m.Got.Type() == cty.String:
+		return 2
+	default:
+		return 1
+	}
+}
+
+// visiblePart cuts a path at a sensitive attribute, whose keys are secret too.
+func visiblePart(path scenario.Path, root *schema.Object) scenario.Path {
+	for i := range path {
+		if path[:i].Shape(root).Secret {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+const longestValue = 120
+
+func (d *draft) arguments(config scenario.Value) []string {
+	lines := []string{}
+	masked := config.Masked(d.resource.Object)
+	for _, name := range masked.Keys() {
+		v := masked.Fields[name]
+		line := name + " = " + abridge(d.secrets.redact(v.String()), longestValue)
+		var unknown []string
+		for _, path := range v.Unknowns() {
+			unknown = append(unknown, append(scenario.Path{}.Key(name), path...).String())
+		}
+		switch {
+		case v.Unknown:
+			line += "   (unknown until apply)"
+		case len(unknown) > 0:
+			line += "   (" + strings.Join(unknown, ", ") + " unknown until apply)"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+var comparisons = map[contract.Rule]string{
+	contract.PlanValid:   "configured %s, planned %s",
+	contract.FinalPlan:   "planned %s, then %s",
+	contract.ApplyResult: "planned %s, applied %s",
+	contract.Converge:    "refreshed %s, planned %s",
+}
+
+func (d *draft) comparison(m contract.Mismatch, path scenario.Path) string {
+	// A secret may also reach the resource through a sensitive variable.
+	hidden := path.Shape(d.resource.Object).Hidden() || slices.ContainsFunc(d.scenario.Steps, func(step scenario.Step) bool {
+		return slices.ContainsFunc(step.Config.Where(func(v scenario.Value) bool { return v.Secret }), func(secret scenario.Path) bool {
+			return secret.Within(path) || path.Within(secret)
+		})
+	})
+	show := func(v cty.Value) string {
+		if !v.IsNull() && v.IsKnown() && (hidden || len(path) == 0) {
+			if len(path) == 0 {
+				return "an object"
+			}
+			return scenario.Hidden
+		}
+		return abridge(d.secrets.redact(spell(v)), longestValue)
+	}
+	return fmt.Sprintf(comparisons[d.Rule], show(m.Want), show(m.Got))
+}
+
+// spell writes a value as HCL on one line.
+func spell(v cty.Value) string {
+	switch {
+	case !v.IsKnown():
+		return "(known after apply)"
+	case v.IsWhollyKnown():
+		return scenario.FromCty(v).String()
+	}
+	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
+	var parts []string
+	for key, element := range v.Elements() {
+		if !keyed {
+			parts = append(parts, spell(element))
+		} else if !element.IsNull() {
+			parts = append(parts, scenario.QuoteKey(key.AsString())+" = "+spell(element))
+		}
+	}
+	if keyed {
+		return "{ " + strings.Join(parts, ", ") + " }"
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// likelyCause guesses from what the shrunk scenario still needs in order to fail.
+func likelyCause(s *suspect) string {
+	v := s.violation
+	unknown := s.scenario.HasUnknowns()
+	switch {
+	case v.Rule == contract.Hang:
+		return "a wait without a deadline."
+	case v.Rule == contract.Crash && unknown:
+		return "an unknown value was used as if it were known."
+	case v.Rule == contract.Crash:
+		return "a value was used without being validated."
+	case v.Kind == engine.KindMalformed:
+		return "the reply was encoded with another type than the schema's."
+	case s.scenario.Unhurried || s.misses > 0:
+		return "the value depends on the clock, on chance or on the provider's memory."
+	case v.Rule == contract.FinalPlan && unknown:
+		return "an unknown argument was read as zero or as unchanged while planning."
+	case v.Rule == contract.FinalPlan:
+		return "the plan depends on something besides configuration and state."
+	case v.Rule == contract.PlanValid && unknown:
+		return "an unknown argument was taken for one that is not set."
+	case v.Rule == contract.PlanValid && v.Kind == contract.Appeared:
+		return "an attribute that is not computed has a default."
+	case v.Rule == contract.PlanValid:
+		return "the plan rewrites a configured value."
+	case v.Kind == engine.KindGone:
+		return "Read removes an object that the same configuration would create again."
+	case v.Kind == contract.BecameUnknown && v.Rule == contract.ApplyResult:
+		return "a computed attribute is not set on this path through Create or Update."
+	case v.Kind == contract.Appeared || v.Kind == contract.Vanished:
+		return "null was confused with an empty or a default value."
+	case v.Rule == contract.Converge:
+		return "Read or the plan gives the value in another form than apply stored."
+	case len(s.scenario.Steps) > 1:
+		return "the plan kept a value that the update then changed."
+	default:
+		return "the provider stored its own form of the value in place of the planned one."
+	}
+}

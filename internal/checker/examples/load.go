@@ -1,0 +1,224 @@
+// Package examples reads Terraform configurations into starting values.
+package examples
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+)
+
+// A Set is the modules in a folder and below it.
+type Set struct {
+	modules []*module
+	// Skipped lists what could not be used, so far.
+	Skipped []Skip
+}
+
+// A Skip is an example that cannot be used.
+type Skip struct {
+	// Where is a file, with the line and the resource if they are known.
+	Where, Reason string
+}
+
+// A module is the .tf files of one folder.
+type module struct {
+	dir       string
+	resources []*hclsyntax.Block
+	providers []*hclsyntax.Block
+	variables map[string]*hclsyntax.Block
+	locals    map[string]hcl.Expression
+	// inputs holds what variable files assign.
+	inputs map[string]hcl.Expression
+	// sources maps a provider's local name to its source address.
+	sources map[string]string
+	// resolved caches references. A nil entry is one that is being resolved.
+	resolved map[string]*resolution
+}
+
+const largestFile = 16 << 20
+
+// Load parses every module under root, which may also be one file. It refuses a
+// folder that looks like a live deployment.
+func Load(root string) (*Set, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, fmt.Errorf("reading the examples: %w", err)
+	}
+	set := &Set{}
+	if info.IsDir() {
+		err = set.loadDir(root)
+	} else {
+		err = set.loadFiles(filepath.Dir(root), []string{filepath.Base(root)})
+	}
+	return set, err
+}
+
+// loadDir follows no link to a folder, so a loop of links does no harm.
+func (s *Set) loadDir(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return fmt.Errorf("reading the examples: %w", err)
+	}
+	var files, dirs []string
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case strings.HasPrefix(name, "."):
+		case !entry.IsDir():
+			files = append(files, name)
+		case !exists(filepath.Join(dir, name, scenario.FileName)): // a finding is no example
+			dirs = append(dirs, filepath.Join(dir, name))
+		}
+	}
+	if err := s.loadFiles(dir, files); err != nil {
+		return err
+	}
+	for _, inner := range dirs {
+		if err := s.loadDir(inner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LoadFinding parses the files of a finding's folder, for a provider block that
+// the user has put there. State from running the reproduction is no objection.
+func LoadFinding(dir string) (*Set, error) {
+	// Glob fails only on a malformed pattern.
+	files, _ := fs.Glob(os.DirFS(dir), "*.tf")
+	set := &Set{}
+	return set, set.parseModule(dir, files)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+func liveError(file, what string) error {
+	return fmt.Errorf("%s %s, so this may be a live deployment, whose objects a check could overwrite.\nCopy the examples to a folder without state or a backend, and give them names of their own", file, what)
+}
+
+func (s *Set) loadFiles(dir string, files []string) error {
+	for _, pattern := range []string{"*.tfstate", "*.tfstate.backup", "terraform.tfstate.d", ".terraform/terraform.tfstate"} {
+		// Glob fails only on a malformed pattern.
+		if found, _ := fs.Glob(os.DirFS(dir), pattern); len(found) > 0 {
+			return liveError(filepath.Join(dir, found[0]), "is Terraform state")
+		}
+	}
+	return s.parseModule(dir, files)
+}
+
+var backendInJSON = regexp.MustCompile(`(?s)"terraform"\s*:.*"(backend|cloud)"\s*:`)
+
+func (s *Set) parseModule(dir string, files []string) error {
+	m := &module{
+		dir: dir, variables: map[string]*hclsyntax.Block{}, locals: map[string]hcl.Expression{},
+		inputs: map[string]hcl.Expression{}, sources: map[string]string{}, resolved: map[string]*resolution{},
+	}
+	for _, name := range files {
+		file := filepath.Join(dir, name)
+		switch {
+		case strings.HasSuffix(name, ".tf.json") || strings.HasSuffix(name, ".tofu.json"):
+			if content, err := readFile(file); err == nil && backendInJSON.Match(content) {
+				return liveError(file, "configures a backend")
+			}
+			s.Skipped = append(s.Skipped, Skip{file, "examples in JSON syntax are not read"})
+		case strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu"):
+			body, usable := s.parse(file)
+			if hasBackend(body) {
+				return liveError(file, "configures a backend")
+			}
+			if usable {
+				m.add(body)
+			}
+		case name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars"):
+			body, _ := s.parse(file)
+			for variable, attribute := range body.Attributes {
+				if _, set := m.inputs[variable]; !set || name != "terraform.tfvars" {
+					m.inputs[variable] = attribute.Expr
+				}
+			}
+		}
+	}
+	s.modules = append(s.modules, m)
+	return nil
+}
+
+func readFile(name string) ([]byte, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > largestFile {
+		return nil, fmt.Errorf("%s is not a plain file of at most %d MiB", name, largestFile>>20)
+	}
+	content, err := os.ReadFile(name)
+	return bytes.TrimPrefix(content, []byte("\ufeff")), err
+}
+
+// parse returns as much of a file as could be read, and whether that is all.
+func (s *Set) parse(file string) (*hclsyntax.Body, bool) {
+	content, err := readFile(file)
+	if err != nil {
+		s.Skipped = append(s.Skipped, Skip{file, err.Error()})
+		return &hclsyntax.Body{}, false
+	}
+	parsed, diags := hclsyntax.ParseConfig(content, file, hcl.InitialPos)
+	if diags.HasErrors() {
+		s.Skipped = append(s.Skipped, Skip{file, diags.Error()})
+	}
+	return parsed.Body.(*hclsyntax.Body), !diags.HasErrors()
+}
+
+func blocksOfType(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for _, block := range body.Blocks {
+		if block.Type == blockType {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+func hasBackend(body *hclsyntax.Body) bool {
+	for _, settings := range blocksOfType(body, "terraform") {
+		if len(blocksOfType(settings.Body, "backend"))+len(blocksOfType(settings.Body, "cloud")) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *module) add(body *hclsyntax.Body) {
+	for _, block := range body.Blocks {
+		switch {
+		case block.Type == "resource" && len(block.Labels) == 2:
+			m.resources = append(m.resources, block)
+		case block.Type == "provider" && len(block.Labels) == 1:
+			m.providers = append(m.providers, block)
+		case block.Type == "variable" && len(block.Labels) == 1:
+			m.variables[block.Labels[0]] = block
+		case block.Type == "locals":
+			for name, attribute := range block.Body.Attributes {
+				m.locals[name] = attribute.Expr
+			}
+		case block.Type == "terraform":
+			for _, required := range blocksOfType(block.Body, "required_providers") {
+				for name, attribute := range required.Body.Attributes {
+					// configuration_aliases fails to evaluate, and leaves the source intact.
+					entry, _ := attribute.Expr.Value(nil)
+					m.sources[name] = scenario.FromCty(entry).Fields["source"].Text
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,109 @@
+// Package locate turns the PROVIDER argument into a binary. It downloads no
+// provider.
+package locate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+// Platform names this machine as a mirror does.
+const Platform = runtime.GOOS + "_" + runtime.GOARCH
+
+const filePrefix = "terraform-provider-"
+
+// A Provider is a binary, with what its place and name tell about it.
+type Provider struct {
+	// Argument finds the same provider again, from any folder if it is a path.
+	Argument string
+	Binary   string
+	// Name, such as "time", and Version are empty if nothing gives them away.
+	Name, Version string
+	// Origin is the registry host and the namespace, or empty.
+	Origin string
+}
+
+// Source returns the provider's address. One of unknown origin gets a local
+// host, so that `init` can never fetch a stranger's package in its place.
+func (p Provider) Source() string { return cmp.Or(p.Origin, "terraform.local/local") + "/" + p.Name }
+
+// FileName returns the name that a CLI expects of the binary.
+func (p Provider) FileName() string { return filePrefix + p.Name + exeSuffix() }
+
+func (p Provider) String() string { return strings.TrimSpace(p.Name + " " + p.Version) }
+
+func exeSuffix() string {
+	if runtime.GOOS == "windows" {
+		return ".exe"
+	}
+	return ""
+}
+
+// Find resolves a binary, a Go package folder, which it builds into scratch, or
+// a name. It looks for a name in the .terraform of each project folder first.
+func Find(ctx context.Context, argument, scratch string, projects ...string) (Provider, error) {
+	info, err := os.Stat(argument)
+	name := nameSyntax.FindStringSubmatch(strings.ToLower(argument))
+	switch {
+	case err == nil && !info.IsDir():
+		binary, err := filepath.Abs(argument)
+		return describe(binary, binary), err
+	case err == nil && (name == nil || holdsGo(argument)):
+		return build(ctx, argument, scratch)
+	case name != nil:
+		return findByName(argument, name, projects)
+	case errors.Is(err, fs.ErrNotExist):
+		return Provider{}, fmt.Errorf("%s does not exist: give a provider's binary, its Go package folder, or a name such as NAMESPACE/NAME", argument)
+	default:
+		return Provider{}, err
+	}
+}
+
+var (
+	nameSyntax   = regexp.MustCompile(`^(?:([a-z0-9][a-z0-9.-]*\.[a-z]+)/)?(?:([a-z0-9][a-z0-9_-]*)/)?([a-z0-9][a-z0-9-]*)(?:@v?(\d[\w.+-]*))?$`)
+	fileSyntax   = regexp.MustCompile(`^` + filePrefix + `([a-z0-9]+(?:-[a-z0-9]+)*)(?:_v(\d+\.\d+\.\d+))?`)
+	mirrorLayout = regexp.MustCompile(`/([a-z0-9.-]+\.[a-z]+/[\w-]+)/([a-z0-9-]+)/(\d+\.\d+\.\d+)[^/]*/` + Platform + `/[^/]+$`)
+)
+
+func describe(argument, binary string) Provider {
+	p := Provider{Argument: argument, Binary: binary}
+	if match := mirrorLayout.FindStringSubmatch(filepath.ToSlash(binary)); match != nil {
+		p.Origin, p.Name, p.Version = match[1], match[2], match[3]
+	} else if match := fileSyntax.FindStringSubmatch(filepath.Base(binary)); match != nil {
+		p.Name, p.Version = match[1], match[2]
+	}
+	return p
+}
+
+func holdsGo(dir string) bool {
+	// Glob fails only on a malformed pattern.
+	sources, _ := fs.Glob(os.DirFS(dir), "*.go")
+	return len(sources) > 0
+}
+
+func build(ctx context.Context, dir, scratch string) (Provider, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Provider{}, err
+	}
+	if !holdsGo(dir) {
+		return Provider{}, fmt.Errorf("%s is a folder without Go files: give the provider's binary, or the folder of its main package", dir)
+	}
+	binary := filepath.Join(scratch, "built", filepath.Base(dir)+exeSuffix())
+	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, ".")
+	cmd.Dir = dir
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return Provider{}, fmt.Errorf("building %s: %w\n%s", dir, err, strings.TrimSpace(string(output)))
+	}
+	return describe(dir, binary), nil
+}

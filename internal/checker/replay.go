@@ -1,0 +1,116 @@
+package checker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/scenario"
+)
+
+// Replay plays a saved finding once, and reports each rule that it breaks now.
+// The target's provider defaults to that of the original run.
+// rejection describes an ordinary error that ended the play. That may well be the
+// fix, as when a crash has given way to validation.
+func Replay(ctx context.Context, dir string, target Target) (result *report.Report, rejection string, err error) {
+	if filepath.Base(dir) == scenario.FileName {
+		dir = filepath.Dir(dir)
+	}
+	name := filepath.Join(dir, scenario.FileName)
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s is not a finding's folder: %w", dir, err)
+	}
+	file, err := scenario.Parse(content, os.LookupEnv)
+	if err != nil {
+		return nil, "", fmt.Errorf("reading %s: %w", name, err)
+	}
+	if file.Applied && !target.Apply {
+		return nil, "", errors.New("this finding shows only if its steps are applied: add --apply")
+	}
+	if target.Provider == "" {
+		if _, err := os.Stat(file.Provider); err != nil {
+			return nil, "", fmt.Errorf("the provider that was checked is not there any more: name one with --provider (%w)", err)
+		}
+	}
+	target.Provider = cmp.Or(target.Provider, file.Provider)
+	s, err := openAgain(ctx, target, dir, file.Examples)
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.close()
+	resource, err := s.catalog.Resource(file.Scenario.Resource)
+	if err != nil {
+		return nil, "", err
+	}
+	for i, step := range file.Scenario.Steps {
+		if _, err := scenario.Decode(step.Config, resource.Object); err != nil {
+			return nil, "", fmt.Errorf("step %d does not fit this provider's schema: %w", i+1, err)
+		}
+	}
+	s.secrets = s.secrets.with(file.Scenario.Secrets()...)
+	if err := s.connect(ctx, dir); err != nil {
+		return nil, "", err
+	}
+
+	outcome, err := s.engines[0].Play(ctx, resource, file.Scenario, time.Time{})
+	result = &report.Report{Version: report.Version, Provider: s.provider.String(), Applied: target.Apply, Interrupted: ctx.Err() != nil}
+	var suspects []*suspect
+	for _, violation := range outcome.Violations {
+		suspects = note(suspects, newSuspect(resource, file.Scenario, outcome, violation))
+	}
+	for _, one := range suspects {
+		finding := s.newDraft(one).Finding
+		finding.Dir = dir
+		result.Findings = append(result.Findings, finding)
+	}
+	if r := outcome.Rejection; r != nil {
+		reason := s.secrets.with(outcome.Secrets...).redact(r.Diagnostics[0].String())
+		rejection = fmt.Sprintf("the provider rejects step %d: %s", r.Step+1, report.Printable(reason))
+	}
+	return result, rejection, s.secrets.redactError(errors.Join(err, s.finish(ctx, result, dir)))
+}
+
+// openAgain opens the provider of an earlier run. If the target is disposable,
+// the first of the folders that has a provider block gives it. Empty names are
+// passed over. If the last is not empty, that run had a block, and so must this.
+func openAgain(ctx context.Context, target Target, folders ...string) (*session, error) {
+	s, err := open(ctx, target, 1)
+	if err != nil || !target.Disposable {
+		return s, err
+	}
+	for _, folder := range folders {
+		if folder != "" && s.block == nil && err == nil {
+			err = s.readProviderBlockIn(folder)
+		}
+	}
+	if used := folders[len(folders)-1]; err == nil && s.block == nil && used != "" {
+		err = fmt.Errorf("the provider block that the run used is no longer in %s", used)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) readProviderBlockIn(folder string) (err error) {
+	load := examples.Load
+	if _, err := os.Stat(filepath.Join(folder, scenario.FileName)); err == nil {
+		load = examples.LoadFinding
+	}
+	if s.Examples, err = filepath.Abs(folder); err != nil {
+		return err
+	}
+	set, err := load(folder)
+	if err != nil {
+		return err
+	}
+	return s.readProviderBlock(set)
+}

@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Reproduction is how to see a finding on a plain Terraform.
+type Reproduction struct {
+	Provider string
+	MainTF   string
+	Commands []string
+	// Needs lists what the reader must supply, as sentences.
+	Needs []string
+}
+
+// Markdown returns a text for the provider's issue tracker. Whatever came from
+// the provider stands in code blocks, where it cannot become markup.
+func Markdown(f Finding, r Reproduction) string {
+	explanation := explanations[f.Rule]
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s: %s\n\n", codeSpan(f.Title()), explanation.headline)
+	fmt.Fprintf(&text, "Provider: %s. Rule: `%s`. Severity: %s.\n\n", codeSpan(r.Provider), f.Rule, f.Severity)
+	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.expected)
+	lines := append([]string{Printable(f.Summary)}, f.story()...)
+	fmt.Fprintf(&text, "## Actual\n\n%s\n", codeBlock("text", strings.Join(append(lines, Printable(f.Confirmation)), "\n")))
+	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", codeBlock("hcl", r.MainTF))
+	for _, need := range r.Needs {
+		text.WriteString(need + "\n\n")
+	}
+	fmt.Fprintf(&text, "Run this beside `main.tf`, with `terraform` or `tofu`. The last command shows the fault.\n\n%s\n", codeBlock("sh", strings.Join(r.Commands, "\n")))
+	text.WriteString("`terraform.d` leads to the binary that was checked. Without that folder, set the provider's `source` and run a plain `init`.\n\n")
+	fmt.Fprintf(&text, "## Likely cause\n\nProbably %s `asplanned explain %s` describes the fix.\n", f.LikelyCause, f.Rule)
+	return text.String()
+}
+
+// fence returns more backticks than the content has in a row.
+func fence(content string, least int) string {
+	ticks := strings.Repeat("`", least)
+	for strings.Contains(content, ticks) {
+		ticks += "`"
+	}
+	return ticks
+}
+
+func codeBlock(language, content string) string {
+	ticks := fence(content, 3)
+	return ticks + language + "\n" + strings.TrimRight(content, "\n") + "\n" + ticks + "\n"
+}
+
+func codeSpan(content string) string {
+	content = Printable(content)
+	if ticks := fence(content, 1); len(ticks) > 1 {
+		return ticks + " " + content + " " + ticks
+	}
+	return "`" + content + "`"
+}

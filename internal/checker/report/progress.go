@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+)
+
+// Progress is how far a run has come.
+type Progress struct {
+	// Phase is a few words, such as "searching".
+	Phase string
+	// Spent and Limit are the phase's time. Limit is zero if it has none.
+	Spent, Limit          time.Duration
+	Scenarios, Lifecycles int
+	// Suspects counts the pairs of resource and rule that have failed.
+	Suspects int
+}
+
+// A Meter shows progress: on a terminal as one line that changes, and elsewhere
+// as a plain line for each phase and every ten seconds.
+type Meter struct {
+	out      io.Writer
+	terminal *os.File // nil for a pipe
+	phase    string
+	shownAt  time.Time
+}
+
+// NewMeter returns a meter that writes to out.
+func NewMeter(out io.Writer) *Meter {
+	m := &Meter{out: out}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
+		m.terminal = file
+	}
+	return m
+}
+
+// Update shows p, unless the last one is too recent.
+func (m *Meter) Update(p Progress) {
+	interval := 10 * time.Second
+	if m.terminal != nil {
+		interval = 100 * time.Millisecond
+	}
+	if p.Phase == m.phase && time.Since(m.shownAt) < interval {
+		return
+	}
+	m.phase, m.shownAt = p.Phase, time.Now()
+	line := bold.Render(p.Phase)
+	if p.Limit > 0 {
+		line += fmt.Sprintf("  %s of %s", min(p.Spent.Round(time.Second), p.Limit), p.Limit)
+	}
+	if p.Scenarios > 0 {
+		line += fmt.Sprintf("  %s, %s, %s", plural(p.Scenarios, "scenario"), plural(p.Lifecycles, "lifecycle"), plural(p.Suspects, "suspect"))
+	}
+	// Progress that cannot be shown is no reason to stop.
+	if m.terminal == nil {
+		_ = show(m.out, line+"\n")
+		return
+	}
+	if width, _, err := term.GetSize(m.terminal.Fd()); err == nil && width > 0 {
+		line = ansi.Truncate(line, width-1, "")
+	}
+	m.Clear()
+	_ = show(m.out, line)
+}
+
+// Clear removes the changing line.
+func (m *Meter) Clear() {
+	if m.terminal != nil {
+		fmt.Fprint(m.out, "\r"+ansi.EraseEntireLine)
+	}
+}

@@ -1,0 +1,163 @@
+// Package report holds the result of a run as data, and renders it.
+//
+// The JSON form is a published format: fields may be added, but never renamed.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+// Version is that of the JSON form.
+const Version = 1
+
+// A Report is the result of one run. It holds no secret.
+type Report struct {
+	Version  int    `json:"version"`
+	Provider string `json:"provider"`
+	Seed     uint64 `json:"seed"`
+	// Applied is false if the run only validated and planned.
+	Applied     bool `json:"applied"`
+	Interrupted bool `json:"interrupted"`
+	// Lifecycles counts the scenarios that ran through create, plan, update, plan
+	// and destroy.
+	Lifecycles      int              `json:"lifecycles"`
+	Resources       []Resource       `json:"resources"`
+	Findings        []Finding        `json:"findings"`
+	SkippedExamples []SkippedExample `json:"skipped_examples"`
+	Leftovers       []Leftover       `json:"leftovers"`
+	// Sweep is the command that tries again to delete the leftovers, if any can be.
+	Sweep string `json:"sweep,omitempty"`
+}
+
+// Status is the verdict on one resource type.
+type Status string
+
+// The statuses.
+const (
+	Passed Status = "passed"
+	Failed Status = "failed"
+	// PlannedOnly means that plans were checked, but nothing was applied.
+	PlannedOnly Status = "planned only"
+	NotChecked  Status = "not checked"
+)
+
+// A Resource says what was tried on one resource type.
+type Resource struct {
+	Resource string `json:"resource"`
+	Status   Status `json:"status"`
+	// Reason says why it was not checked, or not applied.
+	Reason        string  `json:"reason,omitempty"`
+	Examples      int     `json:"examples"`
+	Scenarios     int     `json:"scenarios"`
+	WithUnknowns  int     `json:"with_unknowns"`
+	Lifecycles    int     `json:"lifecycles"`
+	Rejected      int     `json:"rejected"`
+	RejectedShare float64 `json:"rejected_share"`
+	// CommonRejection is the kind of error that came most often.
+	CommonRejection string   `json:"common_rejection,omitempty"`
+	NeverExercised  []string `json:"never_exercised"`
+}
+
+// A Finding is one cause of broken rules.
+type Finding struct {
+	Resource string            `json:"resource"`
+	Rule     contract.Rule     `json:"rule"`
+	Severity contract.Severity `json:"severity"`
+	// Path is the attribute, or empty if the fault is the whole resource's.
+	Path string `json:"path"`
+	// OtherPaths lists further attributes that seem to suffer from the same cause.
+	OtherPaths []string `json:"other_paths,omitempty"`
+	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
+	Confirmed    *bool  `json:"confirmed"`
+	Confirmation string `json:"confirmation"`
+	// Flaky is set if the same scenario does not always fail.
+	Flaky bool   `json:"flaky"`
+	Dir   string `json:"dir"`
+
+	Summary string `json:"summary"`
+	Steps   []Step `json:"steps"`
+	// Details holds the values that differ, or a stack.
+	Details     []string `json:"details"`
+	LikelyCause string   `json:"likely_cause"`
+	Replay      string   `json:"replay"`
+}
+
+// A Step is one line of a finding's story.
+type Step struct {
+	Command string `json:"command"`
+	// Arguments holds lines such as `days = 2`.
+	Arguments []string `json:"arguments"`
+}
+
+// A SkippedExample is one that could not be used.
+type SkippedExample struct {
+	Where  string `json:"where"`
+	Reason string `json:"reason"`
+}
+
+// A Leftover stands for objects of one type that may still exist.
+type Leftover struct {
+	Resource string `json:"resource"`
+	Count    int    `json:"count"`
+	Reason   string `json:"reason"`
+	// Configs holds the configurations of the first few.
+	Configs []string `json:"configs"`
+}
+
+// Count returns the number of findings of a severity.
+func (r *Report) Count(severity contract.Severity) int {
+	count := 0
+	for _, finding := range r.Findings {
+		if finding.Severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// CheckedAnything reports whether any resource got past validation.
+func (r *Report) CheckedAnything() bool {
+	return slices.ContainsFunc(r.Resources, func(resource Resource) bool { return resource.Status != NotChecked })
+}
+
+// A Format renders a report.
+type Format func(io.Writer, *Report) error
+
+var formats = map[string]Format{"text": Text, "json": JSON}
+
+// FormatNames lists the formats in order.
+func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// FormatNamed returns one of FormatNames.
+func FormatNamed(name string) (Format, error) {
+	if format, ok := formats[name]; ok {
+		return format, nil
+	}
+	return nil, fmt.Errorf("there is no format %q: use %s", name, strings.Join(FormatNames(), " or "))
+}
+
+// JSON writes one object. A list with nothing in it is empty, never null.
+func JSON(w io.Writer, r *Report) error {
+	whole := *r
+	whole.Resources, whole.Findings = orEmpty(r.Resources), orEmpty(r.Findings)
+	whole.SkippedExamples, whole.Leftovers = orEmpty(r.SkippedExamples), orEmpty(r.Leftovers)
+	for i, resource := range whole.Resources {
+		whole.Resources[i].NeverExercised = orEmpty(resource.NeverExercised)
+	}
+	for i, finding := range whole.Findings {
+		whole.Findings[i].Details = orEmpty(finding.Details)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(whole)
+}
+
+func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,0 +1,190 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+var (
+	bold   = lipgloss.NewStyle().Bold(true)
+	faint  = lipgloss.NewStyle().Faint(true)
+	red    = bold.Foreground(lipgloss.Red)
+	yellow = bold.Foreground(lipgloss.Yellow)
+	green  = bold.Foreground(lipgloss.Green)
+)
+
+// Printable puts text from a provider on one line, without the control
+// characters by which it could command a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// show writes styled text, and drops the styles unless w is a terminal.
+func show(w io.Writer, text string) error {
+	_, err := colorprofile.NewWriter(w, os.Environ()).WriteString(text)
+	return err
+}
+
+// Text writes the report for a person.
+func Text(w io.Writer, r *Report) error {
+	var text strings.Builder
+	for _, finding := range r.Findings {
+		text.WriteString(findingText(finding) + "\n")
+	}
+	for _, skipped := range r.SkippedExamples {
+		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("example not used"), Printable(skipped.Where), Printable(skipped.Reason))
+	}
+	text.WriteString(resourcesText(r.Resources))
+	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
+	fmt.Fprintf(&text, "\n%s\n", verdict(r))
+	if !r.Applied {
+		text.WriteString("Only validation and the plans of a create were checked. Add --apply for the rest.\n")
+	}
+	return show(w, text.String())
+}
+
+// FindingsText writes findings and leftovers alone.
+func FindingsText(w io.Writer, r *Report) error {
+	var texts []string
+	for _, finding := range r.Findings {
+		texts = append(texts, findingText(finding))
+	}
+	return show(w, strings.Join(texts, "\n")+leftoversText(r.Leftovers, r.Sweep))
+}
+
+// Title returns the resource type with the attribute.
+func (f Finding) Title() string { return Printable(strings.TrimSuffix(f.Resource+"."+f.Path, ".")) }
+
+// story returns the steps, and then the details.
+func (f Finding) story() []string {
+	var lines []string
+	for i, step := range f.Steps {
+		label := fmt.Sprintf("step %d  %s  ", i+1, step.Command)
+		if len(step.Arguments) == 0 {
+			lines = append(lines, label+"(no arguments)")
+		}
+		for _, argument := range step.Arguments {
+			lines = append(lines, label+Printable(argument))
+			label = strings.Repeat(" ", len(label))
+		}
+	}
+	for _, detail := range f.Details {
+		lines = append(lines, Printable(detail))
+	}
+	if len(f.OtherPaths) > 0 {
+		lines = append(lines, "also at "+Printable(abridge(f.OtherPaths)))
+	}
+	return lines
+}
+
+func findingText(f Finding) string {
+	var text strings.Builder
+	style := yellow
+	if f.Severity == contract.Error {
+		style = red
+	}
+	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(string(f.Rule)), bold.Render(f.Title()), Printable(f.Summary))
+	for _, line := range f.story() {
+		fmt.Fprintf(&text, "    %s\n", line)
+	}
+	fmt.Fprintf(&text, "  Likely cause: %s\n", f.LikelyCause)
+	if f.Confirmation != "" {
+		fmt.Fprintf(&text, "  %s\n", Printable(f.Confirmation))
+	}
+	if f.Replay != "" {
+		fmt.Fprintf(&text, "  %s\n", faint.Render("Replay: "+Printable(f.Replay)))
+	}
+	return text.String()
+}
+
+func resourcesText(resources []Resource) string {
+	var text, notes strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "resource\tscenarios\tlifecycles\trejected\tresult")
+	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow}
+	var unreached []string
+	for _, r := range resources {
+		name := Printable(r.Resource)
+		if r.Scenarios == 0 && r.Reason == NotReached {
+			unreached = append(unreached, name)
+			continue
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%.0f%%\t%s\n", name, r.Scenarios, r.Lifecycles, 100*r.RejectedShare, styles[r.Status].Render(string(r.Status)))
+		if r.Reason != "" {
+			fmt.Fprintf(&notes, "%s: %s\n", name, Printable(r.Reason))
+		} else if len(r.NeverExercised) > 0 {
+			fmt.Fprintf(&notes, "%s: never exercised %s\n", name, Printable(abridge(r.NeverExercised)))
+		}
+	}
+	table.Flush()
+	if len(unreached) > 0 {
+		fmt.Fprintf(&notes, "%s, since %s: %s\n", NotChecked, NotReached, abridge(unreached))
+	}
+	if notes.Len() == 0 {
+		return text.String()
+	}
+	return text.String() + "\n" + notes.String()
+}
+
+// NotReached is the reason for a resource on which nothing was tried.
+const NotReached = "the run ended before its turn"
+
+func leftoversText(leftovers []Leftover, sweep string) string {
+	var text strings.Builder
+	for _, leftover := range leftovers {
+		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, Printable(leftover.Resource), leftover.Reason)
+		for _, config := range leftover.Configs {
+			fmt.Fprintf(&text, "    %s\n", Printable(config))
+		}
+	}
+	if sweep != "" {
+		fmt.Fprintf(&text, "Try again with: %s\n", sweep)
+	}
+	return text.String()
+}
+
+func verdict(r *Report) string {
+	errors, warnings := r.Count(contract.Error), r.Count(contract.Warning)
+	style, counts := green, plural(errors, "error")+", "+plural(warnings, "warning")
+	switch {
+	case errors > 0:
+		style = red
+	case !r.CheckedAnything():
+		style, counts = yellow, "Nothing was checked"
+	case warnings > 0:
+		style = yellow
+	}
+	if r.Interrupted {
+		counts = "Interrupted. " + counts
+	}
+	return fmt.Sprintf("%s in %s (%s, --seed %d).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), r.Seed)
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+func abridge(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

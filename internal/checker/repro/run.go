@@ -1,0 +1,129 @@
+package repro
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	goversion "github.com/hashicorp/go-version"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// A CLI is a real Terraform or OpenTofu.
+type CLI struct {
+	Binary string
+	// Env is its whole environment, which the provider inherits.
+	Env []string
+	// Limit is how long one command may take.
+	Limit time.Duration
+}
+
+// FindCLI returns the first terraform or tofu on PATH that can run the
+// reproduction, with a name such as "terraform 1.15.5". base gives all but the
+// binary, and dir is a scratch folder.
+func (r Repro) FindCLI(ctx context.Context, base CLI, dir string) (CLI, string, error) {
+	oldest := "1.4" // the first with terraform_data
+	if slices.ContainsFunc(r.Resource.Fields, func(f *schema.Field) bool { return f.Contains(func(f *schema.Field) bool { return f.WriteOnly }) }) {
+		oldest = "1.11"
+	}
+	reason := errors.New("neither terraform nor tofu is on PATH")
+	for _, program := range []string{"terraform", "tofu"} {
+		var err error
+		if base.Binary, err = exec.LookPath(program); err != nil {
+			continue
+		}
+		var about struct {
+			Version *goversion.Version `json:"terraform_version"`
+		}
+		result, err := base.run(ctx, dir, nil, "version", "-json")
+		switch {
+		case err != nil || json.Unmarshal([]byte(result.Output), &about) != nil || about.Version == nil:
+			reason = fmt.Errorf("%s does not tell its version", base.Binary)
+		case about.Version.Core().LessThan(goversion.Must(goversion.NewVersion(oldest))):
+			reason = fmt.Errorf("%s is older than %s", base.Binary, oldest)
+		default:
+			return base, program + " " + about.Version.String(), nil
+		}
+	}
+	return CLI{}, "", reason
+}
+
+// A Result is what a CLI made of one event.
+type Result struct {
+	ExitCode int
+	Output   string
+}
+
+func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...string) (Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Limit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, c.Binary, arguments...)
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(c.Env, env, []string{"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0"})
+	process.Isolate(cmd)
+	// An interrupt lets the CLI write down what it has made.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = c.Limit
+	output, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		return Result{}, err
+	}
+	process.Kill(cmd)
+	return Result{ExitCode: cmd.ProcessState.ExitCode(), Output: string(output)}, ctx.Err()
+}
+
+// StateFile returns where a run in dir keeps its state.
+func StateFile(dir string) string { return filepath.Join(dir, "terraform.tfstate") }
+
+// WriteProvider adds the provider block, secrets and all, to a scratch folder.
+func (r Repro) WriteProvider(dir string, config scenario.Value, object *schema.Object) error {
+	return os.WriteFile(filepath.Join(dir, "provider.tf"), []byte(r.providerTF(config, object)), 0o600)
+}
+
+// Run plays events in a scratch folder, up to the first that fails. An error
+// means that the CLI gave no verdict. What the run made is left in StateFile.
+func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Event) ([]Result, error) {
+	settings := filepath.Join(dir, "empty.tfrc")
+	if err := errors.Join(r.Write(dir), os.WriteFile(settings, nil, 0o600)); err != nil {
+		return nil, err
+	}
+	env := []string{"TF_CLI_CONFIG_FILE=" + settings, "TF_CLI_ARGS=-no-color"}
+	for i, secret := range r.Scenario.Secrets() {
+		env = append(env, "TF_VAR_"+scenario.SecretVariable(i)+"="+secret)
+	}
+	if result, err := cli.run(ctx, dir, env, initArguments...); err != nil || result.ExitCode != 0 {
+		return nil, errors.Join(err, fmt.Errorf("init failed: %s", firstError(result.Output)))
+	}
+	var results []Result
+	for _, event := range events {
+		if err := os.WriteFile(filepath.Join(dir, stepFile), []byte(strconv.Itoa(event.Step+1)), 0o600); err != nil {
+			return nil, err
+		}
+		var whole Result
+		for i, arguments := range r.invocations(event) {
+			if i > 0 {
+				time.Sleep(engine.Pause)
+			}
+			result, err := cli.run(ctx, dir, env, arguments...)
+			if err != nil {
+				return nil, fmt.Errorf("%s did not finish: %w", arguments[0], err)
+			}
+			if whole = (Result{result.ExitCode, whole.Output + result.Output}); whole.Failed() {
+				return append(results, whole), nil
+			}
+		}
+		results = append(results, whole)
+	}
+	return results, nil
+}

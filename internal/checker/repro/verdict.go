@@ -1,0 +1,55 @@
+package repro
+
+import (
+	"regexp"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
+)
+
+// planHasChanges is the exit code of `plan -detailed-exitcode` for a plan that
+// is not empty.
+const planHasChanges = 2
+
+// Failed reports whether the command ended in an error.
+func (r Result) Failed() bool { return r.ExitCode != 0 && r.ExitCode != planHasChanges }
+
+// headlines holds the errors by which a CLI reports each rule. It offers nothing
+// but their wording to go by.
+var headlines = map[contract.Rule]*regexp.Regexp{
+	contract.Crash:       regexp.MustCompile(`Error: (Plugin did not respond|Request cancelled)|plugin crashed!`),
+	contract.PlanValid:   regexp.MustCompile(`Error: Provider produced invalid plan`),
+	contract.FinalPlan:   regexp.MustCompile(`Error: Provider produced inconsistent final plan`),
+	contract.ApplyResult: regexp.MustCompile(`Error: Provider (produced (inconsistent result after apply|invalid object)|returned invalid result object after apply)`),
+}
+
+// Reports says whether the command failed with the CLI's error for a rule.
+func (r Result) Reports(rule contract.Rule) bool {
+	return r.Failed() && headlines[rule] != nil && headlines[rule].MatchString(r.Output)
+}
+
+var errorLine = regexp.MustCompile(`Error: .*`)
+
+func firstError(output string) string { return strings.TrimSpace(errorLine.FindString(output)) }
+
+// Shows reports whether the results of playing events bear a violation out. The
+// text is the CLI's own error, if it gave one.
+func Shows(violation engine.Violation, events []engine.Event, results []Result) (shown bool, text string) {
+	last := results[len(results)-1]
+	complete := len(results) == len(events)
+	switch {
+	case violation.Rule == contract.Converge:
+		for i, result := range results {
+			if events[i].Command == engine.Plan && (result.ExitCode == planHasChanges) != (events[i].Action != contract.NoOp) {
+				return false, firstError(last.Output)
+			}
+		}
+		return complete && !last.Failed(), firstError(last.Output)
+	case last.Reports(violation.Rule):
+		return true, headlines[violation.Rule].FindString(last.Output)
+	default:
+		// A reply that cannot be decoded has no headline of its own.
+		return complete && last.Failed() && violation.Kind == engine.KindMalformed, firstError(last.Output)
+	}
+}

@@ -1,0 +1,140 @@
+package checker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/report"
+)
+
+// Sweep deletes the objects in the journals under dir, with the provider and the
+// permissions of the run that made them. Of target, only a provider and a call
+// timeout count. The report lists what is still there.
+func Sweep(ctx context.Context, dir string, target Target) (result *report.Report, deleted int, err error) {
+	dirs, err := journal.Find(dir)
+	if err != nil {
+		return nil, 0, fmt.Errorf("looking for journals: %w", err)
+	}
+	result = &report.Report{Version: report.Version}
+	for _, journalDir := range dirs {
+		count, sweepErr := sweepJournal(ctx, journalDir, target, result)
+		deleted, err = deleted+count, errors.Join(err, sweepErr)
+	}
+	return result, deleted, err
+}
+
+func sweepJournal(ctx context.Context, dir string, target Target, result *report.Report) (deleted int, err error) {
+	j, err := journal.Open(dir)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, j.Close()) }()
+	for _, entry := range j.Entries() {
+		if entry.StateFile != "" {
+			if _, err := j.Adopt(entry); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if before := deletable(j); len(before) > 0 {
+		if target.Provider == "" {
+			target.Provider = j.Run.Provider
+		}
+		target.Apply, target.Disposable = true, j.Run.Disposable
+		s, err := openAgain(ctx, target, j.Run.Examples)
+		if err != nil {
+			return 0, err
+		}
+		defer s.close()
+		if err := s.configure(ctx); err != nil {
+			return 0, err
+		}
+		s.useJournal(j)
+		if err := s.deleteAll(ctx); err != nil {
+			return 0, err
+		}
+		deleted = len(before) - len(deletable(j))
+	}
+	// The name is checked because it comes from a file.
+	if filepath.IsAbs(j.Run.Scratch) && strings.HasPrefix(filepath.Base(j.Run.Scratch), scratchPrefix) {
+		removeScratch(j.Run.Scratch)
+	}
+	return deleted, listLeftovers(j, result, filepath.Dir(dir), false)
+}
+
+func deletable(j *journal.Journal) []journal.Entry {
+	return slices.DeleteFunc(j.Entries(), func(entry journal.Entry) bool { return entry.State == nil && entry.StateFile == "" })
+}
+
+// deleteAll tries once to delete each object in the journal.
+func (s *session) deleteAll(ctx context.Context) error {
+	return inParallel(s, deletable(s.journal), func(e *engine.Engine, entry journal.Entry) error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return s.deleteEntry(ctx, e, entry)
+	})
+}
+
+func (s *session) deleteEntry(ctx context.Context, e *engine.Engine, entry journal.Entry) error {
+	resource, err := s.catalog.Resource(entry.Resource)
+	objects := []journal.Entry{entry}
+	if err == nil && entry.StateFile != "" {
+		objects, err = s.journal.Adopt(entry)
+	}
+	for _, object := range objects {
+		if err == nil {
+			err = e.Delete(ctx, resource, object)
+		}
+	}
+	return err
+}
+
+// finish gives failed deletes a second chance, lists what remains, and closes the
+// journal.
+func (s *session) finish(ctx context.Context, result *report.Report, out string) error {
+	if s.journal == nil {
+		return nil
+	}
+	retrying, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.CallTimeout)
+	defer cancel()
+	return errors.Join(s.deleteAll(retrying), listLeftovers(s.journal, result, out, s.Disposable), s.journal.Close())
+}
+
+// listLeftovers adds a journal's open entries to a report. Those that nobody can
+// delete are forgotten once they have been listed, unless keepUnanswered is set.
+func listLeftovers(j *journal.Journal, result *report.Report, dir string, keepUnanswered bool) error {
+	most := 3
+	if j.Run.Disposable {
+		most = 100
+	}
+	for _, entry := range j.Entries() {
+		reason := "the delete failed"
+		if entry.State == nil && entry.StateFile == "" {
+			reason = "the create never answered, so there is nothing to delete it by"
+			if !keepUnanswered {
+				if err := j.Forget(entry.ID); err != nil {
+					return err
+				}
+			}
+		} else {
+			result.Sweep = "asplanned sweep " + shellWord(dir)
+		}
+		i := slices.IndexFunc(result.Leftovers, func(l report.Leftover) bool { return l.Resource == entry.Resource && l.Reason == reason })
+		if i < 0 {
+			i, result.Leftovers = len(result.Leftovers), append(result.Leftovers, report.Leftover{Resource: entry.Resource, Reason: reason})
+		}
+		leftover := &result.Leftovers[i]
+		leftover.Count++
+		if config := abridge(entry.Config, 300); len(leftover.Configs) < most && !slices.Contains(leftover.Configs, config) {
+			leftover.Configs = append(leftover.Configs, config)
+		}
+	}
+	return nil
+}
