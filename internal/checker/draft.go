@@ -185,12 +185,14 @@ func likelyCause(s *suspect) string {
 		return "an unknown argument was taken for one that is not set."
 	case v.Rule == contract.PlanValid && v.Kind == contract.Appeared:
 		return "an attribute that is not computed has a default."
-	case v.Rule == contract.PlanValid:
+	case v.Rule == contract.PlanValid && v.Kind != contract.Vanished:
 		return "the plan rewrites a configured value."
 	case v.Kind == engine.KindGone:
 		return "Read removes an object that the same configuration would create again."
 	case v.Kind == contract.BecameUnknown && v.Rule == contract.ApplyResult:
 		return "a computed attribute is not set on this path through Create or Update."
+	case v.Rule == contract.ApplyResult && len(v.Mismatches) > 0 && len(v.Mismatches[0].Path) == 0:
+		return "apply ended without an error and without an object, for instance with an empty id."
 	case v.Kind == contract.Appeared || v.Kind == contract.Vanished:
 		return "null was confused with an empty or a default value."
 	case v.Rule == contract.Converge:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/report"
 )
 
@@ -21,8 +22,9 @@ type job struct {
 	subject *subject
 	number  int
 	played
-	took time.Duration
-	err  error
+	aside bool
+	took  time.Duration
+	err   error
 }
 
 // search plays scenarios until the budget is spent. Only this goroutine touches
@@ -34,48 +36,79 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 	ctx, cancel := context.WithDeadline(parent, deadline.Add(s.CallTimeout+time.Second))
 	defer cancel()
 
-	todo, done := make(chan *job), make(chan *job, len(s.engines))
+	done := make(chan *job, len(s.engines))
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	defer close(todo)
-	for _, e := range s.engines {
-		workers.Go(func() {
-			for j := range todo {
-				began := time.Now()
+	serve := func(e *engine.Engine, jobs <-chan *job) {
+		for j := range jobs {
+			if began := time.Now(); began.Before(deadline) && ctx.Err() == nil {
 				j.outcome, j.err = e.Play(ctx, j.subject.resource, j.trial.Scenario, deadline)
 				j.took = time.Since(began)
-				done <- j
 			}
-		})
+			done <- j
+		}
 	}
+	todo := make(chan *job)
+	defer close(todo)
+	for _, e := range s.engines {
+		workers.Go(func() { serve(e, todo) })
+	}
+	// An unhurried trial mostly sleeps, so it queues for a process of its own rather
+	// than hold up a worker. Not on a real target, where two objects could collide.
+	const longestQueue = 64
+	aside := make(chan *job, longestQueue)
+	defer close(aside)
+	spare, failure := s.newEngine()
+	workers.Go(func() {
+		defer spare.Close()
+		serve(spare, aside)
+	})
 
 	ticker := time.NewTicker(200 * time.Millisecond)
 	defer ticker.Stop()
-	var failure error
-	for busy := 0; ; {
+	for busy, queued := 0, 0; ; {
 		for busy < len(s.engines) && failure == nil && ctx.Err() == nil && time.Now().Before(deadline) {
 			subject := neediest(subjects, options.Scenarios)
 			if subject == nil {
 				break
 			}
-			if failure = s.prepare(subject, options); failure == nil {
-				todo <- subject.issue()
+			if failure = s.prepare(subject, options); failure != nil {
+				break
+			}
+			if j := subject.issue(); j.trial.Unhurried && !s.Disposable && queued < longestQueue {
+				j.aside = true
+				aside <- j
+				queued++
+			} else {
+				todo <- j
 				busy++
 			}
 		}
-		if busy == 0 {
+		if busy+queued == 0 {
 			return failure
 		}
 		select {
 		case j := <-done:
-			busy--
+			if j.aside {
+				queued--
+			} else {
+				busy--
+				j.subject.spent += j.took
+			}
 			failure = cmp.Or(failure, j.err)
-			j.subject.spent += j.took
-			j.subject.finished[j.number] = j.played
-			s.record(j.subject, j.number, j.played)
+			s.receive(j)
 		case <-ticker.C:
 			options.Progress(searchProgress(parent, subjects, time.Since(start), options.Budget))
 		}
+	}
+}
+
+func (s *session) receive(j *job) {
+	if !j.trial.Unhurried {
+		j.subject.finished[j.number] = j.played
+	}
+	if len(j.outcome.Events) > 0 {
+		s.record(j.subject, j.number, j.played)
 	}
 }
 
@@ -112,6 +145,10 @@ func (subject *subject) learn(count int) bool {
 
 func (subject *subject) issue() *job {
 	trial := subject.generator.Next()
+	if trial.Unhurried {
+		// Nothing waits to learn from it.
+		subject.finished[subject.issued] = played{}
+	}
 	subject.issued++
 	return &job{subject: subject, number: subject.issued - 1, played: played{trial: trial}}
 }

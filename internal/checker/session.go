@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/journal"
@@ -33,6 +35,7 @@ type session struct {
 	examples *examples.Set
 	// block is nil if the provider gets no configuration.
 	block   *examples.ProviderBlock
+	config  cty.Value
 	secrets secrets
 	engines []*engine.Engine
 	journal *journal.Journal
@@ -72,13 +75,11 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 		return nil, err
 	}
 	for range workers {
-		home, err := os.MkdirTemp(s.scratch, "home-")
+		e, err := s.newEngine()
 		if err != nil {
 			return nil, err
 		}
-		s.engines = append(s.engines, &engine.Engine{Launch: wire.Launch{
-			Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Start: target.Start, Limit: s.CallTimeout,
-		}})
+		s.engines = append(s.engines, e)
 	}
 	if s.first, err = wire.Start(ctx, s.engines[0].Launch, nil); err != nil {
 		return nil, s.secrets.redactError(err)
@@ -90,6 +91,14 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 	}
 	s.provider.Name = cmp.Or(s.provider.Name, typePrefix(types[0]))
 	return s, nil
+}
+
+// newEngine returns an engine with a home of its own, and no process yet.
+func (s *session) newEngine() (*engine.Engine, error) {
+	home, err := os.MkdirTemp(s.scratch, "home-")
+	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, Launch: wire.Launch{
+		Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Start: s.Start, Limit: s.CallTimeout,
+	}}, err
 }
 
 func typePrefix(resourceType string) string {
@@ -179,12 +188,12 @@ func (s *session) configure(ctx context.Context) error {
 	if s.block != nil {
 		literal = s.block.Config
 	}
-	config, err := scenario.Decode(literal, s.catalog.Provider)
-	if err != nil {
+	var err error
+	if s.config, err = scenario.Decode(literal, s.catalog.Provider); err != nil {
 		return fmt.Errorf("the provider needs a configuration: %w.\n%s", err, hint)
 	}
 	for _, e := range s.engines {
-		e.Catalog, e.Config = s.catalog, config
+		e.Catalog, e.Config = s.catalog, s.config
 	}
 	first := s.first
 	s.first = nil

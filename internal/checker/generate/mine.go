@@ -10,7 +10,7 @@ import (
 
 var (
 	quoted      = regexp.MustCompile("\"([^\"\\s]{1,64})\"|`([^`\\s]{1,64})`|'([^'\\s]{1,64})'")
-	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values|either|allowed|supported|must be)\s*:?\s*(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
+	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values:|either|allowed|supported|must be)\s*:?\s*(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
 	separator   = regexp.MustCompile(`[\s,|"']+`)
 	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
 	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}(\d{1,3})\b|(\d{1,3}) characters`)

@@ -100,7 +100,7 @@ func eachPlace(s scenario.Scenario, visit func(step int, path scenario.Path, v s
 func plainest(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
 	candidates := newPool(resource, path.Slot(resource.Object), path.Shape(resource.Object), v.Kind).candidates
 	if !v.Secret {
-		candidates = candidates[:min(2, len(candidates))]
+		candidates = candidates[:min(3, len(candidates))]
 	}
 	return each(candidates, func(c *candidate) scenario.Value { return c.value })
 }

@@ -18,8 +18,8 @@ type writer struct {
 	// step is the expression for the number of the current step.
 	step    string
 	secrets []string
-	// later holds, by step, the values that a terraform_data hides from the plan.
-	later []map[string]string
+	// later holds, by name and step, the values that a terraform_data hides from the plan.
+	later map[string]map[int]string
 }
 
 // versions holds a place's value in each step in which the place exists.
@@ -49,11 +49,10 @@ func (vs versions) keys() []string {
 
 // MainTF returns the whole configuration.
 func (r Repro) MainTF() string {
-	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Scenario.Secrets()}
+	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Scenario.Secrets(), later: map[string]map[int]string{}}
 	configs := versions{}
 	for i, step := range r.Scenario.Steps {
 		configs[i] = step.Config
-		w.later = append(w.later, map[string]string{})
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "terraform {\nrequired_providers {\n%s = { source = %q }\n}\n}\n\n", r.localName(), r.Provider.Source())
@@ -90,19 +89,17 @@ func (r Repro) localName() string {
 }
 
 func (w *writer) laterResource() string {
-	inputs := map[int]string{}
-	for step, values := range w.later {
-		var entries []string
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			entries = append(entries, name+" = "+values[name])
-		}
-		inputs[step] = braces(entries)
+	var input strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(w.later)) {
+		// In a step that does not use the name, any value will do.
+		values := w.later[name]
+		fmt.Fprintf(&input, "%s = %s\n", name, w.byStep(values, values[slices.Min(slices.Collect(maps.Keys(values)))]))
 	}
 	trigger := ""
 	if w.steps > 1 {
 		trigger = "triggers_replace = " + w.step + "\n"
 	}
-	return fmt.Sprintf("# Its output is unknown until apply.\nresource \"terraform_data\" \"later\" {\ninput = %s\n%s}\n\n", w.byStep(inputs, "{}"), trigger)
+	return fmt.Sprintf("# Its output is unknown until apply.\nresource \"terraform_data\" \"later\" {\ninput = {\n%s}\n%s}\n\n", &input, trigger)
 }
 
 // byStep returns an expression with another value in each step. It indexes a
@@ -215,10 +212,13 @@ func (w *writer) hidden(expression string, path scenario.Path, step int) string 
 	name := strings.Join(strings.FieldsFunc(path.String(), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	}), "_")
-	for name == "for" || w.later[step][name] != "" && w.later[step][name] != expression {
+	for name == "for" || w.later[name][step] != "" && w.later[name][step] != expression {
 		name += "_"
 	}
-	w.later[step][name] = expression
+	if w.later[name] == nil {
+		w.later[name] = map[int]string{}
+	}
+	w.later[name][step] = expression
 	return "terraform_data.later.output." + name
 }
 

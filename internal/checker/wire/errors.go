@@ -64,7 +64,10 @@ func (c *Crash) Site() string {
 	if len(c.Frames) == 0 {
 		return c.Call
 	}
-	return strings.Join(c.Frames[:min(2, len(c.Frames))], " ")
+	// The caller counts too, since the innermost frame may be a library's. Its line
+	// does not: one unchecked helper is one cause.
+	caller, _, _ := strings.Cut(c.Frames[min(1, len(c.Frames)-1)], " ")
+	return c.Frames[0] + " " + caller
 }
 
 var (
@@ -73,7 +76,7 @@ var (
 )
 
 func newCrash(call, stderr, status string) *Crash {
-	const mostFrames = 8
+	const mostFrames = 4
 	crash := &Crash{Call: call, Reason: status}
 	at := panicLine.FindStringIndex(stderr)
 	if at == nil {
