@@ -1,0 +1,206 @@
+// Package faulty is a provider for testing the checker. For each rule it has a
+// resource that breaks it, such as faulty_uppercase, and a twin that keeps it,
+// such as faulty_uppercase_twin.
+//
+// It speaks the protocol directly, since the framework would mend or report some
+// of these faults before the checker could see them.
+package faulty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Serve runs the provider. In a repaired one, each resource is like its twin.
+func Serve(repaired bool) {
+	err := tf6server.Serve("terraform.local/local/faulty", func() tfprotov6.ProviderServer {
+		p := &provider{resources: map[string]resource{}}
+		for name, build := range pairs {
+			p.resources[name], p.resources[name+"_twin"] = build(p, !repaired), build(p, false)
+		}
+		for name, build := range singles {
+			p.resources[name] = build(p)
+		}
+		return p
+	})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// An object holds a resource's top-level values. It is nil for no object.
+type object map[string]tftypes.Value
+
+// A resource is a schema with the hooks in which it differs from one that stores
+// what it is given. Each hook may change the last object that it receives.
+type resource struct {
+	attributes []*tfprotov6.SchemaAttribute
+	blocks     []*tfprotov6.SchemaNestedBlock
+	legacy     bool
+
+	validate func(config object) error
+	plan     func(prior, planned object) (replace []string)
+	apply    func(ctx context.Context, prior, result object) error
+	read     func(state object)
+	remove   func(state object) error
+}
+
+func (r resource) schema() *tfprotov6.Schema {
+	id := &tfprotov6.SchemaAttribute{Name: "id", Type: tftypes.String, Computed: true}
+	return &tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{Attributes: append([]*tfprotov6.SchemaAttribute{id}, r.attributes...), BlockTypes: r.blocks}}
+}
+
+type provider struct {
+	// The calls that no test makes are left to this nil interface.
+	tfprotov6.ProviderServer
+
+	resources map[string]resource
+	config    object
+}
+
+var providerSchema = &tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{Attributes: []*tfprotov6.SchemaAttribute{
+	optional("store", tftypes.String), secret(optional("token", tftypes.String)),
+}}}
+
+// decode and encode panic, because a client that sends a value of the wrong type
+// should not go unnoticed.
+func decode(schema *tfprotov6.Schema, encoded *tfprotov6.DynamicValue) object {
+	value, err := encoded.Unmarshal(schema.ValueType())
+	if err != nil {
+		panic(err)
+	}
+	if value.IsNull() {
+		return nil
+	}
+	return as[map[string]tftypes.Value](value)
+}
+
+func encode(schema *tfprotov6.Schema, o object) *tfprotov6.DynamicValue {
+	value := tftypes.NewValue(schema.ValueType(), nil)
+	if o != nil {
+		value = tftypes.NewValue(schema.ValueType(), map[string]tftypes.Value(o))
+	}
+	encoded, err := tfprotov6.NewDynamicValue(schema.ValueType(), value)
+	if err != nil {
+		panic(err)
+	}
+	return &encoded
+}
+
+// as converts a value, and gives the zero value for one that is null or unknown.
+func as[T any](value tftypes.Value) (converted T) {
+	if value.Type() != nil && value.IsKnown() {
+		if err := value.As(&converted); err != nil {
+			panic(err)
+		}
+	}
+	return converted
+}
+
+func diagnostics(err error) []*tfprotov6.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: "Refused", Detail: err.Error()}
+	if at, ok := errors.AsType[tftypes.AttributePathError](err); ok {
+		diagnostic.Attribute, diagnostic.Detail = at.Path, at.Unwrap().Error()
+	}
+	return []*tfprotov6.Diagnostic{diagnostic}
+}
+
+func (p *provider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	schemas := map[string]*tfprotov6.Schema{}
+	for name, r := range p.resources {
+		schemas[name] = r.schema()
+	}
+	return &tfprotov6.GetProviderSchemaResponse{
+		Provider: providerSchema, ResourceSchemas: schemas,
+		ServerCapabilities: &tfprotov6.ServerCapabilities{PlanDestroy: true, GetProviderSchemaOptional: true},
+	}, nil
+}
+
+func (p *provider) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
+}
+
+func (p *provider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+	return &tfprotov6.ValidateProviderConfigResponse{}, nil
+}
+
+func (p *provider) ConfigureProvider(_ context.Context, request *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	p.config = decode(providerSchema, request.Config)
+	return &tfprotov6.ConfigureProviderResponse{}, nil
+}
+
+func (p *provider) StopProvider(context.Context, *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	return &tfprotov6.StopProviderResponse{}, nil
+}
+
+func (p *provider) ValidateResourceConfig(_ context.Context, request *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	var response tfprotov6.ValidateResourceConfigResponse
+	if r := p.resources[request.TypeName]; r.validate != nil {
+		response.Diagnostics = diagnostics(r.validate(decode(r.schema(), request.Config)))
+	}
+	return &response, nil
+}
+
+func (p *provider) UpgradeResourceState(_ context.Context, request *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	schema := p.resources[request.TypeName].schema()
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: encode(schema, decode(schema, &tfprotov6.DynamicValue{JSON: request.RawState.JSON}))}, nil
+}
+
+func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	r := p.resources[request.TypeName]
+	state := decode(r.schema(), request.CurrentState)
+	if r.read != nil {
+		r.read(state)
+	}
+	return &tfprotov6.ReadResourceResponse{NewState: encode(r.schema(), state), Private: request.Private}, nil
+}
+
+func (p *provider) PlanResourceChange(_ context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	r := p.resources[request.TypeName]
+	prior, planned := decode(r.schema(), request.PriorState), decode(r.schema(), request.ProposedNewState)
+	response := tfprotov6.PlanResourceChangeResponse{UnsafeToUseLegacyTypeSystem: r.legacy, PlannedPrivate: []byte("planned")} //nolint:staticcheck // it plays the legacy SDK
+	if planned != nil && prior == nil {
+		planned["id"] = unknown(tftypes.String)
+	}
+	if planned != nil && r.plan != nil {
+		for _, name := range r.plan(prior, planned) {
+			response.RequiresReplace = append(response.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(name))
+		}
+	}
+	response.PlannedState = encode(r.schema(), planned)
+	return &response, nil
+}
+
+func (p *provider) ApplyResourceChange(ctx context.Context, request *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	r := p.resources[request.TypeName]
+	prior, result := decode(r.schema(), request.PriorState), decode(r.schema(), request.PlannedState)
+	if result != nil && prior == nil {
+		result["id"] = text(newID())
+	}
+	var err error
+	switch {
+	case result != nil && string(request.PlannedPrivate) != "planned":
+		panic("the plan's private data did not reach apply")
+	case result == nil && r.remove != nil:
+		err = r.remove(prior)
+	case result != nil && r.apply != nil:
+		err = r.apply(ctx, prior, result)
+	}
+	if err != nil {
+		result = prior
+	}
+	return &tfprotov6.ApplyResourceChangeResponse{
+		NewState: encode(r.schema(), result), Diagnostics: diagnostics(err),
+		UnsafeToUseLegacyTypeSystem: r.legacy, //nolint:staticcheck // it plays the legacy SDK
+	}, nil
+}
