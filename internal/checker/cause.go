@@ -54,9 +54,10 @@ func (s *suspect) sameFailure(other *suspect) bool {
 	return s.sameRule(other) && s.violation.Kind == other.violation.Kind && (len(s.slots)+len(other.slots) == 0 || s.overlaps(other))
 }
 
-// sameCause is the loose likeness between shrunk suspects. They are taken for
-// one cause if they spoil an attribute in common, or if they go wrong in the
-// same way and under the same conditions at different ones.
+// sameCause is the loose likeness between shrunk suspects. A fault that needs an
+// unknown is never one that does not. Others are taken for one cause if they spoil
+// an attribute in common, or go wrong in the same way at different ones, both on
+// create or both on update.
 func (s *suspect) sameCause(other *suspect) bool {
 	if !s.sameRule(other) {
 		return false
@@ -64,8 +65,10 @@ func (s *suspect) sameCause(other *suspect) bool {
 	if s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang {
 		return s.violation.Kind == other.violation.Kind
 	}
-	return s.overlaps(other) || s.violation.Kind == other.violation.Kind &&
-		s.scenario.HasUnknowns() == other.scenario.HasUnknowns() && (len(s.scenario.Steps) > 1) == (len(other.scenario.Steps) > 1)
+	if s.scenario.HasUnknowns() != other.scenario.HasUnknowns() {
+		return false
+	}
+	return s.overlaps(other) || s.violation.Kind == other.violation.Kind && (len(s.scenario.Steps) > 1) == (len(other.scenario.Steps) > 1)
 }
 
 // plainer orders suspects by how good a witness each is.
@@ -85,7 +88,8 @@ func note(suspects []*suspect, found *suspect) []*suspect {
 	const mostOfARule = 12
 	count := 0
 	for i, known := range suspects {
-		if known.sameFailure(found) {
+		// A witness without unknowns may show another cause than one with them.
+		if known.sameFailure(found) && (known.scenario.HasUnknowns() == found.scenario.HasUnknowns() || found.violation.Rule == contract.Hang) {
 			if plainer(found, known) < 0 {
 				suspects[i] = found
 			}

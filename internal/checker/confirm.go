@@ -26,12 +26,7 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 		d.events[len(d.events)-1].Command = engine.Apply
 		return nil
 	}
-	verdict, err := s.askCLI(ctx, e, d)
-	if err == nil && verdict.judged && !verdict.shown && len(d.scenario.Steps) > 1 {
-		d.repro.StepInFile = true
-		verdict, err = s.askCLI(ctx, e, d)
-		d.repro.StepInFile = verdict.shown
-	}
+	verdict, err := s.insist(ctx, e, d)
 	text := abridge(d.secrets.redact(verdict.text), 200)
 	switch {
 	case verdict.shown && text == "":
@@ -41,7 +36,7 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 	case !verdict.judged:
 		d.Confirmation = fmt.Sprintf("Not run on a real CLI: %s.", text)
 	case d.Flaky:
-		d.Confirmation = fmt.Sprintf("One run of %s did not show it, which says little about a flake.", verdict.cli)
+		d.Confirmation = fmt.Sprintf("A few runs of %s did not show it, which says little about a flake.", verdict.cli)
 	default:
 		d.Confirmed, d.Severity = new(false), contract.Warning
 		d.Confirmation = fmt.Sprintf("Not confirmed by %s, so this is a bug in asplanned: please report it. %s", verdict.cli, text)
@@ -50,6 +45,28 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 		d.Severity = contract.Warning
 	}
 	return err
+}
+
+// insist takes a CLI's no for an answer only after ruling out the reasons that
+// are not the engine's fault.
+func (s *session) insist(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
+	const flakeAttempts = 3
+	answer, err := s.askCLI(ctx, e, d)
+	denied := func() bool { return err == nil && answer.judged && !answer.shown }
+	if denied() && len(d.scenario.Steps) > 1 {
+		d.repro.StepInFile = true
+		answer, err = s.askCLI(ctx, e, d)
+		d.repro.StepInFile = answer.shown
+	}
+	if denied() && !d.Flaky {
+		if err = (&shrinker{engine: e, best: d.suspect}).replayAcrossASecond(ctx); d.misses > 0 {
+			d.markFlaky()
+		}
+	}
+	for attempt := 0; attempt < flakeAttempts && denied() && d.Flaky; attempt++ {
+		answer, err = s.askCLI(ctx, e, d)
+	}
+	return answer, err
 }
 
 // A verdict is a CLI's word on a finding. If it gave none, text says why.

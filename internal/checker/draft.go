@@ -34,11 +34,11 @@ func (s *session) newDraft(cause *suspect) *draft {
 		},
 	}
 	d.Finding = report.Finding{
-		Resource: cause.resource.Name, Rule: violation.Rule, Severity: violation.Severity, Flaky: cause.misses > 0,
+		Resource: cause.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
 		Summary: abridge(d.secrets.redact(violation.Summary), 500), LikelyCause: likelyCause(cause),
 	}
-	if d.Flaky {
-		d.Summary += fmt.Sprintf(" It is flaky: %d of %d replays failed.", cause.replays-cause.misses, cause.replays)
+	if cause.misses > 0 {
+		d.markFlaky()
 	}
 	command := engine.Plan
 	if s.Apply {
@@ -65,6 +65,11 @@ func (s *session) newDraft(cause *suspect) *draft {
 		d.Details = append(d.Details, "at "+frame)
 	}
 	return d
+}
+
+func (d *draft) markFlaky() {
+	d.Flaky, d.LikelyCause = true, likelyCause(d.suspect)
+	d.Summary += fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.replays-d.misses, d.replays)
 }
 
 // telling rates a mismatch as an illustration. A string says more than a number,
@@ -135,6 +140,9 @@ func (d *draft) comparison(m contract.Mismatch, path scenario.Path) string {
 			return scenario.Hidden
 		}
 		return abridge(d.secrets.redact(spell(v)), longestValue)
+	}
+	if d.Rule == contract.ApplyResult && !m.Got.IsKnown() {
+		return "still unknown after apply"
 	}
 	return fmt.Sprintf(comparisons[d.Rule], show(m.Want), show(m.Got))
 }

@@ -20,12 +20,12 @@ const (
 
 // ChooseAction derives the action from a plan. A path that the provider says
 // needs a replacement counts only if its value may change, or is write-only.
-// Paths that lead nowhere in either value are returned as invalid.
-func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresReplace []cty.Path) (action Action, invalid []cty.Path) {
+// It returns the paths that count, and those that lead nowhere in either value.
+func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresReplace []cty.Path) (action Action, forcing, invalid []cty.Path) {
 	if prior.IsNull() {
-		return Create, nil
+		return Create, nil, nil
 	}
-	var changed, writeOnly bool
+	writeOnly := false
 	for _, path := range requiresReplace {
 		before, inPrior := follow(prior, path)
 		after, inPlan := follow(planned, path)
@@ -33,20 +33,20 @@ func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresRepla
 		case !inPrior && !inPlan:
 			invalid = append(invalid, path)
 		case isWriteOnly(object, path):
-			writeOnly = true
+			forcing, writeOnly = append(forcing, path), true
 		case !equal(before, after):
-			changed = true
+			forcing = append(forcing, path)
 		}
 	}
 	switch {
 	case writeOnly:
-		return Replace, invalid
+		return Replace, forcing, invalid
 	case equal(prior, planned):
-		return NoOp, invalid
-	case changed:
-		return Replace, invalid
+		return NoOp, nil, invalid
+	case len(forcing) > 0:
+		return Replace, forcing, invalid
 	default:
-		return Update, invalid
+		return Update, nil, invalid
 	}
 }
 
@@ -54,6 +54,17 @@ func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresRepla
 // Only an update may turn out to be unnecessary.
 func ActionHolds(first, second Action) bool {
 	return first == second || first == Update && second == NoOp
+}
+
+// Compare returns what two values hold at each of the paths.
+func Compare(earlier, later cty.Value, paths []cty.Path) []Mismatch {
+	var found []Mismatch
+	for _, path := range paths {
+		before, _ := follow(earlier, path)
+		after, _ := follow(later, path)
+		found = append(found, mismatch(path, before, after)...)
+	}
+	return found
 }
 
 // follow returns the value at a path, or null and false. Anything may be inside

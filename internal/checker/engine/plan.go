@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,8 @@ type plan struct {
 	wire.Object
 	action contract.Action
 	prior  wire.Object
+	// forcing holds the paths that make it a replacement.
+	forcing []cty.Path
 }
 
 func (p *play) nothing() wire.Object { return wire.Object{Value: cty.NullVal(p.resource.Type)} }
@@ -34,17 +37,21 @@ func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
 	return planned, err
 }
 
-// load opens the stored state, which always passes through the provider.
+// load opens the stored state, which always passes through the provider. As with
+// validation, the same question is not repeated.
 func (p *play) load(ctx context.Context) (wire.Object, error) {
 	state := p.entry.State
 	if state == nil {
 		return p.nothing(), nil
 	}
-	value, err := p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, state.Attributes)
-	if err != nil {
-		return wire.Object{}, err
+	if p.unhurried || !bytes.Equal(state.Attributes, p.upgraded.from) {
+		value, err := p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, state.Attributes)
+		if err != nil {
+			return wire.Object{}, err
+		}
+		p.upgraded.from, p.upgraded.to = state.Attributes, cty.UnknownAsNull(value)
 	}
-	return wire.Object{Value: cty.UnknownAsNull(value), Private: state.Private, Identity: state.Identity}, nil
+	return wire.Object{Value: p.upgraded.to, Private: state.Private, Identity: state.Identity}, nil
 }
 
 func (p *play) refresh(ctx context.Context) (wire.Object, error) {
@@ -67,7 +74,7 @@ func (p *play) refresh(ctx context.Context) (wire.Object, error) {
 // validate asks once for each configuration. Terraform repeats the question, but
 // nothing else goes into the answer.
 func (p *play) validate(ctx context.Context, config cty.Value) error {
-	if slices.ContainsFunc(p.valid, config.RawEquals) {
+	if !p.unhurried && slices.ContainsFunc(p.valid, config.RawEquals) {
 		return nil
 	}
 	err := p.provider.Validate(ctx, p.resource, config)
@@ -95,11 +102,10 @@ func (p *play) plan(ctx context.Context, prior wire.Object, config cty.Value) (p
 	if err := p.judge(contract.PlanValid, "The plan holds a write-only value.", contract.CheckWriteOnly(object, change.Value), false); err != nil {
 		return plan{}, err
 	}
-	action, invalid := contract.ChooseAction(object, prior.Value, change.Value, change.RequiresReplace)
+	action, forcing, invalid := contract.ChooseAction(object, prior.Value, change.Value, change.RequiresReplace)
 	if len(invalid) > 0 {
-		null := cty.NullVal(cty.DynamicPseudoType)
 		return plan{}, p.broken(Violation{
-			Rule: contract.PlanValid, Kind: "replace path", Mismatches: []contract.Mismatch{{Path: invalid[0], Want: null, Got: null}},
+			Rule: contract.PlanValid, Kind: "replace path", Mismatches: contract.Compare(config, change.Value, invalid),
 			Summary: "The plan asks for a replacement because of an attribute that does not exist.",
 		})
 	}
@@ -111,7 +117,7 @@ func (p *play) plan(ctx context.Context, prior wire.Object, config cty.Value) (p
 		}
 	}
 	p.whileUnknown = false
-	return plan{Object: change.Object, action: action, prior: prior}, nil
+	return plan{Object: change.Object, action: action, prior: prior, forcing: forcing}, nil
 }
 
 func (p *play) ask(ctx context.Context, prior wire.Object, config cty.Value) (wire.Change, error) {
@@ -137,7 +143,7 @@ func (p *play) finalPlan(ctx context.Context, first plan, prior wire.Object) (pl
 	}
 	if !contract.ActionHolds(promised, second.action) {
 		return plan{}, p.broken(Violation{
-			Rule: contract.FinalPlan, Kind: KindAction,
+			Rule: contract.FinalPlan, Kind: KindAction, Mismatches: contract.Compare(first.Value, second.Value, second.forcing),
 			Summary: fmt.Sprintf("The action changed between plan and apply, from %s to %s.", first.action, second.action),
 		})
 	}

@@ -35,7 +35,11 @@ type play struct {
 
 	whileUnknown bool
 	valid        []cty.Value // configurations that have passed validation
-	seen         []cty.Value // values that may hold secrets
+	upgraded     struct {
+		from []byte
+		to   cty.Value
+	}
+	seen []cty.Value // values that may hold secrets
 }
 
 // A config is one step's configuration as each phase sees it.

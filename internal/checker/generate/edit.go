@@ -92,18 +92,18 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 		}
 		shape := path.Shape(g.resource.Object)
 		for _, key := range g.settable(path) {
-			if _, present := v.Fields[key]; !present && v.Kind == scenario.Mapping {
+			if v.Kind == scenario.Mapping && v.Fields[key].Kind == scenario.Null {
 				edits = append(edits, edit{path.Key(key), set})
 				if inner := shape.Key(key); !inner.IsBlock() && (inner.IsSequence() || inner.IsMap()) {
 					edits = append(edits, edit{path.Key(key), empty})
 				}
 			}
 		}
-		if len(path) == 0 {
+		if len(path) == 0 || v.Kind == scenario.Null && shape.IsField() {
 			return
 		}
 		size := len(v.Items) + len(v.Fields)
-		open := shape.IsSequence() || shape.IsMap() || shape.IsDynamic() && (v.Kind == scenario.Sequence || v.Kind == scenario.Mapping)
+		open := (shape.IsSequence() || shape.IsMap() || shape.IsDynamic()) && (v.Kind == scenario.Sequence || v.Kind == scenario.Mapping)
 		room := open && size < mostElements && (!shape.IsBlock() || shape.Field.MaxItems == 0 || size < shape.Field.MaxItems)
 		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3, alter)
 		offer(v.Kind == scenario.String && !v.Secret && len(respellings(v.Text)) > 0, respell)
@@ -159,7 +159,7 @@ func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []ch
 		added = next
 	}
 	config, changes := config.With(e.path, next), []change{g.changeAt(e.path, e.operation, added)}
-	if current.Kind == scenario.Null {
+	if current.Kind == scenario.Null && e.path.Shape(g.resource.Object).IsField() {
 		return g.accommodate(config, e.path, changes)
 	}
 	return config, changes
@@ -198,7 +198,7 @@ func (g *Generator) accommodate(config scenario.Value, path scenario.Path, chang
 	}
 	for _, name := range g.companions[slot] {
 		sibling := path.Parent().Key(name)
-		if _, present := config.At(sibling); !present && !slices.Contains(g.conflicts[slot], name) && g.chance(0.8) {
+		if v, _ := config.At(sibling); v.Kind == scenario.Null && !slices.Contains(g.conflicts[slot], name) && g.chance(0.8) {
 			value := g.build(sibling, 0)
 			config, changes = config.With(sibling, value), append(changes, g.changeAt(sibling, set, value))
 		}

@@ -79,10 +79,13 @@ var formats = []*format{
 	{name: words(`content type|mime`), prose: words(`mime`), samples: fixed("text/plain", "application/json")},
 	{name: words(`regexp?|pattern`), prose: words(`regular expression`), samples: fixed("a.*", "^b$")},
 	{prose: words(`integer|numeric|a number`), value: regexp.MustCompile(`^-?\d+(\.\d+)?$`), samples: fixed("1", "2", "0", "01", "1.0")},
+	{name: lastWord(`algorithms?|cipher|hash`), samples: fixed("ECDSA", "RSA", "ED25519", "SHA256", "AES256")},
+	{name: lastWord(`curve`), samples: fixed("P256", "P384", "P-256")},
+	{name: lastWord(`protocols?`), samples: fixed("tcp", "udp", "TCP", "https")},
 	{name: words(`private key`), prose: words(`private key`), samples: func() []string { return throwaway().privateKeys }},
 	{name: words(`public key`), prose: words(`public key`), samples: func() []string { return throwaway().publicKeys }},
 	{name: words(`csr|(cert|certificate) request`), prose: words(`csr|certificate (signing )?request`), samples: func() []string { return throwaway().requests }},
-	{name: words(`cert|certificate`), prose: regexp.MustCompile(`(?i)certificate.*\bPEM\b|\bPEM\b.*certificate`), samples: func() []string { return throwaway().certificates }},
+	{name: lastWord(`(certs?|certificates?)( pem| data| chain| body)?`), prose: regexp.MustCompile(`(?i)certificate.*\bPEM\b|\bPEM\b.*certificate`), samples: func() []string { return throwaway().certificates }},
 	{name: lastWord(`cidrs?|cidr blocks?|subnets?`), prose: words(`cidr`), value: regexp.MustCompile(`^[\d.]{7,}/\d+$`), samples: fixed("127.0.0.0/24", "127.0.1.0/24", "127.0.0.1/32"), confined: true},
 	{
 		name: lastWord(`ips?|ipv[46]|addr|address(es)?|hosts?|hostnames?|servers?|domains?|dns names?|fqdn`), prose: words(`ip(v[46])? address(es)?|valid ip|host ?name`),
@@ -100,9 +103,10 @@ var formats = []*format{
 // Values that suit any attribute of their type, plainest first.
 var (
 	plainStrings   = texts("a", "b", "abc")
-	awkwardStrings = texts("", "Mixed Case", " padded ", "line\n", "two\r\nlines", "é✓", "0", "true", "a,b", "<&>\"", strings.Repeat("long", 20))
+	awkwardStrings = texts("Mixed Case", " padded ", "line\n", "two\r\nlines", "é✓", "0", "true", "a,b", "<&>\"", strings.Repeat("long", 20))
 	plainNumbers   = numbers("1", "2", "3", "10")
-	awkwardNumbers = numbers("0", "-1", "0.5", "0.1", "7", "24", "31", "60", "100", "256")
+	largerNumbers  = numbers("7", "24", "31", "60", "100", "256")
+	fractions      = numbers("0.5", "0.1", "1.0000001")
 	// hugeNumbers are for values that are certainly no size.
 	hugeNumbers = numbers("-1000", "65536", "3000000", "2147483647", "2147483648", "9007199254740993", "9223372036854775807", "-9223372036854775808")
 	booleans    = []scenario.Value{scenario.Flag(true), scenario.Flag(false)}

@@ -83,8 +83,10 @@ func (g *Generator) score(c change, below scenario.Path, add tally) {
 		}
 	})
 	for _, candidate := range used {
-		candidate.accepted += add.accepted
-		candidate.rejected += add.rejected / float64(len(used))
+		for _, t := range []*tally{&candidate.tally, candidate.family} {
+			t.accepted += add.accepted
+			t.rejected += add.rejected / float64(len(used))
+		}
 	}
 	if len(used) > 0 {
 		add.rejected *= 0.15
@@ -113,7 +115,11 @@ func (g *Generator) study(config scenario.Value, changes []change, complaint Com
 		return len(complaint.Path) > 0 && (c.path.Within(complaint.Path) || complaint.Path.Within(c.path))
 	})
 	if len(suspects) == len(changes) {
-		suspects = narrow(changes, func(c change) bool { return slices.Contains(named, lastName(c.path)) })
+		best := 0.5
+		for _, c := range changes {
+			best = max(best, mention(complaint.Text, lastName(c.path)))
+		}
+		suspects = narrow(changes, func(c change) bool { return mention(complaint.Text, lastName(c.path)) == best })
 	}
 	if g.relate(config, suspects, complaint, named) {
 		return
@@ -152,7 +158,7 @@ func (g *Generator) relate(config scenario.Value, suspects []change, complaint C
 	}
 	var present, absent []string
 	for _, name := range g.settable(parent) {
-		if _, set := config.At(parent.Key(name)); slices.Contains(named, name) && set {
+		if v, _ := config.At(parent.Key(name)); slices.Contains(named, name) && (v.Kind != scenario.Null || v.Unknown) {
 			present = append(present, name)
 		} else if slices.Contains(named, name) {
 			absent = append(absent, name)
@@ -181,6 +187,22 @@ func (g *Generator) relate(config scenario.Value, suspects []change, complaint C
 		}
 	}
 	return learnt
+}
+
+// mention rates how clearly a text refers to an argument: 2 by its name, or else
+// the share of the name's words with which a word of the text begins.
+func mention(text, name string) float64 {
+	if slices.Contains(identifier.FindAllString(text, -1), name) {
+		return 2
+	}
+	spoken, parts := identifier.FindAllString(strings.ToLower(text), -1), strings.Split(name, "_")
+	found := 0
+	for _, part := range parts {
+		if slices.ContainsFunc(spoken, func(word string) bool { return strings.HasPrefix(word, part) }) {
+			found++
+		}
+	}
+	return float64(found) / float64(len(parts))
 }
 
 // narrow keeps the changes that match, unless none does.

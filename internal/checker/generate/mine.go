@@ -32,7 +32,9 @@ func mineStrings(text string) []string {
 		length, _ := strconv.Atoi(match[1] + match[2]) // the pattern admits only digits
 		found = append(found, strings.Repeat("a", length))
 	}
-	return slices.DeleteFunc(found, func(s string) bool { return s == "" || s == "or" || s == "and" || pointsOutside(s) })
+	return slices.DeleteFunc(found, func(s string) bool {
+		return s == "" || s == "or" || s == "and" || strings.Contains(s, `\`) || pointsOutside(s)
+	})
 }
 
 // mineNumbers returns the numbers in a text that are no larger than limit.

@@ -27,6 +27,9 @@ type candidate struct {
 	// prior is how likely the value seemed when it was added.
 	prior float64
 	tally
+	// family is shared by the values that were added together, which tend to share
+	// a fate. It spares trying every plain word on a timestamp.
+	family *tally
 }
 
 // The priors.
@@ -53,11 +56,12 @@ const (
 )
 
 func (p *pool) add(prior float64, values ...scenario.Value) {
+	family := &tally{}
 	for _, value := range values {
 		if known := p.find(value); known != nil {
 			known.prior = max(known.prior, prior)
 		} else if len(p.candidates) < largestPool {
-			p.candidates = append(p.candidates, &candidate{value: value, prior: prior})
+			p.candidates = append(p.candidates, &candidate{value: value, prior: prior, family: family})
 		}
 	}
 }
@@ -135,8 +139,10 @@ func newPool(resource *schema.Resource, slot string, shape schema.Shape, kind sc
 		p.confined = true
 	case kind == scenario.Number:
 		p.add(plain, plainNumbers...)
-		p.add(plain, awkwardNumbers[:2]...)
-		p.add(awkward, awkwardNumbers...)
+		p.add(plain, scenario.Num("0"))
+		p.add(plain, scenario.Num("-1"))
+		p.add(awkward, largerNumbers...)
+		p.add(awkward, fractions...)
 	case strings.HasPrefix(slot, "timeouts."):
 		// A short one would abandon real work half done.
 		p.add(plain, texts("20m", "1h")...)
@@ -148,12 +154,14 @@ func newPool(resource *schema.Resource, slot string, shape schema.Shape, kind sc
 				p.confined = p.confined || f.confined
 			}
 		}
-		if p.confined {
-			p.add(awkward, scenario.Text(""))
-		} else {
-			p.add(plain, plainStrings...)
-			p.add(awkward, awkwardStrings...)
+		formless := len(p.candidates) == 0
+		if !p.confined {
+			p.add(awkward, slices.Concat(plainStrings, awkwardStrings)...)
 		}
+		if formless {
+			p.add(plain, plainStrings...)
+		}
+		p.add(plain, scenario.Text(""))
 	}
 	p.study(description, func(word string) bool { return resource.Field(word) != nil })
 	return p

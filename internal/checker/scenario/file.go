@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -13,6 +14,8 @@ import (
 const FileName = "scenario.json"
 
 const fileVersion = 1
+
+var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
 
 // A File is a saved scenario, with what it was played on and what it showed.
 type File struct {
@@ -109,6 +112,10 @@ func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
 	config := valueFromJSON(s.Config)
 	if config.Kind != Mapping {
 		return Step{}, errors.New("config must be an object")
+	}
+	// Spelling out a number such as 1e999999999 would take for ever.
+	if huge := config.Where(func(v Value) bool { return v.Kind == Number && hugeExponent.MatchString(v.Text) }); len(huge) > 0 {
+		return Step{}, fmt.Errorf("the exponent of %s is too large", huge[0])
 	}
 	for _, secret := range s.Secrets {
 		path, _, err := resolve(config, secret.Path)

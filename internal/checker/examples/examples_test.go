@@ -1,0 +1,118 @@
+package examples
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+var thing = &schema.Resource{Name: "a_thing", Object: schema.NewObject(
+	&schema.Field{Name: "v", Type: cty.DynamicPseudoType, Optional: true},
+	&schema.Field{Name: "password", Type: cty.String, Optional: true, Sensitive: true},
+	&schema.Field{Name: "rule", Block: true, Nesting: schema.List, Nested: schema.NewObject(&schema.Field{Name: "n", Type: cty.Number, Required: true})})}
+
+func load(t *testing.T, files map[string]string) *Set {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Symlink(dir, filepath.Join(dir, "loop")); err != nil {
+		t.Fatal(err)
+	}
+	set, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+const surroundings = `
+variable "plain" { default = "default" }
+variable "given" { default = "default" }
+variable "unset" {}
+variable "typed" {
+  type    = object({ a = optional(number, 7) })
+  default = {}
+}
+variable "hidden" {
+  default   = "hunter2"
+  sensitive = true
+}
+locals {
+  twice  = "${local.once}${local.once}"
+  once   = upper(var.plain)
+  broken = local.broken
+}
+resource "other_thing" "o" { name = "neighbour" }
+`
+
+func withBody(t *testing.T, body string) (*Set, []Example) {
+	set := load(t, map[string]string{
+		"main.tf": "\ufeffresource \"a_thing\" \"a\" {\r\n" + body + "\r\n}\r\n", "more.tf": surroundings, "terraform.tfvars": `given = "file"`,
+		"a.yaml": "k: ${x}", "self.tpl": `${templatefile("self.tpl", {})}`,
+	})
+	return set, set.Of(thing)
+}
+
+func TestAnExampleIsEvaluated(t *testing.T) {
+	for body, want := range map[string]string{
+		`v = [local.twice, var.given, var.typed.a]`:                                                       `{ v = ["DEFAULTDEFAULT", "file", 7] }`,
+		`v = yamldecode(templatefile("${path.module}/a.yaml", { x = 1 }))`:                                `{ v = { k = 1 } }`,
+		`v = [length("ab"), lookup({}, "a", 1), coalesce("", "b")]`:                                       `{ v = [2, 1, "b"] }`,
+		`v = replace(other_thing.o.name, "/n(e)/", "$1")`:                                                 `{ v = "eighbour" }`,
+		`v = { a = base64encode("x${var.hidden}"), b = 1 }`:                                               `{ v = { a = (sensitive), b = 1 } }`,
+		`password = "literal"`:                                                                            `{ password = (sensitive) }`,
+		"count = 0\nv = count.index\nlifecycle { ignore_changes = [v] }":                                  `{ v = 0 }`,
+		"for_each = toset([\"k\"])\nv = each.value":                                                       `{ v = "k" }`,
+		"rule { n = 1 }\ndynamic \"rule\" {\nfor_each = [2, 3]\niterator = r\ncontent { n = r.value }\n}": `{ rule = [{ n = 1 }, { n = 2 }, { n = 3 }] }`,
+	} {
+		if set, found := withBody(t, body); len(found) != 1 || found[0].Config.String() != want {
+			t.Errorf("%s: got %v (skipped %v), want %s", body, found, set.Skipped, want)
+		}
+	}
+}
+
+func TestAnExampleThatCannotBeUsedIsReportedWithItsReason(t *testing.T) {
+	for body, want := range map[string]string{
+		`v = local.broken`:                 "local.broken refers to itself",
+		`v = a_thing.a.v`:                  "a_thing.a.v refers to itself",
+		`v = templatefile("self.tpl", {})`: "the template is recursive",
+		`v = var.unset`:                    "set TF_VAR_unset",
+		`v = other_thing.o.id`:             "it needs other_thing.o.id",
+		`v = data.a.b.c`:                   "it needs data.a.b",
+		`v = nosuch(1)`:                    `no function named "nosuch"`,
+		`v = file("/dev/zero")`:            "not a plain file",
+		`v = tonumber(var.hidden)`:         "Invalid function argument",
+		`rule {}`:                          "rule[0].n is required",
+		`v = `:                             "Invalid expression",
+	} {
+		set, found := withBody(t, body)
+		if len(found) > 0 || len(set.Skipped) != 1 || !strings.Contains(set.Skipped[0].Reason, want) || strings.Contains(set.Skipped[0].Reason, "hunter2") {
+			t.Errorf("%s: skipped %v, want %q", body, set.Skipped, want)
+		}
+	}
+}
+
+func TestTheProviderBlockIsNeverAGuess(t *testing.T) {
+	const aliased = "provider \"a\" {\nalias = \"x\"\nv = 2\n}\n"
+	for content, want := range map[string]string{
+		aliased + `provider "a" { v = 1 }`:                                                            "{ v = 1 }",
+		aliased + `provider "b" { v = 1 }`:                                                            "{ v = 2 }",
+		aliased + strings.ReplaceAll(aliased, "2", "3"):                                               "differ",
+		`provider "a" { v = module.cluster.host }`:                                                    "cannot be used",
+		"terraform {\nrequired_providers {\nb = { source = \"x/a\" }\n}\n}\nprovider \"b\" { v = 4 }": "{ v = 4 }",
+	} {
+		block, err := load(t, map[string]string{"main.tf": content}).Provider(thing.Object, "a")
+		if err != nil && !strings.Contains(err.Error(), want) || err == nil && (block == nil || block.Config.String() != want) {
+			t.Errorf("%s: got %v, %v, want %s", content, block, err, want)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package wire
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// A name that a protocol lacks panics, so making each call proves them all.
+func TestEveryCallWorksInBothProtocols(t *testing.T) {
+	for _, c := range []struct {
+		protocol           int
+		binary             string
+		resource, argument string
+		value              cty.Value
+	}{
+		{5, must(tools.NullProvider.Path())(t), "null_resource", "triggers", cty.MapVal(map[string]cty.Value{"a": cty.StringVal("b")})},
+		{6, must(cli.Build(t.Context(), "internal/testbed/cmd/terraform-provider-faulty", t.TempDir()))(t), "faulty_replaced", "zone", cty.StringVal("b")},
+	} {
+		ctx, home, hooked := t.Context(), t.TempDir(), false
+		p := must(Start(ctx, Launch{
+			Binary: c.binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute,
+			Start: func(cmd *exec.Cmd) (func() error, error) {
+				hooked = true
+				return process.Start(cmd)
+			},
+		}, nil))(t)
+		defer p.Close()
+		r := must(p.Catalog.Resource(c.resource))(t)
+		values := r.Empty().AsValueMap()
+		values[c.argument] = c.value
+		config, null := cty.ObjectVal(values), cty.NullVal(r.Type)
+		if err := errors.Join(p.Configure(ctx, p.Catalog.Provider.Empty()), p.Validate(ctx, r, config)); err != nil {
+			t.Fatal(err)
+		}
+		planned := must(p.Plan(ctx, r, Object{Value: null}, config, config))(t)
+		created := must(p.Apply(ctx, r, null, planned.Object, config, 0))(t)
+		upgraded := must(p.Upgrade(ctx, r, r.Version, must(ctyjson.Marshal(created.Value, r.Type))(t)))(t)
+		current := must(p.Read(ctx, r, Object{Value: upgraded}))(t)
+		if !hooked || p.protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
+			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.protocol, planned.Value, created.Value, current.Value)
+		}
+		change := must(p.Plan(ctx, r, current, r.Empty(), r.Empty()))(t)
+		if len(change.RequiresReplace) != 1 || !change.RequiresReplace[0].Equals(cty.GetAttrPath(c.argument)) {
+			t.Errorf("protocol %d: the replacement is for %#v", p.protocol, change.RequiresReplace)
+		}
+		if call := stop.prepare(p.protocol); p.invoke(ctx, call, call.response.m.Interface(), time.Minute, largestReply) != nil {
+			t.Errorf("protocol %d: it does not stop", p.protocol)
+		}
+		// No provider here has an identity.
+		for m, names := range map[method][2]protoreflect.Name{read: {"current_identity", "new_identity"}, plan: {"prior_identity", "planned_identity"}, apply: {"planned_identity", "new_identity"}} {
+			call := m.prepare(c.protocol)
+			call.request.setIdentity(names[0], []byte{1})
+			call.response.setIdentity(names[1], []byte{2})
+		}
+	}
+}
+
+func TestACrashIsToldByItsStackWithoutArguments(t *testing.T) {
+	crash := newCrash("Plan", `a log line
+panic: runtime error: index out of range [recovered]
+
+goroutine 7 [running]:
+panic({0x1, 0x2})
+	/go/src/runtime/panic.go:1 +0x1
+runtime.goPanicIndex(0x1)
+	/go/src/runtime/panic.go:2 +0x1
+example/provider.(*thing).first(0x68756e74657232)
+	/src/provider/thing.go:10 +0x1d
+example/provider.plan(...)
+	/src/provider/plan.go:20
+`, "exit status 2")
+	want := []string{"example/provider.(*thing).first thing.go:10", "example/provider.plan plan.go:20"}
+	if crash.Reason != "panic: runtime error: index out of range [recovered]" || !slices.Equal(crash.Frames, want) {
+		t.Errorf("got %+v", crash)
+	}
+}
+
+func TestAReplyOfTheWrongTypeIsMalformed(t *testing.T) {
+	for name, encoded := range map[string][]byte{"a string": {0xa1, 'x'}, "NaN": {0xcb, 0x7f, 0xf8, 0, 0, 0, 0, 0, 1}} {
+		call := plan.prepare(6)
+		set(call.response.edit("planned_state"), "msgpack", encoded)
+		if _, err := call.value("planned_state", cty.Number); !errors.As(err, new(*Malformed)) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
