@@ -83,7 +83,7 @@ func check(cmd *cobra.Command, options checker.Options, format string) error {
 	if os.Getenv("GOGC") == "" {
 		// A search keeps a few megabytes and makes much garbage. The limit is for
 		// the providers whose schema alone is large.
-		debug.SetGCPercent(800)
+		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(200 << 20)
 	}
 	meter := report.NewMeter(cmd.ErrOrStderr())

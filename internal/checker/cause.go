@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
@@ -54,10 +55,9 @@ func (s *suspect) sameFailure(other *suspect) bool {
 	return s.sameRule(other) && s.violation.Kind == other.violation.Kind && (len(s.slots)+len(other.slots) == 0 || s.overlaps(other))
 }
 
-// sameCause is the loose likeness between shrunk suspects. A fault that needs an
-// unknown is never one that does not. Others are taken for one cause if they spoil
-// an attribute in common, or go wrong in the same way at different ones, both on
-// create or both on update.
+// sameCause is the loose likeness between shrunk suspects. With the same needs,
+// they are taken for one cause if they spoil an attribute in common, or go wrong in
+// the same way at different ones, both on create or both on update.
 func (s *suspect) sameCause(other *suspect) bool {
 	if !s.sameRule(other) {
 		return false
@@ -65,10 +65,47 @@ func (s *suspect) sameCause(other *suspect) bool {
 	if s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang {
 		return s.violation.Kind == other.violation.Kind
 	}
-	if s.scenario.HasUnknowns() != other.scenario.HasUnknowns() {
+	if s.needs() != other.needs() {
 		return false
 	}
+	if s.violation.Kind == engine.KindGone && other.violation.Kind == engine.KindGone && !s.needs().hugeNumber {
+		return len(s.arguments())+len(other.arguments()) == 0 || slices.ContainsFunc(s.arguments(), func(name string) bool { return slices.Contains(other.arguments(), name) })
+	}
 	return s.overlaps(other) || s.violation.Kind == other.violation.Kind && (len(s.scenario.Steps) > 1) == (len(other.scenario.Steps) > 1)
+}
+
+// needs holds the unusual conditions in a scenario. If shrinking leaves one in,
+// it is part of the cause.
+type needs struct{ unknown, hugeNumber bool }
+
+func (s *suspect) needs() needs {
+	const digits = 7
+	huge := func(v scenario.Value) bool {
+		whole, _, _ := strings.Cut(v.Text, ".")
+		return v.Kind == scenario.Number && len(whole) >= digits
+	}
+	return needs{s.scenario.HasUnknowns(), slices.ContainsFunc(s.scenario.Steps, func(step scenario.Step) bool { return len(step.Config.Where(huge)) > 0 })}
+}
+
+// arguments stands in for the attributes at fault where the whole object is.
+func (s *suspect) arguments() []string {
+	return s.scenario.Steps[len(s.scenario.Steps)-1].Config.Keys()
+}
+
+// mayDifferFrom reports whether two witnesses of one failure could yet shrink to
+// different causes, so that both are worth keeping.
+func (s *suspect) mayDifferFrom(other *suspect) bool {
+	lacksSome := func(a, b *suspect) bool {
+		return slices.ContainsFunc(b.arguments(), func(name string) bool { return !slices.Contains(a.arguments(), name) })
+	}
+	switch {
+	case s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang:
+		return false
+	case s.needs() != other.needs():
+		return true
+	default:
+		return s.violation.Kind == engine.KindGone && s.needs() == needs{} && lacksSome(s, other) && lacksSome(other, s)
+	}
 }
 
 // plainer orders suspects by how good a witness each is.
@@ -88,8 +125,7 @@ func note(suspects []*suspect, found *suspect) []*suspect {
 	const mostOfARule = 12
 	count := 0
 	for i, known := range suspects {
-		// A witness without unknowns may show another cause than one with them.
-		if known.sameFailure(found) && (known.scenario.HasUnknowns() == found.scenario.HasUnknowns() || found.violation.Rule == contract.Hang) {
+		if known.sameFailure(found) && !known.mayDifferFrom(found) {
 			if plainer(found, known) < 0 {
 				suspects[i] = found
 			}

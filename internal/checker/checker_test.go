@@ -183,7 +183,7 @@ type knownBug struct {
 var knownBugs = []knownBug{
 	{tools.TimeProvider, "time_rotating", contract.FinalPlan, "unknown until apply"},
 	{tools.TimeProvider, "time_rotating", contract.PlanValid, "unknown until apply"},
-	{tools.TimeProvider, "time_rotating", contract.Converge, "rfc3339 = "},
+	{tools.TimeProvider, "time_rotating", contract.Converge, "\nrfc3339 = "},
 	{tools.TimeProvider, "time_offset", contract.FinalPlan, "unknown until apply"},
 	{tools.RandomProviderWithShuffle, "random_shuffle", contract.ApplyResult, "input = "},
 	{tools.RandomProviderWithCrash, "random_string", contract.Crash, "length = "},
@@ -192,7 +192,7 @@ var knownBugs = []knownBug{
 func (bug knownBug) foundIn(result *report.Report) bool {
 	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
 		return f.Resource == bug.resource && f.Rule == bug.rule && f.Severity == contract.Error && confirmation(f) == "confirmed" &&
-			strings.Contains(strings.Join(f.Steps[len(f.Steps)-1].Arguments, "\n"), bug.sign)
+			strings.Contains("\n"+strings.Join(f.Steps[len(f.Steps)-1].Arguments, "\n"), bug.sign)
 	})
 }
 

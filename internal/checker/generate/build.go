@@ -60,7 +60,12 @@ func (g *Generator) buildDynamic(path scenario.Path, depth int) scenario.Value {
 	if depth < deepestDynamic && len(path) < 6 {
 		kinds = append(kinds, scenario.Mapping, scenario.Mapping, scenario.Sequence)
 	}
+	if !path.Shape(g.resource.Object).IsField() {
+		kinds = append(kinds, scenario.Null)
+	}
 	switch kind := pick(g.random, kinds); kind {
+	case scenario.Null:
+		return scenario.Value{}
 	case scenario.Mapping:
 		return g.buildMapping(path, mapKeys[:1+g.random.IntN(2)], depth)
 	case scenario.Sequence:

@@ -118,7 +118,7 @@ var quietLogs = []string{
 func tuning(binary string) []string {
 	const small = 100 << 20
 	if info, err := os.Stat(binary); err == nil && info.Size() < small {
-		return []string{"GOMAXPROCS=1", "GOGC=800", "GOMEMLIMIT=512MiB"}
+		return []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=512MiB"}
 	}
 	return nil
 }
