@@ -29,7 +29,7 @@ func (s *session) conclude(ctx context.Context, subjects []*subject, options Opt
 	shrinkErr := inParallel(s, suspects, func(e *engine.Engine, one *suspect) error {
 		limited, cancel := context.WithTimeout(shrinking, share)
 		defer cancel()
-		return (&shrinker{engine: e, best: one}).run(ctx, limited)
+		return (&shrinker{engine: e, best: one, strandings: s.mostStranded()}).run(ctx, limited)
 	})
 
 	var drafts []*draft

@@ -53,7 +53,7 @@ func (s *session) newDraft(cause *suspect) *draft {
 	if len(violation.Mismatches) > 0 {
 		mismatch := slices.MaxFunc(violation.Mismatches, func(a, b contract.Mismatch) int { return telling(a) - telling(b) })
 		path := visiblePart(scenario.PathFromCty(mismatch.Path), cause.resource.Object)
-		d.Path = d.secrets.redact(path.String())
+		d.Path = d.place(path)
 		d.Details = append(d.Details, d.comparison(mismatch, path))
 		for _, slot := range slices.Sorted(slices.Values(cause.slots)) {
 			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).Slot(cause.resource.Object) {
@@ -83,6 +83,18 @@ func telling(m contract.Mismatch) int {
 	default:
 		return 1
 	}
+}
+
+// place spells a path. A map key may be a secret, but a name from the schema is
+// none, even if somebody's password is "password".
+func (d *draft) place(path scenario.Path) string {
+	for i := range path {
+		if !path[i].Indexed && !path[:i+1].Shape(d.resource.Object).IsField() {
+			path = slices.Clone(path)
+			path[i].Key = d.secrets.redact(path[i].Key)
+		}
+	}
+	return path.String()
 }
 
 // visiblePart cuts a path at a sensitive attribute, whose keys are secret too.

@@ -104,6 +104,15 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 }
 
 func (s *session) receive(j *job) {
+	// The generator takes values from error messages, and must find no secret there.
+	if rejection := j.outcome.Rejection; rejection != nil {
+		const longest = 4000
+		known := s.secrets.with(j.outcome.Secrets...)
+		for i, d := range rejection.Diagnostics {
+			d.Summary, d.Detail = abridge(known.redact(d.Summary), longest), abridge(known.redact(d.Detail), longest)
+			rejection.Diagnostics[i] = d
+		}
+	}
 	if !j.trial.Unhurried {
 		j.subject.finished[j.number] = j.played
 	}
@@ -117,7 +126,7 @@ func (s *session) receive(j *job) {
 func neediest(subjects []*subject, limit int) *subject {
 	var chosen *subject
 	for _, subject := range subjects {
-		if (limit == 0 || subject.issued < limit) && (chosen == nil || subject.spent < chosen.spent) && subject.catchUp() {
+		if !subject.halted && (limit == 0 || subject.issued < limit) && (chosen == nil || subject.spent < chosen.spent) && subject.catchUp() {
 			chosen = subject
 		}
 	}

@@ -21,13 +21,17 @@ const (
 type shrinker struct {
 	engine *engine.Engine
 	best   *suspect
-	err    error
+	// strandings is how many more objects it may fail to delete.
+	strandings int
+	err        error
 }
 
 // replay plays a scenario, and returns it as a suspect if it fails like the best.
 func (k *shrinker) replay(ctx context.Context, s scenario.Scenario) *suspect {
 	outcome, err := k.engine.Play(ctx, k.best.resource, s, time.Time{})
-	k.err = cmp.Or(k.err, err)
+	if k.err = cmp.Or(k.err, err); outcome.Stranded {
+		k.strandings--
+	}
 	for _, violation := range outcome.Violations {
 		if found := newSuspect(k.best.resource, s, outcome, violation); found.sameFailure(k.best) {
 			return found
@@ -67,7 +71,7 @@ func (k *shrinker) replayAcrossASecond(ctx context.Context) error {
 
 // run starts no play once limited has ended. Only the end of ctx cuts one short.
 func (k *shrinker) run(ctx, limited context.Context) error {
-	going := func() bool { return k.err == nil && limited.Err() == nil }
+	going := func() bool { return k.err == nil && k.strandings > 0 && limited.Err() == nil }
 	fails := func(s scenario.Scenario) bool { return going() && k.adopt(ctx, s) }
 	steady := func() bool {
 		if k.best.scenario.Unhurried || k.best.violation.Rule == contract.Hang {

@@ -39,6 +39,9 @@ type subject struct {
 	planned, accepted bool
 	rejections        map[string]*rejection
 	suspects          []*suspect
+	// stranded counts the objects that could not be deleted. At too many the search halts.
+	stranded int
+	halted   bool
 }
 
 type played struct {
@@ -157,6 +160,10 @@ func (s *session) record(subject *subject, number int, p played) {
 	if outcome.Lifecycle {
 		counts.Lifecycles++
 	}
+	if outcome.Stranded {
+		subject.stranded++
+		subject.halted = subject.stranded >= s.mostStranded()
+	}
 	subject.planned = subject.planned || outcome.Planned || len(outcome.Violations) > 0
 	subject.accepted = subject.accepted || outcome.Accepted > 0
 	for _, violation := range outcome.Violations {
@@ -167,16 +174,24 @@ func (s *session) record(subject *subject, number int, p played) {
 	}
 	counts.Rejected++
 	first := outcome.Rejection.Diagnostics[0]
-	text := func() string { return abridge(s.secrets.with(outcome.Secrets...).redact(first.String()), 300) }
+	text := abridge(first.String(), 300)
 	if number < len(subject.examples) && outcome.Accepted == 0 {
-		s.examples.Skipped = append(s.examples.Skipped, examples.Skip{Where: subject.examples[number].Where, Reason: "the provider rejects it: " + text()})
+		s.examples.Skipped = append(s.examples.Skipped, examples.Skip{Where: subject.examples[number].Where, Reason: "the provider rejects it: " + text})
 	}
 	const mostKinds = 50
 	if known := subject.rejections[first.Summary]; known != nil {
 		known.count++
 	} else if len(subject.rejections) < mostKinds {
-		subject.rejections[first.Summary] = &rejection{count: 1, text: text()}
+		subject.rejections[first.Summary] = &rejection{count: 1, text: text}
 	}
+}
+
+// mostStranded is how many failed deletes it takes to stop making more objects.
+func (s *session) mostStranded() int {
+	if s.Disposable {
+		return 3
+	}
+	return 50
 }
 
 func feedback(outcome engine.Outcome) generate.Feedback {
@@ -221,6 +236,9 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 		r.Status, r.Reason = report.PlannedOnly, "no create succeeded"+because
 	default:
 		r.Status = report.Passed
+	}
+	if subject.halted {
+		r.Reason = "its search ended early, because its objects cannot be deleted"
 	}
 	return r
 }

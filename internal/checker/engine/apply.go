@@ -155,7 +155,9 @@ func (p *play) cleanUp(parent context.Context, judged bool) error {
 	}
 	bare := &play{Engine: p.Engine, resource: p.resource, entry: p.entry}
 	bare.begin(Destroy)
-	return bare.settle(ctx, bare.deleteStored(ctx))
+	err := bare.settle(ctx, bare.deleteStored(ctx))
+	p.Stranded = p.Stranded || bare.entry.State != nil
+	return err
 }
 
 func (p *play) destroy(ctx context.Context) error {

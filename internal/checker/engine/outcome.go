@@ -21,6 +21,8 @@ type Outcome struct {
 	Planned bool
 	// Lifecycle is set if the play ran through create, plan, update, plan and destroy.
 	Lifecycle bool
+	// Stranded is set if an object could not be deleted.
+	Stranded bool
 	// Secrets holds the sensitive strings that passed by, if anything went wrong.
 	Secrets []string
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -51,13 +52,18 @@ type config struct {
 // errBroken ends a play at a violation that has been recorded.
 var errBroken = errors.New("a rule is broken")
 
-func (p *play) steps(ctx context.Context, steps []scenario.Step, until time.Time) error {
+func (p *play) steps(ctx context.Context, steps []scenario.Step, until time.Time) (err error) {
+	// cty panics on values that it does not expect. The object must still be deleted.
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("a bug in asplanned, please report it: %v\n%s", reason, debug.Stack())
+		}
+	}()
 	for i, step := range steps {
 		if i > 0 && !until.IsZero() && time.Now().After(until) {
 			return nil
 		}
 		p.step = i
-		var err error
 		switch step.Kind {
 		case scenario.Apply:
 			err = p.applyStep(ctx, step.Config)

@@ -52,7 +52,7 @@ const (
 type Resource struct {
 	Resource string `json:"resource"`
 	Status   Status `json:"status"`
-	// Reason says why it was not checked, or not applied.
+	// Reason says why it was not checked, not applied, or not checked to the end.
 	Reason        string  `json:"reason,omitempty"`
 	Examples      int     `json:"examples"`
 	Scenarios     int     `json:"scenarios"`
