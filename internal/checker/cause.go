@@ -21,6 +21,8 @@ type suspect struct {
 	slots []string
 	// misses counts the replays that did not fail, out of replays.
 	misses, replays int
+	// shrunk is set if shrinking came to its end, so that all that is left is needed.
+	shrunk bool
 }
 
 func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome engine.Outcome, violation engine.Violation) *suspect {
@@ -65,7 +67,7 @@ func (s *suspect) sameCause(other *suspect) bool {
 	if s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang {
 		return s.violation.Kind == other.violation.Kind
 	}
-	if s.needs() != other.needs() {
+	if s.needs() != other.needs() && s.shrunk && other.shrunk {
 		return false
 	}
 	if s.violation.Kind == engine.KindGone && other.violation.Kind == engine.KindGone && !s.needs().hugeNumber {

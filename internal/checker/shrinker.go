@@ -97,6 +97,7 @@ func (k *shrinker) run(ctx, limited context.Context) error {
 	}
 	unshrunk := *k.best
 	generate.Shrink(limited, k.best.resource, k.best.scenario, fails)
+	k.best.shrunk = going()
 	if !steady() {
 		// A smaller scenario has failed by luck.
 		*k.best = unshrunk

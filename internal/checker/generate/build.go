@@ -83,11 +83,9 @@ func (g *Generator) choose(path scenario.Path, kind scenario.Kind, current scena
 		case current.Kind == kind && c.value.Text == current.Text:
 			return 0
 		case len(g.working) == 0:
-			return c.prior * c.prior * min(c.promise(), c.family.promise())
+			return c.prior * c.prior * c.promise()
 		case c.accepted == 0 && c.rejected == 0:
-			return 2 * c.prior * c.family.promise()
-		case c.accepted == 0:
-			return c.prior * min(c.promise(), c.family.promise())
+			return 2 * c.prior * c.promise()
 		default:
 			return c.prior * c.promise()
 		}

@@ -33,7 +33,11 @@ type Generator struct {
 
 	// working holds configurations that the provider has accepted.
 	working []scenario.Value
-	pools   map[poolKey]*pool
+	// Until there is one, attempt is the last that was rejected for a known reason,
+	// and culprits holds its arguments at fault.
+	attempt  scenario.Value
+	culprits []string
+	pools    map[poolKey]*pool
 	// edits tallies each kind of edit at each slot, and tried counts the attempts.
 	edits map[editKey]tally
 	tried map[editKey]int
@@ -127,6 +131,8 @@ func (g *Generator) start() (scenario.Value, []change) {
 	switch {
 	case g.made < len(examples):
 		return examples[g.made], nil
+	case len(g.working) == 0 && len(g.culprits) > 0 && g.chance(0.75):
+		return g.mend()
 	case len(g.working) == 0 && len(examples) > 0 && g.chance(0.5):
 		return g.edit(pick(g.random, examples), 1)
 	case len(g.working) == 0 || len(examples) == 0 && g.chance(0.04):
@@ -142,10 +148,7 @@ func (g *Generator) start() (scenario.Value, []change) {
 // fromScratch sets what is required, and guesses at what else may be needed.
 func (g *Generator) fromScratch() (scenario.Value, []change) {
 	config := g.build(nil, 0)
-	var changes []change
-	for _, key := range config.Keys() {
-		changes = append(changes, g.changeAt(scenario.Path{}.Key(key), set, config.Fields[key]))
-	}
+	changes := g.allNew(config)
 	optional := slices.DeleteFunc(g.settable(nil), func(key string) bool { return config.Fields[key].Kind != scenario.Null })
 	if g.made == 0 || len(optional) == 0 {
 		return config, changes
@@ -157,6 +160,25 @@ func (g *Generator) fromScratch() (scenario.Value, []change) {
 		changes = append(changes, made...)
 	}
 	return config, changes
+}
+
+// mend replaces only what was wrong with the last attempt, so that arguments which
+// are checked one after the other are also got right one after the other.
+func (g *Generator) mend() (scenario.Value, []change) {
+	config := g.attempt
+	for _, key := range g.culprits {
+		if path := (scenario.Path{}).Key(key); g.removable(config, path) && g.wanted[key] == 0 && g.chance(0.5) {
+			config = config.Without(path)
+		} else {
+			config = config.With(path, g.build(path, 0))
+		}
+	}
+	return config, g.allNew(config)
+}
+
+// allNew makes every argument a suspect in case of a rejection.
+func (g *Generator) allNew(config scenario.Value) []change {
+	return each(config.Keys(), func(key string) change { return g.changeAt(scenario.Path{}.Key(key), set, config.Fields[key]) })
 }
 
 func (g *Generator) pool(path scenario.Path, kind scenario.Kind) *pool {

@@ -51,6 +51,7 @@ func (g *Generator) Learn(trial Trial, feedback Feedback) {
 		// One such finding is enough, and each costs a restart or a long wait.
 		g.blame(changes, nil)
 	}
+	g.culprits = nil
 	for _, complaint := range feedback.Complaints {
 		g.study(config, changes, complaint, feedback.WhileUnknown)
 	}
@@ -129,17 +130,21 @@ func (g *Generator) study(config scenario.Value, changes []change, complaint Com
 		below = complaint.Path
 	}
 	g.blame(suspects, below)
+	if len(g.working) == 0 && len(suspects) < len(changes) {
+		g.attempt = config
+		for _, c := range suspects {
+			g.culprits = append(g.culprits, c.path[0].Key)
+		}
+	}
 
 	// The message may say what the values at fault should look like.
 	config.Walk(func(path scenario.Path, v scenario.Value) {
 		pointedAt := len(complaint.Path) > 0 && path.Within(complaint.Path)
 		suspected := len(complaint.Path) == 0 && (slices.Contains(named, lastName(path)) || len(suspects) == 1 && path.Within(suspects[0].path))
 		if v.IsPrimitive() && !v.Secret && (pointedAt || suspected) {
-			g.pool(path, v.Kind).study(complaint.Text, func(word string) bool {
-				return word == lastName(path) || g.resource.Field(word) != nil ||
-					len(config.Where(func(sent scenario.Value) bool {
-						return sent.Text == word || sent.Secret && strings.Contains(word, sent.Text)
-					})) > 0
+			g.pool(path, v.Kind).study(told, complaint.Text, func(word string) bool {
+				echo := word == v.Text || v.Kind == scenario.String && len(word) > 1 && strings.Contains(v.Text, word)
+				return echo || word == scenario.Hidden || word == lastName(path) || g.resource.Field(word) != nil
 			})
 		}
 	})

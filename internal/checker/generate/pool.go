@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ const (
 	awkward = 0.4
 	plain   = 1.0
 	hinted  = 3.0
+	// told is for what the provider itself has asked for in an error.
+	told = 6.0
 )
 
 // A pool holds the primitives to choose from at one slot.
@@ -54,6 +57,20 @@ const (
 	// modestSize bounds the numbers that are taken from prose.
 	modestSize = 4096
 )
+
+// promise judges a value that has never been accepted by its family too. A hinted
+// family, such as the names of algorithms, often has few members that fit.
+func (c *candidate) promise() float64 {
+	own, family := c.tally.promise(), c.family.promise()
+	switch {
+	case c.accepted > 0:
+		return own
+	case c.prior >= hinted:
+		return min(own, math.Sqrt(family))
+	default:
+		return min(own, family)
+	}
+}
 
 func (p *pool) add(prior float64, values ...scenario.Value) {
 	family := &tally{}
@@ -82,23 +99,23 @@ func (p *pool) addFormat(prior float64, f *format) {
 
 // study takes hints from a description or an error message. ignore holds words
 // that are no values, such as the names of attributes.
-func (p *pool) study(prose string, ignore func(string) bool) {
+func (p *pool) study(prior float64, prose string, ignore func(string) bool) {
 	switch {
 	case p.kind == scenario.Number && !p.brief && !p.confined:
 		for _, number := range mineNumbers(prose, modestSize) {
 			if !ignore(number) {
-				p.add(hinted, scenario.Num(number))
+				p.add(prior, scenario.Num(number))
 			}
 		}
 	case p.kind == scenario.String && !p.confined:
 		for _, f := range formats {
 			if matches(f.prose, prose) {
-				p.addFormat(plain, f)
+				p.addFormat(prior/hinted, f)
 			}
 		}
 		for _, s := range mineStrings(prose) {
 			if !ignore(s) && (!p.brief || !durations.value.MatchString(s)) {
-				p.add(hinted, scenario.Text(s))
+				p.add(prior, scenario.Text(s))
 			}
 		}
 	}
@@ -163,7 +180,7 @@ func newPool(resource *schema.Resource, slot string, shape schema.Shape, kind sc
 		}
 		p.add(plain, scenario.Text(""))
 	}
-	p.study(description, func(word string) bool { return resource.Field(word) != nil })
+	p.study(hinted, description, func(word string) bool { return resource.Field(word) != nil })
 	return p
 }
 
