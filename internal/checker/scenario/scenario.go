@@ -51,7 +51,7 @@ func (s Scenario) MapConfigs(change func(step int, config Value) Value) Scenario
 // Size orders scenarios by how much there is to read. A secret weighs the most,
 // because a reproduction that needs one does not run as it stands.
 func (s Scenario) Size() int {
-	size := 0
+	size, initials := 0, 0
 	if s.Unhurried {
 		size += 100
 	}
@@ -59,6 +59,9 @@ func (s Scenario) Size() int {
 		size += 1000
 		step.Config.Walk(func(path Path, v Value) {
 			size += 100 + min(len(v.Text), 50)
+			if v.Text != "" {
+				initials += int(v.Text[0])
+			}
 			if v.Unknown {
 				size += 200 - min(len(path), 50)
 			}
@@ -67,7 +70,8 @@ func (s Scenario) Size() int {
 			}
 		})
 	}
-	return size
+	// Among equals, "a" comes before "b", so that one fault shrinks to one scenario.
+	return size<<12 + min(initials, 1<<12-1)
 }
 
 // HasUnknowns reports whether any step hides a value from its first plan.
