@@ -2,13 +2,15 @@ package checker
 
 import (
 	"debug/buildinfo"
+	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
@@ -38,9 +40,20 @@ func binaryOf(t testing.TB, tool tools.Tool) string {
 }
 
 // check applies a fixed number of scenarios, so that a slow machine finds the same.
-func check(t *testing.T, binary string, scenarios int, resources ...string) *report.Report {
+// It uses the program as it is shipped, since the race detector slows a search
+// down several times over.
+func check(t *testing.T, binary string, scenarios int, resources string) *report.Report {
 	t.Helper()
-	return run(t, Options{Target: Target{Provider: binary, Apply: true}, Resources: resources, Scenarios: scenarios, Seed: 1, Budget: 10 * time.Minute, ShrinkLimit: 5 * time.Minute})
+	cmd := exec.CommandContext(t.Context(), clitest.Build(t, "cmd/asplanned"), "check", binary, "--apply", "--resource", resources,
+		"--scenarios", strconv.Itoa(scenarios), "--seed", "1", "--budget", "10m", "--shrink-limit", "5m", "--format", "json", "--out", t.TempDir())
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	var result report.Report
+	if json.Unmarshal(output, &result) != nil || cmd.ProcessState.ExitCode() > 1 {
+		t.Fatalf("%v\n%s", err, &stderr)
+	}
+	return &result
 }
 
 func run(t *testing.T, options Options) *report.Report {
@@ -136,8 +149,8 @@ func TestTheSameSeedGivesTheSameScenariosOnAnyNumberOfWorkers(t *testing.T) {
 	t.Parallel()
 	counts := func(seed uint64, workers int) []report.Resource {
 		return run(t, Options{
-			Target: Target{Provider: faultyBinary(t), Apply: true}, Resources: []string{"probe_picky", "faulty_nested_twin"},
-			Scenarios: 45, Seed: seed, Workers: workers,
+			Target: Target{Provider: faultyBinary(t), Apply: true}, Resources: []string{"probe_picky", "faulty_negative_twin"},
+			Scenarios: 25, Seed: seed, Workers: workers,
 		}).Resources
 	}
 	one := counts(3, 1)

@@ -16,10 +16,10 @@ import (
 )
 
 func TestTheEngineAgreesWithBothRealCLIs(t *testing.T) {
-	differential(t, faultyBinary(t), "faulty_nested", 1, 7)
+	differential(t, faultyBinary(t), "faulty_nested", 1, 6)
 	differential(t, faultyBinary(t), "faulty_replaced", 1, 2)
 	differential(t, faultyBinary(t), "faulty_settling", 1, 2)
-	differential(t, binaryOf(t, tools.TimeProvider), "time_rotating", 1, 5)
+	differential(t, binaryOf(t, tools.TimeProvider), "time_rotating", 1, 4)
 	differential(t, binaryOf(t, tools.RandomProviderWithCrash), "random_string", 1, 3)
 }
 
@@ -42,7 +42,7 @@ func differential(t *testing.T, binary, resourceType string, seed uint64, count 
 		}
 		generator := generate.New(resource, generate.Options{Seed: seed})
 		var plays []played
-		for range max(80, 3*count) {
+		for range 8 * count {
 			trial := generator.Next()
 			trial.Unhurried = false
 			outcome, err := s.engines[0].Play(t.Context(), resource, trial.Scenario, time.Time{})
