@@ -83,10 +83,10 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 	}
 	cli, name, reason := d.repro.FindCLI(ctx, repro.CLI{Env: s.environment(dir), Limit: 4 * max(s.CallTimeout, DefaultCallTimeout)}, dir)
 	if ctx.Err() != nil {
-		return verdict{text: "the run was interrupted"}, nil
+		return verdict{text: "the run was interrupted"}, nil //nolint:nilerr // the finding stands without a verdict
 	}
 	if reason != nil {
-		return verdict{text: reason.Error()}, nil
+		return verdict{text: reason.Error()}, nil //nolint:nilerr // the finding stands without a verdict
 	}
 	if s.block != nil {
 		if err := d.repro.WriteProvider(dir, s.block.Config, s.catalog.Provider); err != nil {

@@ -76,7 +76,7 @@ func deletable(j *journal.Journal) []journal.Entry {
 func (s *session) deleteAll(ctx context.Context) error {
 	return inParallel(s, deletable(s.journal), func(e *engine.Engine, entry journal.Entry) error {
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // the entry stays open, and is listed
 		}
 		return s.deleteEntry(ctx, e, entry)
 	})

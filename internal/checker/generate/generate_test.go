@@ -48,7 +48,7 @@ func accepted(options Options, count int) []scenario.Scenario {
 
 func TestEveryScenarioFitsTheSchemaAndStaysHarmless(t *testing.T) {
 	harmless := map[string]func(string) bool{
-		"filename": func(s string) bool { return filepath.IsLocal(s) },
+		"filename": filepath.IsLocal,
 		"host": func(s string) bool {
 			address, err := netip.ParseAddr(strings.TrimSpace(s))
 			return err == nil && address.IsLoopback() || strings.EqualFold(strings.TrimSpace(s), "localhost")

@@ -168,7 +168,7 @@ func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResour
 func (p *provider) PlanResourceChange(_ context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	r := p.resources[request.TypeName]
 	prior, planned := decode(r.schema(), request.PriorState), decode(r.schema(), request.ProposedNewState)
-	response := tfprotov6.PlanResourceChangeResponse{UnsafeToUseLegacyTypeSystem: r.legacy, PlannedPrivate: []byte("planned")} //nolint:staticcheck // it plays the legacy SDK
+	response := tfprotov6.PlanResourceChangeResponse{UnsafeToUseLegacyTypeSystem: r.legacy, PlannedPrivate: []byte("planned")}
 	if planned != nil && prior == nil {
 		planned["id"] = unknown(tftypes.String)
 	}
@@ -201,6 +201,6 @@ func (p *provider) ApplyResourceChange(ctx context.Context, request *tfprotov6.A
 	}
 	return &tfprotov6.ApplyResourceChangeResponse{
 		NewState: encode(r.schema(), result), Diagnostics: diagnostics(err),
-		UnsafeToUseLegacyTypeSystem: r.legacy, //nolint:staticcheck // it plays the legacy SDK
+		UnsafeToUseLegacyTypeSystem: r.legacy,
 	}, nil
 }
