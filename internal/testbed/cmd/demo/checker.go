@@ -32,7 +32,7 @@ func checkerScene(ctx context.Context, s *stage) error {
 		return err
 	}
 
-	arguments := []string{"check", "hashicorp/time", "--apply", "--scenarios", "150", "--seed", "1"}
+	arguments := []string{"check", "hashicorp/time", "--apply", "--scenarios", "150", "--budget", "5m", "--seed", "1"}
 	fmt.Printf("\nThe checker knows nothing of hashicorp/time but its schema.\n\n$ asplanned %s\n\n", strings.Join(arguments, " "))
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Dir, os.Stdout, os.Stderr
