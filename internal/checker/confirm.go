@@ -1,0 +1,113 @@
+package checker
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/repro"
+)
+
+// confirm runs a finding's reproduction on a real CLI, and lowers an error that
+// the CLI does not bear out.
+func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error {
+	switch {
+	case d.violation.Tolerated:
+		d.Confirmation = "A CLI run cannot show this: it only writes it to its log."
+		return nil
+	case d.Rule == contract.Hang:
+		d.Confirmation = "A CLI run cannot show this: it would wait without end."
+		return nil
+	case d.violation.Invisible:
+		d.Confirmation = "A CLI run can show this only by applying: add --apply to have it confirmed."
+		d.events[len(d.events)-1].Command = engine.Apply
+		return nil
+	}
+	verdict, err := s.insist(ctx, e, d)
+	text := abridge(d.secrets.redact(verdict.text), 200)
+	switch {
+	case verdict.shown && text == "":
+		d.Confirmed, d.Confirmation = new(true), fmt.Sprintf("Confirmed by %s.", verdict.cli)
+	case verdict.shown:
+		d.Confirmed, d.Confirmation = new(true), fmt.Sprintf("Confirmed by %s: %s", verdict.cli, text)
+	case !verdict.judged:
+		d.Confirmation = fmt.Sprintf("Not run on a real CLI: %s.", text)
+	case d.Flaky:
+		d.Confirmation = fmt.Sprintf("A few runs of %s did not show it, which says little about a flake.", verdict.cli)
+	default:
+		d.Confirmed, d.Severity = new(false), contract.Warning
+		d.Confirmation = fmt.Sprintf("Not confirmed by %s, so this is a bug in asplanned: please report it. %s", verdict.cli, text)
+	}
+	if d.Flaky && !verdict.shown {
+		d.Severity = contract.Warning
+	}
+	return err
+}
+
+// insist takes a CLI's no for an answer only after ruling out the reasons that
+// are not the engine's fault.
+func (s *session) insist(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
+	const flakeAttempts = 3
+	answer, err := s.askCLI(ctx, e, d)
+	denied := func() bool { return err == nil && answer.judged && !answer.shown }
+	if denied() && len(d.scenario.Steps) > 1 {
+		d.repro.StepInFile = true
+		answer, err = s.askCLI(ctx, e, d)
+		d.repro.StepInFile = answer.shown
+	}
+	if denied() && !d.Flaky {
+		if err = (&shrinker{engine: e, best: d.suspect}).replayAcrossASecond(ctx); d.misses > 0 {
+			d.markFlaky()
+		}
+	}
+	for attempt := 0; attempt < flakeAttempts && denied() && d.Flaky; attempt++ {
+		answer, err = s.askCLI(ctx, e, d)
+	}
+	return answer, err
+}
+
+// A verdict is a CLI's word on a finding. If it gave none, text says why.
+type verdict struct {
+	cli, text     string
+	judged, shown bool
+}
+
+// askCLI returns an error only if the run cannot go on.
+func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
+	dir, err := os.MkdirTemp(s.scratch, "cli-")
+	if err != nil {
+		return verdict{}, err
+	}
+	cli, name, reason := d.repro.FindCLI(ctx, repro.CLI{Env: s.environment(dir), Limit: 4 * max(s.CallTimeout, DefaultCallTimeout)}, dir)
+	if ctx.Err() != nil {
+		return verdict{text: "the run was interrupted"}, nil //nolint:nilerr // the finding stands without a verdict
+	}
+	if reason != nil {
+		return verdict{text: reason.Error()}, nil //nolint:nilerr // the finding stands without a verdict
+	}
+	if s.block != nil {
+		if err := d.repro.WriteProvider(dir, s.block.Config, s.catalog.Provider); err != nil {
+			return verdict{}, err
+		}
+	}
+	entry := journal.Entry{Resource: d.Resource, Config: d.scenario.Steps[0].Config.Masked(d.resource.Object).String(), StateFile: repro.StateFile(dir)}
+	if s.journal != nil {
+		if err := s.journal.Record(&entry); err != nil {
+			return verdict{}, err
+		}
+	}
+	scratchRepro := d.repro
+	scratchRepro.CopyBinary = false
+	results, reason := scratchRepro.Run(ctx, cli, dir, d.events)
+	if s.journal != nil {
+		err = s.deleteEntry(ctx, e, entry)
+	}
+	if reason != nil {
+		return verdict{text: reason.Error()}, err
+	}
+	shown, text := repro.Shows(d.violation, d.events, results)
+	return verdict{cli: name, text: text, judged: true, shown: shown}, err
+}
