@@ -1,4 +1,5 @@
-// Command asplanned finds plan and apply faults in Terraform providers.
+// Command asplanned finds plan and apply faults in Terraform providers, and moves
+// configurations to the provider that mends some of them.
 //
 // Each subcommand has a file of its own, and a line in newRootCommand.
 package main
@@ -58,6 +59,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newAdoptCommand(),
 		newCheckCommand(),
 		newReplayCommand(),
 		newSweepCommand(),
