@@ -2,10 +2,20 @@ package provider
 
 import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/manifest"
 )
 
 func kubernetesFamily() family {
-	return family{blocks: map[string]schema.Block{kube.BlockName: kube.Block()}}
+	connection := &kube.Connection{}
+	return family{
+		blocks:    map[string]schema.Block{kube.BlockName: kube.Block()},
+		configure: connection.Configure,
+		wrap: func(next tfprotov6.ProviderServer) tfprotov6.ProviderServer {
+			// The framework's server is a full one, and every wrapper must stay so.
+			return manifest.AddTo(next.(manifest.FullServer), connection)
+		},
+	}
 }

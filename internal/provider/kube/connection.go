@@ -1,0 +1,66 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+)
+
+// ErrUnknownConnection says that the kubernetes block depends on something that
+// is not applied yet.
+var ErrUnknownConnection = errors.New("the provider's kubernetes block is not known until apply")
+
+// A Connection remembers the kubernetes block, and turns it into a client when
+// one is first needed.
+type Connection struct {
+	mu       sync.Mutex
+	settings Settings
+	unknown  bool
+	client   *Client
+}
+
+// Configure notes the kubernetes block. It reads no file and no variable.
+func (c *Connection) Configure(ctx context.Context, config tfsdk.Config) diag.Diagnostics {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.settings, c.unknown, c.client = Settings{}, false, nil
+
+	var block types.Object
+	diags := config.GetAttribute(ctx, path.Root(BlockName), &block)
+	if diags.HasError() || block.IsNull() {
+		return diags
+	}
+	// Connecting with the known part alone could reach another cluster.
+	if raw, err := block.ToTerraformValue(ctx); err != nil || !raw.IsFullyKnown() {
+		c.unknown = true
+		return diags
+	}
+	diags.Append(block.As(ctx, &c.settings, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true})...)
+	if len(c.settings.Exec) > 1 {
+		diags.AddAttributeError(path.Root(BlockName).AtName("exec"), "More than one exec block",
+			"A connection takes its credentials from one program. Remove the other exec blocks.")
+	}
+	return diags
+}
+
+// Client returns the connection's client. A failure is not remembered, since
+// the same apply may yet write the kubeconfig.
+func (c *Connection) Client() (*Client, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unknown {
+		return nil, ErrUnknownConnection
+	}
+	var err error
+	if c.client == nil {
+		c.client, err = NewClient(c.settings, os.Getenv)
+	}
+	return c.client, err
+}

@@ -1,0 +1,163 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	// Kubeconfig users with `auth-provider: oidc`.
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
+)
+
+// Settings are the arguments of the kubernetes block. One that is not set is nil.
+type Settings struct {
+	ConfigPath        *string  `tfsdk:"config_path"`
+	ConfigPaths       []string `tfsdk:"config_paths"`
+	Context           *string  `tfsdk:"config_context"`
+	ContextCluster    *string  `tfsdk:"config_context_cluster"`
+	ContextAuthInfo   *string  `tfsdk:"config_context_auth_info"`
+	Host              *string  `tfsdk:"host"`
+	CACertificate     *string  `tfsdk:"cluster_ca_certificate"`
+	TLSServerName     *string  `tfsdk:"tls_server_name"`
+	Insecure          *bool    `tfsdk:"insecure"`
+	ProxyURL          *string  `tfsdk:"proxy_url"`
+	ClientCertificate *string  `tfsdk:"client_certificate"`
+	ClientKey         *string  `tfsdk:"client_key"`
+	Token             *string  `tfsdk:"token"`
+	Username          *string  `tfsdk:"username"`
+	Password          *string  `tfsdk:"password"`
+	Exec              []Exec   `tfsdk:"exec"`
+}
+
+// Exec is a program that prints credentials.
+type Exec struct {
+	APIVersion string             `tfsdk:"api_version"`
+	Command    string             `tfsdk:"command"`
+	Args       []string           `tfsdk:"args"`
+	Env        map[string]*string `tfsdk:"env"`
+}
+
+var errNoCluster = errors.New("no cluster is configured: set config_path or host in the provider's kubernetes block, " +
+	"or KUBE_CONFIG_PATH in the environment (KUBECONFIG and ~/.kube/config are not read by default)")
+
+// restConfig resolves the settings. A variable overrides its argument, because
+// it does for the official kubernetes_manifest: any other order could point an
+// adopted resource at another cluster. With nothing set, a pod's service account
+// is used.
+func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
+	files, err := s.kubeconfigs(getenv)
+	if err != nil {
+		return nil, err
+	}
+	overrides, err := s.overrides(getenv)
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, overrides).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errNoCluster
+	}
+	return config, err
+}
+
+func (s Settings) kubeconfigs(getenv func(string) string) (*clientcmd.ClientConfigLoadingRules, error) {
+	paths := s.ConfigPaths
+	if list := getenv("KUBE_CONFIG_PATHS"); list != "" {
+		paths = filepath.SplitList(list)
+	}
+	if path := cmp.Or(getenv("KUBE_CONFIG_PATH"), orZero(s.ConfigPath)); path != "" {
+		paths = []string{path}
+	}
+	rules := &clientcmd.ClientConfigLoadingRules{}
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		path, err := expandHome(path)
+		if err == nil {
+			// client-go would pass over a missing file, and so pick another context.
+			_, err = os.Stat(path)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+		}
+		rules.Precedence = append(rules.Precedence, path)
+	}
+	return rules, nil
+}
+
+func expandHome(path string) (string, error) {
+	below, ok := strings.CutPrefix(path, "~")
+	if !ok || below != "" && !os.IsPathSeparator(below[0]) {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, below), err
+}
+
+func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverrides, error) {
+	pick := func(variable string, argument *string) string { return cmp.Or(getenv(variable), orZero(argument)) }
+	insecure, err := strconv.ParseBool(cmp.Or(getenv("KUBE_INSECURE"), strconv.FormatBool(orZero(s.Insecure))))
+	if err != nil {
+		return nil, fmt.Errorf("KUBE_INSECURE is %q: use true or false", getenv("KUBE_INSECURE"))
+	}
+	o := &clientcmd.ConfigOverrides{
+		CurrentContext: pick("KUBE_CTX", s.Context),
+		Context: api.Context{
+			Cluster:  pick("KUBE_CTX_CLUSTER", s.ContextCluster),
+			AuthInfo: pick("KUBE_CTX_AUTH_INFO", s.ContextAuthInfo),
+		},
+		ClusterDefaults: api.Cluster{ProxyURL: pick("KUBE_PROXY_URL", s.ProxyURL)},
+		ClusterInfo: api.Cluster{
+			CertificateAuthorityData: []byte(pick("KUBE_CLUSTER_CA_CERT_DATA", s.CACertificate)),
+			TLSServerName:            pick("KUBE_TLS_SERVER_NAME", s.TLSServerName),
+			InsecureSkipTLSVerify:    insecure,
+		},
+		AuthInfo: api.AuthInfo{
+			ClientCertificateData: []byte(pick("KUBE_CLIENT_CERT_DATA", s.ClientCertificate)),
+			ClientKeyData:         []byte(pick("KUBE_CLIENT_KEY_DATA", s.ClientKey)),
+			Token:                 pick("KUBE_TOKEN", s.Token),
+			Username:              cmp.Or(pick("KUBE_USERNAME", s.Username), getenv("KUBE_USER")),
+			Password:              pick("KUBE_PASSWORD", s.Password),
+		},
+	}
+	if len(s.Exec) > 0 {
+		o.AuthInfo.Exec = s.Exec[0].config()
+	}
+	if host := pick("KUBE_HOST", s.Host); host != "" {
+		// client-go uses credentials only for a URL that starts with https.
+		secure := insecure || len(o.ClusterInfo.CertificateAuthorityData) > 0 || len(o.AuthInfo.ClientCertificateData) > 0
+		server, _, err := rest.DefaultServerURL(host, "", schema.GroupVersion{}, secure)
+		if err != nil {
+			return nil, fmt.Errorf("host: %w", err)
+		}
+		o.ClusterInfo.Server = server.String()
+	}
+	return o, nil
+}
+
+func (e Exec) config() *api.ExecConfig {
+	config := &api.ExecConfig{APIVersion: e.APIVersion, Command: e.Command, Args: e.Args, InteractiveMode: api.NeverExecInteractiveMode}
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		config.Env = append(config.Env, api.ExecEnvVar{Name: name, Value: orZero(e.Env[name])})
+	}
+	return config
+}
+
+func orZero[T comparable](argument *T) (value T) {
+	if argument != nil {
+		value = *argument
+	}
+	return value
+}

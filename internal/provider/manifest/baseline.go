@@ -1,0 +1,60 @@
+package manifest
+
+import (
+	"slices"
+
+	"terraform.local/asplanned/internal/provider/manifest/drift"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// watched returns the part of a manifest or an object that a baseline covers.
+func watched(object tree.Value) tree.Value {
+	if isSecret(object) {
+		return withoutSecretValues(object)
+	}
+	return object
+}
+
+// remember returns what there is to keep of the server's answer to a manifest.
+func remember(manifest, answer tree.Value, manager string) memory {
+	baseline := drift.Record(watched(manifest), watched(answer))
+	m := memory{UID: uidOf(answer), Baseline: &baseline}
+	if isSecret(manifest) {
+		m.RewrittenKeys = rewrittenKeys(manifest, answer, manager)
+	}
+	return m
+}
+
+// presume is remember for an apply whose answer was not kept. predicted is the
+// best guess at that answer.
+func presume(manifest, live, predicted tree.Value, manager string) memory {
+	m := remember(manifest, live, manager)
+	*m.Baseline = drift.Record(watched(manifest), drift.Presume(watched(live), watched(predicted), manager))
+	return m
+}
+
+// shownManifest returns the declared manifest with the drift of the live object.
+func (m memory) shownManifest(declared, live tree.Value, args arguments) tree.Value {
+	options := drift.Options{
+		Ignored:      slices.Concat(identityPaths, args.computed),
+		OtherVersion: !live.Get("apiVersion").Equal(declared.Get("apiVersion")),
+	}
+	if !isSecret(declared) {
+		return m.Baseline.Overlay(declared, live, options)
+	}
+	options.Ignored = append(options.Ignored, tree.Path{"data"}, tree.Path{"stringData"}, tree.Path{"metadata", "annotations", lastApplied})
+	return maskDrift(m.Baseline.Overlay(declared, watched(live), options), live, m.RewrittenKeys, args)
+}
+
+// applied returns the instance after a write. answer is the server's reply to
+// it, and latest is the object once any waiting was over.
+func applied(prior instance, planned, answer, latest tree.Value) instance {
+	manifest := planned.Get("manifest")
+	m := remember(manifest, answer, argumentsOf(planned).manager)
+	shown := visible(latest)
+	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, m.Baseline.Layout)
+	m.Unplanned = slices.DeleteFunc(shown.Names(), object.Has)
+	return instance{planned.With("object", object), manifest, m}
+}
+
+func uidOf(object tree.Value) string { return object.Get("metadata", "uid").Text() }

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/manifest/drift"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// lastLookTimeout bounds the one request that may follow a timeout or an interrupt.
+const lastLookTimeout = 3 * time.Second
+
+// A write is one create or update, over all of its attempts.
+type write struct {
+	*resource
+	ref      kube.Ref
+	manifest tree.Value
+	args     arguments
+
+	endpoint kube.Endpoint
+	answer   tree.Value
+	// touched says that some attempt has, or may have, changed the server.
+	touched bool
+}
+
+func (r *resource) newWrite(planned tree.Value) *write {
+	return &write{resource: r, ref: refOf(planned), manifest: planned.Get("manifest"), args: argumentsOf(planned)}
+}
+
+// apply sends a body, and returns what was sent in the end.
+func (w *write) apply(ctx context.Context, body tree.Value) (sent tree.Value, err error) {
+	w.answer, sent, err = send(ctx, w.endpoint, body, kube.ApplyOptions{Manager: w.args.manager, Force: w.args.force})
+	w.touched = w.touched || err == nil || mayHaveLanded(err)
+	return sent, err
+}
+
+// create makes an object that does not exist. Once it may exist, the result
+// records it, also beside an error.
+func (r *resource) create(ctx context.Context, planned tree.Value) (instance, diagnostics) {
+	w := r.newWrite(planned)
+	ctx, cancel := context.WithTimeout(ctx, w.args.timeouts["create"])
+	defer cancel()
+	err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToCreate(ctx) })
+	if err != nil && w.touched {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+		defer cancel()
+		switch lookErr := w.lookForOurs(ctx); {
+		case lookErr == nil:
+			err = nil
+		case !errors.Is(lookErr, kube.ErrGone) && !errors.Is(lookErr, errExists):
+			// The next refresh will find the object, or drop it from the state.
+			recorded := planned.With("object", fulfilled(planned.Get("object"), tree.Value{}, visible(w.manifest), drift.Layout{}))
+			return instance{state: recorded, declared: w.manifest}, append(writeFailure(w.ref, err),
+				warning("Object may have been created", "The server's reply was lost, so %s is recorded in case it exists.", w.ref)...)
+		}
+	}
+	if err != nil {
+		return instance{}, writeFailure(w.ref, err)
+	}
+	latest, diags := await(ctx, w.endpoint, w.answer, w.args.wait, "create")
+	return applied(instance{}, planned, w.answer, latest), diags
+}
+
+func (w *write) tryToCreate(ctx context.Context) error {
+	endpoint, err := w.locate(ctx, w.ref)
+	if err != nil {
+		return err
+	}
+	w.endpoint = endpoint
+	if err := w.lookForOurs(ctx); !errors.Is(err, kube.ErrGone) {
+		return err
+	}
+	_, err = w.apply(ctx, onlyIfNew(requestFor(w.manifest, tree.Value{}, tree.Value{}, w.args)))
+	if kube.StatusOf(err).IsFieldConflict() {
+		return errExists
+	}
+	return err
+}
+
+// lookForOurs succeeds if an earlier attempt, whose reply was lost, has created
+// the object. Otherwise it returns ErrGone, or errExists for somebody else's.
+func (w *write) lookForOurs(ctx context.Context) error {
+	live, err := w.endpoint.Get(ctx)
+	if err != nil {
+		return err
+	}
+	// An apply that sets nothing but the name leaves no entry in managedFields.
+	owner := drift.OwnershipOf(live, w.args.manager)
+	if !w.touched || !owner.Ours() && owner.Theirs() {
+		return errExists
+	}
+	w.answer = live
+	return nil
+}

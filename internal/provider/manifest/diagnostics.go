@@ -1,0 +1,108 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform.local/asplanned/internal/provider/kube"
+)
+
+type diagnostics []*tfprotov6.Diagnostic
+
+func failure(summary, format string, a ...any) diagnostics {
+	return diagnostics{{Severity: tfprotov6.DiagnosticSeverityError, Summary: summary, Detail: fmt.Sprintf(format, a...)}}
+}
+
+func warning(summary, format string, a ...any) diagnostics {
+	return diagnostics{{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: summary, Detail: fmt.Sprintf(format, a...)}}
+}
+
+// at points the diagnostics at an argument. None points at manifest: Terraform
+// would print all of its source, with any secret that is written there.
+func (d diagnostics) at(argument string) diagnostics {
+	for _, diagnostic := range d {
+		diagnostic.Attribute = tftypes.NewAttributePath().WithAttributeName(argument)
+	}
+	return d
+}
+
+// writeFailure reports a create or an update that failed, or surely will.
+func writeFailure(ref kube.Ref, err error) diagnostics {
+	summary, detail := explain(ref, err)
+	return failure(summary, "%s", detail)
+}
+
+// foreboding reports a failure of the dry run that need not be one of the apply.
+func foreboding(ref kube.Ref, err error) diagnostics {
+	summary, detail := explain(ref, err)
+	outlook := "The apply will fail in the same way, unless something changes first."
+	if _, ok := errors.AsType[transitionError](err); ok {
+		outlook = "The apply will fail, unless this plan already replaces the resource."
+	} else if errors.Is(err, errExists) {
+		outlook = "The apply will fail, unless this plan destroys that object first."
+	} else if errors.Is(err, kube.ErrNotServed) {
+		outlook = "The apply will wait for the kind, until its timeout."
+	}
+	return warning(summary, "%s\n\nThis comes from a dry run. %s", detail, outlook)
+}
+
+// explain gives the cause of a failed write and its remedy.
+func explain(ref kube.Ref, err error) (summary, detail string) {
+	status := kube.StatusOf(err)
+	transition, isTransition := errors.AsType[transitionError](err)
+	_, misplaced := errors.AsType[scopeError](err)
+	switch {
+	case errors.Is(err, errExists):
+		return "Object already exists", fmt.Sprintf("%s exists, and this resource did not create it. To manage it, "+
+			"add this block, with the resource's address in `to`:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }", ref, TypeName, importID(ref))
+	case errors.Is(err, kube.ErrGone), errors.Is(err, errReplaced):
+		return "Object changed since it was read", fmt.Sprintf("Cannot update %s: %s. Plan again, with a refresh.", ref, err)
+	case errors.Is(err, kube.ErrNotServed):
+		return "Kind is not served", fmt.Sprintf("The cluster serves no %s in %s. Check apiVersion and kind, "+
+			"and that this resource depends on whatever installs the definition.", ref.Kind, ref.APIVersion)
+	case misplaced:
+		return "Invalid manifest", fmt.Sprintf("Cannot apply %s: %s.", ref, err)
+	case status.IsFieldConflict():
+		return "Fields belong to another manager", fmt.Sprintf("Others have set fields of %s:\n\n%s\n"+
+			"To take them over, set force_conflicts = true in a field_manager block. "+
+			"To leave them, remove them from the manifest or list them in computed_fields.", ref, conflicts(status))
+	case isTransition && transition.certain:
+		return "Change cannot be made in place", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
+			"It would take these values on a new object. To delete this one and create it again, "+
+			"apply with -replace=ADDRESS, giving the resource's address.", ref, quote(ref, err))
+	case isTransition:
+		return "Change is refused", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
+			"If the field is immutable, -replace=ADDRESS deletes the object and creates it again.", ref, quote(ref, err))
+	case status.IsMalformed(), status.IsInvalid():
+		return "Invalid manifest", fmt.Sprintf("The server refuses %s: %s", ref, quote(ref, err))
+	default:
+		return "Cannot apply the manifest", fmt.Sprintf("Applying %s failed: %s", ref, quote(ref, err))
+	}
+}
+
+// quote returns an error's text, but not the server's words about a Secret.
+// Validation and webhooks quote values, in more encodings than could be masked.
+func quote(ref kube.Ref, err error) string {
+	status := kube.StatusOf(err)
+	if !isSecretRef(ref) || status.Message == "" || status.IsMissingNamespace() {
+		return err.Error()
+	}
+	return status.WithoutValues() + ". The rest of the server's message is withheld, because it may quote the Secret's values."
+}
+
+func conflicts(status *kube.StatusError) string {
+	var lines strings.Builder
+	for _, cause := range status.Details.Causes {
+		fmt.Fprintf(&lines, "  %s: %s\n", strings.TrimPrefix(cause.Field, "."), cause.Message)
+	}
+	return lines.String()
+}
+
+func noSuchKind(ref kube.Ref) string {
+	return fmt.Sprintf("The cluster serves no version of %s in the group of %s, so it cannot say whether %s exists. "+
+		"The resource stays in the state. If its definition is gone for good, remove it with `terraform state rm`.", ref.Kind, ref.APIVersion, ref)
+}

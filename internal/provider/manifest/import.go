@@ -1,0 +1,80 @@
+package manifest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// importID returns an object's ID, in the official provider's form.
+func importID(ref kube.Ref) string {
+	id := "apiVersion=" + ref.APIVersion + ",kind=" + ref.Kind
+	if ref.Namespace != "" {
+		id += ",namespace=" + ref.Namespace
+	}
+	return id + ",name=" + ref.Name
+}
+
+// parseImportID takes the parts of an ID in any order.
+func parseImportID(id string) (kube.Ref, error) {
+	var ref kube.Ref
+	parts := map[string]*string{"apiVersion": &ref.APIVersion, "kind": &ref.Kind, "namespace": &ref.Namespace, "name": &ref.Name}
+	for part := range strings.SplitSeq(id, ",") {
+		key, value, ok := strings.Cut(part, "=")
+		target := parts[strings.TrimSpace(key)]
+		switch {
+		case !ok || target == nil:
+			return kube.Ref{}, fmt.Errorf("%q is not one of apiVersion=, kind=, namespace= and name=", part)
+		case *target != "":
+			return kube.Ref{}, fmt.Errorf("%s is given twice", key)
+		}
+		*target = strings.TrimSpace(value)
+	}
+	return ref, checkRef(ref)
+}
+
+func checkRef(ref kube.Ref) error {
+	switch {
+	case ref.APIVersion == "" || ref.Kind == "" || ref.Name == "":
+		return errors.New("apiVersion, kind and name are all needed")
+	case !isAPIVersion(ref.APIVersion):
+		return fmt.Errorf("%q is no apiVersion", ref.APIVersion)
+	case !isPathSegment(ref.Name) || !isPathSegment(ref.Namespace):
+		return errors.New("a name or a namespace cannot be . or .., or hold / or %")
+	}
+	return nil
+}
+
+func invalidImportID(id string, err error) diagnostics {
+	return failure("Invalid import ID", `Cannot import %q: %s. An ID looks like "apiVersion=v1,kind=ConfigMap,namespace=default,name=x".`, id, err)
+}
+
+// importObject returns the state of an existing object. Its manifest stays null,
+// since only the configuration knows which fields are to be ours; the update that
+// follows claims them.
+func (r *resource) importObject(ctx context.Context, ref kube.Ref) (instance, diagnostics) {
+	if err := checkRef(ref); err != nil {
+		return instance{}, invalidImportID(importID(ref), err)
+	}
+	// The official provider's default. It is not used on a cluster-scoped kind.
+	ref.Namespace = cmp.Or(ref.Namespace, "default")
+	_, live, err := r.fetch(ctx, ref)
+	if err != nil {
+		return instance{}, failure("Cannot import the object", "Reading %s failed: %s.", importID(ref), err)
+	}
+	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": visible(live)}))
+	return instance{state: state, memory: memory{UID: uidOf(live)}}, nil
+}
+
+// configFor returns the configuration that -generate-config-out writes.
+func configFor(state tree.Value) tree.Value {
+	if state.Get("manifest").IsNull() {
+		state = state.With("manifest", state.Get("object").WithoutNulls())
+	}
+	return state.Without("object")
+}

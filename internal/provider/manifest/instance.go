@@ -1,0 +1,131 @@
+package manifest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/manifest/drift"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// An instance is one resource as Terraform stores it. With a null state, there
+// is no resource.
+type instance struct {
+	state tree.Value
+	// declared is the manifest that was last applied. The state's is the same,
+	// unless it shows drift.
+	declared tree.Value
+	memory
+}
+
+// A memory is what private state keeps beyond the visible state.
+type memory struct {
+	UID string `json:"uid,omitempty"`
+	// Baseline is nil until there is an answer to compare with.
+	Baseline *drift.Baseline `json:"baseline,omitempty"`
+	// RewrittenKeys are the keys of a Secret whose values the server changed.
+	// Nothing of those values is kept: even a hash would let a reader test guesses.
+	RewrittenKeys []string `json:"rewritten_keys,omitempty"`
+	// Unplanned are top-level fields that the server added to the planned object.
+	// They stay out of it, or the plan after an apply would not be empty.
+	Unplanned []string `json:"unplanned,omitempty"`
+	// Unsettled says that an update failed after it may have reached the server.
+	Unsettled bool `json:"unsettled,omitempty"`
+}
+
+// storedMemory is the JSON in private state.
+type storedMemory struct {
+	Version int `json:"version"`
+	// Digest ties the memory to the state's manifest, so that it is dropped if
+	// another provider has applied in between. It tells nothing that the state
+	// does not show.
+	Digest []byte `json:"digest"`
+	// Declared is in Terraform's MessagePack, and only there while drift shows.
+	Declared []byte `json:"declared,omitempty"`
+	memory
+}
+
+const privateVersion = 1
+
+// officialPrefix and one byte for a bool make {"IsImported": bool} in
+// MessagePack. That is the whole private state of hashicorp/kubernetes, which
+// fails on anything else, but does not look at what follows.
+const (
+	officialPrefix = "\x81\xaaIsImported"
+	msgpackFalse   = 0xc2
+	msgpackTrue    = 0xc3
+)
+
+func (i instance) manifest() tree.Value { return i.state.Get("manifest") }
+
+// refOf names the object of a state. An import has no manifest yet.
+func refOf(state tree.Value) kube.Ref {
+	if manifest := state.Get("manifest"); !manifest.IsNull() {
+		return kube.RefOf(manifest)
+	}
+	return kube.RefOf(state.Get("object"))
+}
+
+func digest(manifest tree.Value) []byte {
+	sum := sha256.Sum256(manifest.JSON())
+	return sum[:16]
+}
+
+// private returns the instance's private state.
+func (i instance) private() ([]byte, error) {
+	if i.state.IsNull() {
+		return nil, nil
+	}
+	stored := storedMemory{Version: privateVersion, Digest: digest(i.manifest()), memory: i.memory}
+	if !i.declared.Equal(i.manifest()) {
+		var err error
+		if stored.Declared, err = tree.Encode(i.declared, tftypes.DynamicPseudoType); err != nil {
+			return nil, err
+		}
+	}
+	private := append([]byte(officialPrefix), msgpackFalse)
+	if i.manifest().IsNull() {
+		private[len(officialPrefix)] = msgpackTrue
+	}
+	encoded, err := json.Marshal(stored)
+	return append(private, encoded...), err
+}
+
+// parsePrivate returns an empty memory for private state that is not ours or is
+// damaged: Read can rebuild all of it.
+func parsePrivate(private []byte) (storedMemory, error) {
+	rest, ok := bytes.CutPrefix(private, []byte(officialPrefix))
+	if !ok || len(rest) == 0 {
+		return storedMemory{}, nil
+	}
+	var stored storedMemory
+	damaged := json.Unmarshal(rest[1:], &stored) != nil
+	switch {
+	case stored.Version > privateVersion:
+		return storedMemory{}, fmt.Errorf("a later release of this provider wrote the private state (version %d): upgrade the provider", stored.Version)
+	case damaged:
+		return storedMemory{}, nil
+	}
+	return stored, nil
+}
+
+// recall joins a state with the memory that belongs to it, if there is one.
+func recall(state tree.Value, private []byte) (instance, error) {
+	bare := instance{state: state, declared: state.Get("manifest")}
+	stored, err := parsePrivate(private)
+	if err != nil || state.IsNull() || !bytes.Equal(stored.Digest, digest(bare.declared)) {
+		return bare, err
+	}
+	if stored.Declared == nil {
+		return instance{state, bare.declared, stored.memory}, nil
+	}
+	if declared, err := tree.Decode(stored.Declared, tftypes.DynamicPseudoType); err == nil {
+		return instance{state, declared, stored.memory}, nil
+	}
+	return bare, nil
+}

@@ -1,0 +1,52 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+var (
+	errExists   = errors.New("the object already exists")
+	errReplaced = errors.New("the object was deleted and created again")
+)
+
+// A transitionError is the refusal of an update whose result may be fine on a
+// new object: an immutable field, most often.
+type transitionError struct {
+	error
+	// certain is false if the server would not say what it makes of a new object.
+	certain bool
+}
+
+func (e transitionError) Unwrap() error { return e.error }
+
+// classify tells an immutable field from a bad value. Both are Invalid, in words
+// that differ from one field to the next. So it asks whether the same body would
+// do for a new object, which works for validation rules and webhooks too.
+func classify(ctx context.Context, endpoint kube.Endpoint, body tree.Value, err error) error {
+	update := kube.StatusOf(err)
+	if update.Code != http.StatusUnprocessableEntity && !update.IsDenial() {
+		return err
+	}
+	body = body.With("metadata", body.Get("metadata").Without("uid", "resourceVersion"))
+	createErr := endpoint.CheckCreate(ctx, body)
+	switch create := kube.StatusOf(createErr); {
+	case createErr == nil:
+		return transitionError{err, true}
+	case create.IsInvalid() && update.IsInvalid():
+		// A new object can have troubles of its own, such as a port that the old one holds.
+		if slices.ContainsFunc(update.Details.Causes, func(cause kube.Cause) bool { return slices.Contains(create.Details.Causes, cause) }) {
+			return err
+		}
+		return transitionError{err, true}
+	case update.IsInvalid() && !create.IsMalformed():
+		return transitionError{err, false}
+	default:
+		return err
+	}
+}

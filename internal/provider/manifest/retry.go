@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"terraform.local/asplanned/internal/provider/kube"
+)
+
+const (
+	// faultPatience is how long a write keeps trying through passing faults, and
+	// waits for a namespace. The whole timeout would make a real outage, or a
+	// mistyped namespace, cost ten minutes.
+	faultPatience = 30 * time.Second
+	// schemaPatience is how long a changed definition may take to come into force.
+	schemaPatience = 5 * time.Second
+)
+
+// persist repeats an attempt for as long as patience allows for its error, within
+// the context's deadline. It returns the last error that was not that deadline.
+func persist(ctx context.Context, patience func(error) time.Duration, attempt func() error) error {
+	var pause kube.Backoff
+	var last error
+	for since := time.Now(); ; {
+		err := attempt()
+		if err != nil && ctx.Err() != nil && last != nil {
+			return last
+		}
+		if errors.Is(last, kube.ErrNotServed) && !errors.Is(err, kube.ErrNotServed) {
+			since = time.Now()
+		}
+		if last = err; err == nil || time.Since(since) >= patience(err) || !pause.Wait(ctx, 0) {
+			return err
+		}
+	}
+}
+
+// patienceWithFaults is the patience of any request.
+func patienceWithFaults(err error) time.Duration {
+	if kube.IsTransient(err) {
+		return faultPatience
+	}
+	return 0
+}
+
+// patienceWithWrites is the patience of a create or an update.
+func (r *resource) patienceWithWrites(ref kube.Ref) func(error) time.Duration {
+	const untilTimeout = time.Duration(1<<63 - 1)
+	return func(err error) time.Duration {
+		switch status := kube.StatusOf(err); {
+		case errors.Is(err, kube.ErrNotServed):
+			return untilTimeout
+		case status.Code == http.StatusNotFound, status.IsStale():
+			return faultPatience
+		case (status.IsMalformed() || status.IsInvalid()) && r.definitions.mayChange(ref):
+			return schemaPatience
+		default:
+			return patienceWithFaults(err)
+		}
+	}
+}
+
+// mayHaveLanded reports whether a write that ended in err may have taken effect.
+func mayHaveLanded(err error) bool {
+	return kube.IsTransient(err) && kube.StatusOf(err).Code != http.StatusTooManyRequests
+}

@@ -1,0 +1,219 @@
+// Package manifest is the kubernetes_manifest resource.
+//
+// It answers the plugin protocol itself rather than through the framework, for
+// two reasons. Its private state must be one that hashicorp/kubernetes can
+// decode, and the framework insists on its own JSON. And the framework walks and
+// copies each value several times a call, which for a manifest costs more than
+// everything else together.
+package manifest
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"terraform.local/asplanned/internal/provider/kube"
+)
+
+// A FullServer has the optional parts of the protocol too, as the framework's
+// server does. Embedding less would hide them from Terraform.
+type FullServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+	tfprotov6.StateStoreServer
+}
+
+// AddTo returns a server that has this resource and passes every other request on.
+func AddTo(next FullServer, connection *kube.Connection) FullServer {
+	return &server{FullServer: next, resource: resource{connection: connection}}
+}
+
+type server struct {
+	FullServer
+	resource resource
+}
+
+// A resource holds what the instances of one provider configuration share.
+type resource struct {
+	connection  *kube.Connection
+	definitions changingDefinitions
+}
+
+func (s *server) GetMetadata(ctx context.Context, req *tfprotov6.GetMetadataRequest) (*tfprotov6.GetMetadataResponse, error) {
+	resp, err := s.FullServer.GetMetadata(ctx, req)
+	if err == nil {
+		resp.Resources = append(resp.Resources, tfprotov6.ResourceMetadata{TypeName: TypeName})
+	}
+	return resp, err
+}
+
+func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := s.FullServer.GetProviderSchema(ctx, req)
+	if err == nil && resp.ResourceSchemas != nil {
+		resp.ResourceSchemas[TypeName] = resourceSchema()
+	}
+	return resp, err
+}
+
+func (s *server) GetResourceIdentitySchemas(ctx context.Context, req *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+	resp, err := s.FullServer.GetResourceIdentitySchemas(ctx, req)
+	if err == nil && resp.IdentitySchemas != nil {
+		resp.IdentitySchemas[TypeName] = identitySchema()
+	}
+	return resp, err
+}
+
+func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.ValidateResourceConfig(ctx, req)
+	}
+	var c codec
+	config := c.decode(req.Config)
+	if c.err != nil {
+		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: c.report(nil)}, nil
+	}
+	return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: validate(config)}, nil
+}
+
+func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.UpgradeResourceState(ctx, req)
+	}
+	var c codec
+	state := c.encode(c.open(req.RawState, req.Version))
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: state, Diagnostics: c.report(nil)}, nil
+}
+
+func (s *server) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.UpgradeResourceIdentity(ctx, req)
+	}
+	var c codec
+	identity := c.encodeIdentity(c.openIdentity(req.RawIdentity))
+	return &tfprotov6.UpgradeResourceIdentityResponse{UpgradedIdentity: identity, Diagnostics: c.report(nil)}, nil
+}
+
+// MoveResourceState serves a moved block that comes in the same change as the
+// switch of provider.
+func (s *server) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
+	if req.TargetTypeName != TypeName {
+		return s.FullServer.MoveResourceState(ctx, req)
+	}
+	if req.SourceTypeName != TypeName {
+		return &tfprotov6.MoveResourceStateResponse{Diagnostics: failure("Cannot move between resource types",
+			"A %s cannot become a %s. Use a removed block and an import block.", req.SourceTypeName, TypeName)}, nil
+	}
+	var c codec
+	state := c.open(req.SourceState, req.SourceSchemaVersion)
+	resp := &tfprotov6.MoveResourceStateResponse{
+		TargetState: c.encode(state), TargetIdentity: c.encodeIdentity(refOf(state)), TargetPrivate: req.SourcePrivate,
+	}
+	resp.Diagnostics = c.report(nil)
+	return resp, nil
+}
+
+func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.ReadResource(ctx, req)
+	}
+	var c codec
+	prior := c.decodeInstance(req.CurrentState, req.Private)
+	if c.err != nil {
+		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, Diagnostics: c.report(nil)}, nil
+	}
+	fresh, diags := s.resource.read(ctx, prior)
+	resp := &tfprotov6.ReadResourceResponse{
+		NewState: c.encode(fresh.state), Private: c.encodePrivate(fresh), NewIdentity: c.encodeIdentity(refOf(prior.state)),
+	}
+	resp.Diagnostics = c.report(diags)
+	return resp, nil
+}
+
+func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.PlanResourceChange(ctx, req)
+	}
+	resp := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState, PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity}
+	if isPlainNoOp(req) {
+		return resp, nil
+	}
+	var c codec
+	prior, proposed := c.decodeInstance(req.PriorState, req.PriorPrivate), c.decode(req.ProposedNewState)
+	if c.err != nil || proposed.IsNull() {
+		resp.Diagnostics = c.report(nil)
+		return resp, nil
+	}
+	planned := plan(prior, proposed)
+	// Only the second plan of a replacement has private state and no prior state.
+	// The first one has made the dry run, knowing what is being replaced.
+	if replacing := prior.state.IsNull() && len(req.PriorPrivate) > 0; !replacing {
+		resp.Diagnostics = s.resource.review(ctx, prior, planned)
+	}
+	resp.PlannedState, resp.PlannedIdentity = c.encode(planned.state), c.encodeIdentity(planned.ref())
+	resp.RequiresReplace = attributePaths(planned.replacedBy)
+	if len(resp.PlannedPrivate) == 0 && !prior.state.IsNull() {
+		resp.PlannedPrivate = c.encodePrivate(prior)
+	}
+	resp.Diagnostics = c.report(resp.Diagnostics)
+	return resp, nil
+}
+
+func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.ApplyResourceChange(ctx, req)
+	}
+	var c codec
+	// The plan has ignore_changes applied, and req.Config has not.
+	prior, planned := c.decodeInstance(req.PriorState, req.PlannedPrivate), c.decode(req.PlannedState)
+	// A null result with an error makes Terraform keep the prior state as it is,
+	// with its private part and its sensitive marks.
+	var result instance
+	var diags diagnostics
+	switch {
+	case c.err != nil:
+	case planned.IsNull():
+		diags = s.resource.delete(ctx, prior)
+	case prior.state.IsNull():
+		result, diags = s.resource.create(ctx, planned)
+	default:
+		result, diags = s.resource.update(ctx, prior, planned)
+	}
+	resp := &tfprotov6.ApplyResourceChangeResponse{
+		NewState: c.encode(result.state), Private: c.encodePrivate(result), NewIdentity: c.encodeIdentity(refOf(result.state)),
+	}
+	resp.Diagnostics = c.report(diags)
+	return resp, nil
+}
+
+func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.ImportResourceState(ctx, req)
+	}
+	var c codec
+	var ref kube.Ref
+	var err error
+	if req.ID == "" && req.Identity != nil {
+		ref = c.decodeIdentity(req.Identity)
+	} else if ref, err = parseImportID(req.ID); err != nil {
+		return &tfprotov6.ImportResourceStateResponse{Diagnostics: invalidImportID(req.ID, err)}, nil
+	}
+	imported, diags := s.resource.importObject(ctx, ref)
+	resp := &tfprotov6.ImportResourceStateResponse{}
+	if !imported.state.IsNull() {
+		resp.ImportedResources = []*tfprotov6.ImportedResource{{
+			TypeName: TypeName, State: c.encode(imported.state), Private: c.encodePrivate(imported), Identity: c.encodeIdentity(refOf(imported.state)),
+		}}
+	}
+	resp.Diagnostics = c.report(diags)
+	return resp, nil
+}
+
+func (s *server) GenerateResourceConfig(ctx context.Context, req *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
+	if req.TypeName != TypeName {
+		return s.FullServer.GenerateResourceConfig(ctx, req)
+	}
+	var c codec
+	config := c.encode(configFor(c.decode(req.State)))
+	return &tfprotov6.GenerateResourceConfigResponse{Config: config, Diagnostics: c.report(nil)}, nil
+}

@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"context"
+
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// needsWrite reports whether an update concerns the server at all.
+func needsWrite(prior instance, planned tree.Value) bool {
+	return prior.Unsettled || !prior.manifest().Equal(planned.Get("manifest")) ||
+		!prior.state.Get("computed_fields").Equal(planned.Get("computed_fields")) ||
+		argumentsOf(prior.state).manager != argumentsOf(planned).manager
+}
+
+// update changes an object in place. A failure keeps the prior state, so that
+// the next plan shows the change again.
+func (r *resource) update(ctx context.Context, prior instance, planned tree.Value) (instance, diagnostics) {
+	w := r.newWrite(planned)
+	ctx, cancel := context.WithTimeout(ctx, w.args.timeouts["update"])
+	defer cancel()
+	if !needsWrite(prior, planned) {
+		return r.updateArguments(ctx, prior, planned)
+	}
+	var latest tree.Value
+	var diags diagnostics
+	if err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToUpdate(ctx, prior) }); err != nil {
+		diags = writeFailure(w.ref, err)
+	} else {
+		latest, diags = await(ctx, w.endpoint, w.answer, w.args.wait, "update")
+	}
+	switch {
+	case diags == nil:
+		return applied(prior, planned, w.answer, latest), nil
+	case w.touched:
+		return unsettled(prior, w.manifest), diags
+	default:
+		return instance{}, diags
+	}
+}
+
+// unsettled returns the prior instance, marked so that the next plan is an
+// update whatever the configuration then says: the server may hold either version.
+func unsettled(prior instance, attempted tree.Value) instance {
+	prior.Unsettled = true
+	if isSecret(prior.manifest()) {
+		prior.state = prior.state.With("manifest", maskRemoved(prior.manifest(), attempted))
+	}
+	return prior
+}
+
+// updateArguments takes a change of timeouts or of waiting, which needs no write.
+func (r *resource) updateArguments(ctx context.Context, prior instance, planned tree.Value) (instance, diagnostics) {
+	if wait := argumentsOf(planned).wait; !wait.isEmpty() {
+		endpoint, live, err := r.fetch(ctx, refOf(planned))
+		if err != nil {
+			return instance{}, failure("Cannot read the object", "Reading %s failed: %s.", refOf(planned), err)
+		}
+		if _, diags := await(ctx, endpoint, live, wait, "update"); diags != nil {
+			return instance{}, diags
+		}
+	}
+	prior.state = planned
+	return prior, nil
+}
+
+func (w *write) tryToUpdate(ctx context.Context, prior instance) (err error) {
+	if w.endpoint, err = w.locate(ctx, w.ref); err != nil {
+		return err
+	}
+	live, err := w.endpoint.Get(ctx)
+	if err != nil {
+		return err
+	}
+	if prior.UID != "" && prior.UID != uidOf(live) {
+		return errReplaced
+	}
+	// An import has no manager of ours to hand over from.
+	if !prior.manifest().IsNull() {
+		if live, err = w.merge(ctx, live, renamedManager(live, argumentsOf(prior.state).manager, w.args.manager)); err != nil {
+			return err
+		}
+	}
+	body := onlyIfSame(requestFor(w.manifest, prior.declared, live, w.args), w.manifest, live)
+	if sent, err := w.apply(ctx, body); err != nil {
+		return classify(ctx, w.endpoint, sent, err)
+	}
+	if isSecret(w.manifest) {
+		w.answer, err = w.merge(ctx, w.answer, orphanedKeys(prior.declared, w.manifest, w.answer, w.args.manager))
+	}
+	return err
+}
+
+// merge sends a patch, unless that is null, and returns the object as it then is.
+func (w *write) merge(ctx context.Context, object, patch tree.Value) (tree.Value, error) {
+	if patch.IsNull() {
+		return object, nil
+	}
+	object, err := w.endpoint.Merge(ctx, patch, w.args.manager)
+	w.touched = w.touched || err == nil || mayHaveLanded(err)
+	return object, err
+}
