@@ -64,6 +64,19 @@ func (v secretValue) encoded() string {
 	return base64.StdEncoding.EncodeToString(content)
 }
 
+// undecodableKeys returns the keys of a Secret's data that are not base64. The
+// server would refuse them without saying which.
+func undecodableKeys(manifest tree.Value) []string {
+	if !isSecret(manifest) {
+		return nil
+	}
+	return slices.DeleteFunc(manifest.Get("data").Names(), func(key string) bool {
+		text := manifest.Get("data", key).Text()
+		_, err := base64.StdEncoding.DecodeString(text)
+		return err == nil || text == mask
+	})
+}
+
 func (v secretValue) isHeldAs(held tree.Value) bool {
 	return !held.IsNull() && held.Text() == v.encoded()
 }

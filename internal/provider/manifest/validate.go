@@ -59,6 +59,9 @@ func validateManifest(manifest tree.Value) (diags diagnostics) {
 			invalid("manifest.%s belongs to the server. Remove it, or set it to null.", path)
 		}
 	}
+	for _, key := range undecodableKeys(manifest) {
+		invalid("manifest.%s is not base64. Pass it through base64encode(), or move it to stringData.", tree.Path{"data", key})
+	}
 	return diags
 }
 

@@ -1,0 +1,1 @@
+terraform import kubernetes_manifest.web "apiVersion=apps/v1,kind=Deployment,namespace=default,name=web"

@@ -1,0 +1,197 @@
+package manifest_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/cluster"
+)
+
+func TestDriftThatIsStoredAndThenRevertedLeavesNoDiff(t *testing.T) {
+	s := newSite(t)
+	s.useCase("certificate")
+	s.Apply()
+	s.patch(certificates+"/x", `{"spec":{"duration":"999h","renewBefore":null}}`)
+	s.ExpectEmptyPlan("-refresh=false")
+	s.Apply("-refresh-only")
+	s.ExpectPlan(updateX, "-refresh=false")
+	s.patch(certificates+"/x", `{"spec":{"duration":"24h","renewBefore":"60m"}}`)
+	s.ExpectEmptyPlan()
+}
+
+func TestAWebhookWithRandomAndCreateOnlyValuesConverges(t *testing.T) {
+	s := newSite(t)
+	var calls atomic.Int64
+	shared.SetHook(s.namespace, func(object, old cluster.Object) error {
+		spec := object["spec"].(cluster.Object)
+		spec["nonce"] = calls.Add(1)
+		if old == nil {
+			spec["born"] = "rewritten"
+		}
+		return nil
+	})
+	for _, size := range []string{"1", "2"} {
+		s.declare("Issuer", `labels = { hook = "NS" }; spec = { nonce = 0, born = "as written", size = `+size+` }`)
+		s.converge()
+	}
+}
+
+func TestComputedFieldsAreLeftToOthers(t *testing.T) {
+	s := newSite(t)
+	declare := func(image, computed string) {
+		s.declare("Deployment", `labels = { "a.test/b" = "1" };`+deployment("replicas = 2", `{ name = "web", image = "`+image+`" }`), force, computed)
+	}
+	const computed = `computed_fields = ["spec.replicas", "metadata.labels[\"a.test/b\"]"]`
+	declare("web:1", computed)
+	s.Apply()
+	s.patch(deployments+"/x", `{"metadata":{"labels":{"a.test/b":"2"}},"spec":{"replicas":5}}`)
+	s.ExpectEmptyPlan()
+
+	declare("web:2", computed)
+	s.converge()
+	s.expectLive(deployments+"/x", "spec.replicas", "5")
+
+	declare("web:2", "")
+	s.converge()
+	s.expectLive(deployments+"/x", "spec.replicas", "2")
+}
+
+func TestIgnoreChangesKeepsAnOutsideValueThroughAnUpdate(t *testing.T) {
+	s := newSite(t)
+	declare := func(c string) {
+		s.declare("ConfigMap", `data = tomap({ a = "1", b = "1", c = "`+c+`" })`, `lifecycle { ignore_changes = [manifest.data["a"], manifest.data["b"]] }`)
+	}
+	declare("1")
+	s.Apply()
+	s.patch(configMaps+"/x", `{"data":{"a":"theirs","b":null}}`)
+	s.converge()
+	declare("2")
+	s.converge()
+	s.expectLive(configMaps+"/x", "data", "map[a:theirs c:2]")
+}
+
+func TestWhatLeavesTheManifestLeavesTheServer(t *testing.T) {
+	s := newSite(t)
+	s.declare("Deployment", `labels = { a = "1", b = "2" };`+deployment("replicas = 3", web+`, { name = "log", image = "log:1" }`))
+	s.Write("outputs.tf", `output "labels" { value = kubernetes_manifest.x.object.metadata.labels }
+		output "replicas" { value = kubernetes_manifest.x.object.spec.replicas }`)
+	s.Apply()
+	// Under a new manager too, which must not leave the fields to the old one.
+	s.declare("Deployment", `labels = { a = "9" };`+deployment("", web), `field_manager { name = "other" }`)
+	result := s.converge()
+	clitest.ExpectText(t, result, `labels = { "a" = "9" } replicas = 1`)
+	expectNoText(t, result, "Warning")
+	s.expectLive(deployments+"/x", "metadata.labels", "map[a:9]")
+	s.expectLive(deployments+"/x", "spec.template.spec.containers.1", "<nil>")
+}
+
+func TestNumbersAndTypesSurviveWithoutAReplacement(t *testing.T) {
+	s := newSite(t)
+	var uid string
+	for _, step := range []struct{ hcl, json string }{
+		{`9007199254740993`, `9007199254740993`},
+		{`"9007199254740993"`, `"9007199254740993"`},
+		{`{ a = [0.1, -1.5, true, null], "" = toset(["b", "a"]) }`, `{"":["a","b"],"a":[0.1,-1.5,true,null]}`},
+		{`["on", "1e3", "~", "\u007f\u0085\t\U0001F600"]`, "[\"on\",\"1e3\",\"~\",\"\u007f\u0085\\t\U0001F600\"]"},
+	} {
+		s.declare("Issuer", "spec = { value = "+step.hcl+" }")
+		s.converge()
+		live := s.get(issuers + "/x")
+		for where, value := range map[string]any{"the server": cluster.At(live, "spec.value"), "object": s.stored("object", "spec.value")} {
+			if got, _ := json.Marshal(value); string(got) != step.json {
+				t.Errorf("%s has %s, want %s", where, got, step.json)
+			}
+		}
+		if uid == "" {
+			uid = s.uid(issuers + "/x")
+		}
+		s.expectLive(issuers+"/x", "metadata.uid", uid)
+	}
+}
+
+func TestScalarsAreConvertedOnlyWhereTheSchemaDemandsIt(t *testing.T) {
+	s := newSite(t)
+	s.declare("Deployment", `labels = { canary = true };`+deployment(`replicas = "2"`, `{
+		name = "web", image = "web:1", env = [{ name = "PORT", value = 8080 }], resources = { limits = { cpu = 1 } }
+		readinessProbe = { httpGet = { port = 80 } }, livenessProbe = { httpGet = { port = "http" } } }`))
+	s.converge()
+	for field, want := range map[string]any{
+		"metadata.labels.canary":                                      "true",
+		"spec.replicas":                                               json.Number("2"),
+		"spec.template.spec.containers.0.env.0.value":                 "8080",
+		"spec.template.spec.containers.0.readinessProbe.httpGet.port": json.Number("80"),
+	} {
+		if got := s.stored("object", field); got != want {
+			t.Errorf("%s is %#v, want %#v", field, got, want)
+		}
+	}
+}
+
+func TestListsAreMatchedByTheirMergeKeys(t *testing.T) {
+	s := newSite(t)
+	s.declare("Service", `spec = { ports = [{ name = "tcp", port = 53 }, { name = "udp", port = 53, protocol = "UDP" }] }`)
+	s.Apply()
+	s.patch(services+"/x", `{"spec":{"ports":[{"name":"more","port":1},{"name":"udp","port":53,"protocol":"UDP"},{"name":"tcp","port":53}]}}`)
+	s.ExpectEmptyPlan()
+	s.patch(services+"/x", `[{"op":"remove","path":"/spec/ports/2"}]`)
+	s.expectDiff(`"tcp"`)
+}
+
+func TestAnUpdateKeepsTheRestOfObjectKnown(t *testing.T) {
+	s := newSite(t)
+	declare := func(target int) {
+		s.declare("Service", fmt.Sprintf(`spec = { type = "NodePort", ports = [{ port = 80, targetPort = %d }] }`, target))
+	}
+	declare(8080)
+	s.Write("user.tf", `resource "terraform_data" "user" {
+		triggers_replace = [kubernetes_manifest.x.object.spec.clusterIP, kubernetes_manifest.x.object.spec.ports[0].nodePort]
+	}`)
+	s.Apply()
+	declare(9090)
+	s.ExpectPlan(updateX)
+	s.Run("apply", cli.SavedPlan)
+	s.ExpectEmptyPlan()
+	if got := s.stored("object", "spec.ports.0.targetPort"); got != json.Number("9090") {
+		t.Errorf("object has the target port %v", got)
+	}
+}
+
+func TestAnOutputOfTheWholeObjectIsSteady(t *testing.T) {
+	s := newSite(t)
+	declare := func(fields string) {
+		s.configure(`resource "kubernetes_manifest" "x" {
+			manifest = { apiVersion = "v1", kind = "Namespace", metadata = { name = "NS-more" }, ` + fields + ` }
+		}
+		resource "terraform_data" "by_name" { for_each = toset([kubernetes_manifest.x.object.metadata.name]) }
+		output "object" { value = kubernetes_manifest.x.object }`)
+	}
+	declare("")
+	clitest.ExpectText(t, s.converge(), "kubernetes.io/metadata.name")
+	if spec := s.stored("object", "spec"); spec != nil {
+		t.Errorf("object has the unplanned spec %v", spec)
+	}
+	declare("spec = null")
+	s.converge()
+	if got := s.stored("object", "spec.finalizers.0"); got != "kubernetes" {
+		t.Errorf("object has the finalizer %v", got)
+	}
+}
+
+func TestAnEmptyPlanCostsOneGetAnObjectAndOneDiscoveryAGroup(t *testing.T) {
+	s := newSite(t)
+	config := ""
+	for i := range 4 {
+		config += resource(fmt.Sprint("c", i), "ConfigMap", `data = { a = "1" }`) + resource(fmt.Sprint("d", i), "Deployment", deployment("", web))
+	}
+	s.configure(config)
+	s.Apply()
+	s.proxy.TakeRequests()
+	s.ExpectEmptyPlan()
+	if requests := s.proxy.TakeRequests(); len(requests) != 8+2 {
+		t.Errorf("%d requests: %+v", len(requests), requests)
+	}
+}
