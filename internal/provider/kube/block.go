@@ -26,8 +26,7 @@ func Block() schema.Block {
 		return schema.ListAttribute{ElementType: types.StringType, Optional: true, MarkdownDescription: description}
 	}
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "The cluster of `kubernetes_manifest`. As for that resource in hashicorp/kubernetes, " +
-			"an environment variable overrides its argument.",
+		MarkdownDescription: "The cluster of `kubernetes_manifest`. An argument that is not set is taken from its environment variable.",
 		Attributes: map[string]schema.Attribute{
 			"config_path":              text("A kubeconfig file. None is read by default. Variable: `KUBE_CONFIG_PATH`."),
 			"config_paths":             texts("Kubeconfig files to merge, unless `config_path` is set. Variable: `KUBE_CONFIG_PATHS`."),

@@ -51,8 +51,8 @@ type Exec struct {
 var errNoCluster = errors.New("no cluster is configured: set config_path or host in the provider's kubernetes block, " +
 	"or KUBE_CONFIG_PATH in the environment (KUBECONFIG and ~/.kube/config are not read by default)")
 
-// restConfig resolves the settings. A variable overrides its argument, because
-// it does for the official kubernetes_manifest: any other order could point an
+// restConfig resolves the settings. An argument, even an empty one, overrides its
+// variable, as it does in the official provider: any other order could point an
 // adopted resource at another cluster. With nothing set, a pod's service account
 // is used.
 func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
@@ -73,11 +73,11 @@ func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
 
 func (s Settings) kubeconfigs(getenv func(string) string) (*clientcmd.ClientConfigLoadingRules, error) {
 	paths := s.ConfigPaths
-	if list := getenv("KUBE_CONFIG_PATHS"); list != "" {
-		paths = filepath.SplitList(list)
-	}
-	if path := cmp.Or(getenv("KUBE_CONFIG_PATH"), orZero(s.ConfigPath)); path != "" {
+	switch path := valueOr(s.ConfigPath, getenv("KUBE_CONFIG_PATH")); {
+	case path != "" && (s.ConfigPath != nil || paths == nil):
 		paths = []string{path}
+	case paths == nil:
+		paths = filepath.SplitList(getenv("KUBE_CONFIG_PATHS"))
 	}
 	rules := &clientcmd.ClientConfigLoadingRules{}
 	for _, path := range paths {
@@ -107,11 +107,12 @@ func expandHome(path string) (string, error) {
 }
 
 func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverrides, error) {
-	pick := func(variable string, argument *string) string { return cmp.Or(getenv(variable), orZero(argument)) }
-	insecure, err := strconv.ParseBool(cmp.Or(getenv("KUBE_INSECURE"), strconv.FormatBool(orZero(s.Insecure))))
-	if err != nil {
+	pick := func(variable string, argument *string) string { return valueOr(argument, getenv(variable)) }
+	insecure, err := strconv.ParseBool(cmp.Or(getenv("KUBE_INSECURE"), "false"))
+	if err != nil && s.Insecure == nil {
 		return nil, fmt.Errorf("KUBE_INSECURE is %q: use true or false", getenv("KUBE_INSECURE"))
 	}
+	insecure = valueOr(s.Insecure, insecure)
 	o := &clientcmd.ConfigOverrides{
 		CurrentContext: pick("KUBE_CTX", s.Context),
 		Context: api.Context{
@@ -128,7 +129,7 @@ func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverri
 			ClientCertificateData: []byte(pick("KUBE_CLIENT_CERT_DATA", s.ClientCertificate)),
 			ClientKeyData:         []byte(pick("KUBE_CLIENT_KEY_DATA", s.ClientKey)),
 			Token:                 pick("KUBE_TOKEN", s.Token),
-			Username:              cmp.Or(pick("KUBE_USERNAME", s.Username), getenv("KUBE_USER")),
+			Username:              valueOr(s.Username, cmp.Or(getenv("KUBE_USERNAME"), getenv("KUBE_USER"))),
 			Password:              pick("KUBE_PASSWORD", s.Password),
 		},
 	}
@@ -150,14 +151,14 @@ func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverri
 func (e Exec) config() *api.ExecConfig {
 	config := &api.ExecConfig{APIVersion: e.APIVersion, Command: e.Command, Args: e.Args, InteractiveMode: api.NeverExecInteractiveMode}
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		config.Env = append(config.Env, api.ExecEnvVar{Name: name, Value: orZero(e.Env[name])})
+		config.Env = append(config.Env, api.ExecEnvVar{Name: name, Value: valueOr(e.Env[name], "")})
 	}
 	return config
 }
 
-func orZero[T comparable](argument *T) (value T) {
+func valueOr[T string | bool](argument *T, fallback T) T {
 	if argument != nil {
-		value = *argument
+		return *argument
 	}
-	return value
+	return fallback
 }

@@ -115,7 +115,7 @@ func TestWhatOursCreatedCanGoToTheOfficialProviderAndReturn(t *testing.T) {
 	config = replaceAll(config, "replicas = 2", "replicas = 3")
 	p.onOfficial(config)
 	p.Apply()
-	p.onOurs(config + "moved {\n from = kubernetes_manifest.old\n to = kubernetes_manifest.x\n}")
+	p.onOurs(config + "\nmoved {\n from = kubernetes_manifest.old\n to = kubernetes_manifest.x\n}")
 	p.Run("state", "mv", x, "kubernetes_manifest.old")
 	p.ExpectPlan(map[string]string{})
 	p.patch(deployments+"/x", `{"spec":{"replicas":2}}`)
@@ -166,11 +166,10 @@ func TestAStateOfTheOfficialProviderOpens(t *testing.T) {
 	}
 }
 
-func TestAVariableOverridesItsArgumentOnBothProviders(t *testing.T) {
+func TestAnArgumentOverridesItsVariableOnBothProviders(t *testing.T) {
 	p := newPair(t)
-	p.Write("right", shared.KubeconfigFor(p.proxy.URL, cluster.AdminToken))
-	p.Write("kubeconfig", shared.KubeconfigFor(p.proxy.URL, cluster.GuestToken))
-	p.Env = append(p.Env, "KUBE_CONFIG_PATH=right")
+	p.Write("wrong", shared.KubeconfigFor(p.proxy.URL, cluster.GuestToken))
+	p.Env = append(p.Env, "KUBE_CONFIG_PATH=wrong")
 	config := resource("x", "ConfigMap", "")
 	p.onOfficial(config)
 	p.Apply()

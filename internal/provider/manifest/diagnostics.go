@@ -39,7 +39,7 @@ func writeFailure(ref kube.Ref, err error) diagnostics {
 // foreboding reports a failure of the dry run that need not be one of the apply.
 func foreboding(ref kube.Ref, err error) diagnostics {
 	summary, detail := explain(ref, err)
-	outlook := "The apply will fail in the same way, unless something changes first."
+	outlook := "The apply will fail in the same way, unless an earlier step of it removes the cause."
 	if _, ok := errors.AsType[transitionError](err); ok {
 		outlook = "The apply will fail, unless this plan already replaces the resource."
 	} else if errors.Is(err, errExists) {

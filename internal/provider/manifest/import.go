@@ -70,11 +70,3 @@ func (r *resource) importObject(ctx context.Context, ref kube.Ref) (instance, di
 	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": visible(live)}))
 	return instance{state: state, memory: memory{UID: uidOf(live)}}, nil
 }
-
-// configFor returns the configuration that -generate-config-out writes.
-func configFor(state tree.Value) tree.Value {
-	if state.Get("manifest").IsNull() {
-		state = state.With("manifest", state.Get("object").WithoutNulls())
-	}
-	return state.Without("object")
-}

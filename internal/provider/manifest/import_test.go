@@ -1,7 +1,6 @@
 package manifest_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/cli"
@@ -54,14 +53,6 @@ func TestImportBlocksTakeAnIDOrAnIdentity(t *testing.T) {
 	s.Run("apply", cli.SavedPlan)
 	s.ExpectEmptyPlan()
 	s.expectUnstored("canary")
-
-	if clitest.CLI().String() == tools.Terraform.String() { // only it asks the provider for the configuration
-		s.create(configMaps, `{metadata: {name: generated}, data: {a: b}}`)
-		s.Write("more.tf", s.expand("import {\n to = kubernetes_manifest.generated\n id = \"apiVersion=v1,kind=ConfigMap,namespace=NS,name=generated\"\n}"))
-		s.Run("plan", "-generate-config-out=generated.tf")
-		clitest.ExpectText(t, cli.Result{Stdout: clitest.ReadFile(t, filepath.Join(s.Dir, "generated.tf"))}, `a = "b"`)
-		s.converge()
-	}
 }
 
 func TestTheExampleConverges(t *testing.T) {

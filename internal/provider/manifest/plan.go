@@ -172,6 +172,8 @@ func changedFields(object, before, after tree.Value, layout drift.Layout) tree.V
 			return tree.NewUnknown()
 		case object.IsStringMap():
 			fields[name] = tree.NewUnknownString()
+		case !object.Has(name):
+			fields[name] = tree.NewUnknown()
 		default:
 			fields[name] = changedObject(object.Get(name), before.Get(name), field, layout.Field(name))
 		}

@@ -208,12 +208,3 @@ func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportR
 	resp.Diagnostics = c.report(diags)
 	return resp, nil
 }
-
-func (s *server) GenerateResourceConfig(ctx context.Context, req *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
-	if req.TypeName != TypeName {
-		return s.FullServer.GenerateResourceConfig(ctx, req)
-	}
-	var c codec
-	config := c.encode(configFor(c.decode(req.State)))
-	return &tfprotov6.GenerateResourceConfigResponse{Config: config, Diagnostics: c.report(nil)}, nil
-}

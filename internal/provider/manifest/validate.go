@@ -32,6 +32,8 @@ func validateManifest(manifest tree.Value) (diags diagnostics) {
 	case tree.Unknown:
 		return nil
 	case tree.Object:
+	case tree.Null:
+		return failure("Invalid manifest", "manifest is null. Give it the object, with the fields that Terraform is to manage.")
 	case tree.String:
 		return failure("Invalid manifest", "manifest is a string, and must be an object. Pass YAML through yamldecode().")
 	default:

@@ -20,8 +20,11 @@ type pairing struct {
 func (l Layout) pair(declared, answer []tree.Value) []int {
 	p := l.pairByKey(declared, answer)
 	p.pairBy(func(i, j int) int { return likeness(declared[i], answer[j]) })
-	if p.isBalanced() {
-		p.pairBy(func(int, int) int { return 1 })
+	if len(declared) == len(answer) {
+		// What is left has nothing in common, and goes in order. A wrong guess would
+		// hide an atomic item's fields, where no guess has the item compared whole.
+		onlyOne := len(leftOver(answer, p.partners)) == 1
+		p.pairIf(func(i, _ int) bool { return onlyOne || l.IsKeyed() || declared[i].IsScalar() })
 	}
 	return p.partners
 }
@@ -42,7 +45,7 @@ func (l Layout) pairByKey(declared, answer []tree.Value) pairing {
 	p := pairing{slices.Repeat([]int{unpaired}, len(declared)), make([]bool, len(answer))}
 	want, have := l.keysOf(declared), l.keysOf(answer)
 	p.pairIf(func(i, j int) bool { return want[i].Equal(have[j]) })
-	p.pairIf(func(i, j int) bool { return covers(have[j], want[i]) })
+	p.pairIf(func(i, j int) bool { return covers(have[j], want[i]) && likeness(have[j], want[i]) > 0 })
 	return p
 }
 
@@ -84,9 +87,6 @@ func (p pairing) pairBy(score func(i, j int) int) {
 		}
 	}
 }
-
-// isBalanced reports whether as many items are free on one side as on the other.
-func (p pairing) isBalanced() bool { return len(p.partners) == len(p.taken) }
 
 // covers reports whether whole has every field that part sets.
 func covers(whole, part tree.Value) bool {

@@ -1,0 +1,83 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// kubeconfig writes a file with the contexts a and b, whose servers are named
+// after the file.
+func kubeconfig(t *testing.T, dir, name string, edits ...string) string {
+	t.Helper()
+	content := fmt.Sprintf(`current-context: a
+contexts: [{name: a, context: {cluster: a, user: a}}, {name: b, context: {cluster: b, user: b}}]
+clusters: [{name: a, cluster: {server: "https://%[1]s-a.invalid"}}, {name: b, cluster: {server: "https://%[1]s-b.invalid"}}]
+users: [{name: a, user: {token: a}}, {name: b, user: {token: b}}]
+`, name)
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(strings.NewReplacer(edits...).Replace(content)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestSettingsPickTheClusterAndTheUser(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	arg, env := kubeconfig(t, home, "arg"), kubeconfig(t, home, "env")
+	windows := kubeconfig(t, home, "windows", "\n", "\r\n", "current-context", "\ufeffcurrent-context")
+	type variables = map[string]string
+	for name, c := range map[string]struct {
+		settings Settings
+		env      variables
+		want     string
+	}{
+		"a path":                       {Settings{ConfigPath: &arg}, nil, "https://arg-a.invalid a"},
+		"a path under the home":        {Settings{ConfigPath: new("~/arg")}, nil, "https://arg-a.invalid a"},
+		"a file saved on Windows":      {Settings{ConfigPath: &windows}, nil, "https://windows-a.invalid a"},
+		"a path beats its variable":    {Settings{ConfigPath: &arg}, variables{"KUBE_CONFIG_PATH": env}, "https://arg-a.invalid a"},
+		"paths beat both variables":    {Settings{ConfigPaths: []string{arg}}, variables{"KUBE_CONFIG_PATH": env, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
+		"one path beats many":          {Settings{}, variables{"KUBE_CONFIG_PATH": arg, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
+		"the first of many files wins": {Settings{}, variables{"KUBE_CONFIG_PATHS": env + string(filepath.ListSeparator) + arg}, "https://env-a.invalid a"},
+		"a context":                    {Settings{ConfigPath: &arg, Context: new("b")}, variables{"KUBE_CTX": "a"}, "https://arg-b.invalid b"},
+		"a context by variable":        {Settings{ConfigPath: &arg}, variables{"KUBE_CTX": "b"}, "https://arg-b.invalid b"},
+		"another cluster":              {Settings{ConfigPath: &arg, ContextCluster: new("b")}, nil, "https://arg-b.invalid a"},
+		"another user":                 {Settings{ConfigPath: &arg, ContextAuthInfo: new("b")}, nil, "https://arg-a.invalid b"},
+		"a host over a file":           {Settings{ConfigPath: &arg, Token: new("t")}, variables{"KUBE_HOST": "https://h.invalid/prefix"}, "https://h.invalid/prefix t"},
+		"an empty argument still wins": {Settings{ConfigPath: &arg, Host: new("")}, variables{"KUBE_HOST": "https://h.invalid"}, "https://arg-a.invalid a"},
+		"a host without a scheme":      {Settings{Host: new("h.invalid:6443")}, variables{"KUBE_INSECURE": "true", "KUBE_TOKEN": "t"}, "https://h.invalid:6443 t"},
+		"basic authentication":         {Settings{Host: new("https://h.invalid")}, variables{"KUBE_USER": "u", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
+	} {
+		config, err := c.settings.restConfig(func(name string) string { return c.env[name] })
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if got := config.Host + " " + config.BearerToken + config.Username + config.Password; got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestBadSettingsNeverFallBackOnAnotherCluster(t *testing.T) {
+	dir := t.TempDir()
+	good := kubeconfig(t, dir, "good")
+	t.Setenv("KUBECONFIG", good)
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	none := func(string) string { return "" }
+	if _, err := (Settings{}).restConfig(none); !errors.Is(err, errNoCluster) {
+		t.Errorf("no settings gave %v", err)
+	}
+	for want, settings := range map[string]Settings{
+		"missing":   {ConfigPaths: []string{filepath.Join(dir, "missing"), good}},
+		`"nowhere"`: {ConfigPath: &good, Context: new("nowhere")},
+		"garbled":   {ConfigPath: new(kubeconfig(t, dir, "garbled", "]", ""))},
+		"host":      {Host: new("https://a b")},
+	} {
+		if _, err := settings.restConfig(none); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %s, got %v", want, err)
+		}
+	}
+}
