@@ -91,8 +91,15 @@ func (e *StatusError) IsMissingNamespace() bool {
 // wrong type. The server reports those as a 500 with no reason, as it does a
 // failure of its storage, so here alone the wording has to decide.
 func (e *StatusError) IsMalformed() bool {
-	return e.Reason == "BadRequest" || e.Code == http.StatusInternalServerError && e.Reason == "" &&
-		(strings.HasPrefix(e.Message, "failed to create typed patch object") || strings.HasPrefix(e.Message, "failed to convert new object"))
+	return e.Reason == "BadRequest" || e.IsUnparsable() || e.failedTo("create typed patch object")
+}
+
+// IsUnparsable reports whether an apply is malformed by a string that its field
+// cannot parse, such as a quantity. The server does not say which field.
+func (e *StatusError) IsUnparsable() bool { return e.failedTo("convert new object") }
+
+func (e *StatusError) failedTo(step string) bool {
+	return e.Code == http.StatusInternalServerError && e.Reason == "" && strings.HasPrefix(e.Message, "failed to "+step)
 }
 
 // IsInvalid reports whether validation refused the value of some field.

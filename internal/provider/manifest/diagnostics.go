@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -79,6 +80,8 @@ func explain(ref kube.Ref, err error) (summary, detail string) {
 			"If the field is immutable, -replace=ADDRESS deletes the object and creates it again.", ref, quote(ref, err))
 	case status.IsMalformed(), status.IsInvalid():
 		return "Invalid manifest", fmt.Sprintf("The server refuses %s: %s", ref, quote(ref, err))
+	case errors.Is(err, context.DeadlineExceeded):
+		return "Cluster did not answer in time", fmt.Sprintf("Applying %s failed: %s. Check the connection, or raise the limit in a timeouts block.", ref, err)
 	default:
 		return "Cannot apply the manifest", fmt.Sprintf("Applying %s failed: %s", ref, quote(ref, err))
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -49,4 +50,35 @@ func classify(ctx context.Context, endpoint kube.Endpoint, body tree.Value, err 
 	default:
 		return err
 	}
+}
+
+// withCulprit adds to an error the path of the value that the server could not
+// parse. It finds that by dry runs, as the part without which the error goes.
+func withCulprit(ctx context.Context, endpoint kube.Endpoint, body tree.Value, manager string, err error) error {
+	path := culprit(nil, body, func(without tree.Value) bool {
+		_, err := endpoint.Apply(ctx, without, kube.ApplyOptions{Manager: manager, Force: true, DryRun: true})
+		return !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
+	})
+	if len(path) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// culprit returns the deepest path below value whose removal cures it.
+func culprit(path tree.Path, value tree.Value, cured func(tree.Value) bool) tree.Path {
+	for _, name := range value.Names() {
+		if cured(value.Without(name)) {
+			return culprit(path.Field(name), value.Get(name), func(part tree.Value) bool { return cured(value.With(name, part)) })
+		}
+	}
+	for i, item := range value.Items() {
+		replaced := func(by ...tree.Value) tree.Value {
+			return tree.NewList(slices.Replace(slices.Clone(value.Items()), i, i+1, by...)...)
+		}
+		if cured(replaced()) {
+			return culprit(path.Index(i), item, func(part tree.Value) bool { return cured(replaced(part)) })
+		}
+	}
+	return path
 }

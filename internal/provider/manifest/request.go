@@ -75,9 +75,12 @@ func send(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options 
 	answer, err = endpoint.Apply(ctx, body, options)
 	if status := kube.StatusOf(err); status.IsMalformed() || status.IsInvalid() {
 		if converted, failed := endpoint.ConvertScalars(ctx, body); failed == nil && !converted.Equal(body) {
-			answer, err = endpoint.Apply(ctx, converted, options)
-			return answer, converted, err
+			body = converted
+			answer, err = endpoint.Apply(ctx, body, options)
 		}
+	}
+	if kube.StatusOf(err).IsUnparsable() {
+		err = withCulprit(ctx, endpoint, body, options.Manager, err)
 	}
 	return answer, body, err
 }

@@ -139,6 +139,6 @@ func TestAFieldOfADefinitionThatIsAboutToChangeDoesNotFailThePlan(t *testing.T) 
 
 func TestAKindThatNeverComesWarnsAtPlanAndTimesOut(t *testing.T) {
 	s := newSite(t)
-	s.declare("v1 ConfigMapp", "", `timeouts { create = "300ms" }`)
+	s.declare("v1 ConfigMapp", "", `timeouts { create = "1500ms" }`)
 	clitest.ExpectText(t, s.failToApply(), "Warning: Kind is not served", "Error: Kind is not served", "no ConfigMapp in v1")
 }

@@ -164,7 +164,8 @@ func (p place) respell(declared, live tree.Value) []tree.Value {
 next:
 	for _, item := range live.Items() {
 		for i, candidate := range declared.Items() {
-			if used[i] {
+			// An item that the server dropped has no baseline to recognise it by.
+			if used[i] || p.rewrite.item(i).Absent && !candidate.Equal(item) {
 				continue
 			}
 			if _, drifted := p.item(i).overlay(candidate, item); !drifted {
