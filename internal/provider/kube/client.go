@@ -23,6 +23,7 @@ const (
 	// throttledAttempts bounds the tries of any request that the server turns
 	// away with 429, which means that it did nothing.
 	throttledAttempts = 10
+	maxRedirects      = 10
 )
 
 // A Client talks to one API server. It sets no rate limit of its own:
@@ -50,6 +51,13 @@ func NewClient(settings Settings, getenv func(string) string) (*Client, error) {
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("loading the cluster's credentials: %w", err)
+	}
+	// A redirect that turns a write into a GET would pass for a success.
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if next.Method != via[0].Method || len(via) >= maxRedirects {
+			return http.ErrUseLastResponse
+		}
+		return nil
 	}
 	return &Client{http: client, base: strings.TrimSuffix(base.String(), "/")}, nil
 }

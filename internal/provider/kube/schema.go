@@ -12,6 +12,7 @@ import (
 // An openAPISchema is as much of an OpenAPI schema as it takes to tell a field's type.
 type openAPISchema struct {
 	Type                 string                    `json:"type"`
+	Format               string                    `json:"format"`
 	Ref                  string                    `json:"$ref"`
 	AllOf                []*openAPISchema          `json:"allOf"`
 	Properties           map[string]*openAPISchema `json:"properties"`
@@ -24,8 +25,7 @@ type openAPISchema struct {
 
 // ConvertScalars converts the scalars of body to the types that the kind's
 // schema demands, as Terraform converts arguments: 8080 to "8080" where only a
-// string will do, and "2" to 2 where only a number will. A field that admits
-// both keeps what it has. This downloads the schemas of one API version, so it
+// string will do, and "2" to 2 where only a number will. This downloads the schemas of one API version, so it
 // is for a body that the server has refused.
 func (e Endpoint) ConvertScalars(ctx context.Context, body tree.Value) (tree.Value, error) {
 	schemas, err := e.client.schemas.get(ctx, e.APIVersion, e.fetchSchemas)
@@ -87,13 +87,18 @@ func convert(value tree.Value, schema *openAPISchema, named map[string]*openAPIS
 		}
 		return tree.NewList(items...)
 	case value.IsScalar():
-		return convertScalar(value, schema.Type)
+		return convertScalar(value, schema)
 	default:
 		return value
 	}
 }
 
-func convertScalar(value tree.Value, typ string) tree.Value {
+func convertScalar(value tree.Value, schema *openAPISchema) tree.Value {
+	typ := schema.Type
+	// In a built-in kind such a string is a name or a percentage, and never "80".
+	if schema.Format == "int-or-string" {
+		typ = "integer"
+	}
 	switch text := value.Text(); typ {
 	case "string":
 		return tree.NewString(text)

@@ -8,11 +8,17 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// changingDefinitions are the API groups for which this run has planned a
-// CustomResourceDefinition. What the server says of their objects now may not
-// hold when their turn comes. It only ever softens a diagnostic or allows a
-// retry, so no plan depends on it.
-type changingDefinitions struct{ groups sync.Map }
+// changingDefinitions is what this run does to CustomResourceDefinitions. What
+// the server says of their objects now may not hold when their turn comes. It
+// only ever softens a diagnostic or allows a retry, so no plan depends on it.
+type changingDefinitions struct {
+	groups  sync.Map // with a definition that is planned to change
+	deleted sync.Map // by groupKind
+}
+
+type groupKind struct{ group, kind string }
+
+const definitionKind = "CustomResourceDefinition"
 
 // anyGroup is noted for a manifest that is too unknown to tell.
 const anyGroup = "*"
@@ -20,7 +26,7 @@ const anyGroup = "*"
 func (d *changingDefinitions) note(manifest tree.Value) {
 	kind, group := manifest.Get("kind"), manifest.Get("spec", "group")
 	switch {
-	case kind.Kind() != tree.Unknown && kind.Text() != "CustomResourceDefinition":
+	case kind.Kind() != tree.Unknown && kind.Text() != definitionKind:
 	case group.Kind() == tree.Unknown:
 		d.groups.Store(anyGroup, true)
 	default:
@@ -33,4 +39,16 @@ func (d *changingDefinitions) mayChange(ref kube.Ref) bool {
 	_, unnamed := d.groups.Load(anyGroup)
 	// The group of a definition has a dot in it.
 	return strings.Contains(ref.Group(), ".") && (named || unnamed)
+}
+
+func (d *changingDefinitions) noteDeleted(object tree.Value) {
+	if object.Get("kind").Text() == definitionKind {
+		d.deleted.Store(groupKind{object.Get("spec", "group").Text(), object.Get("spec", "names", "kind").Text()}, true)
+	}
+}
+
+// tookAlong reports whether the object went with a definition that this run deleted.
+func (d *changingDefinitions) tookAlong(ref kube.Ref) bool {
+	_, ok := d.deleted.Load(groupKind{ref.Group(), ref.Kind})
+	return ok
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"terraform.local/asplanned/internal/provider/kube"
 	"terraform.local/asplanned/internal/provider/tree"
@@ -17,13 +16,7 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 	ctx, cancel := context.WithTimeout(ctx, argumentsOf(prior.state).timeouts["delete"])
 	defer cancel()
 
-	patience := func(err error) time.Duration {
-		if kube.StatusOf(err).IsStale() { // the next attempt sees why
-			return faultPatience
-		}
-		return patienceWithFaults(err)
-	}
-	err := persist(ctx, patience, func() error {
+	err := persist(ctx, patienceWithFaults, func() error {
 		endpoint, live, err := r.fetch(ctx, ref)
 		if err != nil {
 			return err
@@ -32,10 +25,11 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 		if uid = cmp.Or(uid, uidOf(live)); uid != uidOf(live) {
 			return errReplaced
 		}
+		r.definitions.noteDeleted(live)
 		return endpoint.Delete(ctx, uid)
 	})
 	switch {
-	case errors.Is(err, kube.ErrGone):
+	case errors.Is(err, kube.ErrGone), errors.Is(err, kube.ErrNotServed) && r.definitions.tookAlong(ref):
 		return nil
 	case errors.Is(err, errReplaced):
 		return warning("Another object has taken the name",
@@ -58,7 +52,7 @@ func (r *resource) awaitRemoval(ctx context.Context, ref kube.Ref, uid string) d
 			return nil
 		case err == nil:
 			last = live
-		case !kube.IsTransient(err) && ctx.Err() == nil:
+		case patienceWithFaults(err) == 0 && ctx.Err() == nil:
 			return failure("Cannot read the object", "%s is being deleted, but reading it failed: %s.", ref, err)
 		}
 		if !pause.Wait(ctx, 0) {

@@ -117,17 +117,22 @@ func TestScalarsAreConvertedOnlyWhereTheSchemaDemandsIt(t *testing.T) {
 	s := newSite(t)
 	s.declare("Deployment", `labels = { canary = true };`+deployment(`replicas = "2"`, `{
 		name = "web", image = "web:1", env = [{ name = "PORT", value = 8080 }], resources = { limits = { cpu = 1 } }
-		readinessProbe = { httpGet = { port = 80 } }, livenessProbe = { httpGet = { port = "http" } } }`))
+		readinessProbe = { httpGet = { port = 80 } }, livenessProbe = { httpGet = { port = "http" } }, startupProbe = { httpGet = { port = "81" } } }`))
 	s.converge()
 	for field, want := range map[string]any{
 		"metadata.labels.canary":                                      "true",
 		"spec.replicas":                                               json.Number("2"),
 		"spec.template.spec.containers.0.env.0.value":                 "8080",
 		"spec.template.spec.containers.0.readinessProbe.httpGet.port": json.Number("80"),
+		"spec.template.spec.containers.0.livenessProbe.httpGet.port":  "http",
+		"spec.template.spec.containers.0.startupProbe.httpGet.port":   json.Number("81"),
 	} {
 		if got := s.stored("object", field); got != want {
 			t.Errorf("%s is %#v, want %#v", field, got, want)
 		}
+	}
+	if _, ok := s.stored("object", "spec").(cluster.Object)["paused"]; ok {
+		t.Error("object has a member for a field that is not set")
 	}
 }
 

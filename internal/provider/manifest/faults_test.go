@@ -49,6 +49,17 @@ func TestACreateThatNeverGetsThroughIsNotRecorded(t *testing.T) {
 	s.expectNoState()
 }
 
+func TestARedirectedWriteIsNoSuccess(t *testing.T) {
+	s := newSite(t)
+	s.declare("ConfigMap", `data = { a = "1" }`)
+	s.Apply()
+	s.proxy.Inject(1, writeTo("/x"), func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		http.Redirect(w, r, r.URL.Path, http.StatusFound)
+	})
+	s.declare("ConfigMap", `data = { a = "2" }`)
+	clitest.ExpectText(t, s.failToApply(), "HTTP 302")
+}
+
 // cutOffAfterWrite lets one write land, loses its reply, and then lets nothing through.
 func (s *site) cutOffAfterWrite() {
 	s.proxy.Inject(1, writeTo("/x"), func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {

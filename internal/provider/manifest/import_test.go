@@ -55,6 +55,15 @@ func TestImportBlocksTakeAnIDOrAnIdentity(t *testing.T) {
 	s.expectUnstored("canary")
 }
 
+func TestAnImportWhoseManifestIsIgnoredIsNeverWritten(t *testing.T) {
+	s := newSite(t)
+	s.create(configMaps, `{metadata: {name: x}}`)
+	s.declare("ConfigMap", `data = { a = "1" }`, `computed_fields = ["data"]`, "lifecycle { ignore_changes = [manifest] }")
+	s.Run("import", x, s.expand("apiVersion=v1,kind=ConfigMap,namespace=NS,name=x"))
+	s.converge()
+	s.expectNoWrites()
+}
+
 func TestTheExampleConverges(t *testing.T) {
 	s := newSite(t)
 	const example = "../../../examples/resources/kubernetes_manifest/resource.tf"

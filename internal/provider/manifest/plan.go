@@ -25,7 +25,7 @@ func (c change) ref() kube.Ref {
 	if slices.ContainsFunc(identityPaths, func(path tree.Path) bool { return !manifest.At(path).IsWhollyKnown() }) {
 		return kube.Ref{}
 	}
-	return kube.RefOf(manifest)
+	return refOf(c.state)
 }
 
 // plan decides a create or an update, from the configuration and the prior state
@@ -35,6 +35,9 @@ func plan(prior instance, proposed tree.Value) change {
 	manifest, object := proposed.Get("manifest"), prior.state.Get("object")
 	if prior.state.IsNull() {
 		return change{state: proposed.With("object", unknownObject(manifest, tree.Value{}))}
+	}
+	if manifest.IsNull() { // an import, with all of manifest under ignore_changes
+		return change{state: proposed.With("object", object)}
 	}
 	was := refOf(prior.state)
 	if paths := renamingPaths(was, manifest); len(paths) > 0 {

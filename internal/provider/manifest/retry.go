@@ -37,9 +37,11 @@ func persist(ctx context.Context, patience func(error) time.Duration, attempt fu
 	}
 }
 
-// patienceWithFaults is the patience of any request.
+// patienceWithFaults is the patience of any operation. A 404 here is a missing
+// namespace, or discovery that lags; a failed precondition is for the next
+// attempt to explain.
 func patienceWithFaults(err error) time.Duration {
-	if kube.IsTransient(err) {
+	if status := kube.StatusOf(err); kube.IsTransient(err) || status.Code == http.StatusNotFound || status.IsStale() {
 		return faultPatience
 	}
 	return 0
@@ -52,8 +54,6 @@ func (r *resource) patienceWithWrites(ref kube.Ref) func(error) time.Duration {
 		switch status := kube.StatusOf(err); {
 		case errors.Is(err, kube.ErrNotServed):
 			return untilTimeout
-		case status.Code == http.StatusNotFound, status.IsStale():
-			return faultPatience
 		case (status.IsMalformed() || status.IsInvalid()) && r.definitions.mayChange(ref):
 			return schemaPatience
 		default:

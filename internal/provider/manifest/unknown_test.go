@@ -137,6 +137,17 @@ func TestAFieldOfADefinitionThatIsAboutToChangeDoesNotFailThePlan(t *testing.T) 
 	s.expectLive(gadgets+"/x", "spec.colour", "red")
 }
 
+func TestAnObjectMayGoWithItsDefinition(t *testing.T) {
+	s := newSite(t)
+	s.configure(definition(version("v1", true, "")) + resource("x", gadget, ""))
+	s.Apply()
+	s.proxy.Inject(1, writeTo("/gadgets/x"), before(func() {
+		s.eventually("the kind is gone", func() bool { return !s.exists("/apis/NS.example.test/v1") })
+	}))
+	s.Run("destroy", "-auto-approve")
+	s.expectNoState()
+}
+
 func TestAKindThatNeverComesWarnsAtPlanAndTimesOut(t *testing.T) {
 	s := newSite(t)
 	s.declare("v1 ConfigMapp", "", `timeouts { create = "1500ms" }`)

@@ -8,6 +8,9 @@ import (
 
 // needsWrite reports whether an update concerns the server at all.
 func needsWrite(prior instance, planned tree.Value) bool {
+	if planned.Get("manifest").IsNull() {
+		return false
+	}
 	return prior.Unsettled || !prior.manifest().Equal(planned.Get("manifest")) ||
 		!prior.state.Get("computed_fields").Equal(planned.Get("computed_fields")) ||
 		argumentsOf(prior.state).manager != argumentsOf(planned).manager
