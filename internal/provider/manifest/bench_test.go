@@ -12,29 +12,29 @@ import (
 
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
-	"terraform.local/asplanned/internal/testbed/cluster"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
 // BenchmarkManifests200 applies 200 manifests and plans them again, on each
 // provider and on terraform_data, which is the floor: the CLI's own cost.
 func BenchmarkManifests200(b *testing.B) {
-	results := race(b, 200, floor, ours, kubectl, official)
+	results := race(b, 200, 5, floor, ours, kubectl, official)
 	for _, peer := range []contender{kubectl, official} {
 		b.ReportMetric(ratio(results[ours.name].plan, results[peer.name].plan), "plan-cpu/"+peer.name)
 	}
 }
 
 // BenchmarkManifests2000 shows whether the ratio to the floor holds at ten times
-// the size. Most of its time goes into the CLI's writing of the state.
-func BenchmarkManifests2000(b *testing.B) { race(b, 2000, floor, ours) }
+// the size. It is slow: the CLI writes the whole state after each resource.
+func BenchmarkManifests2000(b *testing.B) { race(b, 2000, 1, floor, ours) }
 
 type contender struct {
 	name string
 	// setUp installs the provider, and returns its configuration and a resource
 	// in which each.value is a manifest.
 	setUp func(testing.TB, *clitest.Module, string) string
-	plans int
+	// slow has it plan only once.
+	slow bool
 }
 
 const eachManifest = `
@@ -46,15 +46,15 @@ resource "kubernetes_manifest" "all" {
 var (
 	floor = contender{"floor", func(testing.TB, *clitest.Module, string) string {
 		return "resource \"terraform_data\" \"all\" {\n for_each = local.manifests\n input = each.value\n}"
-	}, 5}
+	}, false}
 	ours = contender{"ours", func(_ testing.TB, m *clitest.Module, kubeconfig string) string {
 		m.MirrorOurs()
 		return cli.Requiring("kubernetes") + fmt.Sprintf("provider \"kubernetes\" {\n kubernetes { config_path = %q }\n}", kubeconfig) + eachManifest
-	}, 5}
+	}, false}
 	official = contender{"official", func(_ testing.TB, m *clitest.Module, kubeconfig string) string {
 		m.MirrorOfficial(tools.KubernetesProvider)
 		return fmt.Sprintf("provider \"kubernetes\" { config_path = %q }", kubeconfig) + eachManifest
-	}, 1}
+	}, true}
 	kubectl = contender{"alekc", func(t testing.TB, m *clitest.Module, kubeconfig string) string {
 		must(t, m.MirrorTool("alekc", tools.KubectlProvider))
 		return fmt.Sprintf(`
@@ -70,7 +70,7 @@ var (
 			  server_side_apply = true
 			  wait_for_rollout  = false
 			}`, kubeconfig)
-	}, 5}
+	}, false}
 )
 
 type cost struct {
@@ -80,7 +80,7 @@ type cost struct {
 
 func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
 
-func race(b *testing.B, count int, contenders ...contender) map[string]cost {
+func race(b *testing.B, count, rounds int, contenders ...contender) map[string]cost {
 	must(b, startShared())
 	modules, results, plans := map[string]*clitest.Module{}, map[string]cost{}, map[string][]time.Duration{}
 	for _, c := range contenders {
@@ -96,9 +96,9 @@ func race(b *testing.B, count int, contenders ...contender) map[string]cost {
 		modules[c.name], results[c.name] = m, cost{apply: cpu, memoryMB: memory}
 	}
 	// The plans take turns, so that a busy moment does not fall on one of them.
-	for round := range ours.plans {
+	for round := range rounds {
 		for _, c := range contenders {
-			if round < c.plans {
+			if round == 0 || !c.slow {
 				cpu, memory := measure(b, modules[c.name], "plan", "-detailed-exitcode")
 				plans[c.name] = append(plans[c.name], cpu)
 				results[c.name] = cost{apply: results[c.name].apply, memoryMB: max(memory, results[c.name].memoryMB)}
@@ -107,7 +107,7 @@ func race(b *testing.B, count int, contenders ...contender) map[string]cost {
 	}
 	for _, c := range contenders {
 		result := results[c.name]
-		result.plan = slices.Sorted(slices.Values(plans[c.name]))[c.plans/2]
+		result.plan = slices.Sorted(slices.Values(plans[c.name]))[len(plans[c.name])/2]
 		results[c.name] = result
 		state := clitest.ReadFile(b, filepath.Join(modules[c.name].Dir, cli.StateFile))
 		b.Logf("%-8s apply %6.1f s CPU, empty plan %5.2f s CPU, provider %3.0f MB, state %4.1f MB",
@@ -124,8 +124,7 @@ func race(b *testing.B, count int, contenders ...contender) map[string]cost {
 func requestsOfAPlan(b *testing.B, m *clitest.Module) int {
 	proxy := shared.NewProxy()
 	defer proxy.Close()
-	m.Write("proxied", shared.KubeconfigFor(proxy.URL, cluster.AdminToken))
-	m.Env = append(m.Env, "KUBE_CONFIG_PATH=proxied")
+	m.Env = append(m.Env, "KUBE_HOST="+proxy.URL)
 	m.ExpectEmptyPlan()
 	return len(proxy.TakeRequests())
 }
