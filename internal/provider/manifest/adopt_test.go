@@ -102,7 +102,8 @@ func TestOfficialToOursAndBackIsQuiet(t *testing.T) {
 
 func TestWhatOursCreatedCanGoToTheOfficialProviderAndReturn(t *testing.T) {
 	p := newPair(t)
-	config := resource("x", "Deployment", deployment("replicas = 2", web)) + resource("secret", "Secret", `data = { a = "YQ==" }`) + `
+	config := resource("x", "Deployment", deployment("replicas = 2", web)) + resource("secret", "Secret", `data = { a = "YQ==" }`) +
+		resource("free", "Certificate", `spec = { values = { a = [1, "b"] } }`) + resource("bare", "Issuer", `spec = { a = 1 }`) + `
 		resource "kubernetes_manifest" "role" {
 		  manifest = { apiVersion = "rbac.authorization.k8s.io/v1", kind = "ClusterRole", metadata = { name = "NS:role" } }
 		}`
