@@ -1,0 +1,116 @@
+package awsconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sso"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
+)
+
+// credentialOptions gives the SDK the block's keys, and makes the clients with
+// which it fetches a profile's credentials follow the block's endpoints.
+func (s *settings) credentialOptions(o *config.LoadOptions) error {
+	if s.accessKey != "" {
+		o.Credentials = credentials.NewStaticCredentialsProvider(s.accessKey, s.secretKey, s.token)
+	}
+	o.AssumeRoleCredentialOptions = func(o *stscreds.AssumeRoleOptions) {
+		if client, ok := o.Client.(*sts.Client); ok {
+			o.Client = sts.New(client.Options(), s.tuneSTS)
+		}
+	}
+	o.WebIdentityRoleCredentialOptions = func(o *stscreds.WebIdentityRoleOptions) {
+		if client, ok := o.Client.(*sts.Client); ok {
+			o.Client = sts.New(client.Options(), s.tuneSTS)
+		}
+	}
+	o.SSOProviderOptions = func(o *ssocreds.Options) {
+		if client, ok := o.Client.(*sso.Client); ok {
+			o.Client = sso.New(client.Options(), s.tuneSSO)
+		}
+	}
+	return nil
+}
+
+// credentials follows the block's roles from the first credentials to the last.
+// It fetches each in turn, so that an error names the step that failed.
+func (s *settings) credentials(ctx context.Context, loaded aws.Config) (aws.CredentialsProvider, error) {
+	use := func(provider aws.CredentialsProvider) error {
+		loaded.Credentials = aws.NewCredentialsCache(provider, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
+		_, err := loaded.Credentials.Retrieve(ctx)
+		return err
+	}
+	if r := s.webIdentity; r != nil {
+		if r.arn == "" || r.token+r.tokenFile == "" {
+			return nil, errors.New("assume_role_with_web_identity needs role_arn, and web_identity_token or web_identity_token_file")
+		}
+		if err := use(r.withWebIdentity(sts.NewFromConfig(loaded, s.tuneSTS))); err != nil {
+			return nil, fmt.Errorf("assuming %s with a web identity: %w", r.arn, err)
+		}
+	} else if _, err := loaded.Credentials.Retrieve(ctx); err != nil {
+		// The instance's role is the SDK's last resort.
+		if aws.IsCredentialsProvider(loaded.Credentials, (*ec2rolecreds.Provider)(nil)) {
+			return nil, fmt.Errorf("no credentials were found: set profile or keys in the provider's aws block or in the environment (the EC2 instance role was tried last: %w)", err)
+		}
+		return nil, fmt.Errorf("fetching credentials: %w", err)
+	}
+	for _, r := range s.roles {
+		if err := use(r.assumed(sts.NewFromConfig(loaded, s.tuneSTS))); err != nil {
+			return nil, fmt.Errorf("assuming %s: %w", r.arn, err)
+		}
+	}
+	return loaded.Credentials, nil
+}
+
+func (r *role) assumed(client *sts.Client) aws.CredentialsProvider {
+	return stscreds.NewAssumeRoleProvider(client, r.arn, func(o *stscreds.AssumeRoleOptions) {
+		o.RoleSessionName, o.Duration = r.sessionName, r.duration
+		o.Policy, o.PolicyARNs = nilIfEmpty(r.policy), r.managedPolicies()
+		o.ExternalID, o.SourceIdentity = nilIfEmpty(r.externalID), nilIfEmpty(r.sourceIdentity)
+		o.TransitiveTagKeys = r.transitiveTags
+		for _, key := range slices.Sorted(maps.Keys(r.tags)) {
+			o.Tags = append(o.Tags, ststypes.Tag{Key: &key, Value: new(r.tags[key])})
+		}
+	})
+}
+
+func (r *role) withWebIdentity(client *sts.Client) aws.CredentialsProvider {
+	var token stscreds.IdentityTokenRetriever = literalToken(r.token)
+	if r.token == "" {
+		token = stscreds.IdentityTokenFile(expandPath(r.tokenFile))
+	}
+	return stscreds.NewWebIdentityRoleProvider(client, r.arn, token, func(o *stscreds.WebIdentityRoleOptions) {
+		o.RoleSessionName, o.Duration = r.sessionName, r.duration
+		o.Policy, o.PolicyARNs = nilIfEmpty(r.policy), r.managedPolicies()
+	})
+}
+
+func (r *role) managedPolicies() []ststypes.PolicyDescriptorType {
+	var policies []ststypes.PolicyDescriptorType
+	for _, policy := range r.policyARNs {
+		policies = append(policies, ststypes.PolicyDescriptorType{Arn: &policy})
+	}
+	return policies
+}
+
+type literalToken string
+
+func (t literalToken) GetIdentityToken() ([]byte, error) { return []byte(t), nil }
+
+func nilIfEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

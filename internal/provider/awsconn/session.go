@@ -1,0 +1,71 @@
+package awsconn
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sso"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+)
+
+// A Session is a checked login, in one region.
+//
+// Keep its clients out of interfaces: the linker drops the SDK's hundreds of
+// unused operations only as long as it can see that nothing calls them.
+type Session struct {
+	Region string
+	// Account is "" if the block says not to ask.
+	Account string
+
+	settings *settings
+	config   aws.Config
+}
+
+// S3 returns a client of S3.
+func (s Session) S3() *s3.Client {
+	return s3.NewFromConfig(s.config, func(o *s3.Options) {
+		o.Region, o.UsePathStyle = s.Region, s.settings.pathStyle
+		redirect(s.settings.endpoints.s3, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
+		if o.BaseEndpoint == nil && s.Region == "us-east-1" && s.settings.s3USEast1 == "legacy" {
+			o.Region = "aws-global"
+		}
+	})
+}
+
+// AutoScaling returns a client of EC2 Auto Scaling.
+func (s Session) AutoScaling() *autoscaling.Client {
+	return autoscaling.NewFromConfig(s.config, func(o *autoscaling.Options) {
+		o.Region = s.Region
+		redirect(s.settings.endpoints.autoScaling, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
+	})
+}
+
+func (s *settings) tuneSTS(o *sts.Options) {
+	o.Region = cmp.Or(s.stsRegion, o.Region)
+	redirect(s.endpoints.sts, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
+}
+
+func (s *settings) tuneSSO(o *sso.Options) {
+	redirect(s.endpoints.sso, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
+}
+
+// redirect points a client at the block's endpoint, if there is one. A URL of
+// the user's is taken as it stands: the SDK would refuse it beside FIPS or dual
+// stack.
+func redirect(endpoint string, base **string, fips *aws.FIPSEndpointState, dualStack *aws.DualStackEndpointState) {
+	// The SDK builds the clients that fetch a profile's credentials before it has
+	// read this variable.
+	if endpoint == "" && *base == nil && !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+		endpoint = os.Getenv("AWS_ENDPOINT_URL")
+	}
+	if endpoint != "" {
+		*base = &endpoint
+	}
+	if *base != nil {
+		*fips, *dualStack = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled
+	}
+}

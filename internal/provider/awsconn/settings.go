@@ -1,0 +1,255 @@
+package awsconn
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"terraform.local/asplanned/internal/provider/tfvalue"
+)
+
+// settings is what a wholly known `aws` block says. An empty field leaves the
+// matter to the environment and the shared files.
+type settings struct {
+	region, stsRegion, profile         string
+	accessKey, secretKey, token        string
+	configFiles, credentialsFiles      []string
+	allowedAccounts, forbiddenAccounts []string
+
+	webIdentity *role
+	roles       []role
+
+	endpoints       endpoints
+	pathStyle       bool
+	s3USEast1       string
+	fips, dualStack bool
+
+	maxAttempts, retryTokens int
+	retryMode                string
+
+	// A proxy that is set to "" overrides the environment's.
+	httpProxy, httpsProxy *string
+	noProxy, caBundle     string
+	insecure              bool
+	userAgent             []string
+
+	metadataEndpoint, metadataMode string
+
+	skipMetadata, skipValidation, skipAccount, skipRegionCheck bool
+}
+
+type endpoints struct{ autoScaling, s3, sso, sts string }
+
+type role struct {
+	arn, sessionName, policy string
+	duration                 time.Duration
+	policyARNs               []string
+
+	externalID, sourceIdentity string
+	tags                       map[string]string
+	transitiveTags             []string
+
+	token, tokenFile string
+}
+
+// readSettings reports every fault of the block at once. It looks at nothing
+// but the block.
+func readSettings(block tfvalue.Value) (settings, error) {
+	skipMetadata := block.Get("skip_metadata_api_check").Text()
+	s := settings{
+		region:            block.Get("region").Text(),
+		stsRegion:         block.Get("sts_region").Text(),
+		profile:           block.Get("profile").Text(),
+		accessKey:         block.Get("access_key").Text(),
+		secretKey:         block.Get("secret_key").Text(),
+		token:             block.Get("token").Text(),
+		configFiles:       block.Get("shared_config_files").Texts(),
+		credentialsFiles:  block.Get("shared_credentials_files").Texts(),
+		allowedAccounts:   block.Get("allowed_account_ids").Texts(),
+		forbiddenAccounts: block.Get("forbidden_account_ids").Texts(),
+		pathStyle:         block.Get("s3_use_path_style").Bool(),
+		s3USEast1:         block.Get("s3_us_east_1_regional_endpoint").Text(),
+		fips:              block.Get("use_fips_endpoint").Bool(),
+		dualStack:         block.Get("use_dualstack_endpoint").Bool(),
+		maxAttempts:       int(block.Get("max_retries").Int()),
+		retryTokens:       int(block.Get("token_bucket_rate_limiter_capacity").Int()),
+		retryMode:         block.Get("retry_mode").Text(),
+		httpProxy:         optionalText(block.Get("http_proxy")),
+		httpsProxy:        optionalText(block.Get("https_proxy")),
+		noProxy:           block.Get("no_proxy").Text(),
+		caBundle:          block.Get("custom_ca_bundle").Text(),
+		insecure:          block.Get("insecure").Bool(),
+		userAgent:         block.Get("user_agent").Texts(),
+		metadataEndpoint:  block.Get("ec2_metadata_service_endpoint").Text(),
+		metadataMode:      block.Get("ec2_metadata_service_endpoint_mode").Text(),
+		skipMetadata:      skipMetadata == "true" || skipMetadata == "1",
+		skipValidation:    block.Get("skip_credentials_validation").Bool(),
+		skipAccount:       block.Get("skip_requesting_account_id").Bool(),
+		skipRegionCheck:   block.Get("skip_region_validation").Bool(),
+	}
+	return s, errors.Join(s.readEndpoints(block), s.readRoles(block), s.check())
+}
+
+func optionalText(v tfvalue.Value) *string {
+	if !v.IsSet() {
+		return nil
+	}
+	return new(v.Text())
+}
+
+func (s *settings) check() error {
+	var faults []error
+	if (s.accessKey == "") != (s.secretKey == "") {
+		faults = append(faults, errors.New("access_key and secret_key go together: set both or neither"))
+	}
+	if s.token != "" && s.accessKey == "" {
+		faults = append(faults, errors.New("token belongs to access_key and secret_key: set those too, or remove it"))
+	}
+	if len(s.allowedAccounts) > 0 && len(s.forbiddenAccounts) > 0 {
+		faults = append(faults, errors.New("allowed_account_ids and forbidden_account_ids exclude each other: keep one"))
+	}
+	if len(s.allowedAccounts)+len(s.forbiddenAccounts) > 0 && !s.asksForAccount() {
+		faults = append(faults, errors.New("allowed_account_ids and forbidden_account_ids need the account's id: remove skip_requesting_account_id"))
+	}
+	return errors.Join(faults...)
+}
+
+// asksForAccount reports whether STS is asked who we are. The one call both
+// validates the credentials and yields the account.
+func (s *settings) asksForAccount() bool { return !s.skipValidation || !s.skipAccount }
+
+func (s *settings) readEndpoints(block tfvalue.Value) error {
+	var faults []error
+	for _, given := range block.Get("endpoints").Items() {
+		for _, service := range []struct {
+			name   string
+			target *string
+		}{
+			{"autoscaling", &s.endpoints.autoScaling},
+			{"s3", &s.endpoints.s3},
+			{"s3api", &s.endpoints.s3},
+			{"sso", &s.endpoints.sso},
+			{"sts", &s.endpoints.sts},
+		} {
+			address := given.Get(service.name).Text()
+			if address == "" {
+				continue
+			}
+			if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+				faults = append(faults, fmt.Errorf("endpoints.%s is %q: write a URL that starts with https:// or http://", service.name, address))
+			}
+			if *service.target != "" && *service.target != address {
+				faults = append(faults, fmt.Errorf("endpoints.%s is given as both %q and %q: keep one", service.name, *service.target, address))
+			}
+			*service.target = address
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (s *settings) readRoles(block tfvalue.Value) error {
+	var faults []error
+	chain := block.Get("assume_role").Items()
+	for i, given := range chain {
+		r, err := readRole(fmt.Sprintf("assume_role[%d]", i), given)
+		faults = append(faults, err)
+		switch {
+		case r.arn != "":
+			s.roles = append(s.roles, r)
+		case len(chain) > 1:
+			// A lone block with no ARN is how modules say "no role".
+			faults = append(faults, fmt.Errorf("assume_role[%d] has no role_arn: each role of a chain needs one", i))
+		}
+	}
+	if given := block.Block("assume_role_with_web_identity"); given.IsSet() {
+		r, err := readRole("assume_role_with_web_identity", given)
+		faults = append(faults, err)
+		if r.token != "" && r.tokenFile != "" {
+			faults = append(faults, errors.New("assume_role_with_web_identity has both web_identity_token and web_identity_token_file: keep one"))
+		}
+		s.webIdentity = &r
+	}
+	return errors.Join(faults...)
+}
+
+func readRole(name string, block tfvalue.Value) (role, error) {
+	r := role{
+		arn:            block.Get("role_arn").Text(),
+		sessionName:    block.Get("session_name").Text(),
+		policy:         block.Get("policy").Text(),
+		policyARNs:     block.Get("policy_arns").Texts(),
+		externalID:     block.Get("external_id").Text(),
+		sourceIdentity: block.Get("source_identity").Text(),
+		tags:           block.Get("tags").TextMap(),
+		transitiveTags: block.Get("transitive_tag_keys").Texts(),
+		token:          block.Get("web_identity_token").Text(),
+		tokenFile:      block.Get("web_identity_token_file").Text(),
+	}
+	var faults []error
+	if r.arn != "" && !arn.IsARN(r.arn) {
+		faults = append(faults, fmt.Errorf("%s.role_arn is %q: write an ARN such as arn:aws:iam::123456789012:role/NAME", name, r.arn))
+	}
+	if r.policy != "" && !json.Valid([]byte(r.policy)) {
+		faults = append(faults, fmt.Errorf("%s.policy is not JSON: build it with jsonencode", name))
+	}
+	if written := block.Get("duration").Text(); written != "" {
+		var err error
+		if r.duration, err = time.ParseDuration(written); err != nil || r.duration < 15*time.Minute || r.duration > 12*time.Hour {
+			faults = append(faults, fmt.Errorf("%s.duration is %q: write a duration from 15m to 12h", name, written))
+		}
+	}
+	return r, errors.Join(faults...)
+}
+
+// withEnvironment adds the variables that the official provider reads and the
+// SDK does not.
+func (s settings) withEnvironment() settings {
+	s.endpoints.s3 = cmp.Or(s.endpoints.s3, olderEndpointVariable("S3"))
+	s.endpoints.sts = cmp.Or(s.endpoints.sts, olderEndpointVariable("STS"))
+	s.s3USEast1 = cmp.Or(s.s3USEast1, os.Getenv("AWS_S3_US_EAST_1_REGIONAL_ENDPOINT"))
+	s.metadataEndpoint = cmp.Or(s.metadataEndpoint, os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), os.Getenv("AWS_METADATA_URL"))
+	s.userAgent = append(strings.Fields(os.Getenv("TF_APPEND_USER_AGENT")), s.userAgent...)
+	if s.webIdentity != nil {
+		r := *s.webIdentity
+		r.arn = cmp.Or(r.arn, os.Getenv("AWS_ROLE_ARN"))
+		r.sessionName = cmp.Or(r.sessionName, os.Getenv("AWS_ROLE_SESSION_NAME"))
+		r.tokenFile = cmp.Or(r.tokenFile, os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"))
+		s.webIdentity = &r
+	}
+	return s
+}
+
+// olderEndpointVariable yields to the variable that replaced it.
+func olderEndpointVariable(service string) string {
+	if os.Getenv("AWS_ENDPOINT_URL_"+service) != "" {
+		return ""
+	}
+	return cmp.Or(os.Getenv("TF_AWS_"+service+"_ENDPOINT"), os.Getenv("AWS_"+service+"_ENDPOINT"))
+}
+
+// expandPath resolves environment variables and a leading ~.
+func expandPath(path string) string {
+	path = os.ExpandEnv(path)
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}
+
+func expandPaths(paths []string) []string {
+	var expanded []string
+	for _, path := range paths {
+		expanded = append(expanded, expandPath(path))
+	}
+	return expanded
+}
