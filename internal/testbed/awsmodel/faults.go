@@ -1,0 +1,62 @@
+package awsmodel
+
+// The operations that the model serves.
+const (
+	GetLifecycle              = "GetBucketLifecycleConfiguration"
+	PutLifecycle              = "PutBucketLifecycleConfiguration"
+	DeleteLifecycle           = "DeleteBucketLifecycle"
+	DescribeActions           = "DescribeScheduledActions"
+	PutAction                 = "PutScheduledUpdateGroupAction"
+	DeleteAction              = "DeleteScheduledAction"
+	GetCallerIdentity         = "GetCallerIdentity"
+	AssumeRole                = "AssumeRole"
+	AssumeRoleWithWebIdentity = "AssumeRoleWithWebIdentity"
+)
+
+// A Fault makes calls of one operation fail.
+type Fault struct {
+	Operation string
+	// After names an operation that must be called first, to set the fault off.
+	After string
+	// Times is how many calls fail. With 0, all do until ClearFaults.
+	Times int
+
+	Status int
+	Code   string
+	// Hang withholds the answer until the client gives up.
+	Hang bool
+	// TakesEffect carries the call out, and only then fails it.
+	TakesEffect bool
+
+	fired int
+}
+
+// Inject adds a fault. Of several that apply, the earliest fires.
+func (m *Model) Inject(fault Fault) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.faults = append(m.faults, &fault)
+}
+
+// ClearFaults removes every fault.
+func (m *Model) ClearFaults() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.faults = nil
+}
+
+func (m *Model) faultFor(request Request) *Fault {
+	var found *Fault
+	for _, fault := range m.faults {
+		switch {
+		case fault.After != "":
+			if fault.After == request.Operation {
+				fault.After = ""
+			}
+		case found == nil && fault.Operation == request.Operation && (fault.Times == 0 || fault.fired < fault.Times):
+			fault.fired++
+			found = fault
+		}
+	}
+	return found
+}
