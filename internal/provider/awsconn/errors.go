@@ -77,3 +77,9 @@ func isUntrusted(err error) bool {
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	return unverified || errors.Is(err, http.ErrSchemeMismatch)
 }
+
+// MayHaveArrived reports whether a failed request could still have taken
+// effect, because it went out and no answer came back.
+func MayHaveArrived(err error) bool {
+	return Code(err) == "" && !isUnreachable(err) && !isUntrusted(err)
+}

@@ -1,0 +1,133 @@
+package bucketlifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"terraform.local/asplanned/internal/provider/awsconn"
+	"terraform.local/asplanned/internal/provider/tfvalue"
+)
+
+// How many reads it takes to believe an answer. See awsconn.Pause for the gaps.
+const (
+	// fewReads, in 0.15 s, rule out a stray stale answer.
+	fewReads = 3
+	// manyReads, in 9 s, are for an answer that there is reason to think stale.
+	manyReads = 10
+)
+
+const noSuchBucket = "NoSuchBucket"
+
+// A client reads and writes the lifecycle of one bucket.
+type client struct {
+	api    *s3.Client
+	bucket string
+	owner  *string
+}
+
+func newClient(session awsconn.Session, resource tfvalue.Value) client {
+	return client{api: session.S3(), bucket: resource.Get("bucket").Text(), owner: unlessZero(resource.Get(ownerName).Text())}
+}
+
+// An answer is what one read returned. It has no rules if the bucket has none,
+// or is gone.
+type answer struct {
+	lifecycle
+	// verbatim can be written back.
+	verbatim []types.LifecycleRule
+	// neverStale is set for MinIO, whose reads always show the last write.
+	neverStale bool
+}
+
+func isAbsent(err error) bool {
+	code := awsconn.Code(err)
+	return code == noSuchBucket || code == "NoSuchLifecycleConfiguration"
+}
+
+func (c client) read(ctx context.Context) (answer, error) {
+	output, err := c.api.GetBucketLifecycleConfiguration(ctx, &s3.GetBucketLifecycleConfigurationInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner})
+	if isAbsent(err) {
+		return answer{}, nil
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	live := answer{verbatim: output.Rules}
+	live.minimumSize = string(output.TransitionDefaultMinimumObjectSize)
+	for _, found := range output.Rules {
+		live.rules = append(live.rules, ruleFromAPI(found))
+	}
+	if response, ok := awsmiddleware.GetRawResponse(output.ResultMetadata).(*smithyhttp.Response); ok {
+		live.neverStale = strings.HasPrefix(response.Header.Get("Server"), "MinIO")
+		// The SDK reads any well-formed page, such as a proxy's, as having no rules.
+		if len(live.rules) == 0 && !strings.Contains(response.Header.Get("Content-Type"), "xml") {
+			return answer{}, errors.New("the endpoint's answer is not a lifecycle configuration: check endpoints.s3 and the proxy")
+		}
+	}
+	return live, nil
+}
+
+// readUntil reads until settled says so, which it is asked after each read.
+// With an error it returns the last answer that it had.
+func (c client) readUntil(ctx context.Context, settled func(live answer, reads int) bool) (last answer, err error) {
+	for reads := 1; ; reads++ {
+		live, err := c.read(ctx)
+		if err != nil {
+			return last, err
+		}
+		if last = live; settled(live, reads) {
+			return live, nil
+		}
+		if err := awsconn.Pause(ctx, reads); err != nil {
+			return live, err
+		}
+	}
+}
+
+// put tries again while S3 denies that the bucket exists, as it may for a new one.
+func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSize string) error {
+	input := &s3.PutBucketLifecycleConfigurationInput{
+		Bucket: &c.bucket, ExpectedBucketOwner: c.owner,
+		LifecycleConfiguration: &types.BucketLifecycleConfiguration{Rules: rules},
+	}
+	if minimumSize != defaultMinimumSize {
+		input.TransitionDefaultMinimumObjectSize = types.TransitionDefaultMinimumObjectSize(minimumSize)
+	}
+	var missing error
+	for attempt := 1; ; attempt++ {
+		_, err := c.api.PutBucketLifecycleConfiguration(ctx, input)
+		if missing != nil && ctx.Err() != nil {
+			return missing
+		}
+		if awsconn.Code(err) != noSuchBucket {
+			return err
+		}
+		missing = fmt.Errorf("there is no bucket of that name: create it first, or correct the name: %w", err)
+		if attempt == 2*manyReads || awsconn.Pause(ctx, attempt) != nil {
+			return missing
+		}
+	}
+}
+
+func (c client) delete(ctx context.Context) error {
+	_, err := c.api.DeleteBucketLifecycle(ctx, &s3.DeleteBucketLifecycleInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner})
+	if isAbsent(err) {
+		return nil
+	}
+	return err
+}
+
+// restore puts back what an earlier read found.
+func (c client) restore(ctx context.Context, before answer) error {
+	if len(before.rules) == 0 {
+		return c.delete(ctx)
+	}
+	return c.put(ctx, before.verbatim, before.minimumSize)
+}

@@ -1,0 +1,96 @@
+package bucketlifecycle
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// propagation is how long a write may take to reach every reader.
+	propagation = 5 * time.Minute
+	// versionsKept bounds memory.Replaced.
+	versionsKept = 8
+)
+
+// memory is the private state: what the attributes alone cannot tell.
+type memory struct {
+	// WrittenAt is the time of our last write. It is zero for a resource that was
+	// adopted or imported and has not been written since.
+	WrittenAt time.Time `json:"written_at,omitzero"`
+	// Replaced holds the digests of what recent writes replaced.
+	Replaced []string `json:"replaced,omitempty"`
+	// Dropped lists the fields that the store took and did not keep.
+	Dropped fieldSet `json:"dropped,omitempty"`
+}
+
+func (m memory) isAdopted() bool { return m.WrittenAt.IsZero() }
+
+// replacing returns the memory of a write, made now, that replaces before.
+func (m memory) replacing(before lifecycle, now time.Time) memory {
+	recent := m.Replaced[max(len(m.Replaced)+1-versionsKept, 0):]
+	if now.Sub(m.WrittenAt) > propagation {
+		recent = nil
+	}
+	return memory{WrittenAt: now, Replaced: append(slices.Clone(recent), before.digest()), Dropped: m.Dropped}
+}
+
+// mayBeStale reports whether an answer could come from a reader that our last
+// write has not reached.
+func (m memory) mayBeStale(live lifecycle, now time.Time) bool {
+	return now.Sub(m.WrittenAt) <= propagation && m.isOld(live)
+}
+
+func (m memory) isOld(live lifecycle) bool {
+	return len(live.rules) == 0 || slices.Contains(m.Replaced, live.digest())
+}
+
+// A verdict is what one read says about the write before it.
+type verdict int
+
+const (
+	// unconfirmed answers are old, or somebody else's.
+	unconfirmed verdict = iota
+	// confirmed answers lack nothing but what the store is known to drop.
+	confirmed
+	// lossy answers lack fields, so that rules do less than they should.
+	lossy
+	// unsafe answers lack a limit on what a rule acts on.
+	unsafe
+)
+
+// judge weighs an answer that differs by d from what was written. m is the
+// memory of that write.
+func (m memory) judge(live answer, d difference) verdict {
+	harmless := len(d.unlimited)+len(d.altered) == 0
+	switch {
+	case len(live.rules) == 0:
+		return unconfirmed
+	case harmless && m.explains(d.missing, live):
+		return confirmed
+	case m.isOld(live.lifecycle) && !live.neverStale:
+		return unconfirmed
+	case harmless:
+		return lossy
+	case len(d.unlimited) > 0:
+		return unsafe
+	}
+	return unconfirmed
+}
+
+// explains reports whether the store was already known to drop all these fields.
+func (m memory) explains(missing fieldSet, live answer) bool {
+	known := map[string]bool{minimumSizeName: live.minimumSize == ""}
+	for _, fields := range m.Dropped {
+		for _, field := range fields {
+			known[field] = true
+		}
+	}
+	for id, fields := range missing {
+		for _, field := range fields {
+			if !known[field] || (field == wholeRule && !m.Dropped.has(id, field)) {
+				return false
+			}
+		}
+	}
+	return true
+}

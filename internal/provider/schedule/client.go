@@ -1,0 +1,146 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/aws/smithy-go"
+
+	"terraform.local/asplanned/internal/provider/awsconn"
+)
+
+// patience is how often an answer that may be a passing one is asked for again:
+// for about three seconds.
+const patience = 6
+
+var errNotFound = errors.New("the server does not list the action")
+
+// A client reads and writes one action.
+type client struct {
+	api         *autoscaling.Client
+	group, name string
+}
+
+func newClient(session awsconn.Session, m *model) client {
+	return client{api: session.AutoScaling(), group: m.Group.ValueString(), name: m.Name.ValueString()}
+}
+
+// isNotFound has to go by wording: Auto Scaling reports a missing group or
+// action under the same code as any bad parameter.
+func isNotFound(err error) bool {
+	apiError, ok := errors.AsType[smithy.APIError](err)
+	return ok && apiError.ErrorCode() == "ValidationError" && strings.Contains(apiError.ErrorMessage(), "not found")
+}
+
+// read returns errNotFound if the action or its group is gone.
+func (c client) read(ctx context.Context) (action, error) {
+	input := &autoscaling.DescribeScheduledActionsInput{AutoScalingGroupName: &c.group, ScheduledActionNames: []string{c.name}}
+	for {
+		page, err := c.api.DescribeScheduledActions(ctx, input)
+		if isNotFound(err) {
+			return action{}, errNotFound
+		}
+		if err != nil {
+			return action{}, err
+		}
+		for _, found := range page.ScheduledUpdateGroupActions {
+			if aws.ToString(found.ScheduledActionName) == c.name {
+				return fromAPI(found), nil
+			}
+		}
+		if aws.ToString(page.NextToken) == "" {
+			return action{}, errNotFound
+		}
+		input.NextToken = page.NextToken
+	}
+}
+
+func fromAPI(found types.ScheduledUpdateGroupAction) action {
+	a := action{
+		arn:        aws.ToString(found.ScheduledActionARN),
+		start:      aws.ToTime(found.StartTime).UTC().Truncate(time.Second),
+		end:        aws.ToTime(found.EndTime).UTC().Truncate(time.Second),
+		recurrence: aws.ToString(found.Recurrence),
+		zone:       aws.ToString(found.TimeZone),
+	}
+	for i, size := range [3]*int32{found.MinSize, found.DesiredCapacity, found.MaxSize} {
+		a.sizes[i] = leaveAlone
+		if size != nil {
+			a.sizes[i] = *size
+		}
+	}
+	return a
+}
+
+func unless[T comparable](value, unset T) *T {
+	if value == unset {
+		return nil
+	}
+	return &value
+}
+
+// put leaves contention and throttling to the SDK's retries. It repeats
+// AlreadyExists itself, which another client's write to the group can provoke.
+func (c client) put(ctx context.Context, a action) error {
+	input := &autoscaling.PutScheduledUpdateGroupActionInput{
+		AutoScalingGroupName: &c.group, ScheduledActionName: &c.name,
+		StartTime: unless(a.start, time.Time{}), EndTime: unless(a.end, time.Time{}),
+		Recurrence: unless(a.recurrence, ""), TimeZone: unless(a.zone, ""),
+		MinSize: unless(a.sizes[0], leaveAlone), DesiredCapacity: unless(a.sizes[1], leaveAlone), MaxSize: unless(a.sizes[2], leaveAlone),
+	}
+	for attempt := 1; ; attempt++ {
+		_, err := c.api.PutScheduledUpdateGroupAction(ctx, input)
+		if _, taken := errors.AsType[*types.AlreadyExistsFault](err); !taken {
+			return err
+		}
+		if attempt > patience {
+			return fmt.Errorf("another action of the group starts at the same time: move one of them by a minute: %w", err)
+		}
+		if err := awsconn.Pause(ctx, attempt); err != nil {
+			return err
+		}
+	}
+}
+
+// confirm reads until the server shows what was sent, and returns the last
+// action that it showed.
+func (c client) confirm(ctx context.Context, sent, before action, now func() time.Time) (action, error) {
+	for attempt := 1; ; attempt++ {
+		live, err := c.read(ctx)
+		switch {
+		case errors.Is(err, errNotFound):
+			if sent.hasNoRunsLeft(now()) {
+				return action{}, nil
+			}
+		case err != nil:
+			return live, err
+		default:
+			names := differences(sent, live, before, now())
+			if len(names) == 0 {
+				return live, nil
+			}
+			err = fmt.Errorf("the server accepted the request, but kept another value for %s: apply with -replace to delete the action and create it anew", strings.Join(names, ", "))
+		}
+		if attempt > patience {
+			return live, err
+		}
+		if err := awsconn.Pause(ctx, attempt); err != nil {
+			return live, err
+		}
+	}
+}
+
+// delete returns errNotFound if there was nothing to delete.
+func (c client) delete(ctx context.Context) error {
+	_, err := c.api.DeleteScheduledAction(ctx, &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: &c.group, ScheduledActionName: &c.name})
+	if isNotFound(err) {
+		return errNotFound
+	}
+	return err
+}

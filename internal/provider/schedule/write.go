@@ -1,0 +1,121 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform.local/asplanned/internal/provider/awsconn"
+	"terraform.local/asplanned/internal/provider/awsresource"
+)
+
+func (s schedule) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var config, planned model
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); resp.Diagnostics.HasError() {
+		return
+	}
+	session, ok := awsresource.Open(ctx, s.connection, planned.home(), &resp.Diagnostics)
+	if !ok {
+		return
+	}
+	m := memory{}.afterApply(&config, &planned, s.now())
+	live, written, err := s.write(ctx, session, &planned, &model{}, m)
+	switch {
+	case !written:
+		resp.Diagnostics.AddError("Cannot create "+planned.title(), awsconn.Explain(err))
+		return
+	case err != nil:
+		resp.Diagnostics.AddError("Cannot confirm the creation of "+planned.title(), awsconn.Explain(err))
+	}
+	awsresource.Identify(ctx, resp.Identity, session, planned.names())
+	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
+	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+}
+
+func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var config, planned, prior model
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); resp.Diagnostics.HasError() {
+		return
+	}
+	session, ok := awsresource.Open(ctx, s.connection, cmp.Or(planned.home(), prior.home()), &resp.Diagnostics)
+	if !ok {
+		return
+	}
+	now, live := s.now(), prior.action()
+	before := awsresource.Recall[memory](ctx, req.Private)
+	m := before.afterApply(&config, &planned, now)
+	if wanted := planned.action(); wanted.isPast(now) || (before.Finished && wanted.hasNoRunsLeft(now)) {
+		m.Finished = true
+		resp.Diagnostics.AddWarning("Only the state was updated",
+			"No run is left of "+planned.title()+", so nothing was sent to Auto Scaling. Move its times into the future to run it again.")
+	} else {
+		var err error
+		if live, _, err = s.write(ctx, session, &planned, &prior, m); err != nil {
+			resp.Diagnostics.AddError("Cannot update "+planned.title(), awsconn.Explain(err))
+			return
+		}
+	}
+	awsresource.Identify(ctx, resp.Identity, session, planned.names())
+	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
+	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+}
+
+// write sends a plan and reads it back. written is true if the server may have
+// taken the request, even though the rest failed.
+func (s schedule) write(ctx context.Context, session awsconn.Session, planned, prior *model, m memory) (live action, written bool, err error) {
+	c := newClient(session, planned)
+	leave, err := s.groups.Enter(ctx, session.Region+"/"+c.group)
+	if err != nil {
+		return action{}, false, err
+	}
+	// Built only now: the start may have passed during the wait.
+	sent := request(planned, prior, m, s.now())
+	err = c.put(ctx, sent)
+	leave()
+	if err != nil {
+		return action{}, awsconn.MayHaveArrived(err), err
+	}
+	live, err = c.confirm(ctx, sent, prior.action(), s.now)
+	return live, true, err
+}
+
+// applied fills in what the plan left unknown. The rest stays as planned even
+// if the server has moved on since; the next refresh catches up.
+func applied(planned model, live action) model {
+	if planned.ARN.IsUnknown() {
+		planned.ARN = types.StringValue(live.arn)
+	}
+	if planned.Start.IsUnknown() {
+		planned.Start = spell(live.start, planned.Start)
+	}
+	return planned
+}
+
+func (s schedule) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var state model
+	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+		return
+	}
+	session, ok := awsresource.Open(ctx, s.connection, state.home(), &resp.Diagnostics)
+	if !ok {
+		return
+	}
+	c := newClient(session, &state)
+	leave, err := s.groups.Enter(ctx, session.Region+"/"+c.group)
+	if err == nil {
+		err = c.delete(ctx)
+		leave()
+	}
+	if errors.Is(err, errNotFound) {
+		err = state.checkAccount(session)
+	}
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot delete "+state.title(), awsconn.Explain(err))
+	}
+}
