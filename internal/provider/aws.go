@@ -16,6 +16,7 @@ func awsFamily(now func() time.Time) family {
 	return family{
 		blocks:    map[string]schema.Block{awsconn.BlockName: awsconn.Block()},
 		configure: connection.Configure,
+		wrap:      awsconn.WrapServer,
 		resources: []func() resource.Resource{schedule.New(connection, now), bucketlifecycle.New(connection, now)},
 	}
 }

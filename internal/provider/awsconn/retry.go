@@ -44,6 +44,8 @@ func (s *settings) retryPolicy(sources []any) retryPolicy {
 func (p retryPolicy) retryer() aws.Retryer {
 	standard := func(o *retry.StandardOptions) {
 		o.MaxAttempts, o.Backoff, o.RateLimiter = p.attempts, retry.BackoffDelayerFunc(retryDelay), ratelimit.None
+		// S3 says this while another setting of the same bucket is being written.
+		o.Retryables = append(o.Retryables, retry.RetryableErrorCode{Codes: map[string]struct{}{"OperationAborted": {}}})
 		if p.tokens > 0 {
 			o.RateLimiter = ratelimit.NewTokenRateLimit(uint(p.tokens))
 		}

@@ -50,7 +50,11 @@ func planUpdate(config, prior model, m memory) model {
 // serverMovedOn recognises a state that was adopted or imported after its
 // configured start had passed, and so holds a later occurrence.
 func serverMovedOn(config, prior model, m memory) bool {
-	return !prior.Start.IsNull() && passed(instant(config.Start.ValueString()), m.SeenAt) && prior.action().isUnderway(m.SeenAt)
+	if prior.Start.IsNull() || !passed(instant(config.Start.ValueString()), m.SeenAt) {
+		return false
+	}
+	// After an update, the state's occurrence may be one of the old recurrence.
+	return m.startWasWritten() || prior.action().isUnderway(m.SeenAt)
 }
 
 func changes(planned, prior types.String) bool {
