@@ -29,6 +29,8 @@ type Session struct {
 func (s Session) S3() *s3.Client {
 	return s3.NewFromConfig(s.config, func(o *s3.Options) {
 		o.Region, o.UsePathStyle = s.Region, s.settings.pathStyle
+		// A directory bucket's settings take plain signatures, not its sessions.
+		o.DisableS3ExpressSessionAuth = new(true)
 		redirect(s.settings.endpoints.s3, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 		if o.BaseEndpoint == nil && s.Region == "us-east-1" && s.settings.s3USEast1 == "legacy" {
 			o.Region = "aws-global"
