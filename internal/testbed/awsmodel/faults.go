@@ -16,8 +16,6 @@ const (
 // A Fault makes calls of one operation fail.
 type Fault struct {
 	Operation string
-	// After names an operation that must be called first, to set the fault off.
-	After string
 	// Times is how many calls fail. With 0, all do until ClearFaults.
 	Times int
 
@@ -46,17 +44,11 @@ func (m *Model) ClearFaults() {
 }
 
 func (m *Model) faultFor(request Request) *Fault {
-	var found *Fault
 	for _, fault := range m.faults {
-		switch {
-		case fault.After != "":
-			if fault.After == request.Operation {
-				fault.After = ""
-			}
-		case found == nil && fault.Operation == request.Operation && (fault.Times == 0 || fault.fired < fault.Times):
+		if fault.Operation == request.Operation && (fault.Times == 0 || fault.fired < fault.Times) {
 			fault.fired++
-			found = fault
+			return fault
 		}
 	}
-	return found
+	return nil
 }
