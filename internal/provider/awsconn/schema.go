@@ -79,7 +79,7 @@ func Block() schema.Block {
 			},
 			"endpoints": schema.SetNestedBlock{
 				MarkdownDescription: "URLs to use in place of those of AWS. Only `autoscaling`, `s3`, `s3api`, `sso` and `sts` are ever called.",
-				NestedObject:        schema.NestedBlockObject{Attributes: endpointAttributes()},
+				NestedObject:        endpointsObject(),
 			},
 			"default_tags": schema.ListNestedBlock{
 				MarkdownDescription: noEffect,
@@ -103,7 +103,7 @@ func roleObject(attributes map[string]schema.Attribute) schema.NestedBlockObject
 	return schema.NestedBlockObject{Attributes: attributes}
 }
 
-func endpointAttributes() map[string]schema.Attribute {
+func endpointsObject() schema.NestedBlockObject {
 	attributes := map[string]schema.Attribute{
 		"autoscaling": text("Else `AWS_ENDPOINT_URL_AUTO_SCALING` or `AWS_ENDPOINT_URL`."),
 		"s3":          text("Else `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`."),
@@ -115,7 +115,10 @@ func endpointAttributes() map[string]schema.Attribute {
 	for service := range strings.FieldsSeq(otherServices) {
 		attributes[service] = unused
 	}
-	return attributes
+	// Given the type, the framework does not work it out anew for every argument.
+	object := schema.NestedBlockObject{Attributes: attributes}
+	object.CustomType = object.Type()
+	return object
 }
 
 func text(description string) schema.Attribute {

@@ -71,16 +71,16 @@ func ruleBlock() schema.Block {
 		}, nil),
 		"transition": schema.SetNestedBlock{
 			MarkdownDescription: "Moves current objects to another storage class.",
-			NestedObject: schema.NestedBlockObject{Attributes: attributes{
+			NestedObject: blockObject(attributes{
 				"date":          date,
 				"days":          schema.Int32Attribute{Optional: true, Computed: true, MarkdownDescription: "The objects' age in days. Without `date`, 0 by default."},
 				"storage_class": class,
-			}},
+			}, nil),
 		},
 		noncurrentExpirationName: listBlock("Deletes noncurrent versions.", attributes{"noncurrent_days": noncurrentDays, newerName: newer}, nil),
 		noncurrentTransitionName: schema.SetNestedBlock{
 			MarkdownDescription: "Moves noncurrent versions to another storage class.",
-			NestedObject:        schema.NestedBlockObject{Attributes: attributes{"noncurrent_days": noncurrentDays, newerName: newer, "storage_class": class}},
+			NestedObject:        blockObject(attributes{"noncurrent_days": noncurrentDays, newerName: newer, "storage_class": class}, nil),
 		},
 		abortName: listBlock("Aborts multipart uploads that were never completed.", attributes{
 			"days_after_initiation": schema.Int32Attribute{Optional: true, MarkdownDescription: "Days since the upload began."},
@@ -104,7 +104,7 @@ func filterBlock() schema.Block {
 }
 
 func listBlock(description string, a attributes, b blocks) schema.Block {
-	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: a, Blocks: b}}
+	return quickList{schema.ListNestedBlock{MarkdownDescription: description, NestedObject: blockObject(a, b)}}
 }
 
 func requiredText(description string) schema.Attribute {
