@@ -228,6 +228,10 @@ func (m *Model) dispatch(request Request) reply {
 		return m.serveActions(request)
 	case GetCallerIdentity, AssumeRole, AssumeRoleWithWebIdentity:
 		return m.serveSTS(request)
+	case "DescribeAccountAttributes":
+		// Version 4 of the official provider asks EC2 this when it starts, and
+		// retries for minutes if it cannot read the answer.
+		return queryReply(request.Operation, struct{}{})
 	}
 	return refuse(http.StatusBadRequest, "InvalidAction", "the model has no operation %q", request.Operation)
 }
