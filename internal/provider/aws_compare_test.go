@@ -85,6 +85,29 @@ func TestCompareAWSOfficialTakesOverWhatWeWrote(t *testing.T) {
 	})
 }
 
+// The resources' pages say these things of the official provider.
+func TestCompareAWSOfficialReplacesAndRefusesWhereWeDoNot(t *testing.T) {
+	t.Parallel()
+	model, m := officialBed(t, "st6460", false).Model, clitest.NewModule(t)
+	m.MirrorOfficial(tools.AWSProvider)
+	m.Write(cli.StateFile, clitest.ReadFile(t, "testdata/aws/state-6.46.0.tfstate"))
+	config := officialConfig(t, "st6460")
+	m.Write("main.tf", strings.Replace(config, "123456789012", "999999999999", 1))
+	useOfficial(m, model)
+	m.ExpectPlan(map[string]string{"aws_s3_bucket_lifecycle_configuration.legacy": "delete,create"})
+
+	m.Write("main.tf", config)
+	m.Write("provider.tf", `provider "aws" {`+model.Arguments("eu-west-1")+"}\n")
+	clitest.ExpectText(t, m.Run("plan"), "4 to add, 0 to change, 4 to destroy")
+
+	m.Write("main.tf", strings.NewReplacer(
+		`"2035-01-01T00:00:00Z"`, `""`,
+		`date          = "2030-01-01T00:00:00Z"`, "date = \"2030-01-01T00:00:00Z\"\ndays = 0",
+		`start_time             = "2030-01-01T00:00:00Z"`, `start_time = "2030-01-01T01:00:00+01:00"`,
+	).Replace(config))
+	clitest.ExpectText(t, m.Fail("validate"), `date = ""`, "2 attributes specified", `start_time = "2030-01-01T01:00:00+01:00"`)
+}
+
 func oneRule(name, filter string) string {
 	return fmt.Sprintf(`
 resource "aws_s3_bucket_lifecycle_configuration" %[1]q {

@@ -2,6 +2,8 @@ package awsconn
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -57,9 +59,9 @@ func (p retryPolicy) retryer() aws.Retryer {
 }
 
 // retryDelay backs off with jitter, so that throttled callers spread out. It
-// gives up early on a server that cannot be reached.
+// gives up early on a server that cannot be reached, or never answers.
 func retryDelay(attempt int, err error) (time.Duration, error) {
-	if attempt >= unreachableAttempts && (isUnreachable(err) || isUntrusted(err)) {
+	if attempt >= unreachableAttempts && (isUnreachable(err) || isUntrusted(err) || errors.Is(err, context.DeadlineExceeded)) {
 		return 0, err
 	}
 	delay := backoff(attempt, longestBackoff)

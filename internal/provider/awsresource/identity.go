@@ -32,14 +32,14 @@ func IdentitySchema(descriptions Names) identityschema.Schema {
 	return identityschema.Schema{Attributes: attributes}
 }
 
-// Identify fills in an identity. An account or a region that it already holds
-// stays, and one that is not known is "", as in the official provider. A later
-// call may fill that in, so the resource must declare its identity mutable.
+// Identify fills in an identity. What the session does not know stays as it was,
+// or is "", as in the official provider. A later call may fill that in, so the
+// resource must declare its identity mutable.
 func Identify(ctx context.Context, identity *tfsdk.ResourceIdentity, session awsconn.Session, names Names) {
 	stored := tfvalue.Of(identity.Raw)
 	fields := map[string]tftypes.Value{
-		"account_id": tftypes.NewValue(tftypes.String, cmp.Or(stored.Get("account_id").Text(), session.Account)),
-		"region":     tftypes.NewValue(tftypes.String, cmp.Or(stored.Get("region").Text(), session.Region)),
+		"account_id": tftypes.NewValue(tftypes.String, cmp.Or(session.Account, stored.Get("account_id").Text())),
+		"region":     tftypes.NewValue(tftypes.String, cmp.Or(session.Region, stored.Get("region").Text())),
 	}
 	for name, value := range names {
 		fields[name] = tftypes.NewValue(tftypes.String, value)
