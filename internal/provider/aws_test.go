@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -91,6 +92,28 @@ func TestTheFirstWriteDropsTheSizeThatTheOfficialProviderInvented(t *testing.T) 
 	if sent := b.LastWrite().Body; strings.Contains(sent, "<ObjectSizeGreaterThan>0<") || !strings.Contains(sent, "<NoncurrentDays>6<") {
 		t.Errorf("sent %s", sent)
 	}
+}
+
+func TestRulesOlderThanTheMinimumSizeKeepTheirsUntilTheFirstWrite(t *testing.T) {
+	t.Parallel()
+	b := officialBed(t, "st480", true)
+	b.Model.SetMinimumSize("st480", "varies_by_storage_class")
+	b.OpenOfficialState(clitest.ReadFile(t, "testdata/aws/state-4.8.0.tfstate"))
+	b.ExpectNoWrite(func() { b.Converge(officialConfig(t, "st480")) })
+	clitest.ExpectText(t, b.Converge(strings.Replace(officialConfig(t, "st480"), "noncurrent_days = 5", "noncurrent_days = 6", 1)),
+		`+ transition_default_minimum_object_size = "all_storage_classes_128K"`)
+}
+
+func TestAnAdoptedStartStaysAsWrittenOnceItHasPassed(t *testing.T) {
+	t.Parallel()
+	b := officialBed(t, "st6460", false)
+	b.OpenOfficialState(clitest.ReadFile(t, "testdata/aws/state-6.46.0.tfstate"))
+	b.Clock.Advance(4 * 365 * 24 * time.Hour) // past the one-off too
+	const written = "2026-12-26T10:00:00Z"
+	b.ExpectNoWrite(func() {
+		b.Converge(strings.Replace(officialConfig(t, "st6460"), "max_size", `start_time = "`+written+"\"\nmax_size", 1))
+	})
+	b.ExpectAttributes("aws_autoscaling_schedule.recurring", map[string]string{"start_time": written})
 }
 
 func TestAWSImportsPlanNoChange(t *testing.T) {

@@ -81,7 +81,7 @@ func (b bed) open(block args) (awsconn.Session, error) {
 func (b bed) call(block args) error {
 	session, err := b.open(block)
 	if err == nil {
-		_, err = session.S3().DeleteBucketLifecycle(b.t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: &session.Region})
+		_, err = awsconn.S3(session).DeleteBucketLifecycle(b.t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: &session.Region})
 	}
 	return err
 }
@@ -282,7 +282,7 @@ func TestTheBlockPicksAmongTheEndpointsOfAWS(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = session.S3().DeleteBucketLifecycle(t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: new("bucket")},
+		_, err = awsconn.S3(session).DeleteBucketLifecycle(t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: new("bucket")},
 			func(o *s3.Options) { o.HTTPClient, o.Retryer = transportSpy{}, aws.NopRetryer{} })
 		if !strings.Contains(fmt.Sprint(err), "spied https://"+want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -301,7 +301,7 @@ func TestProxiesFollowTheBlockThenTheEnvironment(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		transport := session.S3().Options().HTTPClient.(*awshttp.BuildableClient).GetTransport()
+		transport := awsconn.S3(session).Options().HTTPClient.(*awshttp.BuildableClient).GetTransport()
 		proxy, err := transport.Proxy(httptest.NewRequest(http.MethodGet, "https://store.invalid/", nil))
 		if err != nil || proxy == nil {
 			return ""

@@ -13,9 +13,6 @@ import (
 )
 
 // A Session is a checked login, in one region.
-//
-// Keep its clients out of interfaces: the linker drops the SDK's hundreds of
-// unused operations only as long as it can see that nothing calls them.
 type Session struct {
 	Region string
 	// Account is "" if the block says not to ask.
@@ -26,7 +23,7 @@ type Session struct {
 }
 
 // S3 returns a client of S3.
-func (s Session) S3() *s3.Client {
+func S3(s Session) *s3.Client {
 	return s3.NewFromConfig(s.config, func(o *s3.Options) {
 		o.Region, o.UsePathStyle = s.Region, s.settings.pathStyle
 		// A directory bucket's settings take plain signatures, not its sessions.
@@ -39,7 +36,10 @@ func (s Session) S3() *s3.Client {
 }
 
 // AutoScaling returns a client of EC2 Auto Scaling.
-func (s Session) AutoScaling() *autoscaling.Client {
+//
+// It is no method, and the client must stay out of interfaces: the linker keeps
+// every operation of a client that reflection could reach.
+func AutoScaling(s Session) *autoscaling.Client {
 	return autoscaling.NewFromConfig(s.config, func(o *autoscaling.Options) {
 		o.Region = s.Region
 		redirect(s.settings.endpoints.autoScaling, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)

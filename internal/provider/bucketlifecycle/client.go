@@ -33,7 +33,7 @@ type client struct {
 }
 
 func newClient(session awsconn.Session, resource tfvalue.Value) client {
-	return client{api: session.S3(), bucket: resource.Get("bucket").Text(), owner: unlessZero(resource.Get(ownerName).Text())}
+	return client{api: awsconn.S3(session), bucket: resource.Get("bucket").Text(), owner: unlessZero(resource.Get(ownerName).Text())}
 }
 
 // An answer is what one read returned. It has no rules if the bucket has none,

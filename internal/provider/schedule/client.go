@@ -28,7 +28,7 @@ type client struct {
 }
 
 func newClient(session awsconn.Session, m *model) client {
-	return client{api: session.AutoScaling(), group: m.Group.ValueString(), name: m.Name.ValueString()}
+	return client{api: awsconn.AutoScaling(session), group: m.Group.ValueString(), name: m.Name.ValueString()}
 }
 
 // isNotFound has to go by wording: Auto Scaling reports a missing group or

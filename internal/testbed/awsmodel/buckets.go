@@ -74,6 +74,13 @@ func (m *Model) SetRules(name string, rules ...string) error {
 	return errorOf(m.putLifecycle(b, Request{Target: name, Body: body}))
 }
 
+// SetMinimumSize changes the minimum size for transitions of a bucket's rules.
+func (m *Model) SetMinimumSize(name, size string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.buckets[name].current.minimumSize = size
+}
+
 func errorOf(answer reply) error {
 	if refused, ok := answer.body.(refusal); ok {
 		return fmt.Errorf("%s: %s", refused.Code, refused.Message)
