@@ -47,14 +47,14 @@ func (s *settings) findRegion(ctx context.Context) (string, error) {
 // load lays the block over the environment and the shared files. It opens no
 // connection.
 func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config, error) {
-	var retries retryPolicy
+	retries := new(retryPolicy)
 	loaded, err := config.LoadDefaultConfig(ctx, s.credentialOptions, s.transportOptions, func(o *config.LoadOptions) error {
 		o.Region, o.DefaultRegion = s.region, fallbackRegion
 		o.SharedConfigProfile = s.profile
 		o.SharedConfigFiles, o.SharedCredentialsFiles = expandPaths(s.configFiles), expandPaths(s.credentialsFiles)
 		o.Logger = logging.Nop{}
 		// The policy is filled in below, from what this call reads.
-		o.Retryer = func() aws.Retryer { return retries.retryer() }
+		o.Retryer = retries.retryer
 		if s.fips {
 			o.UseFIPSEndpoint = aws.FIPSEndpointStateEnabled
 		}
@@ -70,7 +70,7 @@ func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config,
 	if err != nil {
 		return aws.Config{}, fmt.Errorf("reading the AWS settings: %w", err)
 	}
-	retries = s.retryPolicy(loaded.ConfigSources)
+	*retries = s.retryPolicy(loaded.ConfigSources)
 	return loaded, nil
 }
 

@@ -43,7 +43,7 @@ func (s *settings) retryPolicy(sources []any) retryPolicy {
 	return retryPolicy{attempts: cmp.Or(attempts, defaultAttempts), tokens: s.retryTokens, adaptive: mode == aws.RetryModeAdaptive}
 }
 
-func (p retryPolicy) retryer() aws.Retryer {
+func (p *retryPolicy) retryer() aws.Retryer {
 	standard := func(o *retry.StandardOptions) {
 		o.MaxAttempts, o.Backoff, o.RateLimiter = p.attempts, retry.BackoffDelayerFunc(retryDelay), ratelimit.None
 		// S3 says this while another setting of the same bucket is being written.
