@@ -49,6 +49,7 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	}
 	addTargetFlags(cmd, &options.Target)
 	flags := cmd.Flags()
+	flags.BoolVar(&options.TimeTravel, "time-travel", false, "add steps in which the provider's clock jumps (Linux on amd64)")
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
 	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")
@@ -67,6 +68,7 @@ func addTargetFlags(cmd *cobra.Command, target *checker.Target) {
 	cmd.Flags().BoolVar(&target.Disposable, "disposable", false,
 		"give the provider your environment and the examples' provider block. This is your word\n"+
 			"that the target may be damaged: a create may overwrite an object that exists")
+	cmd.Flags().StringVar(&target.From, "from", "", "also check that states written by `OLD_PROVIDER` open and plan no change")
 	addCallTimeoutFlag(cmd, target)
 }
 

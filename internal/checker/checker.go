@@ -39,6 +39,11 @@ type Target struct {
 	// block. It is the user's word that whatever those reach may be damaged.
 	Disposable  bool
 	CallTimeout time.Duration
+	// From is an older version of the provider, in any form of Provider, whose
+	// states the upgrade rule opens. It may be empty.
+	From string
+	// TimeTravel allows steps in which the provider's clock jumps.
+	TimeTravel bool
 	// Start starts the provider's process, if the plain way will not do.
 	Start process.Starter
 }

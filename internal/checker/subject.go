@@ -19,12 +19,15 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/checker/settings"
 )
 
 // A subject is one resource type under test, with all that the search knows of it.
 type subject struct {
 	name     string
 	examples []examples.Example
+	// settings is set before the search starts.
+	settings settings.Resource
 	// resource and generator are nil until they are needed.
 	resource  *schema.Resource
 	generator *generate.Generator

@@ -63,6 +63,8 @@ type Resource struct {
 	// CommonRejection is the kind of error that came most often.
 	CommonRejection string   `json:"common_rejection,omitempty"`
 	NeverExercised  []string `json:"never_exercised"`
+	// RulesNotChecked gives the reason for each rule that was on, and could not be judged.
+	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
 }
 
 // A Finding is one cause of broken rules.
