@@ -6,9 +6,14 @@ ifeq ($(shell command -v go),)
 $(error Go is missing: install $(GO_VERSION) or later from https://go.dev/dl)
 endif
 
+# Everything but the race tests is compiled as it is shipped, so that builds,
+# linters and packages share one set of compiled dependencies.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 FETCH := go run ./internal/testbed/cmd/fetch
 # Go's test cache does not see which CLI a run used.
-TEST := go test -race -count=1 -timeout 15m
+TEST := CGO_ENABLED=1 go test -race -count=1 -timeout 15m
 # The packages whose tests depend on the CLI.
 UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/...
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -16,11 +17,17 @@ const ProviderPackage = "cmd/terraform-provider-asplanned"
 // would hide Go's caches.
 var startEnvironment = os.Environ()
 
+// BuildEnvironment is the environment in which Go compiles as it does for a
+// release, and so finds what it has compiled before.
+func BuildEnvironment() []string {
+	return slices.Concat(startEnvironment, []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false"})
+}
+
 // Go runs the go command and returns what it printed.
 func Go(ctx context.Context, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env, cmd.Stderr = startEnvironment, &stderr
+	cmd.Env, cmd.Stderr = BuildEnvironment(), &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, strings.TrimSpace(stderr.String()))
