@@ -15,9 +15,9 @@ FETCH := go run ./internal/testbed/cmd/fetch
 # Go's test cache does not see which CLI a run used.
 TEST := CGO_ENABLED=1 go test -race -count=1 -timeout 15m
 # The packages whose tests depend on the CLI.
-UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/...
+UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/... ./internal/adopt/...
 
-.PHONY: build test demo bench compare lint docs
+.PHONY: build test demo bench compare lint docs dist
 
 build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -25,7 +25,7 @@ build: ## Build the programs into bin/
 test: tools-test ## Run every test, on Terraform and OpenTofu, and the cases on the oldest Terraform
 	$(TEST) ./...
 	ASPLANNED_TEST_CLI=tofu $(TEST) $(UNDER_CLI)
-	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' ./internal/provider/...
+	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' $(UNDER_CLI)
 
 demo: tools-demo ## Show the official providers' faults beside ours; SCENES picks some
 	@go run ./internal/testbed/cmd/demo $(SCENES)
@@ -46,6 +46,13 @@ lint: tools-lint tools-docs ## Check types, style, generated docs and go.mod
 
 docs: tools-docs ## Generate the reference pages
 	go run ./internal/testbed/cmd/docs
+
+VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' internal/release/release.go)
+
+dist: tools-dist ## Build the release archives into dist/; TARGETS picks platforms, as in linux_amd64,darwin_arm64
+	sed '$(if $(TARGETS),s/&targets \[.*/\&targets [$(TARGETS)]/)' .goreleaser.yaml | \
+		ASPLANNED_VERSION=$(VERSION) "$$($(FETCH) dist goreleaser)" release --snapshot --clean --config -
+	cp terraform-registry-manifest.json dist/terraform-provider-asplanned_$(VERSION)_manifest.json
 
 tools-%:
 	@$(FETCH) $*

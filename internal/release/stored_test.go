@@ -1,0 +1,91 @@
+package release_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/testbed/awsmodel"
+	"terraform.local/asplanned/internal/testbed/awstest"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
+)
+
+var store = flag.Bool("store", false, "write the state of each stored configuration that has none")
+
+var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// Today's provider first takes the steps that made the stored state, which also
+// puts the objects on the servers. The stored state then takes the place of
+// today's. It must plan the same, and one refresh must bring it to the same
+// attributes and private data, so a new format needs a migration.
+func TestStoredStatesOpenWhole(t *testing.T) {
+	t.Parallel()
+	folders, err := filepath.Glob(filepath.Join(repository, "testdata/stored/*/provider"))
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("found %v: %v", folders, err)
+	}
+	for _, folder := range folders {
+		version := filepath.Base(filepath.Dir(folder))
+		t.Run(version, func(t *testing.T) {
+			c := sharedCluster(t)
+			_, err := c.Create(t.Context(), "/api/v1/namespaces", "metadata: {name: stored-"+strings.ReplaceAll(version, ".", "-")+"}")
+			must(t, err)
+			b := awstest.New(t, awsmodel.Options{})
+			b.Write("provider.tf", cli.Requiring(release.Name)+fmt.Sprintf(
+				"provider \"asplanned\" {\nkubernetes { config_path = %q }\naws {\n%s\n}\n}\n", c.Kubeconfig, b.Model.Arguments(awsmodel.Region)))
+			b.Converge(clitest.ReadFile(t, filepath.Join(folder, "main.tf")))
+			b.Clock.Advance(48 * time.Hour)
+			b.Apply("-refresh-only")
+			today, err := b.State()
+			must(t, err)
+
+			file := filepath.Join(folder, cli.StateFile)
+			if _, err := os.Stat(file); *store && os.IsNotExist(err) {
+				must(t, os.WriteFile(file, []byte(clitest.ReadFile(t, filepath.Join(b.Dir, cli.StateFile))), 0o644))
+			}
+			stored := clitest.ReadFile(t, file)
+			b.Write(cli.StateFile, stored)
+			b.Write(cli.StateFile, withUIDsOf(t, today, b, stored))
+
+			// Without a refresh, only private data says that the rotation is due.
+			due := map[string]string{"time_rotating.due": "delete,create"}
+			b.ExpectPlan(due, "-refresh=false")
+			b.ExpectPlan(due)
+			b.Apply("-refresh-only")
+			opened, err := b.State()
+			must(t, err)
+			if diff := cmp.Diff(today, opened, cmp.Transformer("text", func(b []byte) string { return string(b) })); diff != "" {
+				t.Errorf("the stored state (+) did not come to today's (-):\n%s", diff)
+			}
+		})
+	}
+}
+
+// withUIDsOf gives the module's state, whose text is stored, the UIDs that this
+// cluster drew for the same objects.
+func withUIDsOf(t *testing.T, today map[string]cli.Instance, b *awstest.Bed, stored string) string {
+	t.Helper()
+	instances, err := b.State()
+	must(t, err)
+	for address, instance := range instances {
+		if old := uid.Find(instance.Private); old != nil {
+			drawn := uid.Find(today[address].Private)
+			stored = strings.NewReplacer(
+				string(old), string(drawn),
+				base64.StdEncoding.EncodeToString(instance.Private), base64.StdEncoding.EncodeToString(bytes.ReplaceAll(instance.Private, old, drawn)),
+			).Replace(stored)
+		}
+	}
+	return stored
+}
