@@ -7,13 +7,16 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/report"
 )
 
 // conclude turns the search's suspects into findings, and saves them.
 func (s *session) conclude(ctx context.Context, subjects []*subject, options Options) ([]report.Finding, error) {
 	var suspects []*suspect
+	fixed := map[string]generate.Fixed{}
 	for _, subject := range subjects {
+		fixed[subject.name] = subject.settings.Fixed
 		suspects = append(suspects, subject.suspects...)
 	}
 	if len(suspects) == 0 {
@@ -29,7 +32,7 @@ func (s *session) conclude(ctx context.Context, subjects []*subject, options Opt
 	shrinkErr := inParallel(s, suspects, func(e *engine.Engine, one *suspect) error {
 		limited, cancel := context.WithTimeout(shrinking, share)
 		defer cancel()
-		return (&shrinker{engine: e, best: one, strandings: s.mostStranded()}).run(ctx, limited)
+		return (&shrinker{engine: e, best: one, fixed: fixed[one.resource.Name], strandings: s.mostStranded()}).run(ctx, limited)
 	})
 
 	var drafts []*draft

@@ -21,6 +21,7 @@ const (
 type shrinker struct {
 	engine *engine.Engine
 	best   *suspect
+	fixed  generate.Fixed
 	// strandings is how many more objects it may fail to delete.
 	strandings int
 	err        error
@@ -96,7 +97,7 @@ func (k *shrinker) run(ctx, limited context.Context) error {
 		}
 	}
 	unshrunk := *k.best
-	generate.Shrink(limited, k.best.resource, k.best.scenario, fails)
+	generate.Shrink(limited, k.best.resource, k.fixed, k.best.scenario, fails)
 	k.best.shrunk = going()
 	if !steady() {
 		// A smaller scenario has failed by luck.

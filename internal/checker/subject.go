@@ -149,6 +149,7 @@ func (s *session) prepare(subject *subject, options Options) (err error) {
 	}
 	subject.generator = generate.New(subject.resource, generate.Options{
 		Seed: options.Seed, Examples: configs, CreateOnly: !s.Apply, RealTarget: s.Disposable,
+		Hints: subject.settings.Hints, Fixed: subject.settings.Fixed,
 	})
 	return nil
 }

@@ -14,6 +14,9 @@ const deepestDynamic = 2
 
 // build makes a value for a place. Below it, only what is needed is always set.
 func (g *Generator) build(path scenario.Path, depth int) scenario.Value {
+	if v, ok := g.hinted(path, scenario.Value{}); ok {
+		return v
+	}
 	shape := path.Shape(g.resource.Object)
 	switch {
 	case kindOf(shape.Type) != scenario.Null:

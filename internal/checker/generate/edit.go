@@ -61,7 +61,11 @@ func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Va
 // favour prefers edits that get through and have seldom been tried.
 func (g *Generator) favour(e edit) float64 {
 	key := g.keyOf(e)
-	return appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
+	weight := appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
+	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.awaitsHint(key.slot) {
+		weight *= 10
+	}
+	return weight
 }
 
 // edit makes count edits, each at a place of its own.
@@ -69,7 +73,7 @@ func (g *Generator) edit(config scenario.Value, count int) (scenario.Value, []ch
 	var changes []change
 	for range count {
 		choices := slices.DeleteFunc(g.possibleEdits(config), func(e edit) bool {
-			return slices.ContainsFunc(changes, func(c change) bool { return e.path.Within(c.path) || c.path.Within(e.path) })
+			return g.options.Fixed.covers(e.path) || slices.ContainsFunc(changes, func(c change) bool { return e.path.Within(c.path) || c.path.Within(e.path) })
 		})
 		if len(choices) == 0 {
 			break
@@ -105,7 +109,7 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 		size := len(v.Items) + len(v.Fields)
 		open := (shape.IsSequence() || shape.IsMap() || shape.IsDynamic()) && (v.Kind == scenario.Sequence || v.Kind == scenario.Mapping)
 		room := open && size < mostElements && (!shape.IsBlock() || shape.Field.MaxItems == 0 || size < shape.Field.MaxItems)
-		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3, alter)
+		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3 || g.hints[path.Slot(g.resource.Object)] != nil, alter)
 		offer(v.Kind == scenario.String && !v.Secret && len(respellings(v.Text)) > 0, respell)
 		offer(g.removable(config, path), remove)
 		offer(open && size > 0 && !shape.IsBlock(), empty)
@@ -120,20 +124,25 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 func (g *Generator) removable(config scenario.Value, path scenario.Path) bool {
 	shape := path.Shape(g.resource.Object)
 	if shape.IsField() {
-		return !shape.Field.Needed()
+		return !shape.Field.Needed() && !g.options.Fixed.covers(path)
 	}
 	parent, _ := config.At(path.Parent())
 	return !path.Parent().Shape(g.resource.Object).Type.IsTupleType() && (!shape.IsBlock() || len(parent.Items) > shape.Field.MinItems || shape.Field.Nesting == schema.Map)
 }
 
 func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []change) {
+	if g.options.Fixed.covers(e.path) {
+		return config, nil
+	}
 	current, _ := config.At(e.path)
 	var next, added scenario.Value
 	switch e.operation {
 	case set:
 		next = g.build(e.path, 0)
 	case alter:
-		if current.IsPrimitive() && (!e.path.Shape(g.resource.Object).IsDynamic() || g.chance(0.8)) {
+		if v, ok := g.hinted(e.path, current); ok {
+			next = v
+		} else if current.IsPrimitive() && (!e.path.Shape(g.resource.Object).IsDynamic() || g.chance(0.8)) {
 			next = g.choose(e.path, current.Kind, current)
 		} else {
 			next = g.build(e.path, 0)
@@ -198,7 +207,7 @@ func (g *Generator) accommodate(config scenario.Value, path scenario.Path, chang
 	}
 	for _, name := range g.companions[slot] {
 		sibling := path.Parent().Key(name)
-		if v, _ := config.At(sibling); v.Kind == scenario.Null && !slices.Contains(g.conflicts[slot], name) && g.chance(0.8) {
+		if v, _ := config.At(sibling); v.Kind == scenario.Null && !slices.Contains(g.conflicts[slot], name) && !g.options.Fixed.covers(sibling) && g.chance(0.8) {
 			value := g.build(sibling, 0)
 			config, changes = config.With(sibling, value), append(changes, g.changeAt(sibling, set, value))
 		}

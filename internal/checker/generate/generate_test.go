@@ -122,7 +122,7 @@ func TestShrinkingLeavesOnlyWhatTheFailureNeeds(t *testing.T) {
 	}
 	all := accepted(Options{Seed: 1}, 1500)
 	largest := slices.MaxFunc(slices.DeleteFunc(all, func(s scenario.Scenario) bool { return !fails(s) }), func(a, b scenario.Scenario) int { return a.Size() - b.Size() })
-	shrunk := Shrink(t.Context(), resource, largest, fails)
+	shrunk := Shrink(t.Context(), resource, nil, largest, fails)
 	config := shrunk.Steps[0].Config
 	if len(shrunk.Steps) != 1 || !slices.Equal(config.Keys(), []string{"length", "note", "rule"}) || len(config.Unknowns()) != 1 || len(config.Fields["note"].Text) > 1 {
 		t.Errorf("shrunk to %d steps, from %s", len(shrunk.Steps), config)
@@ -147,6 +147,48 @@ func TestAnExamplesPathsAreMovedIntoTheWorkingDirectory(t *testing.T) {
 	for given, want := range map[string]string{"/etc/motd": "etc/motd", "../../a": "a", "./a": "./a", "~/a": "~/a"} {
 		if got := Confine(scenario.Object(map[string]scenario.Value{"filename": scenario.Text(given)})).Fields["filename"].Text; got != want {
 			t.Errorf("%s became %s, want %s", given, got, want)
+		}
+	}
+}
+
+func TestFixedArgumentsNeverChangeAndAreNeverShrunk(t *testing.T) {
+	fixed := Fixed{"names": scenario.List(scenario.Text("x"), scenario.Text("y")), "length": scenario.Num("77"), "note": {}}
+	example := scenario.Object(map[string]scenario.Value{
+		"note": scenario.Text("n"), "rule": scenario.List(scenario.Object(map[string]scenario.Value{"days": scenario.Num("1")})),
+	})
+	for _, examples := range [][]scenario.Value{nil, {example}} {
+		all := accepted(Options{Seed: 1, Fixed: fixed, Examples: examples}, 300)
+		all = append(all, Shrink(t.Context(), resource, fixed, all[299], func(scenario.Scenario) bool { return true }))
+		for _, s := range all {
+			for _, step := range s.Steps {
+				for name, want := range fixed {
+					if !step.Config.Fields[name].Equal(want) {
+						t.Fatalf("%s is not fixed in %s", name, step.Config)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestHintsAreTriedFirst(t *testing.T) {
+	all := accepted(Options{Seed: 1, Hints: map[string][]scenario.Value{
+		"rule.days": {scenario.Text("41"), scenario.Num("42")},
+		"note":      {scenario.Num("43")},
+		"names":     {scenario.List(scenario.Text("whole")), scenario.Text("element")},
+	}}, 20)
+	var seen strings.Builder
+	for _, s := range all {
+		for _, step := range s.Steps {
+			seen.WriteString(step.Config.String())
+		}
+	}
+	if first := all[0].Steps[0].Config.String(); !strings.Contains(first, "days = 41") {
+		t.Errorf("it starts with %s", first)
+	}
+	for _, want := range []string{"days = 42", `note = "43"`, `names = ["whole"]`, `"element"`} {
+		if !strings.Contains(seen.String(), want) {
+			t.Errorf("it never tried %s", want)
 		}
 	}
 }

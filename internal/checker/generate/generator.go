@@ -22,6 +22,9 @@ type Options struct {
 	CreateOnly bool
 	// RealTarget keeps every number modest, since it may cost money.
 	RealTarget bool
+	// Hints holds values to try first, by slot.
+	Hints map[string][]scenario.Value
+	Fixed Fixed
 }
 
 // A Generator is for one resource type and one goroutine at a time.
@@ -38,6 +41,7 @@ type Generator struct {
 	attempt  scenario.Value
 	culprits []string
 	pools    map[poolKey]*pool
+	hints    map[string][]*hint
 	// edits tallies each kind of edit at each slot, and tried counts the attempts.
 	edits map[editKey]tally
 	tried map[editKey]int
@@ -65,9 +69,10 @@ type Trial struct {
 func New(resource *schema.Resource, options Options) *Generator {
 	name := fnv.New64a()
 	name.Write([]byte(resource.Name))
+	options.Examples = each(options.Examples, options.Fixed.impose)
 	g := &Generator{
 		resource: resource, options: options, random: rand.New(rand.NewPCG(options.Seed, name.Sum64())),
-		pools: map[poolKey]*pool{}, edits: map[editKey]tally{}, tried: map[editKey]int{},
+		pools: map[poolKey]*pool{}, hints: newHints(options.Hints), edits: map[editKey]tally{}, tried: map[editKey]int{},
 		conflicts: map[string][]string{}, companions: map[string][]string{}, wanted: map[string]int{}, exercised: map[string]bool{},
 	}
 	for _, example := range options.Examples {
@@ -147,14 +152,16 @@ func (g *Generator) start() (scenario.Value, []change) {
 
 // fromScratch sets what is required, and guesses at what else may be needed.
 func (g *Generator) fromScratch() (scenario.Value, []change) {
-	config := g.build(nil, 0)
+	config := g.options.Fixed.impose(g.build(nil, 0))
 	changes := g.allNew(config)
-	optional := slices.DeleteFunc(g.settable(nil), func(key string) bool { return config.Fields[key].Kind != scenario.Null })
+	optional := slices.DeleteFunc(g.settable(nil), func(key string) bool {
+		return config.Fields[key].Kind != scenario.Null || g.options.Fixed.covers(scenario.Path{}.Key(key))
+	})
 	if g.made == 0 || len(optional) == 0 {
 		return config, changes
 	}
 	for range min(len(g.wanted), 1) + g.few() {
-		path := scenario.Path{}.Key(weighted(g.random, optional, func(key string) float64 { return 1 + 10*float64(min(g.wanted[key], 3)) }))
+		path := scenario.Path{}.Key(weighted(g.random, optional, func(key string) float64 { return 1 + 10*float64(min(g.wanted[key], 3)+len(g.hints[key])) }))
 		var made []change
 		config, made = g.perform(config, edit{path, set})
 		changes = append(changes, made...)
@@ -173,12 +180,14 @@ func (g *Generator) mend() (scenario.Value, []change) {
 			config = config.With(path, g.build(path, 0))
 		}
 	}
+	config = g.options.Fixed.impose(config)
 	return config, g.allNew(config)
 }
 
 // allNew makes every argument a suspect in case of a rejection.
 func (g *Generator) allNew(config scenario.Value) []change {
-	return each(config.Keys(), func(key string) change { return g.changeAt(scenario.Path{}.Key(key), set, config.Fields[key]) })
+	free := slices.DeleteFunc(config.Keys(), func(key string) bool { return g.options.Fixed.covers(scenario.Path{}.Key(key)) })
+	return each(free, func(key string) change { return g.changeAt(scenario.Path{}.Key(key), set, config.Fields[key]) })
 }
 
 func (g *Generator) pool(path scenario.Path, kind scenario.Kind) *pool {

@@ -69,7 +69,7 @@ func (g *Generator) pickPlaces(config scenario.Value) []scenario.Path {
 // hideable reports whether a configuration can leave the place unknown. Blocks
 // can be only all at once, through a dynamic block.
 func (g *Generator) hideable(config scenario.Value, path scenario.Path) bool {
-	if len(path) == 0 {
+	if len(path) == 0 || g.options.Fixed.covers(path) {
 		return false
 	}
 	v, present := config.At(path)

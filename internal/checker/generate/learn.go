@@ -244,7 +244,7 @@ func (g *Generator) unexercised(object *schema.Object, prefix string) []string {
 	var slots []string
 	for _, field := range object.Fields {
 		switch slot := prefix + field.Name; {
-		case !isArgument(field, prefix == ""):
+		case !isArgument(field, prefix == ""), g.options.Fixed.covers(scenario.Path{}.Key(slot)):
 		case !g.exercised[slot]:
 			slots = append(slots, slot)
 		case field.Nested != nil:

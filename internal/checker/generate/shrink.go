@@ -9,11 +9,11 @@ import (
 )
 
 // Shrink returns the smallest scenario that it reaches from s by steps that all
-// still fail, before ctx ends.
-func Shrink(ctx context.Context, resource *schema.Resource, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+// still fail, before ctx ends. It leaves the fixed arguments alone.
+func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
 	// After a success the scan goes on from the same position, so that what has
 	// just been refused is not tried again until the next round.
-	candidates := smaller(resource, s)
+	candidates := smaller(resource, fixed, s)
 	for position, improved := 0, false; ctx.Err() == nil; position++ {
 		if position >= len(candidates) {
 			if !improved || len(candidates) == 0 {
@@ -23,7 +23,7 @@ func Shrink(ctx context.Context, resource *schema.Resource, s scenario.Scenario,
 		}
 		if stillFails(candidates[position]) {
 			s, improved = candidates[position], true
-			candidates = smaller(resource, s)
+			candidates = smaller(resource, fixed, s)
 			position--
 		}
 	}
@@ -31,7 +31,7 @@ func Shrink(ctx context.Context, resource *schema.Resource, s scenario.Scenario,
 }
 
 // smaller lists scenarios that are simpler than s, the boldest first.
-func smaller(resource *schema.Resource, s scenario.Scenario) []scenario.Scenario {
+func smaller(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
 	var all []scenario.Scenario
 	if s.Unhurried {
 		all = append(all, scenario.Scenario{Resource: s.Resource, Steps: s.Steps})
@@ -52,13 +52,13 @@ func smaller(resource *schema.Resource, s scenario.Scenario) []scenario.Scenario
 	}
 	everywhere(scenario.Value.Known)
 	var seen []scenario.Path
-	eachPlace(s, func(_ int, path scenario.Path, _ scenario.Value) {
+	eachPlace(s, fixed, func(_ int, path scenario.Path, _ scenario.Value) {
 		if !slices.ContainsFunc(seen, func(other scenario.Path) bool { return slices.Equal(path, other) }) {
 			seen = append(seen, path)
 			everywhere(func(config scenario.Value) scenario.Value { return config.Without(path) })
 		}
 	})
-	eachPlace(s, func(step int, path scenario.Path, v scenario.Value) {
+	eachPlace(s, fixed, func(step int, path scenario.Path, v scenario.Value) {
 		config := s.Steps[step].Config
 		if len(s.Steps) > 1 {
 			inStep(step, config.Without(path))
@@ -85,10 +85,10 @@ func smaller(resource *schema.Resource, s scenario.Scenario) []scenario.Scenario
 	return slices.DeleteFunc(all, func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
 }
 
-func eachPlace(s scenario.Scenario, visit func(step int, path scenario.Path, v scenario.Value)) {
+func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scenario.Path, v scenario.Value)) {
 	for i, step := range s.Steps {
 		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
-			if len(path) > 0 {
+			if len(path) > 0 && !fixed.covers(path) {
 				visit(i, path, v)
 			}
 		})
