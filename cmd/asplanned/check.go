@@ -13,6 +13,7 @@ import (
 	"terraform.local/asplanned/internal/checker"
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/settings"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -56,7 +57,13 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	flags.IntVar(&options.Scenarios, "scenarios", 0, "stop early, after `N` scenarios for each type")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the same `N` gives the same scenarios (default random)")
 	flags.IntVar(&options.Workers, "workers", 0, "run `N` provider processes (default one for each core up to 8, or 1 with --disposable)")
-	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings and the journal")
+	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings, the results and the journal")
+	flags.StringVar(&options.Settings, "settings", "", "read this `FILE` (default "+settings.FileName+" in EXAMPLES_DIR, the provider's folder or the working folder)")
+	flags.BoolVar(&options.NoSettings, "no-settings", false, "read no settings file")
+	cmd.MarkFlagsMutuallyExclusive("settings", "no-settings")
+	flags.Func("shard", "do job `I/N` of a CI matrix: a part of the types or, with more jobs than types, another seed", func(text string) error {
+		return options.Shard.UnmarshalText([]byte(text))
+	})
 	flags.StringVar(&format, "format", "text", "`FORMAT` of the report: "+strings.Join(report.FormatNames(), " or "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd

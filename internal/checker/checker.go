@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"path"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/process"
@@ -44,6 +46,9 @@ type Target struct {
 	From string
 	// TimeTravel allows steps in which the provider's clock jumps.
 	TimeTravel bool
+	// Env holds NAME=VALUE entries that the provider gets in any case. Those named
+	// TF_VAR_ also set variables.
+	Env []string
 	// Start starts the provider's process, if the plain way will not do.
 	Start process.Starter
 }
@@ -53,6 +58,12 @@ type Options struct {
 	Target
 	// Resources holds patterns for path.Match.
 	Resources []string
+	// Shard takes a part of those types, and Narrow, unless it is nil, a part of that.
+	Shard  report.Shard
+	Narrow func(types []string) []string
+	// Settings names the settings file, in place of the one that would be found.
+	Settings   string
+	NoSettings bool
 	// Budget is the time for the search, and ShrinkLimit for shrinking afterwards.
 	Budget, ShrinkLimit time.Duration
 	// Scenarios ends the search of a resource after so many, unless it is zero.
@@ -60,7 +71,7 @@ type Options struct {
 	Seed      uint64
 	// Workers is the number of provider processes.
 	Workers int
-	// Out receives the findings and the journal.
+	// Out receives the findings, the results and the journal.
 	Out string
 	// Progress is called often, from one goroutine at a time.
 	Progress func(report.Progress)
@@ -75,6 +86,8 @@ func (o Options) withDefaults() (Options, error) {
 	switch {
 	case o.Budget < 0 || o.ShrinkLimit < 0 || o.CallTimeout < 0 || o.Workers < 0 || o.Scenarios < 0:
 		return o, errors.New("times and counts cannot be negative")
+	case slices.ContainsFunc(o.Env, func(entry string) bool { return strings.Index(entry, "=") < 1 }):
+		return o, errors.New("each entry of Env must have the form NAME=VALUE")
 	case o.Disposable && o.Examples == "" && len(o.Resources) == 0:
 		return o, errors.New("--disposable needs an examples folder or --resource, so that it never tries every type that your credentials can create")
 	}
@@ -98,24 +111,41 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	file, err := options.LoadSettings()
+	if err != nil {
+		return nil, err
+	}
 	options.Progress(report.Progress{Phase: "starting the provider"})
 	s, err := open(ctx, options.Target, options.Workers)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	subjects, err := s.selectSubjects(options.Resources)
-	if err != nil {
+	if err := s.useSettings(file); err != nil {
+		return nil, err
+	}
+	result := &report.Report{
+		Version: report.Version, Provider: s.provider.String(), Seed: options.Seed, Shard: options.Shard, Applied: options.Apply, Settings: file.Name,
+	}
+	var types []string
+	if types, options.Seed, err = s.chooseTypes(options); err != nil {
+		return nil, err
+	}
+	if err := s.readProviderBlock(s.examples); err != nil {
 		return nil, err
 	}
 	if err := s.connect(ctx, options.Out); err != nil {
 		return nil, err
 	}
+	subjects, err := s.setUp(ctx, types, options)
+	if err != nil {
+		return s.abandon(ctx, options.Out, err)
+	}
 
-	result := &report.Report{Version: report.Version, Provider: s.provider.String(), Seed: options.Seed, Applied: options.Apply}
 	if err = s.search(ctx, subjects, options); err == nil {
 		result.Findings, err = s.conclude(ctx, subjects, options)
 	}
+	file.Accept(result.Findings)
 	for _, subject := range subjects {
 		result.Resources = append(result.Resources, subject.summary(result.Findings, options.Apply))
 		result.Lifecycles += subject.counts.Lifecycles
@@ -124,5 +154,9 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: s.secrets.redact(skip.Reason)})
 	}
 	result.Interrupted = ctx.Err() != nil
-	return result, s.secrets.redactError(errors.Join(err, s.finish(ctx, result, options.Out)))
+	result.Acceptances = listAcceptances(result, file.Accepted, options.Target)
+	if err = s.secrets.redactError(errors.Join(err, s.finish(ctx, result, options.Out))); err != nil {
+		result.Failure = err.Error()
+	}
+	return result, errors.Join(err, saveResults(result, options.Out))
 }

@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
 )
 
 // Replay plays a saved finding once, and reports each rule that it breaks now.
@@ -27,11 +28,11 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 	if err != nil {
 		return nil, "", fmt.Errorf("%s is not a finding's folder: %w", dir, err)
 	}
-	file, err := scenario.Parse(content, os.LookupEnv)
+	file, err := scenario.Parse(content, target.lookupEnv)
 	if err != nil {
 		return nil, "", fmt.Errorf("reading %s: %w", name, err)
 	}
-	if file.Applied && !target.Apply {
+	if (file.Applied || len(file.Prerequisites) > 0) && !target.Apply {
 		return nil, "", errors.New("this finding shows only if its steps are applied: add --apply")
 	}
 	if target.Provider == "" {
@@ -40,7 +41,7 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		}
 	}
 	target.Provider = cmp.Or(target.Provider, file.Provider)
-	s, err := openAgain(ctx, target, dir, file.Examples)
+	s, err := openAgain(ctx, target, dir, target.Examples, file.Examples)
 	if err != nil {
 		return nil, "", err
 	}
@@ -49,14 +50,16 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 	if err != nil {
 		return nil, "", err
 	}
-	for i, step := range file.Scenario.Steps {
-		if _, err := scenario.Decode(step.Config, resource.Object); err != nil {
-			return nil, "", fmt.Errorf("step %d does not fit this provider's schema: %w", i+1, err)
-		}
-	}
 	s.secrets = s.secrets.with(file.Scenario.Secrets()...)
 	if err := s.connect(ctx, dir); err != nil {
 		return nil, "", err
+	}
+	if file.Scenario, err = s.recreate(ctx, file); err == nil {
+		err = fitsSchema(file.Scenario, resource)
+	}
+	if err != nil {
+		result, err = s.abandon(ctx, dir, err)
+		return result, "", err
 	}
 
 	outcome, err := s.engines[0].Play(ctx, resource, file.Scenario, time.Time{})
@@ -75,6 +78,15 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		rejection = fmt.Sprintf("the provider rejects step %d: %s", r.Step+1, report.Printable(reason))
 	}
 	return result, rejection, s.secrets.redactError(errors.Join(err, s.finish(ctx, result, dir)))
+}
+
+func fitsSchema(s scenario.Scenario, resource *schema.Resource) error {
+	for i, step := range s.Steps {
+		if _, err := scenario.Decode(step.Config, resource.Object); err != nil {
+			return fmt.Errorf("step %d does not fit this provider's schema: %w", i+1, err)
+		}
+	}
+	return nil
 }
 
 // openAgain opens the provider of an earlier run. If the target is disposable,
@@ -112,5 +124,6 @@ func (s *session) readProviderBlockIn(folder string) (err error) {
 	if err != nil {
 		return err
 	}
+	set.UseEnvironment(s.lookupEnv)
 	return s.readProviderBlock(set)
 }

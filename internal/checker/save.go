@@ -22,8 +22,9 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 	for n := 2; !replaceable(d.Dir) || slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Dir == d.Dir }); n++ {
 		d.Dir = fmt.Sprintf("%s-%d", base, n)
 	}
-	file := scenario.File{Scenario: d.scenario, Origin: scenario.Origin{Provider: s.provider.Argument, Rule: string(d.Rule), Applied: s.Apply}}
-	if first := d.outcome.Events[d.violation.Event]; d.violation.Event == 0 && first.Action == "" && first.Command == engine.Apply {
+	d.repro = s.standalone(d.repro)
+	file := scenario.File{Scenario: d.repro.Scenario, Prerequisites: d.repro.SavedPrerequisites(), Origin: scenario.Origin{Provider: s.provider.Argument, Rule: string(d.Rule), Applied: s.Apply}}
+	if first := d.outcome.Events[d.violation.Event]; d.violation.Event == 0 && len(file.Prerequisites) == 0 && first.Action == "" && first.Command == engine.Apply {
 		// It failed in its very first plan, so neither replay nor the reader need apply.
 		file.Applied, d.events[0].Command = false, engine.Plan
 	}
@@ -39,7 +40,7 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 		file.Examples = s.Examples
 		reproduction.Needs = append(reproduction.Needs, "The provider block is left out, since it may hold credentials. Put yours in `provider.tf`.")
 	}
-	for i := range d.scenario.Secrets() {
+	for i := range d.repro.Secrets() {
 		reproduction.Needs = append(reproduction.Needs, fmt.Sprintf("A sensitive value from the examples is left out. Set `TF_VAR_%s` to it.", scenario.SecretVariable(i)))
 	}
 	saved, err := file.Marshal()

@@ -20,6 +20,7 @@ import (
 	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/wire"
 )
 
@@ -40,6 +41,9 @@ type session struct {
 	engines []*engine.Engine
 	journal *journal.Journal
 
+	settings      *settings.File
+	prerequisites map[*settings.Prerequisite]prerequisite
+
 	// first is the process that gave the schema, until an engine takes it over.
 	first *wire.Provider
 	// madeOut is the output folder, if it did not exist before.
@@ -49,7 +53,7 @@ type session struct {
 // open finds the provider and reads its schema and the examples. It configures
 // nothing yet.
 func open(ctx context.Context, target Target, workers int) (_ *session, err error) {
-	s := &session{Target: target, examples: &examples.Set{}, secrets: environmentSecrets(os.Environ())}
+	s := &session{Target: target, examples: &examples.Set{}, secrets: environmentSecrets(append(os.Environ(), target.Env...))}
 	if s.CallTimeout = cmp.Or(target.CallTimeout, DefaultCallTimeout); target.Disposable {
 		s.CallTimeout = cmp.Or(target.CallTimeout, DefaultDisposableCallTimeout)
 	}
@@ -61,6 +65,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 		if s.Examples, err = filepath.Abs(target.Examples); err != nil {
 			return nil, err
 		}
+		s.examples.UseEnvironment(target.lookupEnv)
 		projects = append(projects, target.Examples)
 	}
 	if s.scratch, err = makeScratch(); err != nil {
@@ -123,9 +128,9 @@ func makeScratch() (string, error) {
 // own variables stay behind, since they could lead a CLI to real state.
 func (s *session) environment(home string) []string {
 	if !s.Disposable {
-		return process.Scrubbed(home)
+		return append(process.Scrubbed(home), s.Env...)
 	}
-	return append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	return append(slices.DeleteFunc(append(os.Environ(), s.Env...), func(entry string) bool {
 		return slices.ContainsFunc([]string{"TF_CLI_", "TF_DATA_DIR=", "TF_WORKSPACE=", "TF_LOG", "TF_PLUGIN_CACHE", "TF_REATTACH", "TF_VAR_", "TF_ENCRYPTION="},
 			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	}), "TMPDIR="+home)
@@ -160,7 +165,7 @@ func (s *session) connect(ctx context.Context, out string) error {
 	if !s.Apply {
 		return nil
 	}
-	run := journal.Run{Provider: s.provider.Argument, Disposable: s.Disposable, Scratch: s.scratch}
+	run := journal.Run{Provider: s.provider.Argument, Disposable: s.Disposable, Scratch: s.scratch, Env: namesIn(s.Env)}
 	if s.block != nil {
 		run.Examples = s.Examples
 	}

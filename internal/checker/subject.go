@@ -58,19 +58,8 @@ type rejection struct {
 	text  string
 }
 
-// selectSubjects picks the types that match the patterns or, without any, those
-// in the examples or, without any, all. It evaluates their examples.
-func (s *session) selectSubjects(patterns []string) ([]*subject, error) {
-	names, err := selectTypes(s.catalog.Resources(), patterns, s.examples.Types(), s.Examples != "")
-	if err != nil {
-		for _, skip := range s.examples.Skipped {
-			err = fmt.Errorf("%w\n%s was not used: %s", err, skip.Where, skip.Reason)
-		}
-		return nil, err
-	}
-	if err := s.readProviderBlock(s.examples); err != nil {
-		return nil, err
-	}
+// newSubjects evaluates the examples of the types.
+func (s *session) newSubjects(names []string) (_ []*subject, err error) {
 	var subjects []*subject
 	inExamples := s.examples.Types()
 	for _, name := range names {
@@ -99,6 +88,8 @@ func (s *session) selectSubjects(patterns []string) ([]*subject, error) {
 	return subjects, nil
 }
 
+// selectTypes picks the types that match the patterns or, without any, those in
+// the examples or, without any, all.
 func selectTypes(all, patterns, inExamples []string, hasExamples bool) ([]string, error) {
 	if len(patterns) == 0 {
 		chosen := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return hasExamples && !slices.Contains(inExamples, name) })
@@ -230,7 +221,7 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 		because = " before the run ended"
 	}
 	switch {
-	case slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Resource == r.Resource && f.Severity == contract.Error }):
+	case slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Resource == r.Resource && f.Fails() }):
 		r.Status = report.Failed
 	case !subject.planned:
 		r.Status, r.Reason = report.NotChecked, "no configuration got as far as a plan"+because

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,6 +48,9 @@ func sweepJournal(ctx context.Context, dir string, target Target, result *report
 			target.Provider = j.Run.Provider
 		}
 		target.Apply, target.Disposable = true, j.Run.Disposable
+		if target.Env, err = takeAgain(j.Run.Env); err != nil {
+			return 0, err
+		}
 		s, err := openAgain(ctx, target, j.Run.Examples)
 		if err != nil {
 			return 0, err
@@ -56,7 +60,7 @@ func sweepJournal(ctx context.Context, dir string, target Target, result *report
 			return 0, err
 		}
 		s.useJournal(j)
-		if err := s.deleteAll(ctx); err != nil {
+		if err := errors.Join(s.deleteAll(ctx), s.deletePrerequisites(ctx)); err != nil {
 			return 0, err
 		}
 		deleted = len(before) - len(deletable(j))
@@ -68,14 +72,35 @@ func sweepJournal(ctx context.Context, dir string, target Target, result *report
 	return deleted, listLeftovers(j, result, filepath.Dir(dir), false)
 }
 
+func namesIn(environment []string) (names []string) {
+	for _, entry := range environment {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+// takeAgain requires each variable that a run was given, since without one the
+// provider might reach another target, and delete something there.
+func takeAgain(names []string) (environment []string, err error) {
+	for _, name := range names {
+		value, ok := os.LookupEnv(name)
+		if !ok {
+			return nil, fmt.Errorf("the run gave its provider the variable %s: set it as it was then, and sweep again", report.Printable(name))
+		}
+		environment = append(environment, name+"="+value)
+	}
+	return environment, nil
+}
+
 func deletable(j *journal.Journal) []journal.Entry {
 	return slices.DeleteFunc(j.Entries(), func(entry journal.Entry) bool { return entry.State == nil && entry.StateFile == "" })
 }
 
-// deleteAll tries once to delete each object in the journal.
+// deleteAll tries once to delete each object in the journal but the prerequisites.
 func (s *session) deleteAll(ctx context.Context) error {
 	return inParallel(s, deletable(s.journal), func(e *engine.Engine, entry journal.Entry) error {
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || entry.Prerequisite {
 			return nil //nolint:nilerr // the entry stays open, and is listed
 		}
 		return s.deleteEntry(ctx, e, entry)
@@ -104,7 +129,19 @@ func (s *session) finish(ctx context.Context, result *report.Report, out string)
 	}
 	retrying, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.CallTimeout)
 	defer cancel()
-	return errors.Join(s.deleteAll(retrying), listLeftovers(s.journal, result, out, s.Disposable), s.journal.Close())
+	return errors.Join(s.deleteAll(retrying), s.deletePrerequisites(context.WithoutCancel(ctx)),
+		listLeftovers(s.journal, result, out, s.Disposable), s.journal.Close())
+}
+
+// abandon is finish for a run that ends before its first scenario. There is a
+// report only if something is left behind.
+func (s *session) abandon(ctx context.Context, out string, cause error) (*report.Report, error) {
+	result := &report.Report{Version: report.Version, Provider: s.provider.String(), Applied: s.Apply, Interrupted: ctx.Err() != nil}
+	err := s.secrets.redactError(errors.Join(cause, s.finish(ctx, result, out)))
+	if len(result.Leftovers) == 0 {
+		return nil, err
+	}
+	return result, err
 }
 
 // listLeftovers adds a journal's open entries to a report. Those that nobody can

@@ -3,7 +3,6 @@ package examples
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -87,7 +86,7 @@ func nameAt(traversal hcl.Traversal, i int) string {
 
 // graft returns an object with a value added under a chain of names.
 func graft(object cty.Value, names []string, value cty.Value) cty.Value {
-	if len(names) == 0 {
+	if len(names) == 0 || names[0] == "" {
 		return value
 	}
 	attributes := map[string]cty.Value{}
@@ -132,6 +131,9 @@ func (m *module) lookUp(names []string, address string) (cty.Value, error) {
 		}
 		return cty.NilVal, fmt.Errorf("%s is not declared", address)
 	}
+	if object, ok := m.objects[names[0]+"."+names[1]]; ok {
+		return attributeOf(object, names[2], address)
+	}
 	// Another resource's argument is as good as a literal. What it computes is not.
 	argument := names[2]
 	if names[0] == "terraform_data" && argument == "output" {
@@ -142,7 +144,7 @@ func (m *module) lookUp(names []string, address string) (cty.Value, error) {
 			return m.evaluate(attribute.Expr, nil)
 		}
 	}
-	return cty.NilVal, fmt.Errorf("it needs %s, which only another object can give: write the value in its place", address)
+	return cty.NilVal, fmt.Errorf("it needs %s, which only another object can give: write the value in its place, or declare that object as a prerequisite", address)
 }
 
 func (m *module) variable(name string, settings hclsyntax.Attributes) (cty.Value, error) {
@@ -178,7 +180,7 @@ func (m *module) variable(name string, settings hclsyntax.Attributes) (cty.Value
 // environment, the default.
 func (m *module) input(name string, wanted cty.Type, fallback *hclsyntax.Attribute) (cty.Value, error) {
 	expr, inFile := m.inputs[name]
-	text, inEnvironment := os.LookupEnv("TF_VAR_" + name)
+	text, inEnvironment := m.lookupEnv("TF_VAR_" + name)
 	var diags hcl.Diagnostics
 	switch {
 	case inFile:

@@ -89,7 +89,7 @@ func TestAnExampleThatCannotBeUsedIsReportedWithItsReason(t *testing.T) {
 		`v = other_thing.o.id`:             "it needs other_thing.o.id",
 		`v = data.a.b.c`:                   "it needs data.a.b",
 		`v = nosuch(1)`:                    `no function named "nosuch"`,
-		`v = file("/dev/zero")`:            "not a plain file",
+		`v = file("/dev/zero")`:            "not a regular file",
 		`v = tonumber(var.hidden)`:         "Invalid function argument",
 		`rule {}`:                          "rule[0].n is required",
 		`v = `:                             "Invalid expression",

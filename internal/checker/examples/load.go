@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // A Set is the modules in a folder and below it.
@@ -41,10 +42,17 @@ type module struct {
 	// sources maps a provider's local name to its source address.
 	sources map[string]string
 	// resolved caches references. A nil entry is one that is being resolved.
-	resolved map[string]*resolution
+	resolved  map[string]*resolution
+	objects   Objects
+	lookupEnv func(string) (string, bool)
 }
 
-const largestFile = 16 << 20
+func newModule(dir string) *module {
+	return &module{
+		dir: dir, lookupEnv: os.LookupEnv, variables: map[string]*hclsyntax.Block{}, locals: map[string]hcl.Expression{},
+		inputs: map[string]hcl.Expression{}, sources: map[string]string{}, resolved: map[string]*resolution{},
+	}
+}
 
 // Load parses every module under root, which may also be one file. It refuses a
 // folder that looks like a live deployment.
@@ -120,10 +128,7 @@ func (s *Set) loadFiles(dir string, files []string) error {
 var backendInJSON = regexp.MustCompile(`(?s)"terraform"\s*:.*"(backend|cloud)"\s*:`)
 
 func (s *Set) parseModule(dir string, files []string) error {
-	m := &module{
-		dir: dir, variables: map[string]*hclsyntax.Block{}, locals: map[string]hcl.Expression{},
-		inputs: map[string]hcl.Expression{}, sources: map[string]string{}, resolved: map[string]*resolution{},
-	}
+	m := newModule(dir)
 	for _, name := range files {
 		file := filepath.Join(dir, name)
 		switch {
@@ -154,14 +159,7 @@ func (s *Set) parseModule(dir string, files []string) error {
 }
 
 func readFile(name string) ([]byte, error) {
-	info, err := os.Stat(name)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > largestFile {
-		return nil, fmt.Errorf("%s is not a plain file of at most %d MiB", name, largestFile>>20)
-	}
-	content, err := os.ReadFile(name)
+	content, err := hclfile.Read(name)
 	return bytes.TrimPrefix(content, []byte("\ufeff")), err
 }
 
@@ -172,9 +170,12 @@ func (s *Set) parse(file string) (*hclsyntax.Body, bool) {
 		s.Skipped = append(s.Skipped, Skip{file, err.Error()})
 		return &hclsyntax.Body{}, false
 	}
-	parsed, diags := hclsyntax.ParseConfig(content, file, hcl.InitialPos)
+	parsed, diags := hclfile.Parse(content, file)
 	if diags.HasErrors() {
 		s.Skipped = append(s.Skipped, Skip{file, diags.Error()})
+	}
+	if parsed == nil {
+		return &hclsyntax.Body{}, false
 	}
 	return parsed.Body.(*hclsyntax.Body), !diags.HasErrors()
 }

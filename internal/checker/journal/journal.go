@@ -33,6 +33,8 @@ type Run struct {
 	Examples   string `json:"examples,omitempty"`
 	Disposable bool   `json:"disposable"`
 	Scratch    string `json:"scratch"`
+	// Env names the variables that the provider was given on top of the usual ones.
+	Env []string `json:"env,omitempty"`
 }
 
 // A State is an object as Terraform stores it.
@@ -53,7 +55,9 @@ type Entry struct {
 	State  *State `json:"state,omitempty"`
 	// StateFile is where a real CLI records the object that it was asked to make.
 	StateFile string `json:"state_file,omitempty"`
-	Gone      bool   `json:"gone,omitempty"`
+	// Prerequisite marks an object that later ones may need until they are deleted.
+	Prerequisite bool `json:"prerequisite,omitempty"`
+	Gone         bool `json:"gone,omitempty"`
 }
 
 // A Journal is safe for concurrent use.

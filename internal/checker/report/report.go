@@ -22,14 +22,20 @@ type Report struct {
 	Version  int    `json:"version"`
 	Provider string `json:"provider"`
 	Seed     uint64 `json:"seed"`
+	Shard    Shard  `json:"shard,omitzero"`
+	// Settings names the settings file that was used, if any.
+	Settings string `json:"settings,omitempty"`
 	// Applied is false if the run only validated and planned.
 	Applied     bool `json:"applied"`
 	Interrupted bool `json:"interrupted"`
+	// Failure says why the run could not go on, if it could not.
+	Failure string `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan
 	// and destroy.
 	Lifecycles      int              `json:"lifecycles"`
 	Resources       []Resource       `json:"resources"`
 	Findings        []Finding        `json:"findings"`
+	Acceptances     []Acceptance     `json:"acceptances,omitempty"`
 	SkippedExamples []SkippedExample `json:"skipped_examples"`
 	Leftovers       []Leftover       `json:"leftovers"`
 	// Sweep is the command that tries again to delete the leftovers, if any can be.
@@ -82,6 +88,9 @@ type Finding struct {
 	// Flaky is set if the same scenario does not always fail.
 	Flaky bool   `json:"flaky"`
 	Dir   string `json:"dir"`
+	// Accepted is set if the settings know of it, for the reason given.
+	Accepted       bool   `json:"accepted"`
+	AcceptedReason string `json:"accepted_reason,omitempty"`
 
 	Summary string `json:"summary"`
 	Steps   []Step `json:"steps"`
@@ -89,6 +98,19 @@ type Finding struct {
 	Details     []string `json:"details"`
 	LikelyCause string   `json:"likely_cause"`
 	Replay      string   `json:"replay"`
+}
+
+// Fails reports whether the finding fails a run.
+func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accepted }
+
+// An Acceptance is an accept block whose finding the run had a chance to see.
+type Acceptance struct {
+	Where    string        `json:"where"`
+	Resource string        `json:"resource"`
+	Rule     contract.Rule `json:"rule"`
+	Path     string        `json:"path,omitempty"`
+	Reason   string        `json:"reason"`
+	Occurred bool          `json:"occurred"`
 }
 
 // A Step is one line of a finding's story.
@@ -113,11 +135,11 @@ type Leftover struct {
 	Configs []string `json:"configs"`
 }
 
-// Count returns the number of findings of a severity.
+// Count returns the number of findings of a severity that are not accepted.
 func (r *Report) Count(severity contract.Severity) int {
 	count := 0
 	for _, finding := range r.Findings {
-		if finding.Severity == severity {
+		if finding.Severity == severity && !finding.Accepted {
 			count++
 		}
 	}

@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -45,16 +47,28 @@ func Text(w io.Writer, r *Report) error {
 	for _, finding := range r.Findings {
 		text.WriteString(findingText(finding) + "\n")
 	}
+	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+closingText(r))
+}
+
+func remarksText(r *Report) string {
+	var text strings.Builder
+	for _, a := range r.unusedAcceptances() {
+		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("acceptance not needed"), Printable(a.Where), a.advice())
+	}
 	for _, skipped := range r.SkippedExamples {
 		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("example not used"), Printable(skipped.Where), Printable(skipped.Reason))
 	}
-	text.WriteString(resourcesText(r.Resources))
+	return text.String()
+}
+
+func closingText(r *Report) string {
+	var text strings.Builder
 	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
 	fmt.Fprintf(&text, "\n%s\n", verdict(r))
 	if !r.Applied {
 		text.WriteString("Only validation and the plans of a create were checked. Add --apply for the rest.\n")
 	}
-	return show(w, text.String())
+	return text.String()
 }
 
 // FindingsText writes findings and leftovers alone.
@@ -92,6 +106,9 @@ func (f Finding) story() []string {
 }
 
 func findingText(f Finding) string {
+	if f.Accepted {
+		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), f.Rule, f.Title(), Printable(f.AcceptedReason))
+	}
 	var text strings.Builder
 	style := yellow
 	if f.Severity == contract.Error {
@@ -124,10 +141,8 @@ func resourcesText(resources []Resource) string {
 			continue
 		}
 		fmt.Fprintf(table, "%s\t%d\t%d\t%.0f%%\t%s\n", name, r.Scenarios, r.Lifecycles, 100*r.RejectedShare, styles[r.Status].Render(string(r.Status)))
-		if r.Reason != "" {
-			fmt.Fprintf(&notes, "%s: %s\n", name, Printable(r.Reason))
-		} else if len(r.NeverExercised) > 0 {
-			fmt.Fprintf(&notes, "%s: never exercised %s\n", name, Printable(abridge(r.NeverExercised)))
+		for _, note := range r.notes() {
+			fmt.Fprintf(&notes, "%s: %s\n", name, note)
 		}
 	}
 	table.Flush()
@@ -138,6 +153,19 @@ func resourcesText(resources []Resource) string {
 		return text.String()
 	}
 	return text.String() + "\n" + notes.String()
+}
+
+// notes says what was left out, and why.
+func (r Resource) notes() (notes []string) {
+	if r.Reason != "" {
+		notes = append(notes, Printable(r.Reason))
+	} else if len(r.NeverExercised) > 0 {
+		notes = append(notes, "never exercised "+Printable(abridge(r.NeverExercised)))
+	}
+	for _, rule := range slices.Sorted(maps.Keys(r.RulesNotChecked)) {
+		notes = append(notes, Printable(fmt.Sprintf("%s not checked: %s", rule, r.RulesNotChecked[rule])))
+	}
+	return notes
 }
 
 // NotReached is the reason for a resource on which nothing was tried.
@@ -160,6 +188,9 @@ func leftoversText(leftovers []Leftover, sweep string) string {
 func verdict(r *Report) string {
 	errors, warnings := r.Count(contract.Error), r.Count(contract.Warning)
 	style, counts := green, plural(errors, "error")+", "+plural(warnings, "warning")
+	if accepted := len(r.Findings) - errors - warnings; accepted > 0 {
+		counts += fmt.Sprintf(", %d accepted", accepted)
+	}
 	switch {
 	case errors > 0:
 		style = red
@@ -171,7 +202,23 @@ func verdict(r *Report) string {
 	if r.Interrupted {
 		counts = "Interrupted. " + counts
 	}
-	return fmt.Sprintf("%s in %s (%s, --seed %d).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), r.Seed)
+	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), r.flags())
+}
+
+// flags returns those that repeat the run's scenarios.
+func (r *Report) flags() string {
+	if r.Shard.Count > 0 {
+		return fmt.Sprintf("--seed %d --shard %s", r.Seed, r.Shard)
+	}
+	return fmt.Sprintf("--seed %d", r.Seed)
+}
+
+func (r *Report) unusedAcceptances() []Acceptance {
+	return slices.DeleteFunc(slices.Clone(r.Acceptances), func(a Acceptance) bool { return a.Occurred })
+}
+
+func (a Acceptance) advice() string {
+	return Printable(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, strings.TrimSuffix(a.Resource+"."+a.Path, ".")))
 }
 
 func plural(count int, noun string) string {

@@ -49,7 +49,7 @@ func (vs versions) keys() []string {
 
 // MainTF returns the whole configuration.
 func (r Repro) MainTF() string {
-	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Scenario.Secrets(), later: map[string]map[int]string{}}
+	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Secrets(), later: map[string]map[int]string{}}
 	configs := versions{}
 	for i, step := range r.Scenario.Steps {
 		configs[i] = step.Config
@@ -66,9 +66,10 @@ func (r Repro) MainTF() string {
 	for i := range w.secrets {
 		fmt.Fprintf(&text, "variable %q {\ntype = string\nsensitive = true\n}\n\n", scenario.SecretVariable(i))
 	}
-	body := w.body(configs, r.Resource.Shape(), nil)
+	prerequisites, body := r.withPrerequisites(w.body(configs, r.Resource.Shape(), nil))
+	text.WriteString(prerequisites)
 	if r.Scenario.HasUnknowns() {
-		text.WriteString(w.laterResource())
+		text.WriteString(r.refer(w.laterResource()))
 	}
 	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body)
 	return string(hclwrite.Format([]byte(text.String())))

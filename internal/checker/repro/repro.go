@@ -35,6 +35,8 @@ type Repro struct {
 	CopyBinary bool
 	// StepInFile makes the configuration read the step's number from a file.
 	StepInFile bool
+	// Prerequisites is empty if there are none, or if they exist already.
+	Prerequisites []*Prerequisite
 }
 
 // Address returns the resource's address in the configuration.
@@ -106,7 +108,7 @@ func Needed(events []engine.Event, violation engine.Violation) []engine.Event {
 
 // Commands returns the shell lines that play the events.
 func (r Repro) Commands(events []engine.Event) []string {
-	lines := []string{"terraform " + strings.Join(initArguments, " ")}
+	lines := append([]string{"terraform " + strings.Join(initArguments, " ")}, r.prerequisiteCommands()...)
 	for i, event := range events {
 		if r.StepInFile && (i == 0 || event.Step != events[i-1].Step) {
 			lines = append(lines, fmt.Sprintf("echo %d > %s", event.Step+1, stepFile))

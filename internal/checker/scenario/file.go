@@ -20,6 +20,8 @@ var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
 // A File is a saved scenario, with what it was played on and what it showed.
 type File struct {
 	Scenario Scenario
+	// Prerequisites are created in this order.
+	Prerequisites []Prerequisite
 	Origin
 }
 
@@ -37,6 +39,8 @@ type Origin struct {
 type fileJSON struct {
 	Version int `json:"version"`
 	Origin
+	Prerequisites []prerequisiteJSON `json:"prerequisites,omitempty"`
+
 	Resource  string     `json:"resource"`
 	Unhurried bool       `json:"unhurried,omitempty"`
 	Steps     []stepJSON `json:"steps"`
@@ -57,7 +61,8 @@ type secretJSON struct {
 // Marshal writes the file. In place of a secret it names a variable.
 func (f File) Marshal() ([]byte, error) {
 	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, Unhurried: f.Scenario.Unhurried}
-	secrets := f.Scenario.Secrets()
+	secrets := f.Scenario.SecretsWith(f.Prerequisites)
+	out.Prerequisites = prerequisitesToJSON(f.Prerequisites, secrets)
 	for _, step := range f.Scenario.Steps {
 		saved := stepJSON{Kind: step.Kind, Config: valueToJSON(step.Config)}
 		step.Config.Walk(func(path Path, v Value) {
@@ -102,7 +107,9 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 		}
 		file.Scenario.Steps = append(file.Scenario.Steps, step)
 	}
-	return file, nil
+	var err error
+	file.Prerequisites, err = prerequisitesFromJSON(in.Prerequisites, lookupEnv)
+	return file, err
 }
 
 func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {

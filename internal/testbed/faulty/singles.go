@@ -17,6 +17,8 @@ import (
 // singles holds the resources that test the checker's own conduct.
 var singles = map[string]func(*provider) resource{
 	"probe_stored":      stored,
+	"probe_folder":      folder,
+	"probe_filed":       filed,
 	"probe_environment": environment,
 	"probe_picky":       picky,
 	"probe_refusing":    refusing,

@@ -1,0 +1,93 @@
+package checktest
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"terraform.local/asplanned/internal/checker"
+	"terraform.local/asplanned/internal/checker/locate"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/settings"
+)
+
+// Replay plays each saved finding in and below dir once, in a subtest named after
+// its folder. A folder needs only the finding's scenario.json.
+//
+// A subtest fails if its scenario breaks any rule, even as a warning, unless the
+// settings accept that. It passes if the provider now rejects the configuration,
+// since validation is the fix for many faults. The options that steer a search,
+// from Seed to Out, and Resources have no effect, but for CallTimeout.
+func Replay(t *testing.T, dir string, options Options) {
+	t.Helper()
+	converted, err := options.internal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	folders, err := savedIn(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := converted.LoadSettings()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, release := guard(t)
+	defer failIfCutShort(ctx, t, release)
+	// A package is built once for all.
+	provider, err := locate.Find(ctx, options.Provider, t.TempDir(), ".", options.Examples)
+	if err != nil {
+		t.Fatal(err)
+	}
+	converted.Provider = provider.Binary
+	for _, folder := range folders {
+		name := folder
+		if folder == "." {
+			name = filepath.Base(dir)
+		}
+		if ctx.Err() == nil {
+			t.Run(name, func(t *testing.T) { replay(ctx, t, filepath.Join(dir, folder), converted.Target, file) })
+		}
+	}
+}
+
+func savedIn(dir string) (folders []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == scenario.FileName {
+			folders = append(folders, path.Dir(name))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("looking for findings in %s: %w", dir, err)
+	}
+	if len(folders) == 0 {
+		return nil, fmt.Errorf("%s holds no finding: copy a finding's %s into a folder below it", dir, scenario.FileName)
+	}
+	return folders, nil
+}
+
+func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File) {
+	result, rejection, err := checker.Replay(ctx, dir, target)
+	if err != nil {
+		t.Error(err)
+	}
+	if result == nil {
+		return
+	}
+	file.Accept(result.Findings)
+	for _, finding := range result.Findings {
+		tell(t, finding, !finding.Accepted)
+	}
+	if rejection != "" {
+		t.Log(rejection)
+	}
+	if len(result.Leftovers) > 0 {
+		t.Error(report.LeftoversText(result))
+	}
+}

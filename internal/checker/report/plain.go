@@ -1,0 +1,26 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+func plain(styled string) string { return strings.TrimSpace(ansi.Strip(styled)) }
+
+// Text returns the finding as the text format has it, without styles.
+func (f Finding) Text() string { return plain(findingText(f)) }
+
+// LeftoversText lists what may be left behind, without styles.
+func LeftoversText(r *Report) string { return plain(leftoversText(r.Leftovers, r.Sweep)) }
+
+// Summary returns all of the text format that is not about one resource type,
+// without styles.
+func (r *Report) Summary() string { return plain(remarksText(r) + closingText(r)) }
+
+// Summary says in a few lines what was and was not exercised.
+func (r Resource) Summary() string {
+	return strings.Join(append([]string{fmt.Sprintf("%s: %s, %s, %.0f%% rejected",
+		r.Status, plural(r.Scenarios, "scenario"), plural(r.Lifecycles, "lifecycle"), 100*r.RejectedShare)}, r.notes()...), "\n")
+}

@@ -1,0 +1,85 @@
+package settings
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/report"
+)
+
+// An Acceptance describes known findings, which do not fail a run.
+type Acceptance struct {
+	// Resource is a pattern for path.Match.
+	Resource string
+	Rule     contract.Rule
+	// Path and Containing narrow it down, unless they are empty.
+	Path, Containing string
+	Reason           string
+
+	block *hcl.Block
+}
+
+var acceptSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "reason", Required: true}, {Name: "path"}, {Name: "containing"}}}
+
+func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
+	content, diags := block.Body.Content(acceptSchema)
+	text := func(name string) string {
+		attribute, ok := content.Attributes[name]
+		if !ok {
+			return ""
+		}
+		value, more := literalText(attribute.Expr)
+		if value = strings.TrimSpace(value); value == "" && !more.HasErrors() {
+			more = mistake(attribute.Expr.Range(), "Empty "+name, "An accepted finding needs a reason. A path or a text to look for may be left out, but not empty.")
+		}
+		diags = diags.Extend(more)
+		return value
+	}
+	a := Acceptance{Resource: block.Labels[0], Rule: contract.Rule(block.Labels[1]), Path: text("path"), Containing: text("containing"), Reason: text("reason"), block: block}
+	if rules := report.Rules(); !slices.Contains(rules, string(a.Rule)) {
+		diags = diags.Extend(mistake(block.LabelRanges[1], "Unknown rule", "The rules are %s.%s", strings.Join(rules, ", "), didYouMean(string(a.Rule), rules)))
+	}
+	return a, diags
+}
+
+// Accept marks the findings that the file knows of.
+func (f *File) Accept(findings []report.Finding) {
+	for i, finding := range findings {
+		if at := slices.IndexFunc(f.Accepted, func(a Acceptance) bool { return a.Covers(finding) }); at >= 0 {
+			findings[i].Accepted, findings[i].AcceptedReason = true, f.Accepted[at].Reason
+		}
+	}
+}
+
+// Where returns the file and the line.
+func (a Acceptance) Where() string {
+	return fmt.Sprintf("%s:%d", a.block.DefRange.Filename, a.block.DefRange.Start.Line)
+}
+
+// Concerns reports whether the acceptance is about a resource type.
+func (a Acceptance) Concerns(resource string) bool {
+	matched, _ := path.Match(a.Resource, resource) // Check refuses a pattern that matches nothing
+	return matched
+}
+
+// Covers reports whether a finding is one of those described. Any of its
+// attributes will do, since which one heads a finding can vary with the seed.
+func (a Acceptance) Covers(f report.Finding) bool {
+	within := func(place string) bool {
+		return strings.HasPrefix(withoutPositions(place)+".", withoutPositions(a.Path)+".")
+	}
+	contains := func(text string) bool { return strings.Contains(text, a.Containing) }
+	return a.Concerns(f.Resource) && a.Rule == f.Rule &&
+		(a.Path == "" || within(f.Path) || slices.ContainsFunc(f.OtherPaths, within)) &&
+		(contains(f.Summary) || slices.ContainsFunc(f.Details, contains))
+}
+
+var position = regexp.MustCompile(`\[(\d+|\*|"(\\.|[^"\\])*")\]`)
+
+func withoutPositions(place string) string { return position.ReplaceAllString(place, "") }

@@ -1,0 +1,146 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// self is the name of the object in an import template.
+const self = "self"
+
+// A Catalog is a provider's resource types.
+type Catalog interface {
+	Resources() []string
+	Resource(name string) (*schema.Resource, error)
+}
+
+// Check holds every name in the file against a provider's schema, so that a
+// mistake shows before anything is created, and whichever types are checked.
+func (f *File) Check(catalog Catalog) error {
+	if f.parsed == nil {
+		return nil
+	}
+	var diags hcl.Diagnostics
+	for _, name := range slices.Sorted(maps.Keys(f.resources)) {
+		r := f.resources[name]
+		resource, more := typeOf(r.Block, catalog)
+		if resource != nil {
+			more = r.check(resource)
+		}
+		diags = diags.Extend(more)
+	}
+	traversals := examples.Traversals(f.parsed.Body.(*hclsyntax.Body))
+	for _, p := range f.Prerequisites {
+		resource, more := typeOf(p.block, catalog)
+		if resource != nil {
+			more = checkBody(bodyOf(p.block), resource.Object, "depends_on")
+			for _, traversal := range traversals {
+				if reference := examples.ReferenceIn(traversal); reference.Address == p.Address() && reference.Attribute != "" {
+					_, missing := placeOf(reference.Attribute, resource, traversal.SourceRange())
+					more = more.Extend(missing)
+				}
+			}
+		}
+		diags = diags.Extend(more)
+	}
+	for _, a := range f.Accepted {
+		diags = diags.Extend(a.check(catalog))
+	}
+	return f.mistakes(diags)
+}
+
+func typeOf(block *hcl.Block, catalog Catalog) (*schema.Resource, hcl.Diagnostics) {
+	resource, err := catalog.Resource(block.Labels[0])
+	if err != nil {
+		return nil, mistake(block.LabelRanges[0], "Unknown resource type", "%s.%s", capital(err.Error()), didYouMean(block.Labels[0], catalog.Resources()))
+	}
+	return resource, nil
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func (r *resourceBlock) check(resource *schema.Resource) (diags hcl.Diagnostics) {
+	for _, e := range slices.Concat(r.fixed, r.hints) {
+		shape, more := placeOf(e.name, resource, e.at)
+		if !more.HasErrors() && !shape.Field.Configurable() {
+			more = mistake(e.at, "Read-only attribute", "The provider computes %s, so no configuration can set it.", e.name)
+		}
+		diags = diags.Extend(more)
+	}
+	for _, e := range r.fixed {
+		if outer, _, nested := strings.Cut(e.name, "."); nested {
+			diags = diags.Extend(mistake(e.at, "Nested argument", "Only a whole argument can be fixed. Fix all of %s, or give this value in hints.", outer))
+		}
+	}
+	if r.importID != nil {
+		for _, traversal := range r.importID.Variables() {
+			if name, ok := strings.CutPrefix(examples.ReferenceIn(traversal).Address, self+"."); ok && name != "" {
+				_, more := placeOf(name, resource, traversal.SourceRange())
+				diags = diags.Extend(more)
+			}
+		}
+	}
+	return diags
+}
+
+func (a Acceptance) check(catalog Catalog) hcl.Diagnostics {
+	resource, diags := typeOf(a.block, catalog)
+	if resource == nil && slices.ContainsFunc(catalog.Resources(), a.Concerns) {
+		return nil
+	}
+	if resource == nil || a.Path == "" {
+		return diags
+	}
+	// A finding's path may go on into the keys of a map, which no schema lists.
+	names := strings.Split(withoutPositions(a.Path), ".")
+	for i := range names {
+		shape, diags := placeOf(strings.Join(names[:i+1], "."), resource, bodyOf(a.block).Attributes["path"].Expr.Range())
+		if diags.HasErrors() || shape.IsMap() {
+			return diags
+		}
+	}
+	return nil
+}
+
+// placeOf follows a name such as "rule.status" through any collections on its way.
+func placeOf(slot string, resource *schema.Resource, at hcl.Range) (schema.Shape, hcl.Diagnostics) {
+	shape, parent := resource.Shape(), resource.Name
+	for name := range strings.SplitSeq(slot, ".") {
+		for shape.IsSequence() || shape.IsMap() {
+			shape = shape.Index(0)
+		}
+		if !shape.IsDynamic() && !slices.Contains(shape.Names(), name) {
+			return shape, mistake(at, "Unknown attribute", "%s has no attribute %q.%s", parent, name, didYouMean(name, shape.Names()))
+		}
+		shape, parent = shape.Key(name), parent+"."+name
+	}
+	return shape, nil
+}
+
+func checkBody(body *hclsyntax.Body, object *schema.Object, meta ...string) (diags hcl.Diagnostics) {
+	field := func(name string, at hcl.Range) *schema.Field {
+		if object.Field(name) == nil && !slices.Contains(meta, name) {
+			diags = diags.Extend(mistake(at, "Unsupported argument", "The schema has nothing called %q here.%s", name, didYouMean(name, object.Shape().Names())))
+		}
+		return object.Field(name)
+	}
+	for name, attribute := range body.Attributes {
+		field(name, attribute.NameRange)
+	}
+	for _, block := range body.Blocks {
+		if block.Type == "dynamic" {
+			continue // it is judged when it is evaluated
+		}
+		if found := field(block.Type, block.TypeRange); found != nil && found.Nested != nil {
+			diags = diags.Extend(checkBody(block.Body, found.Nested))
+		}
+	}
+	return diags
+}

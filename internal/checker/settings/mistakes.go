@@ -1,0 +1,69 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
+
+	"terraform.local/asplanned/internal/checker/report"
+)
+
+func mistake(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, arguments...), Subject: &at}}
+}
+
+// mistakeFrom places an error from evaluating, unless it has a place in this file.
+func mistakeFrom(err error, at hcl.Range, summary string) hcl.Diagnostics {
+	if diag, ok := errors.AsType[*hcl.Diagnostic](err); ok && diag.Subject != nil && diag.Subject.Filename == at.Filename {
+		return mistake(*diag.Subject, diag.Summary, "%s", diag.Detail)
+	}
+	return mistake(at, summary, "%s.", strings.TrimSuffix(err.Error(), "."))
+}
+
+// mistakes writes diagnostics as Terraform does, each with its line. It returns
+// nil if there are none.
+func (f *File) mistakes(diags hcl.Diagnostics) error {
+	const most, longestLine = 20, 300
+	if !diags.HasErrors() {
+		return nil
+	}
+	position := func(d *hcl.Diagnostic) int {
+		if d.Subject == nil {
+			return 0
+		}
+		return d.Subject.Start.Byte
+	}
+	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return position(a) - position(b) })
+	var written strings.Builder
+	writer := hcl.NewDiagnosticTextWriter(&written, map[string]*hcl.File{f.Name: f.parsed}, 100, false)
+	if err := writer.WriteDiagnostics(diags[:min(most, len(diags))]); err != nil {
+		return err
+	}
+	lines := []string{report.Printable(f.Name) + " cannot be used.", ""}
+	for line := range strings.Lines(strings.TrimSpace(written.String())) {
+		lines = append(lines, strings.TrimRight(report.Printable(line[:min(len(line), longestLine)]), " "))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// didYouMean returns a sentence with a space before it, or nothing if no name is near.
+func didYouMean(given string, names []string) string {
+	const longest = 200 // a distance takes quadratic time
+	nearest, least := "", max(3, len(given)/3)
+	for _, name := range names {
+		if len(name) > longest || len(given) > longest {
+			continue
+		}
+		if distance := levenshtein.Distance(given, name, nil); distance < least {
+			nearest, least = name, distance
+		}
+	}
+	if nearest == "" {
+		return ""
+	}
+	return fmt.Sprintf(" Did you mean %q?", nearest)
+}

@@ -1,0 +1,56 @@
+package faulty
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// inStore returns a path in the store, which the environment may also name.
+func (p *provider) inStore(names ...string) string {
+	return filepath.Join(cmp.Or(p.config.text("store"), os.Getenv("FAULTY_STORE"), "no-store"), filepath.Join(names...))
+}
+
+// folder is like a bucket: it has an id that nobody can guess, and cannot be
+// deleted while anything is in it.
+func folder(p *provider) resource {
+	return resource{
+		attributes: attributes(required("name", tftypes.String), secret(optional("password", tftypes.String))),
+		apply: func(_ context.Context, prior, result object) error {
+			if prior != nil {
+				return nil
+			}
+			return os.Mkdir(p.inStore(result.text("id")+".folder"), 0o700)
+		},
+		remove: func(state object) error { return os.Remove(p.inStore(state.text("id") + ".folder")) },
+	}
+}
+
+// filed can exist only in a folder, which it names as "in/ID". It spoils its name
+// if it is told to. With "locked" in the store, no delete succeeds.
+func filed(p *provider) resource {
+	file := func(o object) string {
+		return p.inStore(filepath.Base(strings.TrimPrefix(o.text("folder"), "in/"))+".folder", o.text("id"))
+	}
+	return resource{
+		attributes: attributes(required("folder", tftypes.String), required("name", tftypes.String), optional("spoil", tftypes.Bool)),
+		plan:       func(_, _ object) []string { return []string{"folder"} },
+		apply: func(_ context.Context, _, result object) error {
+			if as[bool](result["spoil"]) {
+				result["name"] = text("spoilt")
+			}
+			return os.WriteFile(file(result), nil, 0o600)
+		},
+		remove: func(state object) error {
+			if _, err := os.Stat(p.inStore("locked")); err == nil {
+				return errors.New("the store is locked")
+			}
+			return os.Remove(file(state))
+		},
+	}
+}
