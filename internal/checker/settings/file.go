@@ -159,7 +159,7 @@ func (f *File) decode(body *hclsyntax.Body) hcl.Diagnostics {
 		}
 		diags = diags.Extend(more)
 	}
-	if diags = diags.Extend(checkReferences(content.Blocks, slices.Sorted(maps.Keys(declared)))); diags.HasErrors() {
+	if diags = diags.Extend(f.checkReferences(content.Blocks, slices.Sorted(maps.Keys(declared)))); diags.HasErrors() {
 		return diags
 	}
 	return f.order()
@@ -222,7 +222,7 @@ func literalText(expr hcl.Expression) (string, hcl.Diagnostics) {
 }
 
 // checkReferences requires that whatever an expression mentions is declared.
-func checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostics) {
+func (f *File) checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostics) {
 	for _, block := range blocks {
 		if block.Type == "variable" || block.Type == "accept" {
 			continue // neither may hold references
@@ -233,6 +233,7 @@ func checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostic
 			address, at := examples.ReferenceIn(traversal).Address, traversal.SourceRange()
 			switch template := body.Attributes["import_id"]; {
 			case slices.Contains(declared, address) || slices.Contains(given, traversal.RootName()):
+			case block.Type == "resource" && f.resources[block.Labels[0]].hasKeyAt(at):
 			case block.Type != "resource" || template == nil || !template.Range().Overlaps(at):
 				diags = diags.Extend(mistake(at, "Unknown reference", "No prerequisite, variable or local value is called %s.%s", strings.TrimSuffix(address, "."), didYouMean(address, declared)))
 			case traversal.RootName() != self:
@@ -241,6 +242,11 @@ func checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostic
 		}
 	}
 	return diags
+}
+
+// hasKeyAt tells a key such as rule.status from a reference, which looks the same.
+func (r *resourceBlock) hasKeyAt(at hcl.Range) bool {
+	return slices.ContainsFunc(slices.Concat(r.fixed, r.hints), func(e entry) bool { return e.at.Overlaps(at) })
 }
 
 // iterators lists the names that a body's dynamic blocks introduce.
