@@ -122,7 +122,7 @@ resource "aws_s3_bucket_lifecycle_configuration" %[1]q {
 `, name, filter)
 }
 
-func medianOf[T time.Duration | float64](samples []T) T {
+func medianOf(samples []float64) float64 {
 	return slices.Sorted(slices.Values(samples))[len(samples)/2]
 }
 
@@ -134,22 +134,43 @@ func expectRatio(t *testing.T, what string, official, ours, least float64) {
 	}
 }
 
-func TestCompareAWSSpeed(t *testing.T) {
-	model, official, ours := liveModel(t), clitest.NewModule(t), clitest.NewModule(t)
+// rivals returns a module on each provider, with one rule for a bucket of its own.
+func rivals(t *testing.T, model *awsmodel.Model) (official, ours *clitest.Module) {
+	official, ours = clitest.NewModule(t), clitest.NewModule(t)
 	official.MirrorOfficial(tools.AWSProvider)
 	official.Write("main.tf", oneRule("official", `filter { prefix = "a" }`))
 	useOfficial(official, model)
 	ours.MirrorOurs()
 	ours.Write("main.tf", oneRule("ours", `filter { prefix = "a" }`))
 	useOurs(ours, model)
-	expectRatio(t, "seconds to apply one lifecycle configuration", official.Apply().Wall.Seconds(), ours.Apply().Wall.Seconds(), 10)
+	return official, ours
+}
 
-	var officialWall, ourWall []time.Duration
-	for range 3 {
-		officialWall = append(officialWall, official.ExpectEmptyPlan().Wall)
-		ourWall = append(ourWall, ours.ExpectEmptyPlan().Wall)
+func TestCompareAWSSpeedOfAWrite(t *testing.T) {
+	official, ours := rivals(t, liveModel(t))
+	expectRatio(t, "seconds to apply one lifecycle configuration", official.Apply().Wall.Seconds(), ours.Apply().Wall.Seconds(), 10)
+}
+
+func TestCompareAWSSpeedOfAnEmptyPlan(t *testing.T) {
+	model := liveModel(t)
+	official, ours := rivals(t, model)
+	ours.Apply()
+	// An import spares the official provider's wait.
+	model.AddBucket("bucket-official", awsmodel.Region)
+	if err := model.SetRules("bucket-official", model.Rules("bucket-ours")...); err != nil {
+		t.Fatal(err)
 	}
-	expectRatio(t, "seconds for an empty plan", medianOf(officialWall).Seconds(), medianOf(ourWall).Seconds(), 10)
+	official.Run("import", "aws_s3_bucket_lifecycle_configuration.official", "bucket-official")
+
+	var wall, cpu [2][]float64
+	for range 3 {
+		for i, m := range []*clitest.Module{official, ours} {
+			result := m.ExpectEmptyPlan()
+			wall[i], cpu[i] = append(wall[i], result.Wall.Seconds()), append(cpu[i], result.CPU.Seconds())
+		}
+	}
+	expectRatio(t, "seconds for an empty plan", medianOf(wall[0]), medianOf(wall[1]), 10)
+	expectRatio(t, "CPU seconds for an empty plan", medianOf(cpu[0]), medianOf(cpu[1]), 10)
 
 	officialCLI, officialProvider := peakMemory(t, official)
 	ourCLI, ourProvider := peakMemory(t, ours)

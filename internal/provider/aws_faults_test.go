@@ -1,9 +1,11 @@
 package provider_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
@@ -62,9 +64,19 @@ func TestNoFaultOfTheConnectionPassesAsADeletion(t *testing.T) {
 		"the action is in account 123456789012, but the credentials belong to 999999999999", "Access was denied")
 
 	const unchecked = "skip_credentials_validation = true\nskip_requesting_account_id = true\n"
-	stranger := httptest.NewServer(http.NotFoundHandler())
+	var status atomic.Int32
+	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/xml")
+		w.WriteHeader(int(status.Load()))
+		if r.Method == http.MethodGet { // as a store does that cannot find the bucket's name in the host's
+			fmt.Fprint(w, "<ListAllMyBucketsResult></ListAllMyBucketsResult>")
+		}
+	}))
 	elsewhere := strings.ReplaceAll(usual, b.Model.URL, stranger.URL)
+	status.Store(http.StatusNotFound)
 	expectRefusal(elsewhere+unchecked, both...)
+	status.Store(http.StatusOK)
+	expectRefusal(elsewhere+unchecked, append(both, "did not answer as the service does")...)
 	stranger.Close()
 	expectRefusal(elsewhere+unchecked, append(both, "The endpoint could not be reached")...)
 }
@@ -94,7 +106,46 @@ func TestAStateWithNoRegionIsNotLookedForInTheWrongOne(t *testing.T) {
 	b := officialBed(t, "st51000", false)
 	b.Connect(b.Model.Arguments("eu-west-1"))
 	b.OpenOfficialState(clitest.ReadFile(t, "testdata/aws/state-5.100.0.tfstate"))
-	clitest.ExpectText(t, b.Fail("plan"), "This resource is in us-east-1", "The bucket is in another region")
+	if text := b.Fail("plan").Text(); strings.Count(text, "This resource is in us-east-1") != 4 {
+		t.Errorf("want the error for all four resources, got: %s", text)
+	}
+	// The remedy that the error offers.
+	b.Write("main.tf", strings.ReplaceAll(officialConfig(t, "st51000"), "\" {\n", "\" {\nregion = \"us-east-1\"\n"))
+	b.ExpectEmptyPlan()
+}
+
+func TestAnActionOfTheSameNameInAnotherAccountIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	b := officialBed(t, "st6460", false)
+	b.OpenOfficialState(strings.ReplaceAll(clitest.ReadFile(t, "testdata/aws/state-6.46.0.tfstate"), ":123456789012:", ":999999999999:"))
+	const refusal = "the action is in account 999999999999"
+	b.ExpectNoWrite(func() {
+		// One action is changed and one is replaced.
+		b.Write("main.tf", strings.NewReplacer("= 4", "= 5", `"o"`, `"renamed"`).Replace(officialConfig(t, "st6460")))
+		clitest.ExpectText(t, b.Fail("apply", "-auto-approve", "-refresh=false"), refusal, "Cannot update", "Cannot delete")
+		b.Connect(b.Model.Arguments(awsmodel.Region) + "skip_credentials_validation = true\nskip_requesting_account_id = true")
+		clitest.ExpectText(t, b.Fail("plan"), refusal)
+	})
+}
+
+func TestAForbiddenAccountFailsThePlanOfACreate(t *testing.T) {
+	t.Parallel()
+	b := awstest.New(t, awsmodel.Options{})
+	b.Connect(b.Model.Arguments(awsmodel.Region) + `allowed_account_ids = ["999999999999"]`)
+	b.Write("main.tf", bothResources(""))
+	clitest.ExpectText(t, b.Fail("plan"), "not in allowed_account_ids")
+}
+
+func TestACreateThatEndsInAServerErrorIsRecorded(t *testing.T) {
+	t.Parallel()
+	b := awstest.New(t, awsmodel.Options{})
+	b.Connect(b.Model.Arguments(awsmodel.Region) + "max_retries = 1")
+	for _, operation := range []string{awsmodel.PutAction, awsmodel.PutLifecycle} {
+		b.Model.Inject(awsmodel.Fault{Operation: operation, Status: 504, Code: "GatewayTimeout", TakesEffect: true})
+	}
+	b.Write("main.tf", bothResources(""))
+	b.FailApply("GatewayTimeout")
+	b.ExpectResources(scheduleX, lifecycleX)
 }
 
 func TestAnAWSBlockThatIsUnknownAtPlanIsUsedOnlyOnceKnown(t *testing.T) {

@@ -97,6 +97,17 @@ func (c *Connection) Open(ctx context.Context, region string) (Session, error) {
 	return session, err
 }
 
+// CheckAccount signs in if the block allows or forbids accounts, so that a plan
+// which reads nothing is held to them too.
+func (c *Connection) CheckAccount(ctx context.Context, region string) error {
+	current := c.current.Load()
+	if current == nil || len(current.settings.allowedAccounts)+len(current.settings.forbiddenAccounts) == 0 {
+		return nil
+	}
+	_, err := c.Open(ctx, region)
+	return err
+}
+
 var regionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`) })
 
 // CheckRegion refuses what cannot be the name of an AWS region. It goes by

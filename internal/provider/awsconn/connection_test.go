@@ -324,3 +324,15 @@ func TestProxiesFollowTheBlockThenTheEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestAProfileCanIgnoreTheEnvironmentsEndpoint(t *testing.T) {
+	b := newBed(t)
+	b.write("config", "[default]\nignore_configured_endpoint_urls = true\n")
+	session, err := b.open(args{"endpoints": []args{{"sts": b.URL}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if base := awsconn.S3(session).Options().BaseEndpoint; base != nil {
+		t.Errorf("S3 is at %s", *base)
+	}
+}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -27,20 +29,33 @@ func (s *settings) credentialOptions(o *config.LoadOptions) error {
 	}
 	o.AssumeRoleCredentialOptions = func(o *stscreds.AssumeRoleOptions) {
 		if client, ok := o.Client.(*sts.Client); ok {
-			o.Client = sts.New(client.Options(), s.tuneSTS)
+			o.Client = s.profileSTS(client)
 		}
 	}
 	o.WebIdentityRoleCredentialOptions = func(o *stscreds.WebIdentityRoleOptions) {
 		if client, ok := o.Client.(*sts.Client); ok {
-			o.Client = sts.New(client.Options(), s.tuneSTS)
+			o.Client = s.profileSTS(client)
 		}
 	}
 	o.SSOProviderOptions = func(o *ssocreds.Options) {
 		if client, ok := o.Client.(*sso.Client); ok {
-			o.Client = sso.New(client.Options(), s.tuneSSO)
+			o.Client = sso.New(client.Options(), func(o *sso.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.tuneSSO)
 		}
 	}
 	return nil
+}
+
+func (s *settings) profileSTS(client *sts.Client) *sts.Client {
+	return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.tuneSTS)
+}
+
+// orCommonEndpoint falls back on AWS_ENDPOINT_URL. The SDK builds the clients
+// that fetch a profile's credentials before it has read that.
+func orCommonEndpoint(base *string) *string {
+	if base != nil || strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+		return base
+	}
+	return nilIfEmpty(os.Getenv("AWS_ENDPOINT_URL"))
 }
 
 // credentials follows the block's roles from the first credentials to the last.

@@ -39,7 +39,7 @@ func causeOf(err error) string {
 	case "InvalidAccessKeyId", "InvalidClientTokenId", "InvalidToken", "SignatureDoesNotMatch", "UnrecognizedClientException":
 		return "The credentials were not accepted. Check the keys, and that they belong to this endpoint and region."
 	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException":
-		if region := responseHeader(err).Get("X-Amz-Bucket-Region"); region != "" {
+		if region := BucketRegion(err); region != "" {
 			return fmt.Sprintf("The bucket is in another region. Set region = %q.", region)
 		}
 		return "The bucket is in another region. Set region to the bucket's."
@@ -60,12 +60,13 @@ func causeOf(err error) string {
 	return ""
 }
 
-// responseHeader returns the headers of the response behind an error, if there was one.
-func responseHeader(err error) http.Header {
+// BucketRegion returns where S3 said that a bucket is when it refused a request,
+// or "".
+func BucketRegion(err error) string {
 	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.Response != nil && failed.Response.Response != nil {
-		return failed.Response.Header
+		return failed.Response.Header.Get("X-Amz-Bucket-Region")
 	}
-	return nil
+	return ""
 }
 
 func isUnreachable(err error) bool {
@@ -79,7 +80,14 @@ func isUntrusted(err error) bool {
 }
 
 // MayHaveArrived reports whether a failed request could still have taken
-// effect, because it went out and no answer came back.
+// effect, because it went out and neither a success nor a refusal came back.
 func MayHaveArrived(err error) bool {
-	return Code(err) == "" && !isUnreachable(err) && !isUntrusted(err)
+	switch Code(err) {
+	case "":
+		return !isUnreachable(err) && !isUntrusted(err)
+	case "ResourceContention", "SlowDown": // refusals, whatever their status
+		return false
+	}
+	failed, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	return ok && failed.HTTPStatusCode() >= http.StatusInternalServerError
 }

@@ -61,9 +61,7 @@ func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config,
 		if s.dualStack {
 			o.UseDualStackEndpoint = aws.DualStackEndpointStateEnabled
 		}
-		if s.skipMetadata {
-			o.EC2IMDSClientEnableState = imds.ClientDisabled
-		}
+		o.EC2IMDSClientEnableState = s.metadata
 		o.EC2IMDSEndpoint = s.metadataEndpoint
 		return o.EC2IMDSEndpointMode.SetFromString(s.metadataMode)
 	})

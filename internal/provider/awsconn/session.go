@@ -2,8 +2,6 @@ package awsconn
 
 import (
 	"cmp"
-	"os"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -59,11 +57,6 @@ func (s *settings) tuneSSO(o *sso.Options) {
 // the user's is taken as it stands: the SDK would refuse it beside FIPS or dual
 // stack.
 func redirect(endpoint string, base **string, fips *aws.FIPSEndpointState, dualStack *aws.DualStackEndpointState) {
-	// The SDK builds the clients that fetch a profile's credentials before it has
-	// read this variable.
-	if endpoint == "" && *base == nil && !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
-		endpoint = os.Getenv("AWS_ENDPOINT_URL")
-	}
 	if endpoint != "" {
 		*base = &endpoint
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
@@ -41,9 +42,10 @@ type settings struct {
 	insecure              bool
 	userAgent             []string
 
+	metadata                       imds.ClientEnableState
 	metadataEndpoint, metadataMode string
 
-	skipMetadata, skipValidation, skipAccount, skipRegionCheck bool
+	skipValidation, skipAccount, skipRegionCheck bool
 }
 
 type endpoints struct{ autoScaling, s3, sso, sts string }
@@ -63,7 +65,6 @@ type role struct {
 // readSettings reports every fault of the block at once. It looks at nothing
 // but the block.
 func readSettings(block tfvalue.Value) (settings, error) {
-	skipMetadata := block.Get("skip_metadata_api_check").Text()
 	s := settings{
 		region:            block.Get("region").Text(),
 		stsRegion:         block.Get("sts_region").Text(),
@@ -90,12 +91,23 @@ func readSettings(block tfvalue.Value) (settings, error) {
 		userAgent:         block.Get("user_agent").Texts(),
 		metadataEndpoint:  block.Get("ec2_metadata_service_endpoint").Text(),
 		metadataMode:      block.Get("ec2_metadata_service_endpoint_mode").Text(),
-		skipMetadata:      skipMetadata == "true" || skipMetadata == "1",
+		metadata:          metadataState(block.Get("skip_metadata_api_check").Text()),
 		skipValidation:    block.Get("skip_credentials_validation").Bool(),
 		skipAccount:       block.Get("skip_requesting_account_id").Bool(),
 		skipRegionCheck:   block.Get("skip_region_validation").Bool(),
 	}
 	return s, errors.Join(s.readEndpoints(block), s.readRoles(block), s.check())
+}
+
+// metadataState reads skip_metadata_api_check, where false overrides the environment.
+func metadataState(skip string) imds.ClientEnableState {
+	switch skip {
+	case "":
+		return imds.ClientDefaultEnableState
+	case "true", "1":
+		return imds.ClientDisabled
+	}
+	return imds.ClientEnabled
 }
 
 func optionalText(v tfvalue.Value) *string {

@@ -78,7 +78,7 @@ func BeginImport(ctx context.Context, connection *awsconn.Connection, req resour
 // splitRegion takes only the likeness of a region for one, since names may hold
 // an @ of their own.
 func splitRegion(id string) (rest, region string) {
-	if match := regexp.MustCompile(`^(.*)@([a-z]+(?:-[a-z]+)+-\d+)$`).FindStringSubmatch(id); match != nil {
+	if match := regexp.MustCompile(`(?s)^(.*)@([a-z]+(?:-[a-z]+)+-\d+)$`).FindStringSubmatch(id); match != nil {
 		return match[1], match[2]
 	}
 	return id, ""

@@ -36,12 +36,22 @@ type Placement struct {
 	Exists bool
 }
 
-// PlanRegion returns the planned region, and adds to resp what follows from it.
-//
-// An object never follows the provider to another region. That is far more
-// often a wrong AWS_REGION than a move, and the replacement would delete the
-// object before it failed to create one.
+// PlanRegion returns the planned region, and adds to resp what follows from it,
+// and from the account.
 func PlanRegion(ctx context.Context, connection *awsconn.Connection, p Placement, resp *resource.ModifyPlanResponse) types.String {
+	region := p.plan(ctx, connection, resp)
+	if !region.IsUnknown() && !resp.Diagnostics.HasError() {
+		if err := connection.CheckAccount(ctx, region.ValueString()); err != nil {
+			resp.Diagnostics.AddError(cannotConnect, awsconn.Explain(err))
+		}
+	}
+	return region
+}
+
+// plan never lets an object follow the provider to another region. That is far
+// more often a wrong AWS_REGION than a move, and the replacement would delete
+// the object before it failed to create one.
+func (p Placement) plan(ctx context.Context, connection *awsconn.Connection, resp *resource.ModifyPlanResponse) types.String {
 	at := path.Root("region")
 	if !p.Configured.IsNull() {
 		if !p.Configured.IsUnknown() {

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/google/go-cmp/cmp"
@@ -30,13 +31,22 @@ func served(t *testing.T, client *s3.Client, bucket string) []string {
 	return rules
 }
 
+// settled is served, once a real account has had time to tell every reader.
+func settled(t *testing.T, a *awstest.Account, bucket string) []string {
+	t.Helper()
+	if a.Model == nil {
+		time.Sleep(time.Minute)
+	}
+	return served(t, a.S3, bucket)
+}
+
 func servedXML(id, filter, expiration string) string {
 	return "<Status>Enabled</Status>" + expiration + "<Filter>" + filter + "</Filter><ID>" + id + "</ID>"
 }
 
 func expectServed(t *testing.T, a *awstest.Account, want ...string) {
 	t.Helper()
-	if diff := cmp.Diff(want, served(t, a.S3, a.Bucket)); diff != "" {
+	if diff := cmp.Diff(want, settled(t, a, a.Bucket)); diff != "" {
 		t.Errorf("the server's rules (-want +got):\n%s", diff)
 	}
 }

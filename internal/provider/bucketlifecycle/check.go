@@ -98,7 +98,6 @@ func (r report) checkTransitions(meant rule) {
 	}
 	byDate, byDays := !ends.date.IsZero(), ends.days != 0
 	mixed := false
-	var classes []string
 	for _, t := range meant.transitions {
 		dated := !t.date.IsZero()
 		if dated && t.days != 0 {
@@ -110,14 +109,13 @@ func (r report) checkTransitions(meant rule) {
 			r.checkInfrequentAccess("transition", t.class, t.days)
 		}
 		if (dated && !ends.date.IsZero() && !ends.date.After(t.date)) || (!dated && ends.days != 0 && ends.days <= t.days) {
-			r.warn("expiration", "Objects expire before they move", "expires objects no later than it moves them to %s. S3 is reported to refuse that.", t.class)
+			r.warnOfEarlyExpiry("expiration", t.class)
 		}
-		classes = append(classes, t.class)
 	}
 	if mixed {
 		r.refuse("transition", "Rule mixes dates and days", "must time its expiration and all its transitions in the same way. Use dates or days throughout, or split the rule.")
 	}
-	r.checkClasses("transition", classes)
+	r.checkSequence("transition", meant.transitions)
 }
 
 func (r report) checkVersions(meant rule) {
@@ -132,13 +130,16 @@ func (r report) checkVersions(meant rule) {
 	if e := meant.noncurrentExpiration; e != nil {
 		checkNewer(noncurrentExpirationName, e.newer)
 	}
-	var classes []string
+	var moves []transition
 	for _, t := range meant.noncurrentTransitions {
 		checkNewer(noncurrentTransitionName, t.newer)
 		r.checkInfrequentAccess(noncurrentTransitionName, t.class, t.days)
-		classes = append(classes, t.class)
+		if e := meant.noncurrentExpiration; e != nil && e.days != 0 && e.days <= t.days {
+			r.warnOfEarlyExpiry(noncurrentExpirationName, t.class)
+		}
+		moves = append(moves, transition{class: t.class, days: t.days})
 	}
-	r.checkClasses(noncurrentTransitionName, classes)
+	r.checkSequence(noncurrentTransitionName, moves)
 }
 
 func (r report) checkInfrequentAccess(at, class string, days int32) {
@@ -147,10 +148,20 @@ func (r report) checkInfrequentAccess(at, class string, days int32) {
 	}
 }
 
-func (r report) checkClasses(at string, classes []string) {
-	for i, class := range classes {
-		if slices.Contains(classes[:i], class) {
-			r.refuse(at, "Storage class used twice", "has more than one %s to %s. Keep one.", at, class)
+func (r report) warnOfEarlyExpiry(at, class string) {
+	r.warn(at, "Objects expire before they move", "expires objects no later than it moves them to %s. S3 is reported to refuse that.", class)
+}
+
+// checkSequence takes transitions in the order in which an object meets them.
+func (r report) checkSequence(at string, moves []transition) {
+	coldness := func(t transition) int { return slices.Index(storageClasses(), t.class) }
+	for i, move := range moves {
+		if slices.ContainsFunc(moves[:i], func(t transition) bool { return t.class == move.class }) {
+			r.refuse(at, "Storage class used twice", "has more than one %s to %s. Keep one.", at, move.class)
+		} else if i > 0 {
+			if last := moves[i-1]; coldness(last) > coldness(move) || (last.days == move.days && last.date.Equal(move.date)) {
+				r.warn(at, "Transitions are out of order", "moves objects to %s and to %s. S3 is reported to want the colder of the two later than the warmer.", last.class, move.class)
+			}
 		}
 	}
 }

@@ -17,6 +17,10 @@ func glacier(timing ...string) string {
 	return block("transition", append(timing, `storage_class = "GLACIER"`)...)
 }
 
+func oldVersionsTo(class string, days int) string {
+	return block("noncurrent_version_transition", fmt.Sprintf("storage_class = %q", class), fmt.Sprint("noncurrent_days = ", days))
+}
+
 const (
 	tagged   = "filter {\ntag {\nkey = \"k\"\nvalue = \"v\"\n}\n}\n"
 	midnight = `date = "2040-01-01T00:00:00Z"`
@@ -68,6 +72,10 @@ func TestValuesThatAreWrongByThemselvesAreRefused(t *testing.T) {
 		{"Number out of range", block("noncurrent_version_expiration", "noncurrent_days = 1", "newer_noncurrent_versions = 0")},
 		{"Number out of range", "abort_incomplete_multipart_upload { days_after_initiation = 0 }"},
 		{"Number out of range", glacier("days = -1")},
+		{"Number out of range", "expiration { days = 4294967297 }"},
+		{"Number out of range", "expiration { days = 365.25 }"},
+		{"Number out of range", block("noncurrent_version_transition", "noncurrent_days = 0.5", `storage_class = "GLACIER"`)},
+		{"Number out of range", "filter { object_size_greater_than = 1e30 }" + oneDay},
 		{"Invalid date", `expiration { date = "2040-01-01" }`},
 		{"Date is not at midnight UTC", glacier(`date = "2040-01-01T00:00:00+01:00"`)},
 		{"Invalid storage class", `transition { storage_class = "STANDARD" }`},
@@ -120,6 +128,10 @@ func TestWhatTheSourcesDisagreeOnIsAWarning(t *testing.T) {
 		{"S3 may refuse more than 100 newer versions", block("noncurrent_version_expiration", "noncurrent_days = 1", "newer_noncurrent_versions = 101")},
 		{"S3 may refuse an empty expiration here", tagged + "expiration {}"},
 		{"Objects expire before they move", glacier("days = 1") + oneDay},
+		{"Objects expire before they move", "noncurrent_version_expiration { noncurrent_days = 5 }\n" + oldVersionsTo("GLACIER", 5)},
+		{"Transitions are out of order", glacier("days = 40") + block("transition", "days = 50", `storage_class = "STANDARD_IA"`)},
+		{"Transitions are out of order", glacier(midnight) + block("transition", midnight, `storage_class = "DEEP_ARCHIVE"`)},
+		{"Transitions are out of order", oldVersionsTo("DEEP_ARCHIVE", 5) + oldVersionsTo("GLACIER_IR", 200)},
 	}
 	b := newBed(t)
 	b.Write("main.tf", oneEach("bucket", rules))

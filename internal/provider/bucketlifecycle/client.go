@@ -2,7 +2,6 @@ package bucketlifecycle
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -52,7 +51,8 @@ func isAbsent(err error) bool {
 }
 
 func (c client) read(ctx context.Context) (answer, error) {
-	output, err := c.api.GetBucketLifecycleConfiguration(ctx, &s3.GetBucketLifecycleConfigurationInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner})
+	output, err := c.api.GetBucketLifecycleConfiguration(ctx, &s3.GetBucketLifecycleConfigurationInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner},
+		s3.WithAPIOptions(awsconn.ExpectAnswer("Lifecycle")))
 	if isAbsent(err) {
 		return answer{}, nil
 	}
@@ -66,10 +66,6 @@ func (c client) read(ctx context.Context) (answer, error) {
 	}
 	if response, ok := awsmiddleware.GetRawResponse(output.ResultMetadata).(*smithyhttp.Response); ok {
 		live.neverStale = strings.HasPrefix(response.Header.Get("Server"), "MinIO")
-		// The SDK reads any well-formed page, such as a proxy's, as having no rules.
-		if len(live.rules) == 0 && !strings.Contains(response.Header.Get("Content-Type"), "xml") {
-			return answer{}, errors.New("the endpoint's answer is not a lifecycle configuration: check endpoints.s3 and the proxy")
-		}
 	}
 	return live, nil
 }
@@ -103,6 +99,9 @@ func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSiz
 	var missing error
 	for attempt := 1; ; attempt++ {
 		_, err := c.api.PutBucketLifecycleConfiguration(ctx, input)
+		if wantsMD5(err) {
+			_, err = c.api.PutBucketLifecycleConfiguration(ctx, input, s3.WithAPIOptions(smithyhttp.AddContentChecksumMiddleware))
+		}
 		if missing != nil && ctx.Err() != nil {
 			return missing
 		}
@@ -114,6 +113,13 @@ func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSiz
 			return missing
 		}
 	}
+}
+
+// wantsMD5 recognises a store that predates the checksum which the SDK sends. It
+// has to go by wording, since most use the code of any bad request.
+func wantsMD5(err error) bool {
+	code := awsconn.Code(err)
+	return code == "MissingContentMD5" || (code == "InvalidRequest" && strings.Contains(strings.ToLower(err.Error()), "content-md5"))
 }
 
 func (c client) delete(ctx context.Context) error {

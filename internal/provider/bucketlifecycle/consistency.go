@@ -13,17 +13,34 @@ import (
 // an interrupt.
 const restoreTimeout = 30 * time.Second
 
+// A streak counts how many answers in a row have meant the same.
+type streak struct {
+	digest string
+	length int
+}
+
+// add returns the length of the streak that ends with live.
+func (s *streak) add(live answer) int {
+	if digest := live.digest(); digest != s.digest {
+		*s = streak{digest: digest}
+	}
+	s.length++
+	return s.length
+}
+
 // observe reads the lifecycle that a state describes. One answer that agrees
 // with the state is enough; any other must be repeated.
 func (c client) observe(ctx context.Context, state tfvalue.Value, m memory, now time.Time) (answer, error) {
 	imported := len(state.Get("rule").Items()) == 0
+	var same streak
 	return c.readUntil(ctx, func(live answer, reads int) bool {
 		if len(live.rules) > 0 {
 			if _, drifted := refreshed(state, live.lifecycle, m); imported || !drifted {
 				return true
 			}
 		}
-		return reads >= manyReads || (reads >= fewReads && (live.neverStale || !m.mayBeStale(live.lifecycle, now)))
+		repeated := same.add(live) >= fewReads
+		return reads >= 2*manyReads || (repeated && (reads >= manyReads || live.neverStale || !m.mayBeStale(live.lifecycle, now)))
 	})
 }
 
@@ -53,26 +70,22 @@ func (c client) write(ctx context.Context, wanted lifecycle, before answer, m me
 	var (
 		found   difference
 		outcome verdict
-		last    string
-		repeats int
+		same    streak
 	)
 	live, err := c.readUntil(ctx, func(live answer, _ int) bool {
 		found = compare(wanted, live.lifecycle)
 		if outcome = m.judge(live, found); outcome == confirmed {
 			return true
 		}
-		if digest := live.digest(); digest != last {
-			last, repeats = digest, 0
-		}
-		repeats++
-		return outcome != unconfirmed && repeats >= fewReads
+		return same.add(live) >= fewReads && outcome != unconfirmed
 	})
 	switch {
-	case outcome == unsafe:
-		// Even if the reads were cut short: a doubt is reason enough.
+	case outcome == unsafe, err != nil && len(found.unlimited) > 0 && live.digest() != before.digest():
+		// Even if the reads were cut short, or may show a still older write: a doubt
+		// is reason enough.
 		changed, err = c.undo(ctx, before, found.unlimited)
 		return nil, changed, err
-	case err != nil && last != "" && ctx.Err() != nil:
+	case err != nil && same.length > 0 && ctx.Err() != nil:
 		return nil, true, fmt.Errorf("the rules were written, but %s: %w", lastSeen(live, found, m), err)
 	case err != nil:
 		return nil, true, fmt.Errorf("the rules were written, but could not be read back: %w", err)

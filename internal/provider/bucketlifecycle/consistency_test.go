@@ -49,7 +49,9 @@ func TestStaleReadsPlanNoChange(t *testing.T) {
 	b.Clock.Advance(time.Hour)
 	b.Model.ServeStale("bucket", 1)
 	b.ExpectEmptyPlan()
-	b.Model.ServeStale("bucket", 4)
+	// However late it comes among the reads that confirm a drift.
+	b.Must(b.Model.SetRules("bucket", logsXML(45)))
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, After: 2, Times: 1, Status: 404, Code: "NoSuchLifecycleConfiguration"})
 	b.ExpectPlan(update)
 }
 
@@ -111,7 +113,7 @@ func TestANewBucketIsWaitedForAndAMissingOneIsNamed(t *testing.T) {
 
 func TestADroppedFieldIsAWarningAndNoDrift(t *testing.T) {
 	t.Parallel()
-	b := awstest.New(t, awsmodel.Options{Drops: []string{"AbortIncompleteMultipartUpload"}, NoMinimumSize: true})
+	b := awstest.New(t, awsmodel.Options{Drops: []string{"AbortIncompleteMultipartUpload"}, NoMinimumSize: true, NeedsMD5: true})
 	clitest.ExpectText(t, b.Converge(configuration(logs(30, abort))), `did not keep abort_incomplete_multipart_upload of rule "logs",`)
 	// Here the read equals the earlier rules, but the store has shown what it drops.
 	clitest.ExpectText(t, b.Converge(configuration(logs(30, abort), `transition_default_minimum_object_size = "varies_by_storage_class"`)),
@@ -119,6 +121,34 @@ func TestADroppedFieldIsAWarningAndNoDrift(t *testing.T) {
 
 	b.Must(b.Model.SetRules("bucket", logsXML(31)))
 	b.ExpectPlan(update)
+}
+
+func TestAFieldThatTurnsUpAfterAllIsWatchedAgain(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	// Rules that were deleted just before the create come back in three stale reads.
+	b.Must(b.Model.SetRules("bucket", logsXML(30)))
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, Times: 2, Status: 404, Code: "NoSuchLifecycleConfiguration"})
+	b.Model.Lag("bucket", 3)
+	b.Write("main.tf", configuration(logs(30, abort)))
+	clitest.ExpectText(t, b.Apply(), "The store dropped part of the rules")
+	b.Apply("-refresh-only")
+
+	b.Model.Lag("bucket", 0)
+	b.Must(b.Model.SetRules("bucket", logsXML(30)))
+	clitest.ExpectText(t, b.Run("plan"), "+ days_after_initiation = 7")
+}
+
+func TestADroppedLimitIsUndoneEvenIfItLooksLikeAnOlderWrite(t *testing.T) {
+	t.Parallel()
+	b := awstest.New(t, awsmodel.Options{Drops: []string{"ObjectSizeGreaterThan"}})
+	for _, config := range []string{configuration(rule("r", expireAfter(1))), configuration(logs(30))} {
+		b.Write("main.tf", config)
+		b.Apply()
+	}
+	b.Write("main.tf", configuration(rule("r", "filter { object_size_greater_than = 9 }", expireAfter(1)), `timeouts { update = "2s" }`))
+	b.FailApply("earlier rules were put back")
+	expectRules(t, b, logsXML(30))
 }
 
 func TestADroppedLimitRestoresTheEarlierRulesAndFails(t *testing.T) {

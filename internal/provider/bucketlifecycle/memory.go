@@ -34,6 +34,21 @@ func (m memory) replacing(before lifecycle, now time.Time) memory {
 	return memory{WrittenAt: now, Replaced: append(slices.Clone(recent), before.digest()), Dropped: m.Dropped}
 }
 
+// stillDropped forgets the fields that the store turns out to hold after all, so
+// that their loss is drift again. absent is what a read lacked.
+func (m memory) stillDropped(absent fieldSet) memory {
+	dropped := fieldSet{}
+	for id, fields := range m.Dropped {
+		for _, field := range fields {
+			if absent.has(id, field) {
+				dropped.add(id, field)
+			}
+		}
+	}
+	m.Dropped = dropped
+	return m
+}
+
 // mayBeStale reports whether an answer could come from a reader that our last
 // write has not reached.
 func (m memory) mayBeStale(live lifecycle, now time.Time) bool {

@@ -1,6 +1,8 @@
 package bucketlifecycle
 
 import (
+	"strings"
+
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform.local/asplanned/internal/provider/tfvalue"
@@ -40,6 +42,11 @@ func resourceID(bucket, owner string) string {
 		return bucket
 	}
 	return bucket + "," + owner
+}
+
+func parseResourceID(id string) (bucket, owner string, ok bool) {
+	bucket, owner, hasOwner := strings.Cut(id, ",")
+	return bucket, owner, isBucketName(bucket) && (!hasOwner || isAccountID(owner))
 }
 
 // A leftover is a value that the official provider left behind and nobody

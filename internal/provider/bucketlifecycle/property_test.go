@@ -66,20 +66,24 @@ func (a author) rule(id string, oldPrefix bool) string {
 	}
 	content := []string{a.argument("id", strconv.Quote(id)), a.argument("status", `"Enabled"`, `"Disabled"`), filter}
 	expiry, move := a.argument("days", "400", "500"), func() string { return a.argument("days", "", "0", "200") }
+	// S3 is reported to want the warmer class first.
+	early, late := a.argument("days", "", "0"), a.argument("days", "200")
 	if a.chance(30) {
+		early = a.argument("date", `"2034-01-01T00:00:00Z"`, `"2033-12-31T23:00:00-01:00"`)
 		expiry = a.argument("date", `"2040-01-01T00:00:00Z"`, `"2040-01-01T01:00:00+01:00"`) + "\n" + a.argument("days", "", "0")
 		move = func() string { return a.argument("date", `"2035-01-01T00:00:00Z"`, `"2034-12-31T23:00:00-01:00"`) }
+		late = move()
 	}
 	expiry += "\n" + a.argument("expired_object_delete_marker", "", "false")
 	if !narrowed && a.chance(30) {
 		expiry = a.argument("expired_object_delete_marker", "", "false", "true")
 	}
 	var actions []string
-	if a.chance(40) {
+	if a.chance(20) {
 		actions = append(actions, block("transition", move(), a.argument("storage_class", `"GLACIER"`)))
-		if a.chance(50) {
-			actions = append(actions, block("transition", move(), a.argument("storage_class", `"INTELLIGENT_TIERING"`)))
-		}
+	} else if a.chance(25) {
+		actions = append(actions, block("transition", late, a.argument("storage_class", `"GLACIER"`)),
+			block("transition", early, a.argument("storage_class", `"INTELLIGENT_TIERING"`)))
 	}
 	if a.chance(30) {
 		actions = append(actions, block("noncurrent_version_expiration", a.argument("noncurrent_days", "400", "500"), newer()))
@@ -137,7 +141,7 @@ func TestApplyingAThenBLeavesTheServerAsCreatingBDoes(t *testing.T) {
 		}
 		outcome := func() (rules [][]string) {
 			for _, bucket := range buckets {
-				rules = append(rules, served(t, a.S3, bucket))
+				rules = append(rules, settled(t, a, bucket))
 			}
 			a.Run("destroy", "-auto-approve", "-refresh=false")
 			return rules

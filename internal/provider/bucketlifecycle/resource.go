@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -26,6 +25,9 @@ const typeName = "aws_s3_bucket_lifecycle_configuration"
 type configuration struct {
 	connection *awsconn.Connection
 	now        func() time.Time
+	// buckets lets one create at a time into each bucket, so that a second resource
+	// for it finds the rules of the first.
+	buckets *awsconn.Turnstile
 }
 
 var _ interface {
@@ -38,7 +40,8 @@ var _ interface {
 
 // New returns the resource's constructor.
 func New(connection *awsconn.Connection, now func() time.Time) func() resource.Resource {
-	return func() resource.Resource { return configuration{connection: connection, now: now} }
+	buckets := new(awsconn.Turnstile)
+	return func() resource.Resource { return configuration{connection: connection, now: now, buckets: buckets} }
 }
 
 func (configuration) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -110,12 +113,25 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 		return
 	}
 	m := awsresource.Recall[memory](ctx, req.Private)
-	switch live, err := newClient(session, state).observe(ctx, state, m, c.now()); {
+	live, err := newClient(session, state).observe(ctx, state, m, c.now())
+	if home := awsconn.BucketRegion(err); home != "" && home != session.Region && state.Get("region").Text() == "" {
+		// The state is older than `region`, and a refresh cannot see the configured one.
+		if session, ok = awsresource.Open(ctx, c.connection, home, &resp.Diagnostics); !ok {
+			return
+		}
+		awsresource.Identify(ctx, resp.Identity, session, names(state))
+		live, err = newClient(session, state).observe(ctx, state, m, c.now())
+	}
+	switch {
 	case err != nil:
 		resp.Diagnostics.AddError("Cannot read "+title(state), awsconn.Explain(err))
 	case len(live.rules) == 0:
 		resp.State.RemoveResource(ctx)
 	default:
+		if len(m.Dropped) > 0 {
+			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
+			resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+		}
 		state, _ = refreshed(state, live.lifecycle, m)
 		resp.State.Raw = with(state, fields{"region": text(session.Region)}).Value
 	}
@@ -126,8 +142,8 @@ func (c configuration) ImportState(ctx context.Context, req resource.ImportState
 	if !ok {
 		return
 	}
-	bucket, owner, hasOwner := strings.Cut(imported.ID, ",")
-	if bucket = cmp.Or(bucket, imported.Identity.Get("bucket").Text()); !isBucketName(bucket) || (hasOwner && !isAccountID(owner)) {
+	bucket, owner, ok := parseResourceID(cmp.Or(imported.ID, imported.Identity.Get("bucket").Text()))
+	if !ok {
 		resp.Diagnostics.AddError("Invalid import ID", fmt.Sprintf("%q does not name a bucket. Write BUCKET or BUCKET,ACCOUNT_ID, and add @REGION for another region.", cmp.Or(req.ID, bucket)))
 		return
 	}

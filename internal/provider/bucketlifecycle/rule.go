@@ -172,7 +172,7 @@ func noncurrentOf(block tfvalue.Value) noncurrent {
 	return noncurrent{class: block.Get("storage_class").Text(), days: int32Of(block.Get("noncurrent_days")), newer: int32Of(block.Get(newerName))}
 }
 
-// int32Of reads a number that the schema holds to that range.
+// int32Of reads a number that validate holds to that range.
 func int32Of(v tfvalue.Value) int32 { return int32(v.Int()) }
 
 // dateOf returns the zero time for what is not a date.

@@ -31,6 +31,7 @@ type (
 
 // resourceSchema has the official types and roles. It has no validators or plan
 // modifiers: those see one position of the list, and cannot name a rule's id.
+// For the same reason, it is validate that holds numbers to whole ones.
 func resourceSchema(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Version:             1,
@@ -56,8 +57,8 @@ func resourceSchema(ctx context.Context) schema.Schema {
 func ruleBlock() schema.Block {
 	date := schema.StringAttribute{Optional: true, MarkdownDescription: "The date, in RFC 3339. It must fall on midnight UTC."}
 	class := requiredText("`STANDARD_IA`, `ONEZONE_IA`, `INTELLIGENT_TIERING`, `GLACIER_IR`, `GLACIER` or `DEEP_ARCHIVE`.")
-	noncurrentDays := schema.Int32Attribute{Required: true, MarkdownDescription: "Days since the version became noncurrent."}
-	newer := schema.Int32Attribute{Optional: true, MarkdownDescription: "How many of the newest noncurrent versions to spare."}
+	noncurrentDays := schema.NumberAttribute{Required: true, MarkdownDescription: "Days since the version became noncurrent."}
+	newer := schema.NumberAttribute{Optional: true, MarkdownDescription: "How many of the newest noncurrent versions to spare."}
 	return listBlock("A rule. There must be 1 to 1,000, each with an action.", attributes{
 		"id":     requiredText("The rule's name, unique in the bucket."),
 		"status": requiredText("`Enabled` or `Disabled`."),
@@ -66,14 +67,14 @@ func ruleBlock() schema.Block {
 		"filter": filterBlock(),
 		"expiration": listBlock("Deletes current objects. It takes one of its arguments; with none it does nothing.", attributes{
 			"date":     date,
-			"days":     schema.Int32Attribute{Optional: true, Computed: true, MarkdownDescription: "The objects' age in days. 0 means unset."},
+			"days":     schema.NumberAttribute{Optional: true, Computed: true, MarkdownDescription: "The objects' age in days. 0 means unset."},
 			markerName: schema.BoolAttribute{Optional: true, Computed: true, MarkdownDescription: "Removes delete markers that have no versions left."},
 		}, nil),
 		"transition": schema.SetNestedBlock{
 			MarkdownDescription: "Moves current objects to another storage class.",
 			NestedObject: blockObject(attributes{
 				"date":          date,
-				"days":          schema.Int32Attribute{Optional: true, Computed: true, MarkdownDescription: "The objects' age in days. Without `date`, 0 by default."},
+				"days":          schema.NumberAttribute{Optional: true, Computed: true, MarkdownDescription: "The objects' age in days. Without `date`, 0 by default."},
 				"storage_class": class,
 			}, nil),
 		},
@@ -83,15 +84,15 @@ func ruleBlock() schema.Block {
 			NestedObject:        blockObject(attributes{"noncurrent_days": noncurrentDays, newerName: newer, "storage_class": class}, nil),
 		},
 		abortName: listBlock("Aborts multipart uploads that were never completed.", attributes{
-			"days_after_initiation": schema.Int32Attribute{Optional: true, MarkdownDescription: "Days since the upload began."},
+			"days_after_initiation": schema.NumberAttribute{Optional: true, MarkdownDescription: "Days since the upload began."},
 		}, nil),
 	})
 }
 
 func filterBlock() schema.Block {
 	prefix := optionalText("The start of the objects' keys.")
-	above := schema.Int64Attribute{Optional: true, Computed: true, MarkdownDescription: "A size in bytes that the objects exceed."}
-	below := schema.Int64Attribute{Optional: true, Computed: true, MarkdownDescription: "A size in bytes that the objects stay under."}
+	above := schema.NumberAttribute{Optional: true, Computed: true, MarkdownDescription: "A size in bytes that the objects exceed."}
+	below := schema.NumberAttribute{Optional: true, Computed: true, MarkdownDescription: "A size in bytes that the objects stay under."}
 	return listBlock("Picks objects by one predicate, or by several in `and`. With none, the rule covers the whole bucket.",
 		attributes{"prefix": prefix, aboveName: above, belowName: below},
 		blocks{

@@ -3,6 +3,7 @@ package bucketlifecycle
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -17,6 +18,9 @@ func upgradeFromVersion0(saved []byte, stateType tftypes.Type) (tftypes.Value, e
 	decoder.UseNumber()
 	if err := decoder.Decode(&state); err != nil {
 		return tftypes.Value{}, err
+	}
+	if rules, _ := state["rule"].([]any); state == nil || len(jsonBlocks(state, "rule")) != len(rules) {
+		return tftypes.Value{}, errors.New("the resource or one of its rules is not an object")
 	}
 	for _, rule := range jsonBlocks(state, "rule") {
 		upgradeFilter(rule)

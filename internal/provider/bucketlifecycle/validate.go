@@ -2,6 +2,8 @@ package bucketlifecycle
 
 import (
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -15,8 +17,9 @@ import (
 
 const mostRules = 1000
 
+// storageClasses lists the classes in the order in which an object can pass them.
 func storageClasses() []string {
-	return []string{"STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE"}
+	return []string{"STANDARD_IA", "INTELLIGENT_TIERING", "ONEZONE_IA", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE"}
 }
 
 // A report collects the findings about one rule, each under the rule's name.
@@ -89,19 +92,19 @@ func (r report) validateRule(block tfvalue.Value) {
 		r.atMostOne("filter", filter, name)
 	}
 	for _, predicates := range []tfvalue.Value{filter, filter.Block("and")} {
-		r.atLeast("filter", predicates, aboveName, 0)
-		r.atLeast("filter", predicates, belowName, 1)
+		r.wholeFrom("filter", predicates, aboveName, 0)
+		r.wholeFrom("filter", predicates, belowName, 1)
 	}
-	r.atLeast("expiration", block.Block("expiration"), "days", 0)
+	r.wholeFrom("expiration", block.Block("expiration"), "days", 0)
 	r.validateDate("expiration", block.Block("expiration"))
-	r.atLeast(noncurrentExpirationName, block.Block(noncurrentExpirationName), "noncurrent_days", 1)
-	r.atLeast(noncurrentExpirationName, block.Block(noncurrentExpirationName), newerName, 1)
-	r.atLeast(abortName, block.Block(abortName), "days_after_initiation", 1)
+	r.wholeFrom(noncurrentExpirationName, block.Block(noncurrentExpirationName), "noncurrent_days", 1)
+	r.wholeFrom(noncurrentExpirationName, block.Block(noncurrentExpirationName), newerName, 1)
+	r.wholeFrom(abortName, block.Block(abortName), "days_after_initiation", 1)
 	for _, name := range []string{"transition", noncurrentTransitionName} {
 		for _, move := range block.Get(name).Items() {
-			r.atLeast(name, move, "days", 0)
-			r.atLeast(name, move, "noncurrent_days", 0)
-			r.atLeast(name, move, newerName, 1)
+			r.wholeFrom(name, move, "days", 0)
+			r.wholeFrom(name, move, "noncurrent_days", 0)
+			r.wholeFrom(name, move, newerName, 1)
 			r.validateDate(name, move)
 			if class := move.Get("storage_class"); class.IsSet() && !slices.Contains(storageClasses(), class.Text()) {
 				r.refuse(name, "Invalid storage class", "moves objects to %q. Write one of %s.", class.Text(), strings.Join(storageClasses(), ", "))
@@ -116,9 +119,15 @@ func (r report) atMostOne(at string, parent tfvalue.Value, name string) {
 	}
 }
 
-func (r report) atLeast(at string, block tfvalue.Value, name string, least int64) {
-	if n := block.Get(name); n.IsSet() && n.Int() < least {
-		r.refuse(at, "Number out of range", "has %s = %d in its %s. Write %d or more.", name, n.Int(), at, least)
+func (r report) wholeFrom(at string, block tfvalue.Value, name string, least int64) {
+	most := int64(math.MaxInt32)
+	if name == aboveName || name == belowName {
+		most = math.MaxInt64
+	}
+	if given := block.Get(name); given.IsSet() {
+		if n, accuracy := given.Number().Int64(); accuracy != big.Exact || !given.Number().IsInt() || n < least || n > most {
+			r.refuse(at, "Number out of range", "has %s = %s in its %s. Write a whole number from %d to %d.", name, given.Number().Text('g', 20), at, least, most)
+		}
 	}
 }
 

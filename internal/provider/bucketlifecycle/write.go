@@ -35,6 +35,12 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 		return
 	}
 	bucket, wanted := newClient(session, planned), lifecycleOf(planned)
+	leave, err := c.buckets.Enter(ctx, bucket.bucket)
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
+		return
+	}
+	defer leave()
 	before, occupied, err := bucket.survey(ctx, wanted)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))

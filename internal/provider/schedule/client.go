@@ -42,7 +42,7 @@ func isNotFound(err error) bool {
 func (c client) read(ctx context.Context) (action, error) {
 	input := &autoscaling.DescribeScheduledActionsInput{AutoScalingGroupName: &c.group, ScheduledActionNames: []string{c.name}}
 	for {
-		page, err := c.api.DescribeScheduledActions(ctx, input)
+		page, err := c.api.DescribeScheduledActions(ctx, input, autoscaling.WithAPIOptions(awsconn.ExpectAnswer("DescribeScheduledActions")))
 		if isNotFound(err) {
 			return action{}, errNotFound
 		}
@@ -136,11 +136,11 @@ func (c client) confirm(ctx context.Context, sent, before action, now func() tim
 	}
 }
 
-// delete returns errNotFound if there was nothing to delete.
+// delete succeeds if there was nothing to delete.
 func (c client) delete(ctx context.Context) error {
 	_, err := c.api.DeleteScheduledAction(ctx, &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: &c.group, ScheduledActionName: &c.name})
 	if isNotFound(err) {
-		return errNotFound
+		return nil
 	}
 	return err
 }

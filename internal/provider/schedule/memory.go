@@ -18,6 +18,8 @@ type memory struct {
 	SeenAt time.Time `json:"seen_at,omitzero"`
 	// Sizes names the sizes whose values came from a configuration.
 	Sizes []string `json:"sizes,omitempty"`
+	// OffSchedule is set while the server has a start that the recurrence would not give.
+	OffSchedule bool `json:"off_schedule,omitempty"`
 	// Finished is set once the server has removed an action that ran its course.
 	Finished bool `json:"finished,omitempty"`
 }
@@ -71,7 +73,7 @@ func refreshed(state model, m memory, live action, now time.Time) (model, memory
 	for i, size := range state.sizes() {
 		*size = types.Int32Value(live.sizes[i])
 	}
-	m.Finished, m.SeenAt = false, time.Time{}
+	m.Finished, m.SeenAt, m.OffSchedule = false, time.Time{}, live.recurrence != "" && !live.startLooksComputed(now)
 	if m.Start == nil {
 		m.SeenAt = now
 	}

@@ -41,8 +41,15 @@ func planUpdate(config, prior model, m memory) model {
 	case config.Start.IsNull(), serverMovedOn(config, prior, m):
 		planned.Start = prior.Start
 	}
-	if m.Finished && planned != prior {
+	if planned == prior {
+		return planned
+	}
+	if m.Finished {
 		planned.ARN = types.StringUnknown()
+	}
+	if config.Start.IsNull() && (m.OffSchedule || m.Finished) {
+		// No start is sent, so the server will work out another.
+		planned.Start = types.StringUnknown()
 	}
 	return planned
 }

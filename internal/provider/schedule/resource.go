@@ -92,13 +92,18 @@ func (m *model) home() string {
 	return cmp.Or(m.Region.ValueString(), parsed.Region)
 }
 
-// checkAccount keeps a look into the wrong account from passing as a deletion.
-func (m *model) checkAccount(session awsconn.Session) error {
-	parsed, _ := arn.Parse(m.ARN.ValueString()) // empty without an ARN
-	if parsed.AccountID != "" && session.Account != "" && parsed.AccountID != session.Account {
-		return fmt.Errorf("the action is in account %s, but the credentials belong to %s: use those of the right account", parsed.AccountID, session.Account)
+// checkAccount refuses an account that is not the action's; "" is not known. A
+// look into another would pass as a deletion, or find a stranger of the same name.
+func (m *model) checkAccount(account string) error {
+	if own := accountOf(m.ARN.ValueString()); own != "" && account != "" && own != account {
+		return fmt.Errorf("the action is in account %s, but the credentials belong to %s: use those of the right account", own, account)
 	}
 	return nil
+}
+
+func accountOf(actionARN string) string {
+	parsed, _ := arn.Parse(actionARN) // empty without an ARN
+	return parsed.AccountID
 }
 
 func (m *model) title() string {
@@ -118,8 +123,8 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	m := awsresource.Recall[memory](ctx, req.Private)
 	live, err := newClient(session, &state).read(ctx)
 	gone := errors.Is(err, errNotFound)
-	if gone {
-		err = state.checkAccount(session)
+	if gone || err == nil {
+		err = state.checkAccount(cmp.Or(accountOf(live.arn), session.Account))
 	}
 	switch now := s.now(); {
 	case err != nil:

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -45,6 +44,10 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	}
 	session, ok := awsresource.Open(ctx, s.connection, cmp.Or(planned.home(), prior.home()), &resp.Diagnostics)
 	if !ok {
+		return
+	}
+	if err := prior.checkAccount(session.Account); err != nil {
+		resp.Diagnostics.AddError("Cannot update "+planned.title(), awsconn.Explain(err))
 		return
 	}
 	now, live := s.now(), prior.action()
@@ -106,16 +109,20 @@ func (s schedule) Delete(ctx context.Context, req resource.DeleteRequest, resp *
 	if !ok {
 		return
 	}
-	c := newClient(session, &state)
-	leave, err := s.groups.Enter(ctx, session.Region+"/"+c.group)
-	if err == nil {
-		err = c.delete(ctx)
-		leave()
-	}
-	if errors.Is(err, errNotFound) {
-		err = state.checkAccount(session)
-	}
-	if err != nil {
+	if err := s.remove(ctx, session, &state); err != nil {
 		resp.Diagnostics.AddError("Cannot delete "+state.title(), awsconn.Explain(err))
 	}
+}
+
+func (s schedule) remove(ctx context.Context, session awsconn.Session, state *model) error {
+	if err := state.checkAccount(session.Account); err != nil {
+		return err
+	}
+	c := newClient(session, state)
+	leave, err := s.groups.Enter(ctx, session.Region+"/"+c.group)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return c.delete(ctx)
 }

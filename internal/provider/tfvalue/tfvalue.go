@@ -38,10 +38,12 @@ func (v Value) Text() string { return as[string](v) }
 // Bool returns a bool.
 func (v Value) Bool() bool { return as[bool](v) }
 
+// Number returns a number as it was given.
+func (v Value) Number() *big.Float { return new(as[big.Float](v)) }
+
 // Int returns a whole number.
 func (v Value) Int() int64 {
-	number := as[big.Float](v)
-	whole, _ := number.Int64()
+	whole, _ := v.Number().Int64()
 	return whole
 }
 

@@ -119,7 +119,7 @@ func (m *Model) serveLifecycle(request Request) reply {
 	case m.accountOf(request) != Account, cmp.Or(request.Header.Get("X-Amz-Expected-Bucket-Owner"), Account) != Account:
 		return refuse(http.StatusForbidden, "AccessDenied", "Access Denied")
 	case request.Operation == PutLifecycle:
-		if request.Header.Get("Content-Md5")+request.Header.Get("X-Amz-Checksum-Crc32") == "" {
+		if request.Header.Get("Content-Md5") == "" && (m.options.NeedsMD5 || request.Header.Get("X-Amz-Checksum-Crc32") == "") {
 			return refuse(http.StatusBadRequest, "InvalidRequest", "Missing required header for this request: Content-MD5")
 		}
 		return m.putLifecycle(b, request)

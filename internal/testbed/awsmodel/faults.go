@@ -18,6 +18,8 @@ type Fault struct {
 	Operation string
 	// Times is how many calls fail. With 0, all do until ClearFaults.
 	Times int
+	// After is how many calls pass first.
+	After int
 
 	Status int
 	Code   string
@@ -26,7 +28,7 @@ type Fault struct {
 	// TakesEffect carries the call out, and only then fails it.
 	TakesEffect bool
 
-	fired int
+	calls int
 }
 
 // Inject adds a fault. Of several that apply, the earliest fires.
@@ -45,8 +47,10 @@ func (m *Model) ClearFaults() {
 
 func (m *Model) faultFor(request Request) *Fault {
 	for _, fault := range m.faults {
-		if fault.Operation == request.Operation && (fault.Times == 0 || fault.fired < fault.Times) {
-			fault.fired++
+		if fault.Operation != request.Operation {
+			continue
+		}
+		if fault.calls++; fault.calls > fault.After && (fault.Times == 0 || fault.calls <= fault.After+fault.Times) {
 			return fault
 		}
 	}

@@ -45,6 +45,8 @@ type Options struct {
 	// NoMinimumSize makes the store ignore the header for the minimum size of
 	// transitions, and never send it.
 	NoMinimumSize bool
+	// NeedsMD5 makes the store know no checksum but Content-MD5, as older ones do.
+	NeedsMD5 bool
 }
 
 // A Model is one running server. It is safe for concurrent use.

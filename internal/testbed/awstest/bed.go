@@ -3,6 +3,8 @@ package awstest
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -158,10 +160,22 @@ func (b *Bed) OpenOfficialState(state string) {
 	b.Write(cli.StateFile, state)
 	// The CLI wants the provider that a state names to be there, if only to ask for
 	// its schema. Ours answers for it, which spares the tests 1.3 GB.
-	last := len(b.Env) - 1
-	settings := strings.TrimSuffix(strings.SplitN(b.Env[last], ":", 2)[1], "}")
+	variable, stop, err := cli.Attach(context.WithoutCancel(b.t.Context()), func() tfprotov6.ProviderServer {
+		return schemaOnly{provider.NewServer(time.Now)}
+	})
+	b.Must(err)
+	b.t.Cleanup(stop)
+	settings, last := strings.TrimSuffix(strings.SplitN(variable, ":", 2)[1], "}"), len(b.Env)-1
 	b.Env[last] = strings.TrimSuffix(b.Env[last], "}") +
 		`,"registry.terraform.io/hashicorp/aws":` + settings + `,"registry.opentofu.org/hashicorp/aws":` + settings + "}"
+}
+
+// schemaOnly refuses to be configured. No block leads it to the model, so it
+// would call AWS itself for a resource that is in the state alone.
+type schemaOnly struct{ tfprotov6.ProviderServer }
+
+func (schemaOnly) ConfigureProvider(context.Context, *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	return nil, errors.New("a resource was left with the official provider, which this test does not have")
 }
 
 // HasIdentity reports whether the CLI under test imports by identity.
