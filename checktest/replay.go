@@ -75,7 +75,7 @@ func savedIn(dir string) (folders []string, err error) {
 func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File) {
 	result, rejection, err := checker.Replay(ctx, dir, target)
 	if err != nil {
-		t.Error(err)
+		t.Error(report.PrintableLines(err.Error()))
 	}
 	if result == nil {
 		return
@@ -88,6 +88,9 @@ func replay(ctx context.Context, t *testing.T, dir string, target checker.Target
 		t.Log(rejection)
 	}
 	if len(result.Leftovers) > 0 {
-		t.Error(report.LeftoversText(result))
+		t.Log(report.LeftoversText(result))
+	}
+	if result.Sweep != "" {
+		t.Fail()
 	}
 }

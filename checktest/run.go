@@ -12,7 +12,7 @@ import (
 //
 // A subtest fails on an error that the settings do not accept, and logs warnings
 // and accepted findings. It is skipped if nothing got as far as a plan. The test
-// itself fails if that holds for every type, or if objects may be left behind.
+// itself fails if that holds for every type, or if an object could not be deleted.
 func Run(t *testing.T, options Options) {
 	t.Helper()
 	converted, err := options.internal()
@@ -37,12 +37,12 @@ func Run(t *testing.T, options Options) {
 		<-s.ended
 	}
 	if err != nil {
-		t.Error(err)
+		t.Error(report.PrintableLines(err.Error()))
 	}
 	if result == nil || len(subtests) == 0 {
 		return
 	}
-	if summary := result.Summary(); len(result.Leftovers) > 0 || !result.CheckedAnything() {
+	if summary := result.Summary(); result.Sweep != "" || !result.CheckedAnything() {
 		t.Error(summary)
 	} else {
 		t.Log(summary)
@@ -79,10 +79,8 @@ func judge(t *testing.T, resource string, result *report.Report) {
 	if result == nil {
 		t.Skip("not checked: the check could not run")
 	}
-	for _, finding := range result.Findings {
-		if finding.Resource == resource {
-			tell(t, finding, finding.Fails())
-		}
+	for _, finding := range result.FindingsOf(resource) {
+		tell(t, finding, finding.Fails())
 	}
 	for _, r := range result.Resources {
 		if r.Resource != resource {

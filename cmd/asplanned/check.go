@@ -64,8 +64,8 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	flags.Func("shard", "do job `I/N` of a CI matrix: a part of the types or, with more jobs than types, another seed", func(text string) error {
 		return options.Shard.UnmarshalText([]byte(text))
 	})
-	flags.StringVar(&format, "format", "text", "`FORMAT` of the report: "+strings.Join(report.FormatNames(), " or "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp)))
+	addFormatFlag(cmd, &format, "text")
+	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("out"), cmd.MarkFlagFilename("settings", "hcl")))
 	return cmd
 }
 
@@ -102,18 +102,23 @@ func check(cmd *cobra.Command, options checker.Options, format string) error {
 	if result != nil {
 		err = errors.Join(err, render(cmd.OutOrStdout(), result))
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case result.Count(contract.Error) > 0:
-		return errFound
-	case result.Interrupted:
-		return errInterrupted
-	case !result.CheckedAnything():
-		return errors.New("nothing was checked: no resource got past validation")
-	default:
-		return nil
 	}
+	return exitFor(result)
+}
+
+// exitFor returns the error that gives a report its exit code.
+func exitFor(result *report.Report) error {
+	if result.Count(contract.Error) > 0 {
+		return errFound
+	}
+	return result.Incomplete()
+}
+
+func addFormatFlag(cmd *cobra.Command, format *string, fallback string) {
+	cmd.Flags().StringVar(format, "format", fallback, "`FORMAT` of the report: "+strings.Join(report.FormatNames(), ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
 var errInterrupted = errors.New("interrupted")

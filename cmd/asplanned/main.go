@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -44,7 +45,7 @@ func run() int {
 	case errors.Is(err, errFound):
 		return exitFound
 	default:
-		fmt.Fprintln(os.Stderr, "asplanned:", err)
+		fmt.Fprintln(os.Stderr, "asplanned:", report.PrintableLines(err.Error())) // it may quote a provider
 		return exitCannotRun
 	}
 }
@@ -62,6 +63,7 @@ func newRootCommand() *cobra.Command {
 		newAdoptCommand(),
 		newCheckCommand(),
 		newReplayCommand(),
+		newReportCommand(),
 		newSweepCommand(),
 		newExplainCommand(),
 	)

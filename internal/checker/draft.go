@@ -156,6 +156,7 @@ func (d *draft) comparison(m contract.Mismatch, path scenario.Path) string {
 	if d.Rule == contract.ApplyResult && !m.Got.IsKnown() {
 		return "still unknown after apply"
 	}
+	d.Difference = report.NewDifference(comparisons[d.Rule], show(m.Want), show(m.Got))
 	return fmt.Sprintf(comparisons[d.Rule], show(m.Want), show(m.Got))
 }
 

@@ -12,10 +12,7 @@ import (
 
 // saveResults writes the report into the output folder, whole or not at all.
 func saveResults(result *report.Report, out string) error {
-	name := filepath.Join(out, "results.json")
-	if shard := result.Shard; shard.Count > 0 {
-		name = filepath.Join(out, fmt.Sprintf("results-%d-of-%d.json", shard.Index, shard.Count))
-	}
+	name := filepath.Join(out, result.FileName())
 	var content bytes.Buffer
 	unfinished := fmt.Sprintf("%s.%d.new", name, os.Getpid())
 	err := errors.Join(report.JSON(&content, result), os.WriteFile(unfinished, content.Bytes(), 0o644))

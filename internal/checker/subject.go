@@ -210,7 +210,7 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 	}
 	r.RejectedShare = math.Round(1000*float64(r.Rejected)/float64(r.Scenarios)) / 1000
 	subject.learn(subject.issued)
-	r.NeverExercised = subject.generator.Unexercised()
+	r.Exercised, r.NeverExercised = subject.generator.Exercised(), subject.generator.Unexercised()
 	if len(subject.rejections) > 0 {
 		r.CommonRejection = slices.MaxFunc(slices.Collect(maps.Values(subject.rejections)), func(a, b *rejection) int {
 			return cmp.Or(a.count-b.count, strings.Compare(a.text, b.text))

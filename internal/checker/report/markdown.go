@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"strings"
 )
 
@@ -34,6 +35,28 @@ func Markdown(f Finding, r Reproduction) string {
 	return text.String()
 }
 
+// MarkdownSummary writes a whole report for a CI job's summary or a comment.
+// Whatever came from the provider stands in code.
+func MarkdownSummary(w io.Writer, r *Report) error {
+	p := newPage(r)
+	var text strings.Builder
+	fmt.Fprintf(&text, "## asplanned check of %s: %s\n\n", codeSpan(r.Provider), p.Verdict)
+	fmt.Fprintf(&text, "%s\n", codeBlock("text", strings.TrimSpace(r.Summary()+"\n"+p.Trouble)))
+	for _, f := range p.Open {
+		fmt.Fprintf(&text, "### %s: %s\n\n%s\n", codeSpan(f.Title()), f.Headline, codeBlock("text", f.Text()))
+	}
+	if len(p.Known) > 0 {
+		var texts []string
+		for _, f := range p.Known {
+			texts = append(texts, f.Text())
+		}
+		fmt.Fprintf(&text, "### Accepted findings\n\n%s\n", codeBlock("text", strings.Join(texts, "\n")))
+	}
+	fmt.Fprintf(&text, "### Resource types\n\n%s", codeBlock("text", plain(resourcesText(r.Resources))))
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
 // fence returns more backticks than the content has in a row.
 func fence(content string, least int) string {
 	ticks := strings.Repeat("`", least)
@@ -45,7 +68,7 @@ func fence(content string, least int) string {
 
 func codeBlock(language, content string) string {
 	ticks := fence(content, 3)
-	return ticks + language + "\n" + strings.TrimRight(content, "\n") + "\n" + ticks + "\n"
+	return ticks + language + "\n" + strings.TrimRight(PrintableLines(content), "\n") + "\n" + ticks + "\n"
 }
 
 func codeSpan(content string) string {

@@ -23,6 +23,9 @@ type Report struct {
 	Provider string `json:"provider"`
 	Seed     uint64 `json:"seed"`
 	Shard    Shard  `json:"shard,omitzero"`
+	// Runs is set if the report is merged from those of runs. Seed is then the first's.
+	Runs          []Run   `json:"runs,omitempty"`
+	MissingShards []Shard `json:"missing_shards,omitempty"`
 	// Settings names the settings file that was used, if any.
 	Settings string `json:"settings,omitempty"`
 	// Applied is false if the run only validated and planned.
@@ -68,6 +71,7 @@ type Resource struct {
 	RejectedShare float64 `json:"rejected_share"`
 	// CommonRejection is the kind of error that came most often.
 	CommonRejection string   `json:"common_rejection,omitempty"`
+	Exercised       []string `json:"exercised"`
 	NeverExercised  []string `json:"never_exercised"`
 	// RulesNotChecked gives the reason for each rule that was on, and could not be judged.
 	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
@@ -94,10 +98,34 @@ type Finding struct {
 
 	Summary string `json:"summary"`
 	Steps   []Step `json:"steps"`
+	// Difference is set if the fault lies between two values. Details has it too.
+	Difference *Difference `json:"difference,omitempty"`
 	// Details holds the values that differ, or a stack.
 	Details     []string `json:"details"`
 	LikelyCause string   `json:"likely_cause"`
 	Replay      string   `json:"replay"`
+}
+
+// A Difference is two values that should have been the same.
+type Difference struct {
+	Expected Side `json:"expected"`
+	Actual   Side `json:"actual"`
+}
+
+// A Side is a value in HCL, with a few words on where it was seen, such as "planned".
+type Side struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// NewDifference takes the labels from a format such as "planned %s, applied %s".
+func NewDifference(format, expected, actual string) *Difference {
+	first, second, _ := strings.Cut(strings.TrimSuffix(format, " %s"), " %s, ")
+	return &Difference{Side{first, expected}, Side{second, actual}}
+}
+
+func (d Difference) String() string {
+	return fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value)
 }
 
 // Fails reports whether the finding fails a run.
@@ -146,6 +174,11 @@ func (r *Report) Count(severity contract.Severity) int {
 	return count
 }
 
+// FindingsOf returns the findings in one resource type.
+func (r *Report) FindingsOf(resource string) []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Resource != resource })
+}
+
 // CheckedAnything reports whether any resource got past validation.
 func (r *Report) CheckedAnything() bool {
 	return slices.ContainsFunc(r.Resources, func(resource Resource) bool { return resource.Status != NotChecked })
@@ -154,7 +187,7 @@ func (r *Report) CheckedAnything() bool {
 // A Format renders a report.
 type Format func(io.Writer, *Report) error
 
-var formats = map[string]Format{"text": Text, "json": JSON}
+var formats = map[string]Format{"text": Text, "json": JSON, "junit": JUnit, "html": HTML, "markdown": MarkdownSummary}
 
 // FormatNames lists the formats in order.
 func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
@@ -164,7 +197,7 @@ func FormatNamed(name string) (Format, error) {
 	if format, ok := formats[name]; ok {
 		return format, nil
 	}
-	return nil, fmt.Errorf("there is no format %q: use %s", name, strings.Join(FormatNames(), " or "))
+	return nil, fmt.Errorf("there is no format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
 }
 
 // JSON writes one object. A list with nothing in it is empty, never null.
@@ -173,15 +206,28 @@ func JSON(w io.Writer, r *Report) error {
 	whole.Resources, whole.Findings = orEmpty(r.Resources), orEmpty(r.Findings)
 	whole.SkippedExamples, whole.Leftovers = orEmpty(r.SkippedExamples), orEmpty(r.Leftovers)
 	for i, resource := range whole.Resources {
-		whole.Resources[i].NeverExercised = orEmpty(resource.NeverExercised)
+		whole.Resources[i].Exercised, whole.Resources[i].NeverExercised = orEmpty(resource.Exercised), orEmpty(resource.NeverExercised)
 	}
 	for i, finding := range whole.Findings {
 		whole.Findings[i].Details = orEmpty(finding.Details)
 	}
-	encoder := json.NewEncoder(w)
+	var encoded, escaped strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(whole)
+	if err := encoder.Encode(whole); err != nil {
+		return err
+	}
+	// The encoder escapes only the control characters of ASCII.
+	for _, r := range encoded.String() {
+		if r != '\n' && unruly(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(w, escaped.String())
+	return err
 }
 
 func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

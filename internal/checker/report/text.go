@@ -28,12 +28,23 @@ var (
 // characters by which it could command a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if unruly(r) {
 			return ' '
 		}
 		return r
 	}, text)
 }
+
+// PrintableLines is Printable for each line of a text.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func unruly(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // show writes styled text, and drops the styles unless w is a terminal.
 func show(w io.Writer, text string) error {
@@ -87,7 +98,7 @@ func (f Finding) Title() string { return Printable(strings.TrimSuffix(f.Resource
 func (f Finding) story() []string {
 	var lines []string
 	for i, step := range f.Steps {
-		label := fmt.Sprintf("step %d  %s  ", i+1, step.Command)
+		label := fmt.Sprintf("step %d  %s  ", i+1, Printable(step.Command))
 		if len(step.Arguments) == 0 {
 			lines = append(lines, label+"(no arguments)")
 		}
@@ -107,18 +118,18 @@ func (f Finding) story() []string {
 
 func findingText(f Finding) string {
 	if f.Accepted {
-		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), f.Rule, f.Title(), Printable(f.AcceptedReason))
+		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), Printable(string(f.Rule)), f.Title(), Printable(f.AcceptedReason))
 	}
 	var text strings.Builder
 	style := yellow
 	if f.Severity == contract.Error {
 		style = red
 	}
-	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(string(f.Rule)), bold.Render(f.Title()), Printable(f.Summary))
+	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(Printable(string(f.Rule))), bold.Render(f.Title()), Printable(f.Summary))
 	for _, line := range f.story() {
 		fmt.Fprintf(&text, "    %s\n", line)
 	}
-	fmt.Fprintf(&text, "  Likely cause: %s\n", f.LikelyCause)
+	fmt.Fprintf(&text, "  Likely cause: %s\n", Printable(f.LikelyCause))
 	if f.Confirmation != "" {
 		fmt.Fprintf(&text, "  %s\n", Printable(f.Confirmation))
 	}
@@ -136,7 +147,7 @@ func resourcesText(resources []Resource) string {
 	var unreached []string
 	for _, r := range resources {
 		name := Printable(r.Resource)
-		if r.Scenarios == 0 && r.Reason == NotReached {
+		if r.unreached() {
 			unreached = append(unreached, name)
 			continue
 		}
@@ -171,16 +182,18 @@ func (r Resource) notes() (notes []string) {
 // NotReached is the reason for a resource on which nothing was tried.
 const NotReached = "the run ended before its turn"
 
+func (r Resource) unreached() bool { return r.Scenarios == 0 && r.Reason == NotReached }
+
 func leftoversText(leftovers []Leftover, sweep string) string {
 	var text strings.Builder
 	for _, leftover := range leftovers {
-		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, Printable(leftover.Resource), leftover.Reason)
+		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, Printable(leftover.Resource), Printable(leftover.Reason))
 		for _, config := range leftover.Configs {
 			fmt.Fprintf(&text, "    %s\n", Printable(config))
 		}
 	}
 	if sweep != "" {
-		fmt.Fprintf(&text, "Try again with: %s\n", sweep)
+		fmt.Fprintf(&text, "Try again with: %s\n", Printable(sweep))
 	}
 	return text.String()
 }
@@ -196,21 +209,19 @@ func verdict(r *Report) string {
 		style = red
 	case !r.CheckedAnything():
 		style, counts = yellow, "Nothing was checked"
-	case warnings > 0:
+	case warnings > 0 || r.Incomplete() != nil:
 		style = yellow
 	}
 	if r.Interrupted {
 		counts = "Interrupted. " + counts
+	} else if r.Failure != "" || len(r.MissingShards) > 0 {
+		counts = "Incomplete. " + counts
 	}
-	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), r.flags())
-}
-
-// flags returns those that repeat the run's scenarios.
-func (r *Report) flags() string {
-	if r.Shard.Count > 0 {
-		return fmt.Sprintf("--seed %d --shard %s", r.Seed, r.Shard)
+	runs := r.AllRuns()[0].Flags()
+	if len(r.Runs) > 1 {
+		runs = plural(len(r.Runs), "run")
 	}
-	return fmt.Sprintf("--seed %d", r.Seed)
+	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), runs)
 }
 
 func (r *Report) unusedAcceptances() []Acceptance {

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+// A diffLine is a line of a diff, split around the part to highlight.
+type diffLine struct {
+	// Change is "added", "removed", or empty for a line that stays.
+	Change                 string
+	Label                  string
+	Before, Marked, Behind string
+}
+
+// contrast marks what lies between the common start and the common end of two
+// texts, unless they have too little in common for that to help.
+func contrast(old, updated string) []diffLine {
+	a, b := []rune(old), []rune(updated)
+	start, end, shorter := 0, 0, min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	if start+end == 0 {
+		return []diffLine{{Change: "removed", Before: old}, {Change: "added", Before: updated}}
+	}
+	line := func(change string, text []rune) diffLine {
+		return diffLine{Change: change, Before: string(text[:start]), Marked: string(text[start : len(text)-end]), Behind: string(text[len(text)-end:])}
+	}
+	return []diffLine{line("removed", a), line("added", b)}
+}
+
+func (d Difference) lines() []diffLine {
+	lines := contrast(d.Expected.Value, d.Actual.Value)
+	lines[0].Label, lines[1].Label = d.Expected.Label, d.Actual.Label
+	return lines
+}
+
+// diffArguments compares lines such as `days = 2` by the name that starts them.
+func diffArguments(old, updated []string) (lines []diffLine) {
+	namesake := func(among []string, line string) int {
+		name, _, _ := strings.Cut(line, " = ")
+		return slices.IndexFunc(among, func(other string) bool { return strings.HasPrefix(other, name+" = ") })
+	}
+	for _, line := range old {
+		if namesake(updated, line) < 0 {
+			lines = append(lines, diffLine{Change: "removed", Before: line})
+		}
+	}
+	for _, line := range updated {
+		switch at := namesake(old, line); {
+		case at < 0:
+			lines = append(lines, diffLine{Change: "added", Before: line})
+		case old[at] == line:
+			lines = append(lines, diffLine{Before: line})
+		default:
+			lines = append(lines, contrast(old[at], line)...)
+		}
+	}
+	return lines
+}

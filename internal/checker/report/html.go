@@ -1,0 +1,134 @@
+package report
+
+import (
+	_ "embed" // for the page
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+)
+
+// A page is a report arranged for page.html.
+type page struct {
+	*Report
+	Style                      template.CSS
+	Errors, Warnings, Accepted int
+	Verdict, Tone, Trouble     string
+	Open, Known                []pageFinding
+	Rows                       []pageRow
+	Unreached                  []string
+	Unused                     []Acceptance
+	Checked                    int
+}
+
+type pageFinding struct {
+	Finding
+	Anchor, Headline, Expected string
+	Story                      []pageStep
+	Diff                       []diffLine
+	// Rest holds the details that Diff does not show.
+	Rest []string
+}
+
+type pageStep struct {
+	Number  int
+	Command string
+	Lines   []diffLine
+}
+
+type pageRow struct {
+	Resource
+	Tone     string
+	Findings []pageFinding
+}
+
+// HTML writes one page that has no script and loads nothing.
+func HTML(w io.Writer, r *Report) error {
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"plural": plural, "advice": Acceptance.advice,
+		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+		"add":     func(a, b int) int { return a + b },
+	}).Parse(pageSource)
+	var text strings.Builder
+	if err == nil {
+		err = t.Execute(&text, newPage(r))
+	}
+	if err == nil {
+		// The template escapes markup, but not what would reorder the text around it.
+		_, err = io.WriteString(w, PrintableLines(text.String()))
+	}
+	return err
+}
+
+func newPage(r *Report) page {
+	p := page{Report: r, Style: template.CSS(pageStyle), Errors: r.Count(contract.Error), Warnings: r.Count(contract.Warning), Unused: r.unusedAcceptances()}
+	byResource := map[string][]pageFinding{}
+	for i, f := range r.Findings {
+		shown := newPageFinding(f, fmt.Sprintf("finding-%d", i+1))
+		if byResource[f.Resource] = append(byResource[f.Resource], shown); f.Accepted {
+			p.Known = append(p.Known, shown)
+		} else {
+			p.Open = append(p.Open, shown)
+		}
+	}
+	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning"}
+	for _, resource := range r.Resources {
+		if resource.Status != NotChecked {
+			p.Checked++
+		}
+		if resource.unreached() {
+			p.Unreached = append(p.Unreached, resource.Resource)
+		} else {
+			p.Rows = append(p.Rows, pageRow{resource, tones[resource.Status], byResource[resource.Resource]})
+		}
+	}
+	p.Accepted, p.Verdict, p.Tone = len(p.Known), "passed", "good"
+	if !r.Applied {
+		p.Verdict, p.Tone = string(PlannedOnly), "neutral"
+	}
+	if err := r.Incomplete(); err != nil {
+		p.Verdict, p.Tone, p.Trouble = "incomplete", "warning", err.Error()
+	}
+	if p.Errors > 0 {
+		p.Verdict, p.Tone = "failed", "error"
+	}
+	return p
+}
+
+func newPageFinding(f Finding, anchor string) pageFinding {
+	shown := pageFinding{Finding: f, Anchor: anchor, Headline: explanations[f.Rule].headline, Expected: explanations[f.Rule].expected, Rest: f.Details}
+	var previous []string
+	for i, step := range f.Steps {
+		// A step that has no configuration, or another kind of one, changes nothing.
+		base := step.Arguments
+		if step.Command == f.Steps[0].Command {
+			if i > 0 {
+				base = previous
+			}
+			previous = step.Arguments
+		}
+		lines := diffArguments(base, step.Arguments)
+		if slices.Equal(base, step.Arguments) {
+			lines = nil
+			for _, argument := range step.Arguments {
+				lines = append(lines, diffLine{Before: argument})
+			}
+		}
+		shown.Story = append(shown.Story, pageStep{i + 1, step.Command, lines})
+	}
+	if d := f.Difference; d != nil {
+		shown.Diff = d.lines()
+		shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail string) bool { return detail == d.String() })
+	}
+	return shown
+}

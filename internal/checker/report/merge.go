@@ -1,0 +1,182 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+// A Run is one of the checks in a merged report.
+type Run struct {
+	Seed       uint64 `json:"seed"`
+	Shard      Shard  `json:"shard,omitzero"`
+	Lifecycles int    `json:"lifecycles"`
+}
+
+// Flags returns those that repeat the run's scenarios.
+func (r Run) Flags() string {
+	if r.Shard.Count > 0 {
+		return fmt.Sprintf("--seed %d --shard %s", r.Seed, r.Shard)
+	}
+	return fmt.Sprintf("--seed %d", r.Seed)
+}
+
+// AllRuns returns Runs or, for a report that is not merged, its only run.
+func (r *Report) AllRuns() []Run {
+	if len(r.Runs) > 0 {
+		return r.Runs
+	}
+	return []Run{{Seed: r.Seed, Shard: r.Shard, Lifecycles: r.Lifecycles}}
+}
+
+// Incomplete returns why a report without errors is still no pass, or nil.
+func (r *Report) Incomplete() error {
+	switch {
+	case r.Failure != "":
+		return errors.New(r.Failure)
+	case len(r.MissingShards) > 0:
+		return errors.New(r.missingText())
+	case r.Interrupted:
+		return errors.New("interrupted")
+	case !r.CheckedAnything():
+		return errors.New("nothing was checked: no resource got past validation")
+	default:
+		return nil
+	}
+}
+
+func (r *Report) missingText() string {
+	var names []string
+	for _, shard := range r.MissingShards {
+		names = append(names, shard.String())
+	}
+	return fmt.Sprintf("results are missing for --shard %s", abridge(names))
+}
+
+// Merge makes one report of several on the same provider, and of at least one.
+func Merge(reports []*Report) (*Report, error) {
+	merged := &Report{Version: Version, Provider: reports[0].Provider, Seed: reports[0].Seed}
+	resources := map[string]Resource{}
+	for _, r := range reports {
+		if r.Provider != merged.Provider {
+			return nil, fmt.Errorf("the results are of different providers, %s and %s: make a report for each", Printable(merged.Provider), Printable(r.Provider))
+		}
+		merged.addRun(r)
+		merged.addFindings(r.Findings)
+		for _, resource := range r.Resources {
+			if earlier, ok := resources[resource.Resource]; ok {
+				resource = earlier.plus(resource)
+			}
+			resources[resource.Resource] = resource
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(resources)) {
+		merged.Resources = append(merged.Resources, resources[name])
+	}
+	slices.SortStableFunc(merged.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
+	})
+	slices.SortStableFunc(merged.Runs, func(a, b Run) int { return cmp.Or(a.Shard.Count-b.Shard.Count, a.Shard.Index-b.Shard.Index) })
+	merged.MissingShards = missingShards(merged.Runs)
+	return merged, nil
+}
+
+func (r *Report) addRun(other *Report) {
+	r.Runs = append(r.Runs, other.AllRuns()...)
+	r.Lifecycles += other.Lifecycles
+	r.Applied, r.Interrupted = r.Applied || other.Applied, r.Interrupted || other.Interrupted
+	r.Settings, r.Failure = cmp.Or(r.Settings, other.Settings), cmp.Or(r.Failure, other.Failure)
+	r.Leftovers = append(r.Leftovers, other.Leftovers...)
+	if !strings.Contains(r.Sweep+";", other.Sweep+";") {
+		r.Sweep = strings.TrimPrefix(r.Sweep+"; "+other.Sweep, "; ")
+	}
+	for _, skipped := range other.SkippedExamples {
+		if !slices.Contains(r.SkippedExamples, skipped) {
+			r.SkippedExamples = append(r.SkippedExamples, skipped)
+		}
+	}
+	for _, a := range other.Acceptances {
+		if at := slices.IndexFunc(r.Acceptances, func(earlier Acceptance) bool { return earlier.Where == a.Where }); at >= 0 {
+			r.Acceptances[at].Occurred = r.Acceptances[at].Occurred || a.Occurred
+		} else {
+			r.Acceptances = append(r.Acceptances, a)
+		}
+	}
+}
+
+// addFindings leaves out those that an earlier run has found too. Two findings of
+// one run stay two, since that run had more to tell them apart by.
+func (r *Report) addFindings(findings []Finding) {
+	unmatched := slices.Clone(r.Findings)
+	for _, f := range findings {
+		if at := slices.IndexFunc(unmatched, f.sameAs); at >= 0 {
+			unmatched = slices.Delete(unmatched, at, at+1)
+		} else {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+}
+
+func (f Finding) sameAs(other Finding) bool {
+	if f.Resource != other.Resource || f.Rule != other.Rule || f.Severity != other.Severity || f.Accepted != other.Accepted {
+		return false
+	}
+	if f.Rule == contract.Crash && len(f.Details) > 0 {
+		return slices.Equal(f.Details, other.Details) // the stack, since the message may hold a value
+	}
+	if f.Path == "" {
+		return other.Path == "" && f.Summary == other.Summary
+	}
+	return f.Path == other.Path || slices.Contains(f.OtherPaths, other.Path) && slices.Contains(other.OtherPaths, f.Path)
+}
+
+// byEvidence orders the statuses so that each overrules those before it.
+var byEvidence = []Status{NotChecked, PlannedOnly, Passed, Failed}
+
+// plus adds up two searches of one type.
+func (r Resource) plus(other Resource) Resource {
+	rank := func(r Resource) int { return slices.Index(byEvidence, r.Status) }
+	if rank(other) > rank(r) || r.Scenarios == 0 {
+		r, other = other, r
+	}
+	if other.Scenarios == 0 {
+		return r
+	}
+	r.Scenarios, r.WithUnknowns = r.Scenarios+other.Scenarios, r.WithUnknowns+other.WithUnknowns
+	r.Lifecycles, r.Rejected = r.Lifecycles+other.Lifecycles, r.Rejected+other.Rejected
+	r.RejectedShare = math.Round(1000*float64(r.Rejected)/float64(max(1, r.Scenarios))) / 1000
+	r.CommonRejection = cmp.Or(r.CommonRejection, other.CommonRejection)
+	r.Exercised = union(r.Exercised, other.Exercised)
+	r.NeverExercised = slices.DeleteFunc(union(r.NeverExercised, other.NeverExercised), func(name string) bool { return slices.Contains(r.Exercised, name) })
+	r.RulesNotChecked = maps.Clone(r.RulesNotChecked)
+	maps.DeleteFunc(r.RulesNotChecked, func(rule contract.Rule, _ string) bool {
+		return rank(other) >= slices.Index(byEvidence, Passed) && other.RulesNotChecked[rule] == ""
+	})
+	return r
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// missingShards takes runs in the order of their shards.
+func missingShards(runs []Run) (missing []Shard) {
+	present := map[Shard]bool{}
+	for _, run := range runs {
+		present[run.Shard] = true
+	}
+	for _, run := range slices.CompactFunc(slices.Clone(runs), func(a, b Run) bool { return a.Shard.Count == b.Shard.Count }) {
+		for i := range run.Shard.Count {
+			if shard := (Shard{i + 1, run.Shard.Count}); !present[shard] {
+				missing = append(missing, shard)
+			}
+		}
+	}
+	return missing
+}

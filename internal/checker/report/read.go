@@ -1,0 +1,98 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+// FileName returns the name under which a run saves the report.
+func (r *Report) FileName() string {
+	if r.Shard.Count > 0 {
+		return fmt.Sprintf("results-%d-of-%d.json", r.Shard.Index, r.Shard.Count)
+	}
+	return "results.json"
+}
+
+// ReadAll reads files in the JSON form, and the saved reports in and below
+// folders. A report that it meets twice counts once.
+func ReadAll(places []string) (reports []*Report, err error) {
+	for _, place := range places {
+		names, err := filesIn(place)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			content, err := os.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			r, err := Parse(content)
+			if err != nil {
+				return nil, fmt.Errorf("reading %s: %w", name, err)
+			}
+			if !slices.ContainsFunc(reports, func(earlier *Report) bool { return reflect.DeepEqual(earlier, r) }) {
+				reports = append(reports, r)
+			}
+		}
+	}
+	return reports, nil
+}
+
+func filesIn(place string) (names []string, err error) {
+	if info, err := os.Stat(place); err != nil || !info.IsDir() {
+		return []string{place}, err
+	}
+	err = fs.WalkDir(os.DirFS(place), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if sharded, _ := filepath.Match("results-*-of-*.json", entry.Name()); entry.Type().IsRegular() && (sharded || entry.Name() == "results.json") {
+			names = append(names, filepath.Join(place, name))
+		}
+		return nil
+	})
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%s holds no results: give the --out folder of a check, or a file from --format json", place)
+	}
+	return names, err
+}
+
+// Parse reads the JSON form. It passes over fields that a later release has added.
+func Parse(content []byte) (*Report, error) {
+	const advice = "it does not hold the results of a check, as --format json prints them"
+	// PowerShell's > writes UTF-16.
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	var header struct{ Version int }
+	if err == nil {
+		err = json.Unmarshal(content, &header)
+	}
+	if header.Version > Version {
+		return nil, fmt.Errorf("it has format version %d, and this asplanned reads version %d: upgrade asplanned", header.Version, Version)
+	}
+	var r Report
+	if err == nil {
+		err = json.Unmarshal(content, &r)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", advice, err)
+	case r.Version < 1 || r.Resources == nil || r.Findings == nil:
+		return nil, errors.New(advice)
+	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }):
+		return nil, errors.New("a finding is neither an error nor a warning")
+	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(byEvidence, resource.Status) }):
+		return nil, errors.New("a resource has no known status")
+	}
+	return &r, nil
+}
