@@ -43,7 +43,7 @@ func (d Difference) lines() []diffLine {
 func diffArguments(old, updated []string) (lines []diffLine) {
 	namesake := func(among []string, line string) int {
 		name, _, _ := strings.Cut(line, " = ")
-		return slices.IndexFunc(among, func(other string) bool { return strings.HasPrefix(other, name+" = ") })
+		return slices.IndexFunc(among, func(other string) bool { return other == line || strings.HasPrefix(other, name+" = ") })
 	}
 	for _, line := range old {
 		if namesake(updated, line) < 0 {

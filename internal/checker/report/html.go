@@ -33,9 +33,9 @@ type page struct {
 
 type pageFinding struct {
 	Finding
-	Anchor, Headline, Expected string
-	Story                      []pageStep
-	Diff                       []diffLine
+	Anchor, Headline string
+	Story            []pageStep
+	Diff             []diffLine
 	// Rest holds the details that Diff does not show.
 	Rest []string
 }
@@ -51,6 +51,9 @@ type pageRow struct {
 	Tone     string
 	Findings []pageFinding
 }
+
+// TableFirst reports whether the resource types fit on the first screen.
+func (p page) TableFirst() bool { return len(p.Rows) <= 10 }
 
 // HTML writes one page that has no script and loads nothing.
 func HTML(w io.Writer, r *Report) error {
@@ -106,7 +109,7 @@ func newPage(r *Report) page {
 }
 
 func newPageFinding(f Finding, anchor string) pageFinding {
-	shown := pageFinding{Finding: f, Anchor: anchor, Headline: explanations[f.Rule].headline, Expected: explanations[f.Rule].expected, Rest: f.Details}
+	shown := pageFinding{Finding: f, Anchor: anchor, Headline: explanations[f.Rule].headline, Rest: f.Details}
 	var previous []string
 	for i, step := range f.Steps {
 		// A step that has no configuration, or another kind of one, changes nothing.
@@ -117,14 +120,7 @@ func newPageFinding(f Finding, anchor string) pageFinding {
 			}
 			previous = step.Arguments
 		}
-		lines := diffArguments(base, step.Arguments)
-		if slices.Equal(base, step.Arguments) {
-			lines = nil
-			for _, argument := range step.Arguments {
-				lines = append(lines, diffLine{Before: argument})
-			}
-		}
-		shown.Story = append(shown.Story, pageStep{i + 1, step.Command, lines})
+		shown.Story = append(shown.Story, pageStep{i + 1, step.Command, diffArguments(base, step.Arguments)})
 	}
 	if d := f.Difference; d != nil {
 		shown.Diff = d.lines()

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"terraform.local/asplanned/internal/checker/contract"
+)
+
+func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
+	at := func(path string) Finding {
+		return Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path}
+	}
+	first := &Report{
+		Shard: Shard{1, 3}, Lifecycles: 1, Findings: []Finding{at("x"), at("x")}, Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
+		Resources: []Resource{{
+			Resource: "a", Status: Failed, Scenarios: 10, Rejected: 5, Exercised: []string{"x"}, NeverExercised: []string{"rule", "z"},
+			RulesNotChecked: map[contract.Rule]string{"import": "no id", "history": "no update"},
+		}},
+	}
+	third := &Report{
+		Shard: Shard{3, 3}, Lifecycles: 2, Findings: []Finding{at("x"), at("y")}, Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
+		Resources: []Resource{{
+			Resource: "a", Status: Passed, Scenarios: 10, Exercised: []string{"rule"}, NeverExercised: []string{"rule.days", "x", "z"},
+			RulesNotChecked: map[contract.Rule]string{"import": "no id"},
+		}},
+	}
+	want := []Resource{{
+		Resource: "a", Status: Failed, Scenarios: 20, Rejected: 5, RejectedShare: 0.25, Exercised: []string{"rule", "x"}, NeverExercised: []string{"rule.days", "z"},
+		RulesNotChecked: map[contract.Rule]string{"import": "no id"},
+	}}
+	for _, reports := range [][]*Report{{first, third}, {third, first}} {
+		merged, err := Merge(reports)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !reflect.DeepEqual(merged.Resources, want) || !reflect.DeepEqual(merged.Findings, []Finding{at("x"), at("x"), at("y")}) || merged.Lifecycles != 3 {
+			t.Errorf("got %+v", merged)
+		}
+		if unused := merged.unusedAcceptances(); len(unused) != 1 || unused[0].Where != "2" {
+			t.Errorf("only the acceptance that no run needed is unused, not %+v", unused)
+		}
+		if got := fmt.Sprint(merged.Incomplete()); got != "results are missing for --shard 2/3" {
+			t.Error(got)
+		}
+		if whole, _ := Merge([]*Report{merged, {Shard: Shard{2, 3}}}); whole.Incomplete() != nil {
+			t.Errorf("a merged report should merge again: %v", whole.Incomplete())
+		}
+	}
+	if _, err := Merge([]*Report{{Provider: "a 1.0.0"}, {Provider: "a 1.1.0"}}); err == nil {
+		t.Error("two providers were merged")
+	}
+}
+
+var notResults = map[string]string{
+	``:                 "does not hold the results",
+	`{"version": 1}`:   "does not hold the results",
+	`{"version": 2}`:   "upgrade asplanned",
+	`{"shard": "3/2"}`: "is no shard",
+	`{"version": 1, "resources": [], "findings": [{"severity": "fatal"}]}`: "neither an error nor a warning",
+}
+
+func TestOnlyResultsAreRead(t *testing.T) {
+	for content, want := range notResults {
+		if _, err := Parse([]byte(content)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: want %q, got %v", content, want, err)
+		}
+	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"version": 1, "seed": 7, "later": 1, "resources": [], "findings": []}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r, err := Parse([]byte(wide)); err != nil || r.Seed != 7 {
+		t.Errorf("results from PowerShell: %v", err)
+	}
+}
+
+func FuzzResults(f *testing.F) {
+	var seed strings.Builder
+	if err := JSON(&seed, hostileReport()); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed.String())
+	for content := range notResults {
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		r, err := Parse([]byte(content))
+		if err != nil {
+			return
+		}
+		merged, err := Merge([]*Report{r, r})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name, format := range formats {
+			if strings.ContainsFunc(render(t, format, merged), func(r rune) bool { return r != '\n' && unruly(r) }) {
+				t.Errorf("%s holds a control character", name)
+			}
+		}
+	})
+}
