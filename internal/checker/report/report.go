@@ -71,8 +71,8 @@ type Resource struct {
 	RejectedShare float64 `json:"rejected_share"`
 	// CommonRejection is the kind of error that came most often.
 	CommonRejection string   `json:"common_rejection,omitempty"`
-	Exercised       []string `json:"exercised"`
 	NeverExercised  []string `json:"never_exercised"`
+	Exercised       []string `json:"exercised"`
 	// RulesNotChecked gives the reason for each rule that was on, and could not be judged.
 	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
 }
