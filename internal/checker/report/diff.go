@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -35,7 +36,8 @@ func contrast(old, updated string) []diffLine {
 
 func (d Difference) lines() []diffLine {
 	lines := contrast(d.Expected.Value, d.Actual.Value)
-	lines[0].Label, lines[1].Label = d.Expected.Label, d.Actual.Label
+	width := max(len(d.Expected.Label), len(d.Actual.Label))
+	lines[0].Label, lines[1].Label = fmt.Sprintf("%-*s", width, d.Expected.Label), fmt.Sprintf("%-*s", width, d.Actual.Label)
 	return lines
 }
 

@@ -54,7 +54,9 @@ func hostileReport() *Report {
 
 func TestTextFromAProviderStaysText(t *testing.T) {
 	r := hostileReport()
-	outputs := map[string]string{"a finding's README": Markdown(r.Findings[0], Reproduction{Provider: hostile, MainTF: hostile})}
+	fresh := r.Findings[0]
+	fresh.Rule, fresh.LikelyCause = contract.Crash, "our own words." // only a results file can hold others
+	outputs := map[string]string{"a finding's README": Markdown(fresh, Reproduction{Provider: hostile, MainTF: hostile})}
 	for name, format := range formats {
 		outputs[name] = render(t, format, r)
 	}
