@@ -51,13 +51,24 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		tooDeep = tooDeepJSON
 	}
 	if line := tooDeep(src); line > 0 {
-		return nil, refusal(name, line, "Nested too deeply",
-			fmt.Sprintf("The limit is %d levels. Move inner parts into local values.", MaxNesting))
+		return nil, nestingRefusal(name, line)
 	}
 	if isJSON {
 		return hcljson.Parse(src, name)
 	}
 	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+}
+
+// ParseTemplate reads a template that starts at a position in a file.
+func ParseTemplate(src []byte, name string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
+	if line := tooDeepAs(hclsyntax.LexTemplate, src); line > 0 {
+		return nil, nestingRefusal(name, start.Line+line-1)
+	}
+	return hclsyntax.ParseTemplate(src, name, start)
+}
+
+func nestingRefusal(name string, line int) hcl.Diagnostics {
+	return refusal(name, line, "Nested too deeply", fmt.Sprintf("The limit is %d levels. Move inner parts into local values.", MaxNesting))
 }
 
 func refusal(name string, line int, summary, detail string) hcl.Diagnostics {
@@ -67,7 +78,9 @@ func refusal(name string, line int, summary, detail string) hcl.Diagnostics {
 
 // tooDeepHCL returns the line on which nesting passes the limit, or 0. The parser
 // recurses on each bracket, and on each operator of a chain such as !!x or a?b:c?d:e.
-func tooDeepHCL(src []byte) int {
+func tooDeepHCL(src []byte) int { return tooDeepAs(hclsyntax.LexConfig, src) }
+
+func tooDeepAs(lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics), src []byte) int {
 	candidates := 0
 	for _, c := range []byte("([{?!-") {
 		candidates += bytes.Count(src, []byte{c})
@@ -75,8 +88,8 @@ func tooDeepHCL(src []byte) int {
 	if candidates <= MaxNesting {
 		return 0
 	}
-	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos) // the parser reports what is malformed
-	var open []int                                            // the depth just inside each open bracket
+	tokens, _ := lex(src, "", hcl.InitialPos) // the parser reports what is malformed
+	var open []int                            // the depth just inside each open bracket
 	depth := 0
 	for _, token := range tokens {
 		switch token.Type {

@@ -101,6 +101,55 @@ func TestAnExampleThatCannotBeUsedIsReportedWithItsReason(t *testing.T) {
 	}
 }
 
+const inJSON = `{
+  "//": "comment",
+  "variable": {"n": {"type": "list(number)", "default": ["2", 3]}, "text": {"default": "${kept}"}, "given": {}},
+  "locals": {"name": "${upper(var.given)}-x"},
+  "provider": {"a": [{"v": 1}, {"alias": "x", "v": 2}]},
+  "resource": {"a_thing": {
+    "one": {"//": "comment", "v": {"${local.name}": ["${var.n}", "${var.text}", "", null]}, "rule": {"n": 1}},
+    "two": {"provider": "a.x", "rule": [{"n": 1}], "dynamic": {"rule": {"for_each": "${var.n}", "iterator": "r", "content": {"n": "${r.value}"}}}},
+    "bad": {"rule": 7}
+  }}
+}`
+
+func TestAnExampleInJSONSyntaxIsEvaluated(t *testing.T) {
+	set := load(t, map[string]string{
+		"main.tf.json": inJSON, "a.auto.tfvars.json": `{"given": "file"}`,
+		"deep.tf.json": `{"locals": {"a": "${` + strings.Repeat("(", 600) + `"}}`,
+	})
+	var got []string
+	for _, example := range set.Of(thing) {
+		got = append(got, example.Alias+example.Config.String())
+	}
+	const want = `{ rule = [{ n = 1 }], v = { FILE-x = [[2, 3], "$${kept}", "", null] } } x{ rule = [{ n = 1 }, { n = 2 }, { n = 3 }] }`
+	if strings.Join(got, " ") != want {
+		t.Errorf("got %v", got)
+	}
+	if s := set.Skipped; len(s) != 2 || !strings.Contains(s[0].Reason, "Nested too deeply") || !strings.Contains(s[1].Where, "main.tf.json:9: a_thing.bad") {
+		t.Errorf("skipped %v", s)
+	}
+	if block, err := set.Provider(thing.Object, "a"); err != nil || block.Config.String() != "{ v = 1 }" {
+		t.Errorf("the provider block is %v (%v)", block, err)
+	}
+}
+
+func TestABackendIsRefusedInAnySyntaxEvenInABrokenFile(t *testing.T) {
+	for name, content := range map[string]string{
+		"a.tf.json": `{"terraform": [{"backend": {"s3": {}}}]}`,
+		"b.tf.json": `{"terraform": {"cloud": {}},}`,
+		"c.tf":      "x = (\nterraform {\nbackend \"s3\" {}\n}",
+	} {
+		file := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(file); err == nil || !strings.Contains(err.Error(), "configures a backend") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestTheProviderBlockIsNeverAGuess(t *testing.T) {
 	const aliased = "provider \"a\" {\nalias = \"x\"\nv = 2\n}\n"
 	for content, want := range map[string]string{

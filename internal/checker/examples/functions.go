@@ -17,11 +17,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // pure holds the functions of the Terraform language that touch no file.
@@ -219,7 +220,7 @@ func (m *module) render(file string, variables map[string]cty.Value, depth int) 
 	if err != nil {
 		return cty.NilVal, err
 	}
-	template, diags := hclsyntax.ParseTemplate(content, file, hcl.InitialPos)
+	template, diags := hclfile.ParseTemplate(content, file, hcl.InitialPos)
 	if diags.HasErrors() {
 		return cty.NilVal, diags
 	}

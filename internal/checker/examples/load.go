@@ -125,30 +125,31 @@ func (s *Set) loadFiles(dir string, files []string) error {
 	return s.parseModule(dir, files)
 }
 
-var backendInJSON = regexp.MustCompile(`(?s)"terraform"\s*:.*"(backend|cloud)"\s*:`)
+var backendText = regexp.MustCompile(`(?s)\bterraform"?\s*[:{].*\b(backend|cloud)"?\s*[:{"]`)
+
+// mentionsBackend errs on the safe side about a file that does not parse.
+func mentionsBackend(file string) bool {
+	content, err := readFile(file)
+	return err == nil && backendText.Match(content)
+}
 
 func (s *Set) parseModule(dir string, files []string) error {
 	m := newModule(dir)
 	for _, name := range files {
 		file := filepath.Join(dir, name)
-		switch {
-		case strings.HasSuffix(name, ".tf.json") || strings.HasSuffix(name, ".tofu.json"):
-			if content, err := readFile(file); err == nil && backendInJSON.Match(content) {
-				return liveError(file, "configures a backend")
-			}
-			s.Skipped = append(s.Skipped, Skip{file, "examples in JSON syntax are not read"})
-		case strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu"):
-			body, usable := s.parse(file)
-			if hasBackend(body) {
+		switch base := strings.TrimSuffix(name, ".json"); {
+		case strings.HasSuffix(base, ".tf") || strings.HasSuffix(base, ".tofu"):
+			body, usable := s.parse(file, jsonModule)
+			if hasBackend(body) || !usable && mentionsBackend(file) {
 				return liveError(file, "configures a backend")
 			}
 			if usable {
 				m.add(body)
 			}
-		case name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars"):
-			body, _ := s.parse(file)
+		case base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars"):
+			body, _ := s.parse(file, jsonVariables)
 			for variable, attribute := range body.Attributes {
-				if _, set := m.inputs[variable]; !set || name != "terraform.tfvars" {
+				if _, set := m.inputs[variable]; !set || base != "terraform.tfvars" {
 					m.inputs[variable] = attribute.Expr
 				}
 			}
@@ -164,20 +165,25 @@ func readFile(name string) ([]byte, error) {
 }
 
 // parse returns as much of a file as could be read, and whether that is all.
-func (s *Set) parse(file string) (*hclsyntax.Body, bool) {
+func (s *Set) parse(file string, inJSON *jsonBody) (*hclsyntax.Body, bool) {
 	content, err := readFile(file)
 	if err != nil {
 		s.Skipped = append(s.Skipped, Skip{file, err.Error()})
 		return &hclsyntax.Body{}, false
 	}
 	parsed, diags := hclfile.Parse(content, file)
+	body := &hclsyntax.Body{}
+	switch {
+	case parsed == nil:
+	case !strings.HasSuffix(file, ".json"):
+		body = parsed.Body.(*hclsyntax.Body)
+	case !diags.HasErrors():
+		body, diags = translate(parsed, inJSON)
+	}
 	if diags.HasErrors() {
 		s.Skipped = append(s.Skipped, Skip{file, diags.Error()})
 	}
-	if parsed == nil {
-		return &hclsyntax.Body{}, false
-	}
-	return parsed.Body.(*hclsyntax.Body), !diags.HasErrors()
+	return body, !diags.HasErrors()
 }
 
 func blocksOfType(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {

@@ -136,6 +136,10 @@ func (m *module) iterate(expr hcl.Expression, iterator string, outer scope) ([]s
 }
 
 func (m *module) body(body *hclsyntax.Body, shape schema.Shape, scope scope, meta []string) (scenario.Value, error) {
+	body, err := withBlocks(body, shape)
+	if err != nil {
+		return scenario.Value{}, err
+	}
 	fields := map[string]scenario.Value{}
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		if slices.Contains(meta, name) {

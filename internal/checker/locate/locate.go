@@ -48,19 +48,19 @@ func exeSuffix() string {
 	return ""
 }
 
-// Find resolves a binary, a Go package folder, which it builds into scratch, or
-// a name. It looks for a name in the .terraform of each project folder first.
+// Find resolves a binary, a release archive or a Go package folder, which it
+// unpacks or builds into scratch, or a name. It looks for a name in the
+// .terraform of each project folder first.
 func Find(ctx context.Context, argument, scratch string, projects ...string) (Provider, error) {
 	info, err := os.Stat(argument)
 	name := nameSyntax.FindStringSubmatch(strings.ToLower(argument))
 	switch {
 	case err == nil && !info.IsDir():
-		binary, err := filepath.Abs(argument)
-		return describe(binary, binary), err
+		return fromFile(argument, scratch)
 	case err == nil && (name == nil || holdsGo(argument)):
 		return build(ctx, argument, scratch)
 	case name != nil:
-		return findByName(argument, name, projects)
+		return findByName(argument, name, projects, scratch)
 	case errors.Is(err, fs.ErrNotExist):
 		return Provider{}, fmt.Errorf("%s does not exist: give a provider's binary, its Go package folder, or a name such as NAMESPACE/NAME", argument)
 	default:
@@ -73,6 +73,14 @@ var (
 	fileSyntax   = regexp.MustCompile(`^` + filePrefix + `([a-z0-9]+(?:-[a-z0-9]+)*)(?:_v(\d+\.\d+\.\d+))?`)
 	mirrorLayout = regexp.MustCompile(`/([a-z0-9.-]+\.[a-z]+/[\w-]+)/([a-z0-9-]+)/(\d+\.\d+\.\d+)[^/]*/` + Platform + `/[^/]+$`)
 )
+
+func fromFile(name, scratch string) (Provider, error) {
+	name, err := filepath.Abs(name)
+	if err == nil && strings.HasSuffix(name, ".zip") {
+		return unpack(name, scratch)
+	}
+	return describe(name, name), err
+}
 
 func describe(argument, binary string) Provider {
 	p := Provider{Argument: argument, Binary: binary}
@@ -99,7 +107,8 @@ func build(ctx context.Context, dir, scratch string) (Provider, error) {
 		return Provider{}, fmt.Errorf("%s is a folder without Go files: give the provider's binary, or the folder of its main package", dir)
 	}
 	binary := filepath.Join(scratch, "built", filepath.Base(dir)+exeSuffix())
-	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, ".")
+	// Without the mode, a package that is no program would be built into an archive.
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=exe", "-ldflags=-s -w", "-o", binary, ".")
 	cmd.Dir = dir
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if output, err := cmd.CombinedOutput(); err != nil {

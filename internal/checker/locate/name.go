@@ -14,31 +14,38 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // findByName takes the newest version from the first place that has any. parts
 // is a match of nameSyntax.
-func findByName(argument string, parts, projects []string) (Provider, error) {
+func findByName(argument string, parts, projects []string, scratch string) (Provider, error) {
 	host, namespace, name, version := parts[1], parts[2], parts[3], parts[4]
-	pattern := path.Join(cmp.Or(host, "*"), cmp.Or(namespace, "*"), name, cmp.Or(version, "*"), Platform, filePrefix+name+"*")
+	folder, version := path.Join(cmp.Or(host, "*"), cmp.Or(namespace, "*"), name), cmp.Or(version, "*")
 	places := searchPlaces(projects)
 	for _, place := range places {
 		// Glob fails only on a malformed pattern, which nameSyntax rules out.
-		matches, _ := fs.Glob(os.DirFS(place), pattern)
+		unpacked, _ := fs.Glob(os.DirFS(place), path.Join(folder, version, Platform, filePrefix+name+"*"))
+		packed, _ := fs.Glob(os.DirFS(place), path.Join(folder, filePrefix+name+"_"+version+"_"+Platform+".zip"))
+		matches := slices.Concat(unpacked, packed)
 		if len(matches) == 0 {
 			continue
 		}
 		newest := slices.MaxFunc(matches, func(a, b string) int { return versionIn(a).Compare(versionIn(b)) })
-		binary, err := filepath.Abs(filepath.Join(place, newest))
-		return describe(binary, binary), err
+		return fromFile(filepath.Join(place, newest), scratch)
 	}
-	return Provider{}, fmt.Errorf("%s is no file, and no unpacked provider of that name is in:\n  %s\nRun `terraform init` on a configuration that requires it, or give the path of its binary",
-		argument, strings.Join(places, "\n  "))
+	return Provider{}, fmt.Errorf("%s is no file, and no provider of that name for %s is in:\n  %s\nRun `terraform init` on a configuration that requires it, or give the path of its binary",
+		argument, Platform, strings.Join(places, "\n  "))
 }
 
 func versionIn(match string) *goversion.Version {
-	const position = 3 // HOST/NAMESPACE/NAME/VERSION
-	if version, err := goversion.NewVersion(strings.Split(match, "/")[position]); err == nil {
+	const position = 3 // HOST/NAMESPACE/NAME/VERSION, or an archive in its place
+	text := strings.Split(match, "/")[position]
+	if strings.HasSuffix(text, ".zip") {
+		_, text, _ = strings.Cut(strings.TrimSuffix(text, "_"+Platform+".zip"), "_")
+	}
+	if version, err := goversion.NewVersion(text); err == nil {
 		return version
 	}
 	return goversion.Must(goversion.NewVersion("0"))
@@ -74,11 +81,14 @@ func searchPlaces(projects []string) []string {
 // configuration. What it cannot read, it passes over: the search lists the
 // places that it did try.
 func placesInSettings(file string) []string {
-	content, err := os.ReadFile(file)
+	content, err := hclfile.Read(file)
 	if err != nil {
 		return nil
 	}
-	parsed, _ := hclsyntax.ParseConfig(content, file, hcl.InitialPos)
+	parsed, _ := hclfile.Parse(content, "settings")
+	if parsed == nil {
+		return nil
+	}
 	var places []string
 	_ = hclsyntax.VisitAll(parsed.Body.(*hclsyntax.Body), func(node hclsyntax.Node) hcl.Diagnostics {
 		if attribute, ok := node.(*hclsyntax.Attribute); ok && (attribute.Name == "plugin_cache_dir" || attribute.Name == "path") {

@@ -1,0 +1,181 @@
+package examples
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/hclfile"
+)
+
+// A jsonValue is a property of a body in JSON syntax. Only a schema can tell
+// whether it is an argument or stands for blocks.
+type jsonValue struct {
+	hclsyntax.Expression
+	source hcl.Expression
+}
+
+// A jsonBody says how to read one kind of block in JSON syntax.
+type jsonBody struct {
+	labels int
+	blocks map[string]*jsonBody
+	// source lists the properties that hold an expression. Any other string is a
+	// template or, if plain is set, just text.
+	source []string
+	plain  bool
+	// closed drops the properties that are no blocks.
+	closed bool
+}
+
+var (
+	jsonVariables = &jsonBody{plain: true}
+	jsonDynamic   = &jsonBody{labels: 1, source: []string{"iterator"}, blocks: map[string]*jsonBody{"content": {}}}
+	jsonModule    = &jsonBody{closed: true, blocks: map[string]*jsonBody{
+		"resource": {labels: 2, source: []string{"provider"}},
+		"provider": {labels: 1},
+		"variable": {labels: 1, source: []string{"type"}, plain: true},
+		"locals":   {},
+		"terraform": {closed: true, blocks: map[string]*jsonBody{
+			"backend": {closed: true}, "cloud": {closed: true}, "required_providers": jsonVariables,
+		}},
+	}}
+)
+
+// A translator gives JSON the syntax tree that the same module has in native syntax.
+type translator struct{ diags hcl.Diagnostics }
+
+func translate(file *hcl.File, kind *jsonBody) (*hclsyntax.Body, hcl.Diagnostics) {
+	// A property that is repeated is an error here. JSON libraries write none.
+	attributes, diags := file.Body.JustAttributes()
+	t, body := &translator{diags}, &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		t.add(body, name, attributes[name].Expr, kind)
+	}
+	return body, t.diags
+}
+
+func (t *translator) add(body *hclsyntax.Body, name string, value hcl.Expression, kind *jsonBody) {
+	var expr hclsyntax.Expression
+	switch {
+	case kind.blocks[name] != nil:
+		body.Blocks = append(body.Blocks, t.blocks(name, nil, value, kind.blocks[name])...)
+		return
+	case kind.closed || name == "//":
+		return
+	case slices.Contains(kind.source, name):
+		expr = t.parse(value, "${"+textOf(value)+"}")
+		if wrapped, ok := expr.(*hclsyntax.TemplateWrapExpr); ok {
+			expr = wrapped.Wrapped
+		}
+	case kind.plain:
+		expr = t.literal(value)
+	default:
+		expr = jsonValue{t.expression(value), value}
+	}
+	body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: value.Range(), NameRange: value.Range()}
+}
+
+// blocks reads an object for each label and then one for the body. An array may
+// repeat any of them.
+func (t *translator) blocks(blockType string, labels []string, value hcl.Expression, kind *jsonBody) (blocks hclsyntax.Blocks) {
+	if items, diags := hcl.ExprList(value); !diags.HasErrors() {
+		for _, item := range items {
+			blocks = append(blocks, t.blocks(blockType, labels, item, kind)...)
+		}
+		return blocks
+	}
+	pairs, diags := hcl.ExprMap(value)
+	if diags.HasErrors() {
+		if !t.literal(value).Val.IsNull() {
+			t.diags = t.diags.Append(&hcl.Diagnostic{
+				Severity: hcl.DiagError, Summary: "Incorrect JSON value type", Detail: "A " + blockType + " block needs an object.", Subject: value.Range().Ptr(),
+			})
+		}
+		return nil
+	}
+	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: value.Range()}
+	for _, pair := range pairs {
+		if name := textOf(pair.Key); len(labels) == kind.labels {
+			t.add(body, name, pair.Value, kind)
+		} else if name != "//" {
+			blocks = append(blocks, t.blocks(blockType, append(slices.Clip(labels), name), pair.Value, kind)...)
+		}
+	}
+	if len(labels) < kind.labels {
+		return blocks
+	}
+	return hclsyntax.Blocks{{Type: blockType, Labels: labels, Body: body, TypeRange: value.Range()}}
+}
+
+func (t *translator) expression(value hcl.Expression) hclsyntax.Expression {
+	if pairs, diags := hcl.ExprMap(value); !diags.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: value.Range()}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: t.expression(pair.Key), ValueExpr: t.expression(pair.Value)})
+		}
+		return object
+	}
+	if items, diags := hcl.ExprList(value); !diags.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: value.Range()}
+		for _, item := range items {
+			tuple.Exprs = append(tuple.Exprs, t.expression(item))
+		}
+		return tuple
+	}
+	if literal := t.literal(value); literal.Val.Type() != cty.String {
+		return literal
+	}
+	return t.parse(value, textOf(value))
+}
+
+func (t *translator) literal(value hcl.Expression) *hclsyntax.LiteralValueExpr {
+	v, diags := value.Value(nil) // without a context, strings are not templates
+	t.diags = t.diags.Extend(diags)
+	return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: value.Range()}
+}
+
+func (t *translator) parse(at hcl.Expression, template string) hclsyntax.Expression {
+	expr, diags := hclfile.ParseTemplate([]byte(template), at.Range().Filename, at.Range().Start)
+	if t.diags = t.diags.Extend(diags); diags.HasErrors() {
+		return t.literal(at)
+	}
+	return expr
+}
+
+func textOf(value hcl.Expression) string {
+	if v, _ := value.Value(nil); v.Type() == cty.String {
+		return v.AsString()
+	}
+	return ""
+}
+
+// withBlocks returns a body in which the JSON properties that stand for blocks
+// have become blocks. A body in native syntax stays as it is.
+func withBlocks(body *hclsyntax.Body, shape schema.Shape) (*hclsyntax.Body, error) {
+	t, resolved := &translator{}, &hclsyntax.Body{Attributes: maps.Clone(body.Attributes), Blocks: slices.Clone(body.Blocks)}
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		value, isJSON := body.Attributes[name].Expr.(jsonValue)
+		inner, kind := shape.Key(name), &jsonBody{}
+		switch {
+		case !isJSON:
+			continue
+		case name == "dynamic":
+			kind = jsonDynamic
+		case !inner.IsField() || !inner.IsBlock():
+			continue
+		case inner.IsMap():
+			kind.labels = 1
+		}
+		delete(resolved.Attributes, name)
+		resolved.Blocks = append(resolved.Blocks, t.blocks(name, nil, value.source, kind)...)
+	}
+	if t.diags.HasErrors() {
+		return nil, t.diags
+	}
+	slices.SortStableFunc(resolved.Blocks, func(a, b *hclsyntax.Block) int { return a.TypeRange.Start.Byte - b.TypeRange.Start.Byte })
+	return resolved, nil
+}

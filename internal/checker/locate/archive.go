@@ -1,0 +1,61 @@
+package locate
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var packedLayout = regexp.MustCompile(`(?:/([a-z0-9.-]+\.[a-z]+/[\w-]+)/[a-z0-9-]+)?/` + filePrefix + `([a-z0-9-]+)_(\d+\.\d+\.\d+)[^/]*\.zip$`)
+
+// unpack takes the binary out of a release archive, and nothing else.
+func unpack(archive, scratch string) (Provider, error) {
+	reader, err := zip.OpenReader(archive)
+	if err != nil {
+		return Provider{}, fmt.Errorf("reading %s: %w", archive, err)
+	}
+	defer reader.Close()
+	at := slices.IndexFunc(reader.File, func(f *zip.File) bool {
+		return strings.HasPrefix(f.Name, filePrefix) && !strings.ContainsAny(f.Name, `/\`)
+	})
+	if at < 0 {
+		return Provider{}, fmt.Errorf("%s is no provider's archive: it holds no file named %sNAME", archive, filePrefix)
+	}
+	dir, err := os.MkdirTemp(scratch, "unpacked-")
+	if err != nil {
+		return Provider{}, err
+	}
+	p := describe(archive, filepath.Join(dir, reader.File[at].Name))
+	if match := packedLayout.FindStringSubmatch(filepath.ToSlash(archive)); match != nil {
+		p.Origin, p.Name, p.Version = match[1], match[2], match[3]
+	}
+	if err := extract(reader.File[at], p.Binary); err != nil {
+		return Provider{}, fmt.Errorf("unpacking %s: %w", archive, err)
+	}
+	return p, nil
+}
+
+func extract(file *zip.File, name string) error {
+	// The reader holds a file to the size that it declares.
+	const largest = 4 << 30
+	if file.UncompressedSize64 > largest {
+		return fmt.Errorf("%s is larger than %d GiB", file.Name, largest>>30)
+	}
+	source, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
