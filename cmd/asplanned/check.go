@@ -56,7 +56,7 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")
 	flags.IntVar(&options.Scenarios, "scenarios", 0, "stop early, after `N` scenarios for each type")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the same `N` gives the same scenarios (default random)")
-	flags.IntVar(&options.Workers, "workers", 0, "run `N` provider processes (default one for each core up to 8, or 1 with --disposable)")
+	flags.IntVar(&options.Workers, "workers", 0, "run `N` provider processes (default one for each core up to 8, or with --disposable 1, and 8 where calls are slow)")
 	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings, the results and the journal")
 	flags.StringVar(&options.Settings, "settings", "", "read this `FILE` (default "+settings.FileName+" in EXAMPLES_DIR, the provider's folder or the working folder)")
 	flags.BoolVar(&options.NoSettings, "no-settings", false, "read no settings file")

@@ -23,10 +23,14 @@ type suspect struct {
 	misses, replays int
 	// shrunk is set if shrinking came to its end, so that all that is left is needed.
 	shrunk bool
+	// upheld is set once a breach of the history rule has passed a patient replay.
+	upheld bool
 }
 
 func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome engine.Outcome, violation engine.Violation) *suspect {
 	s.Steps = s.Steps[:outcome.Events[violation.Event].Step+1]
+	s.History = violation.Rule == contract.History
+	s.Import = outcome.Events[violation.Event].Command == engine.Import
 	found := &suspect{resource: resource, scenario: s, outcome: outcome, violation: violation}
 	for _, mismatch := range violation.Mismatches {
 		found.addSlots(scenario.PathFromCty(mismatch.Path).Slot(resource.Object))
@@ -67,6 +71,10 @@ func (s *suspect) sameCause(other *suspect) bool {
 	if s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang {
 		return s.violation.Kind == other.violation.Kind
 	}
+	if s.violation.Rule == contract.History {
+		// Each stale value has a cause of its own, and all that stay when removed have one.
+		return s.violation.Kind == other.violation.Kind && (s.overlaps(other) || len(s.slots) == 0 || s.violation.Kind == string(contract.Removed))
+	}
 	if s.needs() != other.needs() && s.shrunk && other.shrunk {
 		return false
 	}
@@ -78,7 +86,7 @@ func (s *suspect) sameCause(other *suspect) bool {
 
 // needs holds the unusual conditions in a scenario. If shrinking leaves one in,
 // it is part of the cause.
-type needs struct{ unknown, hugeNumber bool }
+type needs struct{ unknown, hugeNumber, jump, upgrade bool }
 
 func (s *suspect) needs() needs {
 	const digits = 7
@@ -86,7 +94,8 @@ func (s *suspect) needs() needs {
 		whole, _, _ := strings.Cut(v.Text, ".")
 		return v.Kind == scenario.Number && len(whole) >= digits
 	}
-	return needs{s.scenario.HasUnknowns(), slices.ContainsFunc(s.scenario.Steps, func(step scenario.Step) bool { return len(step.Config.Where(huge)) > 0 })}
+	return needs{s.scenario.HasUnknowns(), slices.ContainsFunc(s.scenario.Steps, func(step scenario.Step) bool { return len(step.Config.Where(huge)) > 0 }),
+		s.scenario.HasJumps(), s.scenario.Upgrade}
 }
 
 // arguments stands in for the attributes at fault where the whole object is.

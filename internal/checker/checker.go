@@ -93,7 +93,7 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	workers := min(runtime.GOMAXPROCS(0), 8)
 	if o.Disposable {
-		workers = 1 // two lifecycles of one example would fight over its name
+		workers = 8 // all but one stay idle unless calls are slow, and then they mostly wait
 	}
 	o.Workers, o.Out = cmp.Or(o.Workers, workers), cmp.Or(o.Out, DefaultOut)
 	o.Budget, o.ShrinkLimit = cmp.Or(o.Budget, DefaultBudget), cmp.Or(o.ShrinkLimit, DefaultShrinkLimit)

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/wire"
 )
 
 // confirm runs a finding's reproduction on a real CLI, and lowers an error that
@@ -35,6 +37,8 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 		d.Confirmed, d.Confirmation = new(true), fmt.Sprintf("Confirmed by %s: %s", verdict.cli, text)
 	case !verdict.judged:
 		d.Confirmation = fmt.Sprintf("Not run on a real CLI: %s.", text)
+	case d.scenario.Import && d.repro.ImportBy.Literal:
+		d.Confirmation = "A CLI run cannot show this: the import ID of its object is not known beforehand."
 	case d.Flaky:
 		d.Confirmation = fmt.Sprintf("A few runs of %s did not show it, which says little about a flake.", verdict.cli)
 	default:
@@ -93,6 +97,21 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 			return verdict{}, err
 		}
 	}
+	if d.scenario.HasJumps() {
+		// The CLI cannot start a provider whose clock moves, so it is handed one.
+		launch := e.Launch
+		launch.Dir, launch.Env = dir, cli.Env
+		provider, err := wire.Start(ctx, launch, s.catalog)
+		if err != nil {
+			return verdict{text: err.Error()}, nil //nolint:nilerr // the finding stands without a verdict
+		}
+		defer provider.Close()
+		attachment, err := provider.Attachment(s.provider.Source())
+		if err != nil {
+			return verdict{}, err
+		}
+		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), provider.SetClock
+	}
 	entry := journal.Entry{Resource: d.Resource, Config: d.scenario.Steps[0].Config.Masked(d.resource.Object).String(), StateFile: repro.StateFile(dir)}
 	if s.journal != nil {
 		if err := s.journal.Record(&entry); err != nil {
@@ -100,7 +119,7 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 		}
 	}
 	scratchRepro := d.repro
-	scratchRepro.CopyBinary = false
+	scratchRepro.CopyBinary, scratchRepro.CopyOld = false, false
 	results, reason := scratchRepro.Run(ctx, cli, dir, d.events)
 	if s.journal != nil {
 		err = s.deleteEntry(ctx, e, entry)

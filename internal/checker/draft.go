@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,9 +31,13 @@ func (s *session) newDraft(cause *suspect) *draft {
 		suspect: cause, events: repro.Needed(cause.outcome.Events, violation), secrets: s.secrets.with(cause.outcome.Secrets...),
 		repro: repro.Repro{
 			Resource: cause.resource, Scenario: cause.scenario, Provider: s.provider,
-			CopyBinary: strings.HasPrefix(s.provider.Binary, s.scratch),
+			CopyBinary: strings.HasPrefix(s.provider.Binary, s.scratch), ImportBy: cause.outcome.ImportedBy,
 		},
 	}
+	if s.old != nil {
+		d.repro.Old, d.repro.CopyOld = s.old.provider, strings.HasPrefix(s.old.provider.Binary, s.scratch)
+	}
+	d.repro.ImportBy.ID, d.repro.ImportBy.Identity = d.redactLiterals(d.repro.ImportBy.ID), d.redactLiterals(d.repro.ImportBy.Identity)
 	d.Finding = report.Finding{
 		Resource: cause.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
 		Summary: abridge(d.secrets.redact(violation.Summary), 500), LikelyCause: likelyCause(cause),
@@ -47,9 +52,7 @@ func (s *session) newDraft(cause *suspect) *draft {
 	for _, step := range cause.scenario.Steps {
 		d.Steps = append(d.Steps, report.Step{Command: string(command), Arguments: d.arguments(step.Config)})
 	}
-	if d.events[len(d.events)-1].Command == engine.Destroy {
-		d.Details = append(d.Details, "then destroy")
-	}
+	d.Details = d.circumstances()
 	if len(violation.Mismatches) > 0 {
 		mismatch := slices.MaxFunc(violation.Mismatches, func(a, b contract.Mismatch) int { return telling(a) - telling(b) })
 		path := visiblePart(scenario.PathFromCty(mismatch.Path), cause.resource.Object)
@@ -65,6 +68,37 @@ func (s *session) newDraft(cause *suspect) *draft {
 		d.Details = append(d.Details, "at "+frame)
 	}
 	return d
+}
+
+// redactLiterals hides the secrets in an import's key. One of references has none.
+func (d *draft) redactLiterals(expression string) string {
+	if !d.repro.ImportBy.Literal {
+		return expression
+	}
+	return d.secrets.redact(expression)
+}
+
+// circumstances tells what happens besides the steps.
+func (d *draft) circumstances() (lines []string) {
+	if d.scenario.Upgrade {
+		lines = append(lines, strings.TrimSpace("step 1 is applied by the old version "+d.repro.Old.Version))
+	}
+	for i, step := range d.scenario.Steps {
+		if step.JumpBefore > 0 {
+			lines = append(lines, fmt.Sprintf("the clock moves on %s before step %d", repro.Span(step.JumpBefore), i+1))
+		}
+		if step.JumpWithin > 0 {
+			lines = append(lines, fmt.Sprintf("the clock moves on %s between the plan and the apply of step %d", repro.Span(step.JumpWithin), i+1))
+		}
+	}
+	switch d.events[len(d.events)-1].Command {
+	case engine.Destroy:
+		return append(lines, "then destroy")
+	case engine.Import:
+		return append(lines, "then import by "+cmp.Or(strings.TrimPrefix(d.repro.ImportBy.ID, engine.Self+"."), "identity"))
+	default:
+		return lines
+	}
 }
 
 func (d *draft) markFlaky() {
@@ -135,6 +169,9 @@ var comparisons = map[contract.Rule]string{
 	contract.FinalPlan:   "planned %s, then %s",
 	contract.ApplyResult: "planned %s, applied %s",
 	contract.Converge:    "refreshed %s, planned %s",
+	contract.History:     "a create gives %s, the update %s",
+	contract.Upgrade:     "upgraded %s, planned %s",
+	contract.Import:      "imported %s, planned %s",
 }
 
 func (d *draft) comparison(m contract.Mismatch, path scenario.Path) string {
@@ -183,6 +220,26 @@ func spell(v cty.Value) string {
 	return "[" + strings.Join(parts, ", ") + "]"
 }
 
+var causesByKind = map[contract.Rule]map[string]string{
+	contract.History: {
+		string(contract.Removed): "the argument is also computed, so that leaving it out is read as keeping it.",
+		string(contract.Moved):   "computed values are carried over by position, and the elements have moved.",
+		string(contract.Stale):   "a computed value is kept, or sent back to the API, although what it derives from has changed.",
+		string(contract.Astray):  "Create and Update work the value out in different ways.",
+		engine.KindFails:         "the request for the update holds something from the prior state, or the change needs a replacement.",
+	},
+	contract.Upgrade: {
+		engine.KindFails:         "the schema or the meaning of the state has changed without a state upgrader.",
+		string(contract.Create):  "the state's upgrade loses what Read finds the object by.",
+		string(contract.Replace): "an attribute that forces replacement has a new default or a new form, and the old state is not brought into line.",
+		string(contract.Update):  "an attribute has a new default or a new form, and the old state is not brought into line.",
+	},
+	contract.Import: {
+		engine.KindFails:  "the importer cannot take this ID apart, or Read needs an attribute that it does not set.",
+		engine.KindAction: "neither the importer nor Read gives an argument that forces replacement its configured value.",
+	},
+}
+
 // likelyCause guesses from what the shrunk scenario still needs in order to fail.
 func likelyCause(s *suspect) string {
 	v := s.violation
@@ -190,12 +247,18 @@ func likelyCause(s *suspect) string {
 	switch {
 	case v.Rule == contract.Hang:
 		return "a wait without a deadline."
+	case causesByKind[v.Rule] != nil:
+		return causesByKind[v.Rule][strings.TrimSuffix(v.Kind, " by id")]
 	case v.Rule == contract.Crash && unknown:
 		return "an unknown value was used as if it were known."
 	case v.Rule == contract.Crash:
 		return "a value was used without being validated."
 	case v.Kind == engine.KindMalformed:
 		return "the reply was encoded with another type than the schema's."
+	case s.scenario.HasJumps() && v.Rule == contract.FinalPlan:
+		return "the plan looks at the clock, so a saved plan goes stale."
+	case s.scenario.HasJumps():
+		return "the outcome depends on whether a date has passed."
 	case s.scenario.Unhurried || s.misses > 0:
 		return "the value depends on the clock, on chance or on the provider's memory."
 	case v.Rule == contract.FinalPlan && unknown:

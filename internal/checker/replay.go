@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -41,6 +44,10 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		}
 	}
 	target.Provider = cmp.Or(target.Provider, file.Provider)
+	target.TimeTravel = file.Scenario.HasJumps()
+	if target.From = cmp.Or(target.From, file.From); !file.Scenario.Upgrade {
+		target.From = ""
+	}
 	s, err := openAgain(ctx, target, dir, target.Examples, file.Examples)
 	if err != nil {
 		return nil, "", err
@@ -50,6 +57,12 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 	if err != nil {
 		return nil, "", err
 	}
+	if file.ImportID != "" {
+		if s.importIDs[resource.Name], err = engine.ImportID(file.ImportID); err != nil {
+			return nil, "", fmt.Errorf("reading %s: %w", name, err)
+		}
+	}
+	s.engines[0].Patient = true
 	s.secrets = s.secrets.with(file.Scenario.Secrets()...)
 	if err := s.connect(ctx, dir); err != nil {
 		return nil, "", err
@@ -73,7 +86,10 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		finding.Dir = dir
 		result.Findings = append(result.Findings, finding)
 	}
-	if r := outcome.Rejection; r != nil {
+	if reason := outcome.Unjudged[contract.Rule(file.Rule)]; reason != "" && len(suspects) == 0 {
+		rejection = fmt.Sprintf("%s is not checked: %s", file.Rule, report.Printable(s.secrets.redact(reason)))
+	}
+	if r := outcome.Rejection; r != nil && !slices.ContainsFunc(suspects, func(one *suspect) bool { return one.scenario.History }) {
 		reason := s.secrets.with(outcome.Secrets...).redact(r.Diagnostics[0].String())
 		rejection = fmt.Sprintf("the provider rejects step %d: %s", r.Step+1, report.Printable(reason))
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/repro"
@@ -24,6 +25,12 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 	}
 	d.repro = s.standalone(d.repro)
 	file := scenario.File{Scenario: d.repro.Scenario, Prerequisites: d.repro.SavedPrerequisites(), Origin: scenario.Origin{Provider: s.provider.Argument, Rule: string(d.Rule), Applied: s.Apply}}
+	if d.scenario.Upgrade {
+		file.From = s.old.provider.Argument
+	}
+	if d.scenario.Import && d.repro.ImportBy.FromSettings {
+		file.ImportID = d.repro.ImportBy.ID
+	}
 	if first := d.outcome.Events[d.violation.Event]; d.violation.Event == 0 && len(file.Prerequisites) == 0 && first.Action == "" && first.Command == engine.Apply {
 		// It failed in its very first plan, so neither replay nor the reader need apply.
 		file.Applied, d.events[0].Command = false, engine.Plan
@@ -39,6 +46,14 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 	if s.block != nil {
 		file.Examples = s.Examples
 		reproduction.Needs = append(reproduction.Needs, "The provider block is left out, since it may hold credentials. Put yours in `provider.tf`.")
+	}
+	if d.scenario.HasJumps() {
+		reproduction.Needs = append(reproduction.Needs, "The commands wait for time to pass. `asplanned replay` moves the provider's clock instead.")
+	}
+	if d.Rule == contract.History && d.violation.Kind != engine.KindFails {
+		reproduction.Needs = append(reproduction.Needs, "Compare the two states that are shown: first that of the update, then that of a fresh create.")
+	} else if d.Rule == contract.History {
+		reproduction.Needs = append(reproduction.Needs, "The update fails, and the last apply of the same configuration succeeds.")
 	}
 	for i := range d.repro.Secrets() {
 		reproduction.Needs = append(reproduction.Needs, fmt.Sprintf("A sensitive value from the examples is left out. Set `TF_VAR_%s` to it.", scenario.SecretVariable(i)))

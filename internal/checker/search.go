@@ -3,28 +3,41 @@ package checker
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/scenario"
 )
 
 // lag returns how many of the trials just before trial n its generator has not
 // heard back about. It depends on nothing but n, so neither the number of workers
 // nor their speed can change the scenarios. It starts low, where each rejection
 // teaches the most.
-func lag(n int) int { return min(n/4, 31) }
+func (subject *subject) lag(n int) int {
+	if subject.realTarget && len(subject.examples) > 0 {
+		// What follows the examples may have to be played side by side.
+		return min(max(n-len(subject.examples), 0), 15)
+	}
+	return min(n/4, 31)
+}
 
 // A job is one trial, on its way to a worker and back.
 type job struct {
 	subject *subject
 	number  int
 	played
-	aside bool
-	took  time.Duration
-	err   error
+	// renamed is the trial as the engine of that lane plays it.
+	renamed scenario.Scenario
+	lane    int
+	// scouting is set if it is no trial, and only tries out other names.
+	scouting bool
+	aside    bool
+	took     time.Duration
+	err      error
 }
 
 // search plays scenarios until the budget is spent. Only this goroutine touches
@@ -36,55 +49,52 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 	ctx, cancel := context.WithDeadline(parent, deadline.Add(s.CallTimeout+time.Second))
 	defer cancel()
 
-	done := make(chan *job, len(s.engines))
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	serve := func(e *engine.Engine, jobs <-chan *job) {
-		for j := range jobs {
-			if began := time.Now(); began.Before(deadline) && ctx.Err() == nil {
-				j.outcome, j.err = e.Play(ctx, j.subject.resource, j.trial.Scenario, deadline)
-				j.took = time.Since(began)
-			}
-			done <- j
+	done := make(chan *job)
+	play := func(e *engine.Engine, j *job) {
+		if began := time.Now(); began.Before(deadline) && ctx.Err() == nil {
+			j.outcome, j.err = e.Play(ctx, j.subject.resource, j.renamed, deadline)
+			j.took = time.Since(began)
 		}
-	}
-	todo := make(chan *job)
-	defer close(todo)
-	for _, e := range s.engines {
-		workers.Go(func() { serve(e, todo) })
+		done <- j
 	}
 	// An unhurried trial mostly sleeps, so it queues for a process of its own rather
 	// than hold up a worker. Not on a real target, where two objects could collide.
 	const longestQueue = 64
 	aside := make(chan *job, longestQueue)
-	defer close(aside)
 	spare, failure := s.newEngine()
-	workers.Go(func() {
+	var sleeper sync.WaitGroup
+	defer sleeper.Wait()
+	defer close(aside)
+	sleeper.Go(func() {
 		defer spare.Close()
-		serve(spare, aside)
+		for j := range aside {
+			play(spare, j)
+		}
 	})
+	for _, subject := range subjects {
+		s.importIDs[subject.name] = subject.settings.ImportID
+	}
 
 	ticker := time.NewTicker(200 * time.Millisecond)
 	defer ticker.Stop()
-	for busy, queued := 0, 0; ; {
-		for busy < len(s.engines) && failure == nil && ctx.Err() == nil && time.Now().Before(deadline) {
-			subject := neediest(subjects, options.Scenarios)
-			if subject == nil {
-				break
-			}
-			if failure = s.prepare(subject, options); failure != nil {
-				break
-			}
-			if j := subject.issue(); j.trial.Unhurried && !s.Disposable && queued < longestQueue {
-				j.aside = true
-				aside <- j
-				queued++
-			} else {
-				todo <- j
-				busy++
+	busy, queued := make([]bool, len(s.engines)), 0
+	for {
+		for lane, e := range s.engines {
+			for !busy[lane] && failure == nil && ctx.Err() == nil && time.Now().Before(deadline) {
+				var j *job
+				if j, failure = s.nextJob(subjects, lane, options); j == nil {
+					break
+				}
+				if j.aside = j.trial.Unhurried && !s.Disposable && queued < longestQueue; j.aside {
+					aside <- j
+					queued++
+				} else {
+					busy[lane] = true
+					go play(e, j)
+				}
 			}
 		}
-		if busy+queued == 0 {
+		if queued == 0 && !slices.Contains(busy, true) {
 			return failure
 		}
 		select {
@@ -92,7 +102,7 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 			if j.aside {
 				queued--
 			} else {
-				busy--
+				busy[j.lane] = false
 				j.subject.spent += j.took
 			}
 			failure = cmp.Or(failure, j.err)
@@ -103,7 +113,27 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 	}
 }
 
+// nextJob returns work for one of the engines, or nil if there is none just now.
+func (s *session) nextJob(subjects []*subject, lane int, options Options) (*job, error) {
+	if s.Disposable && lane > 0 {
+		return s.sideJob(subjects, lane, options), nil
+	}
+	subject := neediest(subjects, options.Scenarios)
+	if subject == nil {
+		return nil, nil
+	}
+	if err := s.prepare(subject, options); err != nil {
+		return nil, err
+	}
+	return subject.issue(lane), nil
+}
+
 func (s *session) receive(j *job) {
+	if j.scouting {
+		j.subject.naming.learn(j.outcome)
+		s.countStranded(j.subject, j.outcome)
+		return
+	}
 	// The generator takes values from error messages, and must find no secret there.
 	if rejection := j.outcome.Rejection; rejection != nil {
 		const longest = 4000
@@ -136,7 +166,7 @@ func neediest(subjects []*subject, limit int) *subject {
 // catchUp teaches the generator exactly what it should know before its next
 // trial, and reports whether all of that is in.
 func (subject *subject) catchUp() bool {
-	return subject.learn(subject.issued - lag(subject.issued))
+	return subject.learn(subject.issued - subject.lag(subject.issued))
 }
 
 // learn teaches the generator the fate of the first count trials.
@@ -152,14 +182,14 @@ func (subject *subject) learn(count int) bool {
 	return true
 }
 
-func (subject *subject) issue() *job {
+func (subject *subject) issue(lane int) *job {
 	trial := subject.generator.Next()
 	if trial.Unhurried {
 		// Nothing waits to learn from it.
 		subject.finished[subject.issued] = played{}
 	}
 	subject.issued++
-	return &job{subject: subject, number: subject.issued - 1, played: played{trial: trial}}
+	return &job{subject: subject, number: subject.issued - 1, played: played{trial: trial}, renamed: trial.Scenario, lane: lane}
 }
 
 func searchProgress(ctx context.Context, subjects []*subject, spent, budget time.Duration) report.Progress {

@@ -21,6 +21,7 @@ import (
 	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/checker/timetravel"
 	"terraform.local/asplanned/internal/checker/wire"
 )
 
@@ -40,6 +41,10 @@ type session struct {
 	secrets secrets
 	engines []*engine.Engine
 	journal *journal.Journal
+	// old is nil without --from.
+	old *oldVersion
+	// importIDs is shared by the engines, and filled before they play.
+	importIDs map[string]func(cty.Value) (string, error)
 
 	settings      *settings.File
 	prerequisites map[*settings.Prerequisite]prerequisite
@@ -57,6 +62,10 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 	if s.CallTimeout = cmp.Or(target.CallTimeout, DefaultCallTimeout); target.Disposable {
 		s.CallTimeout = cmp.Or(target.CallTimeout, DefaultDisposableCallTimeout)
 	}
+	if err := timetravel.Supported(); err != nil && target.TimeTravel {
+		return nil, err
+	}
+	s.importIDs = map[string]func(cty.Value) (string, error){}
 	projects := []string{"."}
 	if target.Examples != "" {
 		if s.examples, err = examples.Load(target.Examples); err != nil {
@@ -95,14 +104,20 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 		return nil, fmt.Errorf("%s has no resource types, so there is nothing to check", target.Provider)
 	}
 	s.provider.Name = cmp.Or(s.provider.Name, typePrefix(types[0]))
+	if target.From != "" {
+		if err := s.openOld(ctx, projects); err != nil {
+			return nil, s.secrets.redactError(err)
+		}
+	}
 	return s, nil
 }
 
 // newEngine returns an engine with a home of its own, and no process yet.
 func (s *session) newEngine() (*engine.Engine, error) {
 	home, err := os.MkdirTemp(s.scratch, "home-")
-	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, Launch: wire.Launch{
+	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, ImportIDs: s.importIDs, Launch: wire.Launch{
 		Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Start: s.Start, Limit: s.CallTimeout,
+		TimeTravel: s.TimeTravel,
 	}}, err
 }
 
@@ -180,7 +195,9 @@ func (s *session) connect(ctx context.Context, out string) error {
 func (s *session) useJournal(j *journal.Journal) {
 	s.journal = j
 	for _, e := range s.engines {
-		e.Journal = j
+		if e.Journal = j; e.Old != nil {
+			e.Old.Journal = j
+		}
 	}
 }
 
@@ -204,6 +221,9 @@ func (s *session) configure(ctx context.Context) error {
 	s.first = nil
 	if err := s.engines[0].Attach(ctx, first); err != nil {
 		return s.secrets.redactError(fmt.Errorf("%w\n%s", err, hint))
+	}
+	if s.old != nil {
+		return s.configureOld(ctx, literal)
 	}
 	return nil
 }
@@ -237,6 +257,15 @@ func removeScratch(dir string) {
 	_ = os.RemoveAll(dir)
 }
 
+// unhindered returns the engines that may play any scenario at the same time. On a
+// real target two objects of one name would collide.
+func (s *session) unhindered() []*engine.Engine {
+	if s.Disposable {
+		return s.engines[:1]
+	}
+	return s.engines
+}
+
 // inParallel does the work for each item on one of the session's engines.
 func inParallel[T any](s *session, items []T, work func(*engine.Engine, T) error) error {
 	queue := make(chan T, len(items))
@@ -246,7 +275,7 @@ func inParallel[T any](s *session, items []T, work func(*engine.Engine, T) error
 	close(queue)
 	errs := make([]error, len(s.engines))
 	var workers sync.WaitGroup
-	for i, e := range s.engines {
+	for i, e := range s.unhindered() {
 		workers.Go(func() {
 			for item := range queue {
 				errs[i] = errors.Join(errs[i], work(e, item))

@@ -70,6 +70,23 @@ func (k *shrinker) replayAcrossASecond(ctx context.Context) error {
 	return k.err
 }
 
+// uphold replays a breach of the history rule with a second between the fresh
+// creates and, as far as that is quick, often enough to rule out luck. If ctx ends
+// first, it counts as a miss.
+func (k *shrinker) uphold(ctx context.Context) error {
+	const replays, patience = 8, 3 * time.Second
+	began := time.Now()
+	k.engine.Patient = true
+	for k.best.misses == 0 && k.err == nil && (k.engine.Patient || k.best.replays < replays && time.Since(began) < patience) {
+		if k.recount(ctx); ctx.Err() != nil {
+			k.best.misses++
+		}
+		k.engine.Patient = false
+	}
+	k.engine.Patient, k.best.upheld = false, k.best.misses == 0 && k.err == nil
+	return k.err
+}
+
 // run starts no play once limited has ended. Only the end of ctx cuts one short.
 func (k *shrinker) run(ctx, limited context.Context) error {
 	going := func() bool { return k.err == nil && k.strandings > 0 && limited.Err() == nil }
@@ -78,12 +95,15 @@ func (k *shrinker) run(ctx, limited context.Context) error {
 		if k.best.scenario.Unhurried || k.best.violation.Rule == contract.Hang {
 			return true // each replay would cost seconds
 		}
-		for going() && (k.best.replays < steadyReplays || k.best.misses > 0 && k.best.replays < flakyReplays) {
+		for going() && (k.best.replays < steadyReplays || k.best.misses > 0 && k.best.replays < flakyReplays && !k.best.scenario.History) {
 			k.recount(ctx)
 		}
 		return k.best.misses == 0
 	}
 	if !steady() {
+		if k.best.violation.Rule == contract.History {
+			return k.err
+		}
 		// What strikes only if the clock ticks at the right moment always strikes
 		// with a pause there. Any other flake is not shrunk, since a pass would prove
 		// nothing.

@@ -42,6 +42,10 @@ type subject struct {
 	planned, accepted bool
 	rejections        map[string]*rejection
 	suspects          []*suspect
+	coverage          coverage
+	naming            naming
+	// realTarget is set with --disposable, and upgrading with --from.
+	realTarget, upgrading bool
 	// stranded counts the objects that could not be deleted. At too many the search halts.
 	stranded int
 	halted   bool
@@ -63,7 +67,8 @@ func (s *session) newSubjects(names []string) (_ []*subject, err error) {
 	var subjects []*subject
 	inExamples := s.examples.Types()
 	for _, name := range names {
-		subject := &subject{name: name, finished: map[int]played{}, rejections: map[string]*rejection{}}
+		subject := &subject{name: name, finished: map[int]played{}, rejections: map[string]*rejection{}, coverage: newCoverage()}
+		subject.realTarget, subject.upgrading = s.Disposable, s.old != nil
 		subjects = append(subjects, subject)
 		if !slices.Contains(inExamples, name) {
 			continue
@@ -138,9 +143,15 @@ func (s *session) prepare(subject *subject, options Options) (err error) {
 		}
 		configs = append(configs, config)
 	}
+	var old *schema.Resource
+	if s.old != nil {
+		if old, err = s.old.catalog.Resource(subject.name); err != nil {
+			subject.coverage.reasons[contract.Upgrade] = "the old version has no such type"
+		}
+	}
 	subject.generator = generate.New(subject.resource, generate.Options{
 		Seed: options.Seed, Examples: configs, CreateOnly: !s.Apply, RealTarget: s.Disposable,
-		Hints: subject.settings.Hints, Fixed: subject.settings.Fixed,
+		Hints: subject.settings.Hints, Fixed: subject.settings.Fixed, Probe: s.Apply, Old: old, TimeTravel: s.TimeTravel,
 	})
 	return nil
 }
@@ -155,14 +166,23 @@ func (s *session) record(subject *subject, number int, p played) {
 	if outcome.Lifecycle {
 		counts.Lifecycles++
 	}
-	if outcome.Stranded {
-		subject.stranded++
-		subject.halted = subject.stranded >= s.mostStranded()
+	counts.Lifecycles += outcome.Extra
+	s.countStranded(subject, outcome)
+	for rule, reason := range outcome.Unjudged {
+		outcome.Unjudged[rule] = s.secrets.redact(reason)
+	}
+	subject.coverage.add(outcome)
+	if !slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return subject.settings.Fixed[name[0].Key].Kind != scenario.Null }) {
+		subject.naming.consider(p)
 	}
 	subject.planned = subject.planned || outcome.Planned || len(outcome.Violations) > 0
 	subject.accepted = subject.accepted || outcome.Accepted > 0
 	for _, violation := range outcome.Violations {
-		subject.suspects = note(subject.suspects, newSuspect(subject.resource, p.trial.Scenario, outcome, violation))
+		list := &subject.suspects
+		if violation.Guessed {
+			list = &subject.coverage.guesses
+		}
+		*list = note(*list, newSuspect(subject.resource, p.trial.Scenario, outcome, violation))
 	}
 	if outcome.Rejection == nil {
 		return
@@ -181,6 +201,13 @@ func (s *session) record(subject *subject, number int, p played) {
 	}
 }
 
+func (s *session) countStranded(subject *subject, outcome engine.Outcome) {
+	if outcome.Stranded {
+		subject.stranded++
+		subject.halted = subject.stranded >= s.mostStranded()
+	}
+}
+
 // mostStranded is how many failed deletes it takes to stop making more objects.
 func (s *session) mostStranded() int {
 	if s.Disposable {
@@ -190,7 +217,8 @@ func (s *session) mostStranded() int {
 }
 
 func feedback(outcome engine.Outcome) generate.Feedback {
-	f := generate.Feedback{Accepted: outcome.Accepted, Faulty: outcome.HasError()}
+	f := generate.Feedback{Accepted: outcome.Accepted, Faulty: outcome.HasError(), Names: outcome.Names}
+	f.VainImport = outcome.Unjudged[contract.Import] != "" || slices.ContainsFunc(outcome.Events, func(e engine.Event) bool { return e.Command == engine.Import && e.Failed })
 	f.Costly = slices.ContainsFunc(outcome.Violations, func(v engine.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
 	if r := outcome.Rejection; r != nil && r.Step == outcome.Accepted {
 		f.WhileUnknown = r.WhileUnknown
@@ -231,6 +259,9 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 		r.Status, r.Reason = report.PlannedOnly, "no create succeeded"+because
 	default:
 		r.Status = report.Passed
+	}
+	if apply && subject.accepted {
+		r.RulesNotChecked = subject.coverage.notChecked(subject.upgrading)
 	}
 	if subject.halted {
 		r.Reason = "its search ended early, because its objects cannot be deleted"

@@ -19,6 +19,9 @@ const (
 	FinalPlan   Rule = "final-plan"
 	ApplyResult Rule = "apply-result"
 	Converge    Rule = "converge"
+	History     Rule = "history"
+	Upgrade     Rule = "upgrade"
+	Import      Rule = "import"
 )
 
 // Severity says whether a broken rule fails a run.

@@ -20,6 +20,7 @@ func (p *play) apply(ctx context.Context, config cty.Value) error {
 	if err != nil {
 		return err
 	}
+	p.awaitApply()
 	if first.prior.Value.IsNull() {
 		// Terraform just forgets an object that Read calls gone. Read may be wrong.
 		if err := p.cleanUp(ctx, false); err != nil {
@@ -150,6 +151,9 @@ func (p *play) cleanUp(parent context.Context, judged bool) error {
 			return err
 		}
 	}
+	// A clock that is far ahead may be what the server refuses.
+	defer func(clock time.Duration) { p.clock = clock }(p.clock)
+	p.clock = 0
 	if err := p.Connect(ctx); err != nil {
 		return err
 	}
@@ -183,6 +187,7 @@ func (p *play) deleteStored(ctx context.Context) error {
 	value, err := ctyjson.Unmarshal(state.Attributes, p.resource.Type)
 	stored := wire.Object{Value: value, Private: state.Private, Identity: state.Identity}
 	if err != nil || state.SchemaVersion != p.resource.Version {
+		p.foreign = true
 		if stored, err = p.load(ctx); err != nil {
 			return err
 		}

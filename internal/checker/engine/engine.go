@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -25,16 +26,26 @@ type Engine struct {
 	Config cty.Value
 	// Journal receives every create. Without one, the engine only plans.
 	Journal *journal.Journal
+	// Old plays on the version that is upgraded from. It may be nil.
+	Old *Engine
+	// ImportIDs holds, by type, what makes the import ID from a state.
+	ImportIDs map[string]func(state cty.Value) (string, error)
+	// Patient lets the clock tick between two fresh creates.
+	Patient bool
 
 	provider *wire.Provider
+	// clock is how far the provider's clock is to be ahead.
+	clock time.Duration
+	// schemas keeps what an engine for an old version has decoded.
+	schemas map[string]*schema.Resource
 }
 
 // Connect starts and configures the provider, unless it is running.
 func (e *Engine) Connect(ctx context.Context) error {
 	if e.provider != nil && e.provider.Running() {
-		return nil
+		return e.provider.SetClock(e.clock)
 	}
-	e.Close()
+	e.disconnect()
 	provider, err := wire.Start(ctx, e.Launch, e.Catalog)
 	if err != nil {
 		return &ConnectError{err}
@@ -49,7 +60,7 @@ func (e *Engine) Attach(ctx context.Context, provider *wire.Provider) error {
 		return &ConnectError{fmt.Errorf("configuring the provider: %w", err)}
 	}
 	e.provider = provider
-	return nil
+	return provider.SetClock(e.clock)
 }
 
 // A ConnectError means that there is no provider to play on. It does not unwrap,
@@ -58,8 +69,14 @@ type ConnectError struct{ Cause error }
 
 func (e *ConnectError) Error() string { return e.Cause.Error() }
 
-// Close ends the provider.
+// Close ends the provider, in both versions.
 func (e *Engine) Close() {
+	if e.disconnect(); e.Old != nil {
+		e.Old.Close()
+	}
+}
+
+func (e *Engine) disconnect() {
 	if e.provider != nil {
 		e.provider.Close()
 		e.provider = nil
@@ -70,11 +87,13 @@ func (e *Engine) Close() {
 // further step after until, unless that is zero. An error means that no scenario
 // can be played any more.
 func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (Outcome, error) {
-	p := &play{Engine: e, resource: resource, unhurried: s.Unhurried}
-	err := p.settle(ctx, p.steps(ctx, s.Steps, until))
-	finished := p.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
-	err = errors.Join(err, p.cleanUp(ctx, finished))
-	p.Lifecycle = finished && p.updated && !p.failed() && err == nil
+	p, err := e.live(ctx, resource, s, until)
+	if err == nil && s.History {
+		err = guarded(func() error { return p.judgeHistory(ctx, s, until) })
+	}
+	if p.importKey != nil && len(p.Violations) > 0 {
+		p.ImportedBy = p.importKey()
+	}
 	if len(p.Violations) > 0 || p.Rejection != nil {
 		for _, value := range p.seen {
 			p.Secrets = append(p.Secrets, resource.Shape().Secrets(value)...)
@@ -83,9 +102,39 @@ func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario
 	return p.Outcome, err
 }
 
+// live takes one object through a scenario's steps, and destroys it.
+func (e *Engine) live(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (*play, error) {
+	p := &play{Engine: e, resource: resource, unhurried: s.Unhurried, began: time.Now()}
+	err := p.settle(ctx, guarded(func() error { return p.steps(ctx, s, until) }))
+	finished := p.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
+	err = errors.Join(err, p.cleanUp(ctx, finished))
+	e.clock = 0
+	p.ranThrough = finished && !p.failed() && err == nil
+	p.Lifecycle = p.ranThrough && p.updated
+	return p, err
+}
+
+// guarded turns a panic into an error. cty panics on values that it does not
+// expect, and the object must still be deleted.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("a bug in asplanned, please report it: %v\n%s", reason, debug.Stack())
+		}
+	}()
+	return work()
+}
+
 // Delete destroys an object from a journal. If the provider fails to, the entry
 // stays open.
 func (e *Engine) Delete(ctx context.Context, resource *schema.Resource, entry journal.Entry) error {
 	p := &play{Engine: e, resource: resource, entry: entry}
-	return p.cleanUp(ctx, false)
+	if err := p.cleanUp(ctx, false); err != nil || !p.Stranded || e.Old == nil {
+		return err
+	}
+	// The state may be one that only the old version can open.
+	if old := e.Old.schemaOf(resource.Name); old != nil && old.Version == entry.State.SchemaVersion {
+		return e.Old.Delete(ctx, old, entry)
+	}
+	return nil
 }

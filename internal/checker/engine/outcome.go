@@ -2,8 +2,10 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/wire"
 )
 
@@ -21,6 +23,16 @@ type Outcome struct {
 	Planned bool
 	// Lifecycle is set if the play ran through create, plan, update, plan and destroy.
 	Lifecycle bool
+	// Extra counts the further objects that ran through for the history rule.
+	Extra int
+	// Judged lists which of the history, import and upgrade rules came to a verdict,
+	// and Unjudged gives the reason for each that was tried in vain.
+	Judged   []contract.Rule
+	Unjudged map[contract.Rule]string
+	// ImportedBy is set if an import was tried and anything went wrong.
+	ImportedBy Key
+	// Names lists the arguments that the object's id or identity is made of.
+	Names []scenario.Path
 	// Stranded is set if an object could not be deleted.
 	Stranded bool
 	// Secrets holds the sensitive strings that passed by, if anything went wrong.
@@ -35,6 +47,10 @@ const (
 	Plan    Command = "plan"
 	Apply   Command = "apply"
 	Destroy Command = "destroy"
+	// Import is a plan with an import block.
+	Import Command = "import"
+	// Show refreshes the state and shows it.
+	Show Command = "show"
 )
 
 // An Event is one run of a command on the configuration of a step.
@@ -45,6 +61,11 @@ type Event struct {
 	Action contract.Action
 	// Failed is set if the command would have ended in an error.
 	Failed bool
+	// Old is set if the old version of the provider ran it.
+	Old bool
+	// Clock is how far the provider's clock is ahead at the start, and Jump how much
+	// further it moves between plan and apply.
+	Clock, Jump time.Duration
 }
 
 // A Violation is a broken rule.
@@ -63,6 +84,8 @@ type Violation struct {
 	Tolerated bool
 	// Invisible marks what no CLI run within this play's permissions could show.
 	Invisible bool
+	// Guessed marks an import that failed with an ID whose format may be wrong.
+	Guessed bool
 }
 
 // Kinds of violation that do not come from comparing two values.
@@ -70,6 +93,7 @@ const (
 	KindAction    = "action"
 	KindGone      = "gone"
 	KindMalformed = "malformed"
+	KindFails     = "fails"
 )
 
 // A Rejection is an ordinary error, which counts as a refused input.

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/wire"
 )
 
@@ -45,7 +46,7 @@ func (p *play) load(ctx context.Context) (wire.Object, error) {
 		return p.nothing(), nil
 	}
 	if p.unhurried || !bytes.Equal(state.Attributes, p.upgraded.from) {
-		value, err := p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, state.Attributes)
+		value, err := p.open(ctx, state)
 		if err != nil {
 			return wire.Object{}, err
 		}
@@ -54,11 +55,28 @@ func (p *play) load(ctx context.Context) (wire.Object, error) {
 	return wire.Object{Value: p.upgraded.to, Private: state.Private, Identity: state.Identity}, nil
 }
 
+func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err error) {
+	attributes := state.Attributes
+	if state.SchemaVersion > p.resource.Version {
+		return cty.NilVal, wire.Refuse(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
+	}
+	if p.foreign && state.SchemaVersion == p.resource.Version {
+		if attributes, err = contract.DropForeign(attributes, p.resource.Type); err != nil {
+			return cty.NilVal, wire.Refuse(fmt.Sprintf("the state is no JSON: %v", err))
+		}
+	}
+	return p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
+}
+
 func (p *play) refresh(ctx context.Context) (wire.Object, error) {
 	stored, err := p.load(ctx)
 	if err != nil || stored.Value.IsNull() {
 		return stored, err
 	}
+	return p.read(ctx, stored)
+}
+
+func (p *play) read(ctx context.Context, stored wire.Object) (wire.Object, error) {
 	current, err := p.provider.Read(ctx, p.resource, stored)
 	if err != nil || current.Value.IsNull() {
 		return p.nothing(), err
@@ -78,7 +96,7 @@ func (p *play) validate(ctx context.Context, config cty.Value) error {
 		return nil
 	}
 	err := p.provider.Validate(ctx, p.resource, config)
-	if err == nil {
+	if p.invalid = err != nil; err == nil {
 		p.valid = append(p.valid, config)
 	}
 	return err
@@ -125,7 +143,7 @@ func (p *play) ask(ctx context.Context, prior wire.Object, config cty.Value) (wi
 	if err != nil {
 		return change, p.malformedAs(contract.PlanValid, err)
 	}
-	p.Planned = true
+	p.Planned, p.legacy = true, change.Legacy
 	p.seen = append(p.seen, change.Value)
 	return change, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -28,11 +27,23 @@ type play struct {
 	Outcome
 	resource  *schema.Resource
 	unhurried bool
+	began     time.Time
 
 	step    int
 	config  config
 	entry   journal.Entry // its State is Terraform's state, and nil if there is no object
 	updated bool          // a step after the first has changed the object
+	jump    time.Duration // of the clock, still to come in this step
+
+	// settled holds the steps after which the next plan was empty.
+	settled    []settledStep
+	ranThrough bool // every step was accepted, and the destroy too
+	legacy     bool
+	// invalid is set if validation has refused a configuration.
+	invalid bool
+	// foreign is set if the state may have been written under another schema.
+	foreign   bool
+	importKey func() Key
 
 	whileUnknown bool
 	valid        []cty.Value // configurations that have passed validation
@@ -49,33 +60,44 @@ type config struct {
 	atPlan, final cty.Value
 }
 
+// A settledStep is a configuration with the refreshed state that it led to.
+type settledStep struct {
+	config, state cty.Value
+	action        contract.Action
+}
+
 // errBroken ends a play at a violation that has been recorded.
 var errBroken = errors.New("a rule is broken")
 
-func (p *play) steps(ctx context.Context, steps []scenario.Step, until time.Time) (err error) {
-	// cty panics on values that it does not expect. The object must still be deleted.
-	defer func() {
-		if reason := recover(); reason != nil {
-			err = fmt.Errorf("a bug in asplanned, please report it: %v\n%s", reason, debug.Stack())
-		}
-	}()
-	for i, step := range steps {
-		if i > 0 && !until.IsZero() && time.Now().After(until) {
+func (p *play) steps(ctx context.Context, s scenario.Scenario, until time.Time) (err error) {
+	for i, step := range s.Steps {
+		if i > 0 && passed(until) {
 			return nil
 		}
-		p.step = i
-		switch step.Kind {
-		case scenario.Apply:
-			err = p.applyStep(ctx, step.Config)
-		default:
+		p.step, p.jump = i, step.JumpWithin
+		p.clock += step.JumpBefore
+		switch {
+		case step.Kind != scenario.Apply:
 			err = fmt.Errorf("there is no step of the kind %q", step.Kind)
+		case i == 0 && s.Upgrade:
+			err = p.upgradeStep(ctx, step.Config)
+		default:
+			err = p.applyStep(ctx, step.Config)
 		}
-		if err != nil {
+		if err == nil && i == 0 && len(p.settled) == 1 {
+			p.Names = p.names()
+			if s.Import {
+				err = p.judgeImport(ctx)
+			}
+		}
+		if err != nil || p.Accepted <= i {
 			return err
 		}
 	}
 	return nil
 }
+
+func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }
 
 func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
 	if p.Journal == nil {
@@ -94,7 +116,15 @@ func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
 	}
 	p.updated = p.updated || p.step > 0 && p.event().Action != contract.NoOp
 	p.Accepted++
+	if p.event().Jump > 0 {
+		return nil // what has fallen due since the plan is for the next one
+	}
 	return p.converge(ctx)
+}
+
+// awaitApply lets the step's jump of the clock happen, once.
+func (p *play) awaitApply() {
+	p.event().Jump, p.clock, p.jump = p.jump, p.clock+p.jump, 0
 }
 
 func (p *play) decode(literal scenario.Value) error {
@@ -117,6 +147,7 @@ func (p *play) planOnly(ctx context.Context) error {
 		return err
 	}
 	before := len(p.Violations)
+	p.awaitApply()
 	if err = p.nextPhase(ctx, true); err == nil {
 		_, err = p.finalPlan(ctx, first, first.prior)
 	}
@@ -139,10 +170,15 @@ func (p *play) planOnly(ctx context.Context) error {
 // converge requires an empty plan. If there is none, a second apply tells a slow
 // resource from one that never settles.
 func (p *play) converge(ctx context.Context) error {
+	action := p.event().Action
 	p.begin(Plan)
 	next, err := p.planPhase(ctx, p.config.final)
-	if err != nil || next.action == contract.NoOp {
+	if err != nil {
 		return err
+	}
+	if next.action == contract.NoOp {
+		p.settled = append(p.settled, settledStep{p.config.final, next.prior.Value, action})
+		return nil
 	}
 	violation := Violation{Rule: contract.Converge, Severity: contract.Error, Event: len(p.Events) - 1, Kind: KindGone}
 	violation.Summary = "The refresh after an apply reports the object gone, so the next plan creates it again"
@@ -190,7 +226,7 @@ func causesFirst(differences []contract.Mismatch) []contract.Mismatch {
 }
 
 func (p *play) begin(command Command) {
-	p.Events = append(p.Events, Event{Step: p.step, Command: command})
+	p.Events = append(p.Events, Event{Step: p.step, Command: command, Clock: p.clock})
 }
 
 func (p *play) event() *Event { return &p.Events[len(p.Events)-1] }
@@ -203,7 +239,7 @@ func (p *play) failed() bool {
 // each phase, which only an unhurried play can afford.
 func (p *play) nextPhase(ctx context.Context, pause bool) error {
 	if p.unhurried {
-		p.Close()
+		p.disconnect()
 		if pause {
 			select {
 			case <-ctx.Done():
@@ -283,4 +319,20 @@ func (p *play) reject(refusal *wire.Refusal) {
 func sentence(err error) string {
 	text := err.Error()
 	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}
+
+// quote ends a sentence with a provider's words.
+func quote(err error) string { return strings.TrimSuffix(strings.TrimSpace(err.Error()), ".") + "." }
+
+// isAnswer reports whether an error is one with which a running provider has answered.
+func isAnswer(err error) bool {
+	return errors.As(err, new(*wire.Refusal)) || errors.As(err, new(*wire.Malformed))
+}
+
+// leave notes why a rule could not be judged.
+func (p *play) leave(rule contract.Rule, reason string) {
+	if p.Unjudged == nil {
+		p.Unjudged = map[contract.Rule]string{}
+	}
+	p.Unjudged[rule] = reason
 }

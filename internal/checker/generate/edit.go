@@ -61,7 +61,7 @@ func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Va
 // favour prefers edits that get through and have seldom been tried.
 func (g *Generator) favour(e edit) float64 {
 	key := g.keyOf(e)
-	weight := appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
+	weight := g.urgency(e) * appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
 	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.awaitsHint(key.slot) {
 		weight *= 10
 	}
@@ -187,13 +187,25 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 		// A neighbour with other strings is likelier to pass than something new.
 		element = pick(g.random, current.Items)
 		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(element.Fields)), func(key string) bool { return !element.Fields[key].IsPrimitive() })
-		for i := 0; i < 2 && len(keys) > 0; i++ {
-			key := pick(g.random, keys)
+		// What no two of them share is probably a key, and is all that must change.
+		changing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !tellsApart(key, current.Items) })
+		for len(changing) == 0 && len(keys) > 0 {
+			changing = slices.Compact([]string{pick(g.random, keys), pick(g.random, keys)})
+		}
+		for _, key := range changing {
 			old := element.Fields[key]
 			element = element.With(scenario.Path{}.Key(key), g.choose(path.Index(0).Key(key), old.Kind, old))
 		}
 	}
 	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(len(current.Items)+1), element)...), scenario.List(element)
+}
+
+func tellsApart(key string, elements []scenario.Value) bool {
+	seen := map[string]bool{}
+	for _, element := range elements {
+		seen[element.Fields[key].Text] = true
+	}
+	return len(elements) > 1 && len(seen) == len(elements)
 }
 
 // accommodate makes room for an argument that was just set, as earlier errors

@@ -61,7 +61,7 @@ var (
 var formats = []*format{
 	timestamps, durations, paths,
 	{name: words(`date`), prose: words(`yyyy-mm-dd`), value: regexp.MustCompile(`^\d{4}-\d\d-\d\d$`), samples: fixed("2090-01-01", "2020-02-29")},
-	{name: words(`cron|recurrence|schedule`), prose: words(`cron`), value: regexp.MustCompile(`^(\S+ ){4}\*$`), samples: fixed("0 0 * * *", "30 6 * * 1", "*/5 * * * *")},
+	{name: words(`cron|recurrence|schedule`), prose: words(`cron`), value: regexp.MustCompile(`^([\d*/,-]+ ){2}(\S+ ){2}\S+$`), samples: fixed("0 0 * * *", "30 6 * * 1", "*/5 * * * *")},
 	{name: words(`timezone|time zone|tz`), prose: words(`time ?zone`), samples: fixed("UTC", "Europe/Paris", "Etc/UTC")},
 	{
 		name: words(`json|policy|document`), prose: words(`json`), value: regexp.MustCompile(`^\s*[{\[]`),

@@ -25,6 +25,12 @@ type Options struct {
 	// Hints holds values to try first, by slot.
 	Hints map[string][]scenario.Value
 	Fixed Fixed
+	// Probe asks for imports and for comparisons with fresh creates.
+	Probe bool
+	// Old is the schema of the version to upgrade from, or nil.
+	Old *schema.Resource
+	// TimeTravel allows jumps of the clock.
+	TimeTravel bool
 }
 
 // A Generator is for one resource type and one goroutine at a time.
@@ -51,6 +57,10 @@ type Generator struct {
 	// wanted counts how often an error named a top-level argument that was absent.
 	wanted    map[string]int
 	exercised map[string]bool
+	// names holds the arguments by which an object goes.
+	names []scenario.Path
+	// upgrades counts those trials, and vainImports the imports that came to nothing.
+	upgrades, vainImports int
 }
 
 type poolKey struct {
@@ -88,19 +98,33 @@ func New(resource *schema.Resource, options Options) *Generator {
 // Next returns another scenario.
 func (g *Generator) Next() Trial {
 	defer func() { g.made++ }()
-	trial := Trial{Scenario: scenario.Scenario{Resource: g.resource.Name, Unhurried: isUnhurried(g.made) && len(g.working) > 0}}
-	add := func(config scenario.Value, changes []change) {
-		trial.Steps = append(trial.Steps, scenario.Step{Kind: scenario.Apply, Config: config})
-		trial.changes = append(trial.changes, changes)
+	var trial Trial
+	if g.opening() {
+		trial = g.smallEdit()
+	} else {
+		trial = g.wander()
 	}
+	g.addProbes(&trial)
+	return trial
+}
 
+func (t *Trial) add(config scenario.Value, changes []change) {
+	t.Steps = append(t.Steps, scenario.Step{Kind: scenario.Apply, Config: config})
+	t.changes = append(t.changes, changes)
+}
+
+// wander makes a trial of any kind.
+func (g *Generator) wander() Trial {
+	trial := Trial{Scenario: scenario.Scenario{Resource: g.resource.Name, Unhurried: isUnhurried(g.made) && len(g.working) > 0}}
+	add := trial.add
 	config, changes := g.start()
 	if len(g.working) > 0 && !trial.Unhurried && (g.options.CreateOnly && g.chance(0.6) || g.chance(0.2)) {
 		add(g.hide(config, changes))
 	} else {
 		add(config, changes)
 	}
-	if g.options.CreateOnly {
+	// On a slow target, much waits to learn whether the first example works.
+	if g.options.CreateOnly || g.options.RealTarget && g.made == 0 && len(g.options.Examples) > 0 {
 		return trial
 	}
 	first := config

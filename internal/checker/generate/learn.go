@@ -19,6 +19,10 @@ type Feedback struct {
 	WhileUnknown bool
 	// Faulty is set if the trial broke a rule, and Costly if it took the process with it.
 	Faulty, Costly bool
+	// VainImport is set if an import was tried, and could not be judged.
+	VainImport bool
+	// Names lists the arguments that the object's id is made of.
+	Names []scenario.Path
 }
 
 // A Complaint is one error message, with the place that it points at if any.
@@ -29,6 +33,15 @@ type Complaint struct {
 
 // Learn adjusts later scenarios to the fate of a trial.
 func (g *Generator) Learn(trial Trial, feedback Feedback) {
+	if feedback.VainImport {
+		g.vainImports++
+	}
+	if g.names == nil {
+		g.names = feedback.Names
+	}
+	if trial.Upgrade {
+		return // its fate is partly the old version's doing
+	}
 	for step := range feedback.Accepted {
 		config := trial.Steps[step].Config.Known()
 		for _, c := range trial.changes[step] {

@@ -32,10 +32,7 @@ func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scena
 
 // smaller lists scenarios that are simpler than s, the boldest first.
 func smaller(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
-	var all []scenario.Scenario
-	if s.Unhurried {
-		all = append(all, scenario.Scenario{Resource: s.Resource, Steps: s.Steps})
-	}
+	all := withFewerProbes(s)
 	for i := len(s.Steps) - 1; i >= 0 && len(s.Steps) > 1; i-- {
 		shorter := s
 		shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)

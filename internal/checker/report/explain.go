@@ -78,6 +78,41 @@ var explanations = map[contract.Rule]explanation{
 		withSDK: "Add a DiffSuppressFunc with DiffSuppressOnRefresh, make attributes with server defaults Computed, and use TypeSet where order means nothing. " +
 			`Call SetId("") only for an object that is gone.`,
 	},
+	contract.History: {
+		headline: "an update ends elsewhere than a create",
+		expected: "Updating an object to a configuration gives what creating it from that configuration gives.",
+		meaning: "Terraform reports no error and the next plan is empty, but the object depends on its past: a computed value is stale, " +
+			"a removed argument stays, a value has moved between list elements, or the update fails although a create succeeds. " +
+			"What differs between two fresh creates is left out, and so is what is merely kept from creation, such as an id.",
+		cause: "An attribute is both optional and computed, so the prior value stands in for one that is not set, and is sent back to the API. " +
+			"In a list, the prior value is that of whichever element had the position before.",
+		framework: "Build requests from what is configured. Use UseStateForUnknown only for values that no update changes, and never by position in a list. " +
+			"Give an optional argument a Default, or no Computed, so that removing it is a change. Add RequiresReplace where the API cannot update.",
+		withSDK: "Use GetRawConfig to tell a configured value from a computed one, and send only the first. " +
+			"In CustomizeDiff, call SetNewComputed when what a value derives from changes. Set ForceNew where the API cannot update.",
+	},
+	contract.Upgrade: {
+		headline: "an upgrade of the provider disturbs existing objects",
+		expected: "State that the old version wrote opens, and plans no change under the same configuration.",
+		meaning: "It is checked with --from. If the state does not open, or the object would be replaced, this is an error. " +
+			"An update in place is a warning.",
+		cause: "A new attribute has a default that old states lack, a type has changed without a new schema version, " +
+			"or a move from SDKv2 to the framework has left zero values where the configuration has null.",
+		framework: "Raise the schema's Version, and add a StateUpgrader from each earlier one that sets every attribute. " +
+			"Fill a new default in Read if the state holds null, or use RequiresReplaceIf to pass over a prior null.",
+		withSDK: "Raise SchemaVersion and add a StateUpgrader. Set a new attribute with a Default in Read, above all if it is ForceNew.",
+	},
+	contract.Import: {
+		headline: "an object cannot be imported as it is",
+		expected: "An object that was just created can be imported, and the same configuration then plans no replacement.",
+		meaning: "The import goes by import_id from the settings, or else by the identity, or else by the id. " +
+			"If the id is not what the importer wants, the rule is not checked. An update after an import is no fault.",
+		cause: "Read relies on the prior state for an argument that forces replacement, or the importer splits the ID at a character that names may hold.",
+		framework: "Set every argument in Read from the API's answer, and keep null apart from empty. " +
+			"For one that the API never returns, use RequiresReplaceIf to pass over a prior null.",
+		withSDK: "Set every argument in Read, and defaults that the API does not know in the importer. " +
+			"For one that the API never returns, suppress the diff while the old value is empty.",
+	},
 }
 
 // Rules lists the rules that can be explained.

@@ -72,6 +72,9 @@ func (r Repro) MainTF() string {
 		text.WriteString(r.refer(w.laterResource()))
 	}
 	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body)
+	if r.Scenario.Import {
+		text.WriteString(r.importBlocks(body))
+	}
 	return string(hclwrite.Format([]byte(text.String())))
 }
 

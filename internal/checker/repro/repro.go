@@ -5,13 +5,10 @@ package repro
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -23,7 +20,8 @@ const (
 	stepFile     = "step.txt"
 	planFile     = "saved.tfplan"
 	// mirror is where both CLIs look for providers without being told.
-	mirror = "terraform.d/plugins"
+	mirror    = "terraform.d/plugins"
+	oldMirror = "terraform.d/old"
 )
 
 // A Repro is a scenario for one provider.
@@ -31,8 +29,12 @@ type Repro struct {
 	Resource *schema.Resource
 	Scenario scenario.Scenario
 	Provider locate.Provider
-	// CopyBinary is set if the provider's binary will not stay where it is.
-	CopyBinary bool
+	// Old is the version that an upgrade starts from.
+	Old locate.Provider
+	// CopyBinary and CopyOld are set if a binary will not stay where it is.
+	CopyBinary, CopyOld bool
+	// ImportBy is for a scenario with an import.
+	ImportBy engine.Key
 	// StepInFile makes the configuration read the step's number from a file.
 	StepInFile bool
 	// Prerequisites is empty if there are none, or if they exist already.
@@ -43,22 +45,37 @@ type Repro struct {
 func (r Repro) Address() string { return r.Resource.Name + "." + resourceName }
 
 // Write puts main.tf into a folder, with a mirror from which `init` installs the
-// very binary that was checked, offline.
+// very binary that was checked, offline, and for an upgrade one for the old binary.
 func (r Repro) Write(dir string) error {
-	if err := os.RemoveAll(filepath.Join(dir, mirror)); err != nil {
+	if err := errors.Join(os.RemoveAll(filepath.Join(dir, mirror)), os.RemoveAll(filepath.Join(dir, oldMirror))); err != nil {
 		return err
 	}
-	place := filepath.Join(dir, mirror, r.Provider.Source(), cmp.Or(r.Provider.Version, "0.0.1"), locate.Platform)
-	if err := os.MkdirAll(place, 0o755); err != nil {
-		return err
-	}
-	binary := filepath.Join(place, r.Provider.FileName())
-	if r.CopyBinary || os.Symlink(r.Provider.Binary, binary) != nil {
-		if err := copyProgram(r.Provider.Binary, binary); err != nil {
+	version := cmp.Or(r.Provider.Version, "0.0.1")
+	if r.Scenario.Upgrade {
+		// A CLI takes two binaries of one version for tampering.
+		oldVersion := cmp.Or(r.Old.Version, "0.0.1")
+		if oldVersion == version {
+			oldVersion, version = "0.0.1", "0.0.2"
+		}
+		if err := r.install(filepath.Join(dir, oldMirror), oldVersion, r.Old.Binary, r.CopyOld); err != nil {
 			return err
 		}
 	}
+	if err := r.install(filepath.Join(dir, mirror), version, r.Provider.Binary, r.CopyBinary); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(dir, "main.tf"), []byte(r.MainTF()), 0o644)
+}
+
+func (r Repro) install(mirrorDir, version, binary string, asCopy bool) error {
+	place := filepath.Join(mirrorDir, r.Provider.Source(), version, locate.Platform)
+	if err := os.MkdirAll(place, 0o755); err != nil {
+		return err
+	}
+	if target := filepath.Join(place, r.Provider.FileName()); asCopy || os.Symlink(binary, target) != nil {
+		return copyProgram(binary, target)
+	}
+	return nil
 }
 
 func copyProgram(from, to string) error {
@@ -73,52 +90,4 @@ func copyProgram(from, to string) error {
 	}
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close())
-}
-
-var initArguments = []string{"init", "-plugin-dir=" + mirror}
-
-// invocations returns the arguments of the CLI runs that make up an event. If
-// there are two, a pause belongs between them.
-func (r Repro) invocations(event engine.Event) [][]string {
-	var step []string
-	if len(r.Scenario.Steps) > 1 && !r.StepInFile {
-		step = []string{fmt.Sprintf("-var=step=%d", event.Step+1)}
-	}
-	switch {
-	case event.Command == engine.Plan:
-		return [][]string{append([]string{"plan", "-detailed-exitcode"}, step...)}
-	case event.Command == engine.Apply && r.Scenario.Unhurried:
-		return [][]string{append([]string{"plan", "-out=" + planFile}, step...), {"apply", planFile}}
-	default:
-		return [][]string{append([]string{string(event.Command), "-auto-approve"}, step...)}
-	}
-}
-
-// Needed returns the events that lead up to a violation, without the plans that
-// only found all to be well.
-func Needed(events []engine.Event, violation engine.Violation) []engine.Event {
-	var needed []engine.Event
-	for i, event := range events[:violation.Event+1] {
-		if i == violation.Event || event.Command != engine.Plan || event.Action != contract.NoOp {
-			needed = append(needed, event)
-		}
-	}
-	return needed
-}
-
-// Commands returns the shell lines that play the events.
-func (r Repro) Commands(events []engine.Event) []string {
-	lines := append([]string{"terraform " + strings.Join(initArguments, " ")}, r.prerequisiteCommands()...)
-	for i, event := range events {
-		if r.StepInFile && (i == 0 || event.Step != events[i-1].Step) {
-			lines = append(lines, fmt.Sprintf("echo %d > %s", event.Step+1, stepFile))
-		}
-		for i, arguments := range r.invocations(event) {
-			if i > 0 {
-				lines = append(lines, "sleep 1")
-			}
-			lines = append(lines, "terraform "+strings.Join(arguments, " "))
-		}
-	}
-	return lines
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	goversion "github.com/hashicorp/go-version"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/process"
@@ -27,6 +29,8 @@ type CLI struct {
 	Env []string
 	// Limit is how long one command may take.
 	Limit time.Duration
+	// SetClock moves the clock of a provider to which Env attaches it. It may be nil.
+	SetClock func(ahead time.Duration) error
 }
 
 // FindCLI returns the first terraform or tofu on PATH that can run the
@@ -34,8 +38,14 @@ type CLI struct {
 // binary, and dir is a scratch folder.
 func (r Repro) FindCLI(ctx context.Context, base CLI, dir string) (CLI, string, error) {
 	oldest := "1.4" // the first with terraform_data
+	if r.Scenario.Import {
+		oldest = "1.7" // the first with for_each in an import block
+	}
 	if slices.ContainsFunc(r.Resource.Fields, func(f *schema.Field) bool { return f.Contains(func(f *schema.Field) bool { return f.WriteOnly }) }) {
 		oldest = "1.11"
+	}
+	if r.Scenario.Import && r.ImportBy.Identity != "" {
+		oldest = "1.12"
 	}
 	reason := errors.New("neither terraform nor tofu is on PATH")
 	for _, program := range []string{"terraform", "tofu"} {
@@ -63,6 +73,8 @@ func (r Repro) FindCLI(ctx context.Context, base CLI, dir string) (CLI, string, 
 type Result struct {
 	ExitCode int
 	Output   string
+	// State is the resource's, after an event that shows it.
+	State cty.Value
 }
 
 func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...string) (Result, error) {
@@ -91,8 +103,8 @@ func (r Repro) WriteProvider(dir string, config scenario.Value, object *schema.O
 	return os.WriteFile(filepath.Join(dir, "provider.tf"), []byte(r.providerTF(config, object)), 0o600)
 }
 
-// Run plays events in a scratch folder, up to the first that fails. An error
-// means that the CLI gave no verdict. What the run made is left in StateFile.
+// Run plays events in a scratch folder, up to the first that fails unexpectedly.
+// An error means that the CLI gave no verdict. What the run made is left in StateFile.
 func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Event) ([]Result, error) {
 	settings := filepath.Join(dir, "empty.tfrc")
 	if err := errors.Join(r.Write(dir), os.WriteFile(settings, nil, 0o600)); err != nil {
@@ -102,28 +114,66 @@ func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Eve
 	for i, secret := range r.Scenario.Secrets() {
 		env = append(env, "TF_VAR_"+scenario.SecretVariable(i)+"="+secret)
 	}
-	if result, err := cli.run(ctx, dir, env, initArguments...); err != nil || result.ExitCode != 0 {
-		return nil, errors.Join(err, fmt.Errorf("init failed: %s", firstError(result.Output)))
-	}
 	var results []Result
-	for _, event := range events {
-		if err := os.WriteFile(filepath.Join(dir, stepFile), []byte(strconv.Itoa(event.Step+1)), 0o600); err != nil {
+	for i, event := range events {
+		if arguments := initArguments(events, i); arguments != nil {
+			if result, err := cli.run(ctx, dir, env, arguments...); err != nil || result.ExitCode != 0 {
+				return nil, errors.Join(err, fmt.Errorf("init failed: %s", firstError(result.Output)))
+			}
+		}
+		result, err := r.runEvent(ctx, cli, dir, env, event)
+		if err != nil {
 			return nil, err
 		}
-		var whole Result
-		for i, arguments := range r.invocations(event) {
-			if i > 0 {
-				time.Sleep(engine.Pause)
-			}
-			result, err := cli.run(ctx, dir, env, arguments...)
-			if err != nil {
-				return nil, fmt.Errorf("%s did not finish: %w", arguments[0], err)
-			}
-			if whole = (Result{result.ExitCode, whole.Output + result.Output}); whole.Failed() {
-				return append(results, whole), nil
-			}
+		if results = append(results, result); result.Failed() && !event.Failed {
+			break
 		}
-		results = append(results, whole)
 	}
 	return results, nil
+}
+
+func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, event engine.Event) (whole Result, err error) {
+	if err := os.WriteFile(filepath.Join(dir, stepFile), []byte(strconv.Itoa(event.Step+1)), 0o600); err != nil {
+		return whole, err
+	}
+	for i, arguments := range r.invocations(event) {
+		if i > 0 && event.Jump == 0 {
+			time.Sleep(engine.Pause)
+		}
+		if cli.SetClock != nil {
+			if err := cli.SetClock(event.Clock + time.Duration(i)*event.Jump); err != nil {
+				return whole, err
+			}
+		}
+		result, err := cli.run(ctx, dir, env, arguments...)
+		if err != nil {
+			return whole, fmt.Errorf("%s did not finish: %w", arguments[0], err)
+		}
+		if whole.ExitCode, whole.Output = result.ExitCode, whole.Output+result.Output; whole.Failed() {
+			return whole, nil
+		}
+	}
+	if event.Command == engine.Show {
+		whole.State, err = r.readState(dir)
+	}
+	return whole, err
+}
+
+func (r Repro) readState(dir string) (cty.Value, error) {
+	var state struct {
+		Resources []struct {
+			Type, Name string
+			Instances  []struct{ Attributes json.RawMessage }
+		}
+	}
+	content, err := os.ReadFile(StateFile(dir))
+	if err == nil {
+		err = json.Unmarshal(content, &state)
+	}
+	for _, resource := range state.Resources {
+		if resource.Type+"."+resource.Name == r.Address() && len(resource.Instances) == 1 {
+			return ctyjson.Unmarshal(resource.Instances[0].Attributes, r.Resource.Type)
+		}
+	}
+	return cty.NullVal(r.Resource.Type), err
 }

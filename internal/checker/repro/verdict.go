@@ -2,6 +2,7 @@ package repro
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/contract"
@@ -46,10 +47,38 @@ func Shows(violation engine.Violation, events []engine.Event, results []Result) 
 			}
 		}
 		return complete && !last.Failed(), firstError(last.Output)
+	case violation.Rule == contract.History:
+		return complete && !last.Failed() && showsHistory(violation, events, results), firstError(results[min(1, len(results)-1)].Output + last.Output)
+	case violation.Rule == contract.Upgrade || violation.Rule == contract.Import:
+		if !complete || last.Failed() || strings.HasPrefix(violation.Kind, engine.KindFails) {
+			return complete && last.Failed() && strings.HasPrefix(violation.Kind, engine.KindFails), firstError(last.Output)
+		}
+		announcement := announcements[events[len(events)-1].Action].FindString(last.Output)
+		return announcement != "", announcement
 	case last.Reports(violation.Rule):
 		return true, headlines[violation.Rule].FindString(last.Output)
 	default:
 		// A reply that cannot be decoded has no headline of its own.
 		return complete && last.Failed() && violation.Kind == engine.KindMalformed, firstError(last.Output)
 	}
+}
+
+// announcements holds the words in which a plan gives the resource's action.
+var announcements = map[contract.Action]*regexp.Regexp{
+	contract.Create:  announcing("will be created"),
+	contract.Update:  announcing("will be updated in-place"),
+	contract.Replace: announcing("must be replaced"),
+}
+
+func announcing(action string) *regexp.Regexp {
+	return regexp.MustCompile(`\S+\.(` + resourceName + `|` + importedName + `\[0\]) ` + action)
+}
+
+// showsHistory wants the update to fail where it did, or the two states to differ.
+func showsHistory(violation engine.Violation, events []engine.Event, results []Result) bool {
+	if violation.Kind == engine.KindFails {
+		return slices.ContainsFunc(results, Result.Failed)
+	}
+	updated := slices.IndexFunc(events, func(e engine.Event) bool { return e.Command == engine.Show })
+	return contract.Differ(results[updated].State, results[len(results)-1].State, violation.Mismatches)
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 )
 
 // FileName is the scenario's name in a finding's folder.
@@ -31,6 +32,10 @@ type Origin struct {
 	Provider string `json:"provider"`
 	// Examples is the folder whose provider block was used, if any.
 	Examples string `json:"examples,omitempty"`
+	// From is the version that was upgraded from, in the form of Provider.
+	From string `json:"from,omitempty"`
+	// ImportID is an HCL expression of self, if the import went by the settings.
+	ImportID string `json:"import_id,omitempty"`
 	Rule     string `json:"rule"`
 	// Applied is false if the fault showed without anything being applied.
 	Applied bool `json:"applied"`
@@ -43,6 +48,9 @@ type fileJSON struct {
 
 	Resource  string     `json:"resource"`
 	Unhurried bool       `json:"unhurried,omitempty"`
+	Upgrade   bool       `json:"upgrade,omitempty"`
+	Import    bool       `json:"import,omitempty"`
+	History   bool       `json:"history,omitempty"`
 	Steps     []stepJSON `json:"steps"`
 }
 
@@ -51,6 +59,9 @@ type stepJSON struct {
 	Config  any          `json:"config"`
 	Unknown [][]any      `json:"unknown,omitempty"`
 	Secrets []secretJSON `json:"secrets,omitempty"`
+
+	JumpBefore int64 `json:"seconds_before_plan,omitempty"`
+	JumpWithin int64 `json:"seconds_before_apply,omitempty"`
 }
 
 type secretJSON struct {
@@ -61,10 +72,11 @@ type secretJSON struct {
 // Marshal writes the file. In place of a secret it names a variable.
 func (f File) Marshal() ([]byte, error) {
 	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, Unhurried: f.Scenario.Unhurried}
+	out.Upgrade, out.Import, out.History = f.Scenario.Upgrade, f.Scenario.Import, f.Scenario.History
 	secrets := f.Scenario.SecretsWith(f.Prerequisites)
 	out.Prerequisites = prerequisitesToJSON(f.Prerequisites, secrets)
 	for _, step := range f.Scenario.Steps {
-		saved := stepJSON{Kind: step.Kind, Config: valueToJSON(step.Config)}
+		saved := stepJSON{Kind: step.Kind, Config: valueToJSON(step.Config), JumpBefore: int64(step.JumpBefore / time.Second), JumpWithin: int64(step.JumpWithin / time.Second)}
 		step.Config.Walk(func(path Path, v Value) {
 			if v.Unknown {
 				saved.Unknown = append(saved.Unknown, pathToJSON(path))
@@ -99,8 +111,15 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 	if in.Version < 1 || in.Resource == "" || len(in.Steps) == 0 {
 		return File{}, errors.New("it is not a scenario: it needs a version, a resource and at least one step")
 	}
-	file := File{Origin: in.Origin, Scenario: Scenario{Resource: in.Resource, Unhurried: in.Unhurried}}
+	file := File{Origin: in.Origin, Scenario: Scenario{Resource: in.Resource, Unhurried: in.Unhurried, Upgrade: in.Upgrade, Import: in.Import, History: in.History}}
+	var travelled int64
 	for i, saved := range in.Steps {
+		const century = 36525 * 24 * 60 * 60
+		for _, jump := range []int64{saved.JumpBefore, saved.JumpWithin} {
+			if travelled += jump; jump < 0 || jump > century || travelled > century {
+				return File{}, fmt.Errorf("step %d: the clock can jump only forward, and by at most 100 years in all", i+1)
+			}
+		}
 		step, err := saved.parse(lookupEnv)
 		if err != nil {
 			return File{}, fmt.Errorf("step %d: %w", i+1, err)
@@ -143,7 +162,7 @@ func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
 		v.Unknown = true
 		config = config.With(path, v)
 	}
-	return Step{Kind: s.Kind, Config: config}, nil
+	return Step{Kind: s.Kind, Config: config, JumpBefore: time.Duration(s.JumpBefore) * time.Second, JumpWithin: time.Duration(s.JumpWithin) * time.Second}, nil
 }
 
 func resolve(config Value, selectors []any) (Path, Value, error) {

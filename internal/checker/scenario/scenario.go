@@ -6,7 +6,9 @@ package scenario
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
+	"time"
 )
 
 // A Scenario is the life of one resource. A destroy always follows its steps.
@@ -16,6 +18,13 @@ type Scenario struct {
 	// Unhurried plays it as a person would: each phase meets a new provider
 	// process, and a second passes between a plan and its apply.
 	Unhurried bool
+	// Upgrade has the old version of the provider apply the first step, and the new
+	// one plan it again.
+	Upgrade bool
+	// Import imports the object after the first step.
+	Import bool
+	// History holds the result of the second step against fresh creates of it.
+	History bool
 }
 
 // StepKind says what a step does.
@@ -28,6 +37,9 @@ const Apply StepKind = "apply"
 type Step struct {
 	Kind   StepKind
 	Config Value
+	// JumpBefore moves the provider's clock on before the plan, and JumpWithin
+	// between the plan and its apply.
+	JumpBefore, JumpWithin time.Duration
 }
 
 // Applying returns the scenario that applies each configuration in turn.
@@ -52,11 +64,13 @@ func (s Scenario) MapConfigs(change func(step int, config Value) Value) Scenario
 // because a reproduction that needs one does not run as it stands.
 func (s Scenario) Size() int {
 	size, initials := 0, 0
-	if s.Unhurried {
-		size += 100
+	for _, extra := range []bool{s.Unhurried, s.Upgrade, s.Import, s.History} {
+		if extra {
+			size += 100
+		}
 	}
 	for _, step := range s.Steps {
-		size += 1000
+		size += 1000 + 20*(bits.Len64(uint64(step.JumpBefore/time.Second))+bits.Len64(uint64(step.JumpWithin/time.Second)))
 		step.Config.Walk(func(path Path, v Value) {
 			size += 100 + min(len(v.Text), 50)
 			if v.Text != "" {
@@ -77,6 +91,11 @@ func (s Scenario) Size() int {
 // HasUnknowns reports whether any step hides a value from its first plan.
 func (s Scenario) HasUnknowns() bool {
 	return slices.ContainsFunc(s.Steps, func(step Step) bool { return len(step.Config.Unknowns()) > 0 })
+}
+
+// HasJumps reports whether the provider's clock jumps in any step.
+func (s Scenario) HasJumps() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.JumpBefore+step.JumpWithin > 0 })
 }
 
 // Secrets lists the distinct secret values in order of appearance.

@@ -95,11 +95,7 @@ func (c rpc) value(name protoreflect.Name, t cty.Type) (value cty.Value, err err
 
 func (c rpc) object(t cty.Type, value, private, identity protoreflect.Name) (Object, error) {
 	decoded, err := c.value(value, t)
-	object := Object{Value: decoded, Private: c.response.get(private).Bytes()}
-	if data := c.response.child(identity).child("identity_data"); data.has("msgpack") {
-		object.Identity = data.get("msgpack").Bytes()
-	}
-	return object, err
+	return Object{Value: decoded, Private: c.response.get(private).Bytes(), Identity: c.response.identity(identity)}, err
 }
 
 // Configure validates and sets the provider's configuration.

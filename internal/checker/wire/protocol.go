@@ -22,6 +22,9 @@ var (
 	read             = method{"ReadResource", "ReadResource"}
 	plan             = method{"PlanResourceChange", "PlanResourceChange"}
 	apply            = method{"ApplyResourceChange", "ApplyResourceChange"}
+	importState      = method{"ImportResourceState", "ImportResourceState"}
+	getIdentities    = method{"GetResourceIdentitySchemas", "GetResourceIdentitySchemas"}
+	upgradeIdentity  = method{"UpgradeResourceIdentity", "UpgradeResourceIdentity"}
 	stop             = method{"Stop", "StopProvider"}
 )
 

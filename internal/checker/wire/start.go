@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc"
 
 	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/checker/timetravel"
 )
 
 // A Launch says how to start a provider.
@@ -32,6 +33,8 @@ type Launch struct {
 	SocketDir string
 	// Start is process.Start if nil.
 	Start process.Starter
+	// TimeTravel starts it so that its clock can be set, and overrides Start.
+	TimeTravel bool
 	// Limit is how long one call may take.
 	Limit time.Duration
 }
@@ -45,6 +48,8 @@ type Provider struct {
 	conn     *grpc.ClientConn
 	client   *plugin.Client
 	child    *child
+	clock    *timetravel.Clock
+	offset   time.Duration
 }
 
 var handshake = plugin.HandshakeConfig{
@@ -58,7 +63,9 @@ const startLimit = 20 * time.Second
 // earlier process of the same binary, which saves that work.
 func Start(ctx context.Context, launch Launch, known *Catalog) (*Provider, error) {
 	p := &Provider{Catalog: known, limit: launch.Limit, child: &child{start: launch.Start}}
-	if launch.Start == nil {
+	if launch.TimeTravel {
+		p.child.start = p.startTravelling
+	} else if launch.Start == nil {
 		p.child.start = process.Start
 	}
 	// Cancelling ends a program that never shakes hands.
@@ -131,6 +138,9 @@ func (p *Provider) Close() {
 	p.child.kill()
 	if p.child.exited != nil {
 		p.client.Kill()
+	}
+	if p.clock != nil {
+		_ = p.clock.Close() // nothing is buffered
 	}
 }
 

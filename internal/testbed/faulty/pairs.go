@@ -29,6 +29,16 @@ var pairs = map[string]func(p *provider, broken bool) resource{
 	"faulty_drifting":  drifting,  // converge
 	"faulty_settling":  settling,  // converge, until a second apply
 	"faulty_nested":    nested,    // apply-result, deep inside
+	"faulty_stale":     stale,     // history, in a computed value
+	"faulty_sticky":    sticky,    // history, in a removed argument
+	"faulty_shifted":   shifted,   // history, between list elements
+	"faulty_astray":    astray,    // history, in what the update computes
+	"faulty_frozen":    frozen,    // history, in an update that fails
+	"faulty_partial":   partial,   // import, with a replacement
+	"faulty_split":     split,     // import, with an error
+	"faulty_defaulted": defaulted, // upgrade, with a replacement
+	"faulty_renamed":   renamed,   // upgrade, with an error
+	"faulty_expiring":  expiring,  // final-plan, if the clock jumps
 }
 
 func required(name string, t tftypes.Type) *tfprotov6.SchemaAttribute {

@@ -17,10 +17,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Serve runs the provider. In a repaired one, each resource is like its twin.
+// Serve runs the provider. In a repaired one, each resource is like its twin. The
+// repaired one also serves as the release that the faulty one is upgraded from.
 func Serve(repaired bool) {
 	err := tf6server.Serve("terraform.local/local/faulty", func() tfprotov6.ProviderServer {
-		p := &provider{resources: map[string]resource{}}
+		p := &provider{resources: map[string]resource{}, repaired: repaired}
 		for name, build := range pairs {
 			p.resources[name], p.resources[name+"_twin"] = build(p, !repaired), build(p, false)
 		}
@@ -50,6 +51,10 @@ type resource struct {
 	apply    func(ctx context.Context, prior, result object) error
 	read     func(state object)
 	remove   func(state object) error
+	// load fills the stub of an import. Without it, the type cannot be imported.
+	load func(id string, stub object) error
+	// open checks a stored state, and may change it.
+	open func(state object) error
 }
 
 func (r resource) schema() *tfprotov6.Schema {
@@ -63,6 +68,7 @@ type provider struct {
 
 	resources map[string]resource
 	config    object
+	repaired  bool
 }
 
 var providerSchema = &tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{Attributes: []*tfprotov6.SchemaAttribute{
@@ -152,8 +158,30 @@ func (p *provider) ValidateResourceConfig(_ context.Context, request *tfprotov6.
 }
 
 func (p *provider) UpgradeResourceState(_ context.Context, request *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	schema := p.resources[request.TypeName].schema()
-	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: encode(schema, decode(schema, &tfprotov6.DynamicValue{JSON: request.RawState.JSON}))}, nil
+	r := p.resources[request.TypeName]
+	state := decode(r.schema(), &tfprotov6.DynamicValue{JSON: request.RawState.JSON})
+	var response tfprotov6.UpgradeResourceStateResponse
+	if r.open != nil {
+		response.Diagnostics = diagnostics(r.open(state))
+	}
+	response.UpgradedState = encode(r.schema(), state)
+	return &response, nil
+}
+
+func (p *provider) ImportResourceState(_ context.Context, request *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	r, stub := p.resources[request.TypeName], object{}
+	err := errors.New("this resource does not support import")
+	if r.load != nil {
+		for _, attribute := range r.schema().Block.Attributes {
+			stub[attribute.Name] = tftypes.NewValue(attribute.ValueType(), nil)
+		}
+		stub["id"] = text(request.ID)
+		err = r.load(request.ID, stub)
+	}
+	if err != nil {
+		return &tfprotov6.ImportResourceStateResponse{Diagnostics: diagnostics(err)}, nil
+	}
+	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{{TypeName: request.TypeName, State: encode(r.schema(), stub)}}}, nil
 }
 
 func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {

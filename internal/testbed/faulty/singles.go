@@ -21,6 +21,8 @@ var singles = map[string]func(*provider) resource{
 	"probe_filed":       filed,
 	"probe_environment": environment,
 	"probe_picky":       picky,
+	"probe_marked":      marked,
+	"probe_compound":    compound,
 	"probe_refusing":    refusing,
 	"probe_huge":        huge,
 	"probe_exiting":     exiting,

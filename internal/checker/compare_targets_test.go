@@ -1,0 +1,106 @@
+//go:build compare
+
+package checker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/testbed/awsmodel"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/cluster"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+// Each fault must be found within the full budget. A search that needs far less
+// gets the short one, which is the harder test.
+const (
+	fullBudget  = 150 * time.Second
+	shortBudget = 30 * time.Second
+)
+
+func freshSeed() uint64 { return uint64(time.Now().Unix()) }
+
+// checkExample searches a disposable target, from one example that works.
+func checkExample(t *testing.T, provider tools.Tool, example, providerBlock string, budget time.Duration) *report.Report {
+	t.Helper()
+	config, err := os.ReadFile(filepath.Join("testdata", example))
+	dir := t.TempDir()
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, "main.tf"), append(config, providerBlock...), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := []string{"AWS_ACCESS_KEY_ID=" + cli.FakeAccessKey, "AWS_SECRET_ACCESS_KEY=" + cli.FakeSecretKey, "AWS_EC2_METADATA_DISABLED=true"}
+	result := run(t, Options{
+		Target: Target{Provider: binaryOf(t, provider), Examples: dir, Apply: true, Disposable: true, Env: env}, Budget: budget, Seed: freshSeed(),
+	})
+	t.Log(text(t, result))
+	expectNothingFalse(t, result)
+	if len(result.Leftovers) > 0 {
+		t.Error("it left objects behind")
+	}
+	return result
+}
+
+func expectConfirmed(t *testing.T, result *report.Report, wanted func(report.Finding) bool) {
+	t.Helper()
+	if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return wanted(f) && confirmation(f) == "confirmed" }) {
+		t.Error("the fault was missed")
+	}
+}
+
+func awsBlock(t *testing.T, options awsmodel.Options) string {
+	model := awsmodel.Start(options)
+	t.Cleanup(model.Close)
+	model.AddGroup("group", awsmodel.Region)
+	return fmt.Sprintf("provider \"aws\" {%s}\n", model.Arguments(awsmodel.Region))
+}
+
+func TestCompareCheckerFindsARespeltDurationInAManifest(t *testing.T) {
+	c, err := cluster.Start(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Stop()
+	if err := c.Define(t.Context(), cluster.CertificateDefinitions); err != nil {
+		t.Fatal(err)
+	}
+	result := checkExample(t, tools.KubernetesProvider, "certificate.tf", fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n}\n", c.Kubeconfig), fullBudget)
+	expectConfirmed(t, result, func(f report.Finding) bool {
+		return f.Rule == contract.ApplyResult && slices.ContainsFunc(append(f.OtherPaths, f.Path), func(path string) bool {
+			return path == "object.spec.duration" || path == "object.spec.renewBefore"
+		})
+	})
+}
+
+func TestCompareCheckerFindsAStaleStartTime(t *testing.T) {
+	result := checkExample(t, tools.AWSProvider, "schedule.tf", awsBlock(t, awsmodel.Options{}), shortBudget)
+	expectConfirmed(t, result, func(f report.Finding) bool { return f.Rule == contract.History && f.Path == "start_time" })
+}
+
+// Each write of this provider waits for half a minute.
+func TestCompareCheckerFindsValuesThatMoveBetweenRules(t *testing.T) {
+	result := checkExample(t, tools.OldAWSProvider, "rules.tf", awsBlock(t, awsmodel.Options{AnyName: true}), fullBudget)
+	expectConfirmed(t, result, func(f report.Finding) bool {
+		return len(f.Steps) > 1 && slices.Contains([]contract.Rule{contract.History, contract.FinalPlan, contract.Converge}, f.Rule)
+	})
+}
+
+func TestCompareCheckerFindsASavedPlanThatCrossesADeadline(t *testing.T) {
+	result := run(t, Options{Target: Target{Provider: binaryOf(t, tools.TimeProvider), Apply: true, TimeTravel: true}, Budget: shortBudget, Seed: freshSeed()})
+	t.Log(text(t, result))
+	expectNothingFalse(t, result)
+	expectConfirmed(t, result, func(f report.Finding) bool {
+		return f.Resource == "time_rotating" && f.Rule == contract.FinalPlan && strings.Contains(f.Summary, "from update to replace") &&
+			strings.Contains(strings.Join(f.Details, "\n"), "between the plan and the apply of step 2")
+	})
+}

@@ -1,0 +1,101 @@
+package contract
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+)
+
+func TestHistoryTellsFaultsFromWhatIsLawful(t *testing.T) {
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	const xy, y = `list = [{k = "x"}, {k = "y"}]`, `list = [{k = "y"}]`
+	for _, c := range []struct {
+		name, from, created, to, updated, fresh string
+		want                                    Trace
+		at                                      string
+	}{
+		{"stale", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "A"`, `arg = "b", out = "B"`, Stale, "out"},
+		{"astray", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "C"`, `arg = "b", out = "B"`, Astray, "out"},
+		{"removed, with what follows from it", `both = "a"`, `both = "a", out = "A"`, ``, `both = "a", out = "A"`, `out = "B"`, Removed, "both"},
+		{"a removed key", `tags = {a = "1"}`, `tags = {a = "1"}`, ``, `tags = {a = "1"}`, ``, Removed, "tags.a"},
+		{"moved", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`, y, `list = [{k = "y", c = "1"}]`, `list = [{k = "y", c = "2"}]`, Moved, "list[0].c"},
+		{"kept with its element", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`, y, `list = [{k = "y", c = "2"}]`, `list = [{k = "y", c = "1"}]`, "", ""},
+		{
+			"stale in a set", `arg = "a", set = [{k = "x"}]`, `arg = "a", set = [{k = "x", c = "A"}]`,
+			`arg = "b", set = [{k = "x"}]`, `arg = "b", set = [{k = "x", c = "A"}]`, `arg = "b", set = [{k = "x", c = "B"}]`, Stale, "set",
+		},
+		{"an old spelling", `arg = "a"`, `arg = "a", out = "1"`, `arg = "A"`, `arg = "a", out = "1"`, `arg = "A", out = "2"`, "", ""},
+		{"an old spelling in a set", `strings = ["a"]`, `strings = ["a"]`, `strings = ["A"]`, `strings = ["a"]`, `strings = ["A"]`, "", ""},
+		{"empty for null", `both = "a"`, `both = "a"`, ``, `both = "", tags = {}`, ``, "", ""},
+		{"write-only", `wo = "a"`, `out = "A"`, `wo = "b"`, `out = "A"`, `out = "B"`, "", ""},
+		{"from the clock", `both = "2020-01-01T00:00:00Z"`, `both = "2020-01-01T00:00:00Z", out = "2020"`, ``, `both = "2020-01-01T00:00:00Z", out = "2020"`, `both = "2030-01-01T00:00:00Z", out = "2030"`, "", ""},
+		{"an id", `arg = "a"`, `arg = "a", any = {id = "a"}`, `arg = "b"`, `arg = "b", any = {id = "a"}`, `arg = "b", any = {id = "b"}`, "", ""},
+		{"derived from an id", `arg = "a"`, `arg = "a", any = {id = "a"}, out = "aa"`, `arg = "b"`, `arg = "b", any = {id = "a"}, out = "ab"`, `arg = "b", any = {id = "b"}, out = "bb"`, "", ""},
+		{"the server's order", `arg = "a"`, `arg = "a", any = ["x", "y"]`, `arg = "b"`, `arg = "b", any = ["x", "y"]`, `arg = "b", any = ["y", "x"]`, "", ""},
+	} {
+		transition := Transition{Object: object, From: value(t, c.from), To: value(t, c.to), Created: value(t, c.created), Updated: value(t, c.updated)}
+		trace, places := Blame(transition.Diverge(value(t, c.fresh), now, now))
+		var at []string
+		for _, place := range places {
+			at = append(at, scenario.PathFromCty(place.Path).String())
+		}
+		if trace != c.want || strings.Join(at, " ") != c.at {
+			t.Errorf("%s: got %q at %v", c.name, trace, at)
+		}
+		if trace != "" && (!Differ(transition.Updated, value(t, c.fresh), places) || Differ(transition.Updated, transition.Updated, places)) {
+			t.Errorf("%s: the states do not differ at %v", c.name, at)
+		}
+	}
+}
+
+func TestHistoryLeavesOutChanceAndCounters(t *testing.T) {
+	out := func(s string) cty.Value { return value(t, `out = "`+s+`"`) }
+	transition := Transition{Object: object, From: value(t, ""), To: value(t, ""), Created: out("1"), Updated: out("2")}
+	found := transition.Diverge(out("1"), time.Time{}, time.Time{})
+	for name, c := range map[string]struct {
+		left []Divergence
+		want int
+	}{
+		"two creates agree":  {transition.Repeated(found, out("1"), out("1")), 1},
+		"two creates differ": {transition.Repeated(found, out("1"), out("7")), 0},
+		"it follows":         {transition.Reversible(found, out("1"), out("2")), 1},
+		"a counter":          {transition.Reversible(found, out("3"), out("4")), 0},
+		"a mark":             {transition.Reversible(found, out("2"), out("2")), 0},
+	} {
+		if len(c.left) != c.want {
+			t.Errorf("%s: got %v", name, c.left)
+		}
+	}
+}
+
+func TestAnUpgradeMayChangeNothingAndAnImportMayNotReplace(t *testing.T) {
+	for action, want := range map[Action]Severity{NoOp: "", Update: Warning, Replace: Error, Create: Error} {
+		if severity, broken := JudgeUpgrade(action); broken != (want != "") || broken && severity != want {
+			t.Errorf("an upgrade with a %s: %s, %t", action, severity, broken)
+		}
+		if JudgeImport(action) != (want == Error) {
+			t.Errorf("an import with a %s is misjudged", action)
+		}
+	}
+}
+
+func TestAnIDThatLandsElsewhereWasMistaken(t *testing.T) {
+	state := func(id, result string) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id), "result": cty.StringVal(result)})
+	}
+	original := state("none", "hunter2")
+	if !MistookID(original, state("none", "none")) || !MistookID(original, state("other", "")) || MistookID(original, state("none", "")) {
+		t.Error("misjudged")
+	}
+}
+
+func TestAttributesThatTheSchemaLacksAreDropped(t *testing.T) {
+	got, err := DropForeign([]byte(`{"any":{"value":{"x":9007199254740993}},"gone":1,"list":[{"gone":1,"k":"a"}],"map":{"gone":{"gone":1}}}`), object.Type)
+	if want := `{"any":{"value":{"x":9007199254740993}},"list":[{"k":"a"}],"map":{"gone":{}}}`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

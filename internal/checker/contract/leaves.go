@@ -1,0 +1,109 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+// A leaf is a primitive somewhere in an object.
+type leaf struct {
+	path  cty.Path
+	value cty.Value
+	shape schema.Shape
+	// slot is its place whatever the positions in lists.
+	slot string
+	// member names the innermost element of a set that it is in, if any, and set that set.
+	member, set string
+}
+
+// leaves holds the leaves of an object under keys by which they pair with those
+// of another. An element of a set goes by what a configuration can put in it.
+type leaves map[string]leaf
+
+func flatten(object *schema.Object, value cty.Value) leaves {
+	all := leaves{}
+	all.add("", leaf{value: value, shape: object.Shape()})
+	return all
+}
+
+func (all leaves) add(key string, at leaf) {
+	t := at.value.Type()
+	if opaque(at.value) {
+		return
+	}
+	if t.IsPrimitiveType() {
+		all[key] = at
+		return
+	}
+	for index, element := range at.value.Elements() {
+		inner, name := at, ""
+		inner.value, inner.path = element, at.path.Index(index)
+		switch {
+		case t.IsSetType():
+			inner.shape = at.shape.Index(0)
+			name = "{" + fingerprint(inner.shape, element) + "}"
+			inner.member, inner.set = key+name, key
+		case index.Type() == cty.String:
+			name = fmt.Sprintf(".%q", index.AsString())
+			inner.shape, inner.slot = at.shape.Key(index.AsString()), at.slot+name
+		default:
+			inner.shape, name = at.shape.Index(0), "["+index.AsBigFloat().String()+"]"
+		}
+		all.add(key+name, inner)
+	}
+}
+
+// fingerprint spells a value without what is computed or empty in it.
+func fingerprint(shape schema.Shape, value cty.Value) string {
+	switch {
+	case opaque(value):
+		return ""
+	case value.Type().IsPrimitiveType():
+		if isZero(value) {
+			return ""
+		}
+		return value.GoString()
+	}
+	var text strings.Builder
+	for index, element := range value.Elements() {
+		inner, name := shape.Index(0), ""
+		if !value.Type().IsSetType() && index.Type() == cty.String {
+			inner, name = shape.Key(index.AsString()), index.AsString()
+		}
+		if part := fingerprint(inner, element); part != "" && (!inner.IsField() || !inner.Field.Computed) {
+			text.WriteString(name + "(" + part + ")")
+		}
+	}
+	return text.String()
+}
+
+func isZero(v cty.Value) bool {
+	return v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.Zero) || v.RawEquals(cty.False)
+}
+
+// at returns the value under a key, or null.
+func (all leaves) at(key string) cty.Value {
+	if found, ok := all[key]; ok {
+		return found.value
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+func (all leaves) has(key string) bool {
+	_, ok := all[key]
+	return ok
+}
+
+// hasBelow reports whether any leaf is at or below a key.
+func (all leaves) hasBelow(key string) bool {
+	for other := range all {
+		if strings.HasPrefix(other, key) {
+			return true
+		}
+	}
+	return false
+}

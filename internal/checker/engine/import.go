@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/wire"
+)
+
+// UnknownIDFormat is the reason for an import that the object's id does not serve.
+const UnknownIDFormat = "its import ID is not its id: give import_id in asplanned.hcl"
+
+// noImport matches what the SDKs say of a type without an importer. The protocol
+// has no other way to tell.
+var noImport = regexp.MustCompile(`(?i)import (is )?not (implemented|supported)|(doesn't|does not) support import|method ImportResourceState`)
+
+// judgeImport imports the object that has just been created, beside the state,
+// and plans it. The play goes on whatever the verdict.
+func (p *play) judgeImport(ctx context.Context) error {
+	original := p.settled[0].state
+	id, identity, guessed, reason := p.chooseKey(original)
+	if reason != "" {
+		p.leave(contract.Import, reason)
+		return nil
+	}
+	p.begin(Import)
+	if err := p.nextPhase(ctx, false); err != nil {
+		return err
+	}
+	stub, err := p.provider.Import(ctx, p.resource, id, identity)
+	if isAnswer(err) && noImport.MatchString(err.Error()) {
+		p.leave(contract.Import, "the type cannot be imported")
+		return nil
+	}
+	current := p.nothing()
+	if err == nil && !stub.Value.IsNull() {
+		stub.Value = cty.UnknownAsNull(stub.Value)
+		current, err = p.read(ctx, stub)
+	}
+	if guessed && (contract.MistookID(original, stub.Value) || contract.MistookID(original, current.Value)) {
+		p.leave(contract.Import, UnknownIDFormat)
+		return nil
+	}
+	violation := Violation{Rule: contract.Import, Severity: contract.Warning, Event: len(p.Events) - 1, Kind: KindFails}
+	// A stub with the id in it shows that the provider expected just that.
+	violation.Guessed = guessed && current.Value.IsNull() && contract.IDOf(stub.Value) != id
+	if violation.Guessed {
+		violation.Kind += " by id"
+		p.leave(contract.Import, UnknownIDFormat)
+	} else {
+		p.Judged = append(p.Judged, contract.Import)
+	}
+	var next plan
+	if err == nil && !current.Value.IsNull() {
+		next, err = p.plan(ctx, current, p.config.final)
+	}
+	switch p.event().Action = next.action; {
+	case isAnswer(err):
+		violation.Summary = "Importing what was just created fails: " + quote(err)
+	case err != nil:
+		return err
+	case current.Value.IsNull():
+		violation.Summary = "Importing what was just created fails: the provider says that it does not exist."
+	case contract.JudgeImport(next.action):
+		violation.Kind, violation.Mismatches = KindAction, next.reasons()
+		violation.Summary = "After importing what was just created, the plan for the same configuration replaces it."
+	default:
+		return nil
+	}
+	p.Violations = append(p.Violations, violation)
+	return nil
+}
+
+// chooseKey takes the settings' template, or else the identity, or else guesses
+// at the id. If there is none of them, it gives the reason.
+func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed bool, reason string) {
+	template, identity := p.ImportIDs[p.resource.Name], p.entry.State.Identity
+	switch {
+	case template != nil:
+		id, err := template(state)
+		if err != nil {
+			return "", nil, false, "its import_id cannot be evaluated: " + err.Error()
+		}
+		p.importKey = func() Key { return templateKey(template, state, id) }
+		return id, nil, false, ""
+	case wire.DecodeIdentity(identity).LengthInt() > 0:
+		p.importKey = func() Key { return identityKey(wire.DecodeIdentity(identity), state) }
+		return "", identity, false, ""
+	case contract.IDOf(state) == "":
+		return "", nil, false, "it has neither an identity nor an id: give import_id in asplanned.hcl"
+	default:
+		p.importKey = func() Key { return Key{ID: Self + ".id"} }
+		return contract.IDOf(state), nil, true, ""
+	}
+}

@@ -1,0 +1,129 @@
+package repro
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
+)
+
+// initArguments returns those of the `init` that an event needs first, if any.
+func initArguments(events []engine.Event, i int) []string {
+	switch {
+	case i == 0 && events[i].Old:
+		return []string{"init", "-plugin-dir=" + oldMirror}
+	case i == 0:
+		return []string{"init", "-plugin-dir=" + mirror}
+	case events[i-1].Old && !events[i].Old:
+		return []string{"init", "-upgrade", "-plugin-dir=" + mirror}
+	default:
+		return nil
+	}
+}
+
+// invocations returns the arguments of the CLI runs that make up an event. If
+// there are two, a pause belongs between them.
+func (r Repro) invocations(event engine.Event) [][]string {
+	with := func(arguments ...string) []string {
+		if len(r.Scenario.Steps) > 1 && !r.StepInFile {
+			return append(arguments, fmt.Sprintf("-var=step=%d", event.Step+1))
+		}
+		return arguments
+	}
+	switch {
+	case event.Command == engine.Plan:
+		return [][]string{with("plan", "-detailed-exitcode")}
+	case event.Command == engine.Import:
+		return [][]string{with("plan", "-var="+importSwitch+"=true")}
+	case event.Command == engine.Show:
+		return [][]string{with("apply", "-refresh-only", "-auto-approve")}
+	case event.Command == engine.Apply && (r.Scenario.Unhurried || event.Jump > 0):
+		return [][]string{with("plan", "-out="+planFile), {"apply", planFile}}
+	case event.Command == engine.Destroy && r.Scenario.History && len(r.Prerequisites) > 0:
+		return [][]string{with("destroy", "-auto-approve", "-target="+r.Address())}
+	default:
+		return [][]string{with(string(event.Command), "-auto-approve")}
+	}
+}
+
+// Needed returns the events that show a violation: those that lead up to it,
+// without the plans that only found all to be well, and for the history rule a
+// fresh create to compare with.
+func Needed(events []engine.Event, violation engine.Violation) []engine.Event {
+	var needed []engine.Event
+	for i, event := range events[:violation.Event+1] {
+		if i == violation.Event || event.Command != engine.Import && (event.Command != engine.Plan || event.Action != contract.NoOp) {
+			needed = append(needed, event)
+		}
+	}
+	if violation.Rule != contract.History {
+		return needed
+	}
+	last := needed[len(needed)-1]
+	then := func(command engine.Command, step int) engine.Event {
+		return engine.Event{Step: step, Command: command, Clock: last.Clock}
+	}
+	if last.Failed {
+		return append(needed, then(engine.Destroy, 0), then(engine.Apply, 1))
+	}
+	return append(needed[:len(needed)-1], then(engine.Show, 1), then(engine.Destroy, 1), then(engine.Apply, 1), then(engine.Show, 1))
+}
+
+// Commands returns the shell lines that play the events. They wait where the
+// provider's clock has jumped.
+func (r Repro) Commands(events []engine.Event) []string {
+	var lines []string
+	var clock time.Duration
+	run := func(arguments ...string) { lines = append(lines, "terraform "+strings.Join(arguments, " ")) }
+	for i, event := range events {
+		if arguments := initArguments(events, i); arguments != nil {
+			run(arguments...)
+		}
+		if r.StepInFile && (i == 0 || event.Step != events[i-1].Step) {
+			lines = append(lines, fmt.Sprintf("echo %d > %s", event.Step+1, stepFile))
+		}
+		if i == 0 {
+			lines = append(lines, r.prerequisiteCommands()...)
+		}
+		if event.Clock > clock {
+			lines = append(lines, sleep(event.Clock-clock))
+		}
+		clock = event.Clock + event.Jump
+		for i, arguments := range r.invocations(event) {
+			if i > 0 {
+				lines = append(lines, sleep(max(event.Jump, time.Second)))
+			}
+			run(arguments...)
+		}
+		if event.Command == engine.Show {
+			run("state", "show", r.Address())
+		}
+	}
+	return lines
+}
+
+func sleep(d time.Duration) string {
+	if d < time.Hour {
+		return fmt.Sprintf("sleep %d", d/time.Second)
+	}
+	return fmt.Sprintf("sleep %d # %s", d/time.Second, Span(d))
+}
+
+// Span spells a duration in its largest whole unit, up to days.
+func Span(d time.Duration) string {
+	count, name := d/time.Second, "second"
+	for _, unit := range []struct {
+		length time.Duration
+		name   string
+	}{{time.Minute, "minute"}, {time.Hour, "hour"}, {24 * time.Hour, "day"}} {
+		if d%unit.length == 0 {
+			count, name = d/unit.length, unit.name
+		}
+	}
+	if count != 1 {
+		name += "s"
+	}
+	return fmt.Sprintf("%d %s", count, name)
+}
