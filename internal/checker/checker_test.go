@@ -102,6 +102,13 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 		{"faulty_nested", 400, "error apply-result manifest confirmed", 1},
 		{"faulty_drifting", 10, "error converge interval confirmed", 1},
 		{"faulty_settling", 20, "warning converge note confirmed", 1},
+		{"faulty_stale", 10, "warning history greeting confirmed", 2},
+		{"faulty_sticky", 20, "warning history tier confirmed", 2},
+		{"faulty_shifted", 30, "warning history rule[0].label confirmed", 2},
+		{"faulty_astray", 10, "warning history greeting confirmed", 2},
+		{"faulty_frozen", 10, "warning history  confirmed", 2},
+		{"faulty_partial", 4, "warning import zone confirmed", 1},
+		{"faulty_split", 40, "warning import  confirmed", 1},
 	} {
 		t.Run(c.resource, func(t *testing.T) {
 			t.Parallel()
@@ -118,6 +125,15 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 				t.Errorf("the twin should pass: %+v", twin)
 			}
 		})
+	}
+}
+
+func TestWhatIsKeptFromCreationOrCountedIsNoHistory(t *testing.T) {
+	t.Parallel()
+	result := check(t, faultyBinary(t), 40, "probe_marked")
+	r := result.Resources[0]
+	if len(result.Findings) > 0 || r.RulesNotChecked[contract.History] != "" || r.Lifecycles <= r.Scenarios {
+		t.Errorf("want no finding, and the fresh creates among the lifecycles:\n%s", text(t, result))
 	}
 }
 
