@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -105,6 +106,14 @@ func (e *StatusError) failedTo(step string) bool {
 // IsInvalid reports whether validation refused the value of some field.
 func (e *StatusError) IsInvalid() bool {
 	return e.Reason == "Invalid" && len(e.Details.Causes) > 0 && e.Details.Causes[0].Field != ""
+}
+
+// IsInUse reports whether a write is invalid only for values that another object
+// holds, such as a node port. The server tells that by its wording alone.
+func (e *StatusError) IsInUse() bool {
+	return e.IsInvalid() && !slices.ContainsFunc(e.Details.Causes, func(cause Cause) bool {
+		return !strings.HasSuffix(cause.Message, "is already allocated")
+	})
 }
 
 // IsDenial reports whether a webhook refused the request in words of its own.

@@ -25,8 +25,8 @@ type openAPISchema struct {
 
 // ConvertScalars converts the scalars of body to the types that the kind's
 // schema demands, as Terraform converts arguments: 8080 to "8080" where only a
-// string will do, and "2" to 2 where only a number will. This downloads the schemas of one API version, so it
-// is for a body that the server has refused.
+// string will do, and "2" to 2 where only a number will. This downloads the
+// schemas of one API version, so it is for a body that the server has refused.
 func (e Endpoint) ConvertScalars(ctx context.Context, body tree.Value) (tree.Value, error) {
 	schemas, err := e.client.schemas.get(ctx, e.APIVersion, e.fetchSchemas)
 	if err != nil {
@@ -41,6 +41,10 @@ func (e Endpoint) ConvertScalars(ctx context.Context, body tree.Value) (tree.Val
 	}
 	return body, nil
 }
+
+// ForgetSchemas has the next conversion download the schemas again, since a
+// definition may have been added or changed.
+func (e Endpoint) ForgetSchemas() { e.client.schemas.forget(e.APIVersion) }
 
 func (e Endpoint) fetchSchemas(ctx context.Context) (map[string]*openAPISchema, error) {
 	body, err := e.client.get(ctx, "/openapi/v3"+versionPath(e.APIVersion))

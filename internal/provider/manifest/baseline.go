@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 
 	"terraform.local/asplanned/internal/provider/manifest/drift"
@@ -46,10 +47,29 @@ func (m memory) shownManifest(declared, live tree.Value, args arguments) tree.Va
 	return maskDrift(m.Baseline.Overlay(declared, watched(live), options), live, m.RewrittenKeys, args)
 }
 
-// applied returns the instance after a write. answer is the server's reply to
-// it, and latest is the object once any waiting was over.
-func applied(prior instance, planned, answer, latest tree.Value) instance {
-	manifest := planned.Get("manifest")
+// withTakenValues returns the state's manifest with the drift that is surely not
+// of our own making: that of values which another manager has taken over.
+func (i instance) withTakenValues(live tree.Value) tree.Value {
+	args, sent := argumentsOf(i.state), i.manifest()
+	if isSecret(sent) {
+		sent = secretRequest(sent, live, args.manager)
+	}
+	args.computed = append(args.computed, drift.NotTaken(sent, live, args.manager)...)
+	i.Baseline = cmp.Or(i.Baseline, &drift.Baseline{})
+	return i.shownManifest(i.manifest(), live, args)
+}
+
+// sparing returns the manifest that an update applies: the planned one, but with
+// the values that others have set since the plan, and their paths. The plan did
+// not show those being overwritten, and they may be under ignore_changes, which a
+// provider is not told.
+func (i instance) sparing(planned, live tree.Value) (tree.Value, []tree.Path) {
+	return drift.LayoutOf(live).Spare(planned, i.manifest(), i.withTakenValues(live))
+}
+
+// applied returns the instance after a manifest was written. answer is the
+// server's reply, and latest is the object once any waiting was over.
+func applied(prior instance, planned, manifest, answer, latest tree.Value) instance {
 	m := remember(manifest, answer, argumentsOf(planned).manager)
 	shown := visible(latest)
 	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, m.Baseline.Layout)

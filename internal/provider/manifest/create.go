@@ -22,6 +22,8 @@ type write struct {
 
 	endpoint kube.Endpoint
 	answer   tree.Value
+	// spared are the paths at which manifest keeps a change that the plan did not see.
+	spared []tree.Path
 	// touched says that some attempt has, or may have, changed the server.
 	touched bool
 }
@@ -61,7 +63,7 @@ func (r *resource) create(ctx context.Context, planned tree.Value) (instance, di
 		return instance{}, writeFailure(w.ref, err)
 	}
 	latest, diags := await(ctx, w.endpoint, w.answer, w.args.wait, "create")
-	return applied(instance{}, planned, w.answer, latest), diags
+	return applied(instance{}, planned, w.manifest, w.answer, latest), diags
 }
 
 func (w *write) tryToCreate(ctx context.Context) error {

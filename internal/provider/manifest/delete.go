@@ -68,3 +68,10 @@ func heldBy(object tree.Value) string {
 	}
 	return ""
 }
+
+func whyOver(ctx context.Context) string {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return "the run was interrupted"
+	}
+	return "the timeout ran out"
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/tree"
 )
 
 type diagnostics []*tfprotov6.Diagnostic
@@ -44,7 +45,7 @@ func foreboding(ref kube.Ref, err error) diagnostics {
 	if _, ok := errors.AsType[transitionError](err); ok {
 		outlook = "The apply will fail, unless this plan already replaces the resource."
 	} else if errors.Is(err, errExists) {
-		outlook = "The apply will fail, unless this plan destroys that object first."
+		outlook = "The apply will fail, unless this plan destroys that object first, as it does if the resource is tainted."
 	} else if errors.Is(err, kube.ErrNotServed) {
 		outlook = "The apply will wait for the kind, until its timeout."
 	}
@@ -71,6 +72,13 @@ func explain(ref kube.Ref, err error) (summary, detail string) {
 		return "Fields belong to another manager", fmt.Sprintf("Others have set fields of %s:\n\n%s\n"+
 			"To take them over, set force_conflicts = true in a field_manager block. "+
 			"To leave them, remove them from the manifest or list them in computed_fields.", ref, conflicts(status))
+	case status.IsInUse():
+		return "Value is in use", fmt.Sprintf("The server refuses %s: %s", ref, quote(ref, err))
+	case transition.leftover != "":
+		return "Change is refused", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
+			"The manifest does not set %s. If the server filled it in, it can go in place: apply the old manifest with that field "+
+			"written out, then make this change without it. Otherwise -replace=ADDRESS deletes the object and creates it again.",
+			ref, quote(ref, err), transition.leftover)
 	case isTransition && transition.certain:
 		return "Change cannot be made in place", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
 			"It would take these values on a new object. To delete this one and create it again, "+
@@ -103,6 +111,18 @@ func conflicts(status *kube.StatusError) string {
 		fmt.Fprintf(&lines, "  %s: %s\n", strings.TrimPrefix(cause.Field, "."), cause.Message)
 	}
 	return lines.String()
+}
+
+func changedSincePlan(ref kube.Ref, paths []tree.Path) diagnostics {
+	if len(paths) == 0 {
+		return nil
+	}
+	var lines strings.Builder
+	for _, path := range paths {
+		fmt.Fprintf(&lines, "  %s\n", path)
+	}
+	return warning("Later changes were left alone", "Others have changed these fields of %s since it was last refreshed:\n\n%s\n"+
+		"The rest was applied. The next plan shows them as drift, unless they are under ignore_changes.", ref, &lines)
 }
 
 func noSuchKind(ref kube.Ref) string {

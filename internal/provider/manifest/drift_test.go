@@ -200,3 +200,62 @@ func TestAnEmptyPlanCostsOneGetAnObjectAndOneDiscoveryAGroup(t *testing.T) {
 		t.Errorf("%d requests: %+v", len(requests), requests)
 	}
 }
+
+func TestAComputedFieldInsideAnAtomicListSurvivesUpdates(t *testing.T) {
+	s := newSite(t)
+	declare := func(host string) {
+		s.declare("Issuer", `spec = { routes = [{ host = "`+host+`", weight = 100 }] }`, force, `computed_fields = ["spec.routes[0].weight"]`)
+	}
+	declare("a")
+	s.Apply()
+	s.patch(issuers+"/x", `[{"op":"replace","path":"/spec/routes/0/weight","value":20}]`)
+	for _, host := range []string{"b", "c"} {
+		declare(host)
+		s.Apply()
+		s.expectLive(issuers+"/x", "spec.routes", "[map[host:"+host+" weight:20]]")
+	}
+	s.ExpectEmptyPlan()
+}
+
+func TestIgnoreChangesMayReachIntoACollectionOfAnotherType(t *testing.T) {
+	s := newSite(t)
+	s.declare("Issuer", `spec = { limits = tomap({ cpu = 1, pods = 1, memory = 1 })
+	  rules = tolist([{ port = "80", to = tolist([{ host = "a", path = "/" }]) }]) }`,
+		`lifecycle { ignore_changes = [manifest.spec.limits["cpu"], manifest.spec.rules[0].port, manifest.spec.rules[0].to] }`)
+	s.Apply()
+	s.patch(issuers+"/x", `{"spec":{"limits":{"cpu":"500m","pods":"2"},"rules":[{"port":81,"to":[{"host":"b"},{"host":"c"}]}]}}`)
+	expectNoText(t, s.expectDiff("pods = 2 -> 1"), "500m ->", "81 ->")
+}
+
+func TestASavedPlanLeavesWhatOthersHaveChangedSince(t *testing.T) {
+	s := newSite(t)
+	declare := func(version string) {
+		s.configure(resource("x", "Deployment", deployment("replicas = 2", `{ name = "web", image = "web:`+version+`", workingDir = "/a" }`),
+			"lifecycle { ignore_changes = [manifest.spec.replicas] }") +
+			resource("secret", "Secret", `stringData = { password = "initial", version = "`+version+`" }`, force,
+				"lifecycle { ignore_changes = [manifest.stringData.password] }"))
+	}
+	declare("1")
+	s.Apply()
+	declare("2")
+	s.Run("plan", "-out="+cli.SavedPlan)
+	s.patch(secrets+"/secret", `{"stringData":{"password":"rotated"}}`)
+	s.patch(deployments+"/x", `[{"op":"replace","path":"/spec/replicas","value":7},
+		{"op":"replace","path":"/spec/template/spec/containers/0/workingDir","value":"/b"}]`)
+	clitest.ExpectText(t, s.Run("apply", cli.SavedPlan), "Later changes were left alone")
+	s.expectLive(secrets+"/secret", "data", fmt.Sprintf("map[password:%s version:%s]", encoded("rotated"), encoded("2")))
+	s.expectLive(deployments+"/x", "spec.replicas", "7")
+	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.image", "web:2")
+	expectNoText(t, s.expectDiff(`"/b" -> "/a"`), "7 -> 2")
+}
+
+func TestARemovedItemDoesNotPassItsIgnoreChangesToTheNext(t *testing.T) {
+	s := newSite(t)
+	s.declare("Deployment", deployment("", `{ name = "web", image = "web:1", env = [for name in ["A", "B", "C"] : { name = name, value = name }] }`),
+		`lifecycle { ignore_changes = [manifest.spec.template.spec.containers[0].env[0].value, manifest.spec.template.spec.containers[0].env[1]] }`)
+	s.Apply()
+	const removeFirst = `{"op":"remove","path":"/spec/template/spec/containers/0/env/0"}`
+	s.patch(deployments+"/x", "["+removeFirst+","+removeFirst+"]")
+	s.converge()
+	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.env", "[map[name:A value:A] map[name:C value:C]]")
+}

@@ -54,7 +54,7 @@ func (e expectation) unmet(object tree.Value) (string, error) {
 			return fmt.Sprintf("it had no condition %s", want.name), nil
 		case found.Get("status").Text() != want.status:
 			return fmt.Sprintf("its condition %s was %s, not %s (%s)", want.name, found.Get("status").Text(), want.status, found.Get("message")), nil
-		case !found.Get("observedGeneration").IsNull() && isBehind(found, object):
+		case isOutdated(found, object):
 			return fmt.Sprintf("its condition %s was still about an earlier generation", want.name), nil
 		}
 	}
@@ -68,6 +68,17 @@ func conditionOf(object tree.Value, name string) tree.Value {
 		}
 	}
 	return tree.Value{}
+}
+
+// isOutdated reports whether a condition is about an earlier spec. As for `kubectl
+// wait`, the status speaks for a condition that names no generation.
+func isOutdated(condition, object tree.Value) bool {
+	for _, report := range []tree.Value{condition, object.Get("status")} {
+		if report.Get("observedGeneration").Kind() == tree.Number {
+			return isBehind(report, object)
+		}
+	}
+	return false
 }
 
 // isBehind reports whether a controller wrote report before it saw the latest spec.

@@ -73,6 +73,8 @@ func TestAnExpectationSaysWhatIsUnmet(t *testing.T) {
 		{ready, `status: {conditions: [{type: Other, status: "True"}]}`, "no condition Ready"},
 		{ready, `status: {conditions: [{type: Ready, status: "False", message: why}]}`, `was False, not True ("why")`},
 		{ready, `status: {conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`, "earlier generation"},
+		{ready, `status: {observedGeneration: 1, conditions: [{type: Ready, status: "True"}]}`, "earlier generation"},
+		{ready, `status: {observedGeneration: a1f, conditions: [{type: Ready, status: "True"}]}`, ""},
 		{`wait: [{fields: {"a[1]": "^true$", b: "*"}}]`, `a: [1, true], b: {}`, ""},
 		{`wait: [{fields: {a: "^1$"}}]`, `a: 10`, "a was 10"},
 		{`wait: [{fields: {a: "."}}]`, `a: [1]`, "error: a is a list"},
@@ -120,6 +122,28 @@ func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 		}
 		if recalled.Baseline != nil {
 			recalled.shownManifest(recalled.declared, manifest.With("a", tree.NewList(tree.NewInt(5))), arguments{})
+		}
+	})
+}
+
+func FuzzAWaitOrComputedPathIsUsedOrRefused(f *testing.F) {
+	object := parse(f, `{apiVersion: v1, kind: Secret, metadata: {name: x}, stringData: {a: b}, status: {list: [{a.b: 1}]}}`)
+	for _, seed := range [][2]string{{`status.list[0]["a.b"]`, "^1$"}, {"status.list.-1", "*"}, {"stringData", "("}, {"a[*]", ""}, {"", "."}} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, path, pattern string) {
+		args, diags := parseArguments(tree.NewObject(tree.Fields{
+			"computed_fields": tree.NewList(tree.NewString(path)),
+			"wait":            tree.NewList(tree.Value{}.With("fields", tree.Value{}.With(path, tree.NewString(pattern)))),
+		}))
+		if len(args.computed)+len(args.wait.fields)+len(diags) != 2 {
+			t.Errorf("%d diagnostics for %+v", len(diags), args)
+		}
+		if unmet, err := args.wait.unmet(object); unmet != "" && err != nil {
+			t.Errorf("both %q and %v", unmet, err)
+		}
+		if sent := requestFor(object, object, object, args); sent.Get("data", "a").Text() != "Yg==" {
+			t.Errorf("sends %s", sent)
 		}
 	})
 }

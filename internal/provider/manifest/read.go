@@ -35,9 +35,17 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 		diags = warning("API version is no longer served",
 			"%s was read as %s, because the cluster no longer serves %s. Change manifest.apiVersion; the object stays.", ref, endpoint.APIVersion, ref.APIVersion)
 	}
-	// What a failed update left on the server is not drift. Shown as such, it would
-	// match the configuration and hide that update's diff.
-	if prior.declared.IsNull() || prior.Unsettled {
+	if !live.Get("metadata", "deletionTimestamp").IsNull() {
+		diags = append(diags, warning("Object is being deleted", "%s still exists, but its deletion has begun.%s "+
+			"Once it has gone, a plan creates it again, if it is still configured.", ref, heldBy(live))...)
+	}
+	switch {
+	case prior.declared.IsNull():
+		return fresh, diags
+	case prior.Unsettled:
+		// What a failed update left on the server is not drift. Shown as such, it would
+		// match the configuration and hide that update's diff.
+		fresh.state = fresh.state.With("manifest", fresh.withTakenValues(live))
 		return fresh, diags
 	}
 	args := argumentsOf(prior.state)

@@ -22,6 +22,8 @@ type transitionError struct {
 	error
 	// certain is false if the server would not say what it makes of a new object.
 	certain bool
+	// leftover is a field that the server forbids and the manifest does not set.
+	leftover string
 }
 
 func (e transitionError) Unwrap() error { return e.error }
@@ -31,25 +33,34 @@ func (e transitionError) Unwrap() error { return e.error }
 // do for a new object, which works for validation rules and webhooks too.
 func classify(ctx context.Context, endpoint kube.Endpoint, body tree.Value, err error) error {
 	update := kube.StatusOf(err)
-	if update.Code != http.StatusUnprocessableEntity && !update.IsDenial() {
+	if update.IsInUse() || update.Code != http.StatusUnprocessableEntity && !update.IsDenial() {
 		return err
 	}
 	body = body.With("metadata", body.Get("metadata").Without("uid", "resourceVersion"))
 	createErr := endpoint.CheckCreate(ctx, body)
 	switch create := kube.StatusOf(createErr); {
 	case createErr == nil:
-		return transitionError{err, true}
+		return transitionError{err, true, leftover(update, body)}
 	case create.IsInvalid() && update.IsInvalid():
 		// A new object can have troubles of its own, such as a port that the old one holds.
 		if slices.ContainsFunc(update.Details.Causes, func(cause kube.Cause) bool { return slices.Contains(create.Details.Causes, cause) }) {
 			return err
 		}
-		return transitionError{err, true}
+		return transitionError{err, true, leftover(update, body)}
 	case update.IsInvalid() && !create.IsMalformed():
-		return transitionError{err, false}
+		return transitionError{error: err}
 	default:
 		return err
 	}
+}
+
+func leftover(refusal *kube.StatusError, body tree.Value) string {
+	for _, cause := range refusal.Details.Causes {
+		if path, err := tree.ParsePath(cause.Field); err == nil && cause.Reason == "FieldValueForbidden" && body.At(path).IsNull() {
+			return cause.Field
+		}
+	}
+	return ""
 }
 
 // withCulprit adds to an error the path of the value that the server could not

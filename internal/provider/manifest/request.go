@@ -79,6 +79,9 @@ func send(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options 
 			answer, err = endpoint.Apply(ctx, body, options)
 		}
 	}
+	if kube.StatusOf(err).IsMalformed() {
+		endpoint.ForgetSchemas()
+	}
 	if kube.StatusOf(err).IsUnparsable() {
 		err = withCulprit(ctx, endpoint, body, options.Manager, err)
 	}

@@ -3,7 +3,6 @@ package manifest
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"terraform.local/asplanned/internal/provider/kube"
@@ -46,13 +45,13 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 	status := kube.StatusOf(err)
 	_, misplaced := errors.AsType[scopeError](err)
 	_, transition := errors.AsType[transitionError](err)
-	mistaken := misplaced || !transition && (status.IsMalformed() || status.IsInvalid())
+	mistaken := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
 	switch {
 	case err == nil, errors.Is(err, kube.ErrUnknownConnection), status.IsMissingNamespace():
 		return nil
 	case errors.Is(err, kube.ErrNotServed) && r.definitions.mayChange(ref):
 		return nil
-	case mistaken && !r.definitions.mayChange(ref) && !(creating && clashesWithPrior(status, prior, manifest)):
+	case mistaken && !r.definitions.mayChange(ref):
 		return writeFailure(ref, err)
 	default:
 		return foreboding(ref, err)
@@ -79,18 +78,8 @@ func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, plan
 	if was := argumentsOf(prior.state).manager; !renamedManager(live, was, args.manager).IsNull() {
 		args.manager = was
 	}
-	body := requestFor(planned.Get("manifest"), prior.declared, live, args)
+	manifest, _ := prior.sparing(planned.Get("manifest"), live)
+	body := requestFor(manifest, prior.declared, live, args)
 	_, sent, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: args.force, DryRun: true})
 	return classify(ctx, endpoint, sent, err)
-}
-
-// clashesWithPrior reports whether the server refuses a replacement only for
-// values that it accepted on the object being replaced. Those, such as a node
-// port, are free once that is gone.
-func clashesWithPrior(status *kube.StatusError, prior instance, manifest tree.Value) bool {
-	return status.IsInvalid() && refOf(prior.state).Kind == kube.RefOf(manifest).Kind &&
-		!slices.ContainsFunc(status.Details.Causes, func(cause kube.Cause) bool {
-			path, err := tree.ParsePath(cause.Field)
-			return err != nil || prior.state.Get("object").At(path).IsNull() || !prior.manifest().At(path).Equal(manifest.At(path))
-		})
 }

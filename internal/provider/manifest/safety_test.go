@@ -113,7 +113,7 @@ func TestDeleteWaitsForFinalizers(t *testing.T) {
 	clitest.ExpectText(t, s.Fail("destroy", "-auto-approve"), "still being deleted", "example.test/hold")
 	declare("1m")
 	s.proxy.TakeRequests()
-	s.Apply()
+	clitest.ExpectText(t, s.Apply(), "Warning: Object is being deleted")
 	s.expectNoWrites()
 
 	s.proxy.Inject(1, writeTo("/x"), after(func() {
@@ -231,4 +231,29 @@ func TestMistakesFailThePlanOfAnUpdateToo(t *testing.T) {
 	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[1].resources.limits.memory:")
 	s.configure(replaceAll(resource("y", "ConfigMap", ""), `namespace = "NS",`, "") + resource("z", "Namespace", ""))
 	clitest.ExpectText(t, s.Fail("plan"), "set manifest.metadata.namespace", "remove manifest.metadata.namespace")
+}
+
+func TestANodePortMayPassToAnotherResourceInOneApply(t *testing.T) {
+	s := newSite(t)
+	service := func(name, port string, arguments ...string) string {
+		return resource(name, "Service", `spec = { type = "NodePort", ports = [{ port = 80, nodePort = `+port+` }] }`, arguments...)
+	}
+	s.configure(service("x", "30002"))
+	s.Apply()
+	s.configure(service("x", "30003") + service("y", "30002", "depends_on = ["+x+"]"))
+	clitest.ExpectText(t, s.Apply(), "Warning: Value is in use")
+	s.expectLive(services+"/y", "spec.ports.0.nodePort", "30002")
+}
+
+func TestADefaultThatBlocksAnUpdateCanGoInPlaceAsTheErrorSays(t *testing.T) {
+	s := newSite(t)
+	declare := func(strategy string) { s.declare("Deployment", deployment("strategy = "+strategy, web)) }
+	declare("null")
+	s.Apply()
+	declare(`{ type = "Recreate" }`)
+	clitest.ExpectText(t, s.Run("plan"), "does not set spec.strategy.rollingUpdate", "it can go in place")
+	declare(`{ rollingUpdate = { maxSurge = "25%", maxUnavailable = "25%" } }`)
+	s.Apply()
+	declare(`{ type = "Recreate" }`)
+	s.Apply()
 }

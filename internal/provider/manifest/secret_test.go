@@ -101,3 +101,21 @@ func TestAReferenceToASecretsDataFailsLoudly(t *testing.T) {
 	s.Write("outputs.tf", `output "data" { value = kubernetes_manifest.x.object.data }`)
 	clitest.ExpectText(t, s.Fail("plan"), `does not have an attribute named "data"`)
 }
+
+func TestAValueRotatedAfterAFailedUpdateSurvivesTheNext(t *testing.T) {
+	s := newSite(t)
+	declare := func(user, wait string) {
+		s.declare("Secret", `stringData = { password = "initial", user = "`+user+`" }`, force, wait,
+			"lifecycle { ignore_changes = [manifest.stringData.password] }")
+	}
+	declare("a", "")
+	s.Apply()
+	declare("b", `wait { fields = { data = "no pattern matches an object" } }`)
+	s.failToApply()
+	s.declare("Secret", "", "lifecycle { ignore_changes = all }")
+	s.ExpectEmptyPlan()
+	s.patch(secrets+"/x", `{"stringData":{"password":"rotated"}}`)
+	declare("b", "")
+	clitest.ExpectText(t, s.converge(), `"a" -> "b"`)
+	s.expectLive(secrets+"/x", "data.password", encoded("rotated"))
+}

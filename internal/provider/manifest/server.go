@@ -94,23 +94,14 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.Upg
 	return &tfprotov6.UpgradeResourceIdentityResponse{UpgradedIdentity: identity, Diagnostics: c.report(nil)}, nil
 }
 
-// MoveResourceState serves a moved block that comes in the same change as the
-// switch of provider.
+// MoveResourceState is asked only about another type: the provider opens a moved
+// state of the same type as it does any other.
 func (s *server) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
 	if req.TargetTypeName != TypeName {
 		return s.FullServer.MoveResourceState(ctx, req)
 	}
-	if req.SourceTypeName != TypeName {
-		return &tfprotov6.MoveResourceStateResponse{Diagnostics: failure("Cannot move between resource types",
-			"A %s cannot become a %s. Use a removed block and an import block.", req.SourceTypeName, TypeName)}, nil
-	}
-	var c codec
-	state := c.open(req.SourceState, req.SourceSchemaVersion)
-	resp := &tfprotov6.MoveResourceStateResponse{
-		TargetState: c.encode(state), TargetIdentity: c.encodeIdentity(refOf(state)), TargetPrivate: req.SourcePrivate,
-	}
-	resp.Diagnostics = c.report(nil)
-	return resp, nil
+	return &tfprotov6.MoveResourceStateResponse{Diagnostics: failure("Cannot move between resource types",
+		"A %s cannot become a %s. Use a removed block and an import block.", req.SourceTypeName, TypeName)}, nil
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
@@ -145,6 +136,10 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		return resp, nil
 	}
 	planned := plan(prior, proposed)
+	// ignore_changes = all copies the prior object into the configuration, which binds the plan.
+	if ignored := c.decode(req.Config).Get("object"); !ignored.IsNull() {
+		planned.state = planned.state.With("object", ignored)
+	}
 	// Only the second plan of a replacement has private state and no prior state.
 	// The first one has made the dry run, knowing what is being replaced.
 	if replacing := prior.state.IsNull() && len(req.PriorPrivate) > 0; !replacing {

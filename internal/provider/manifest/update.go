@@ -27,14 +27,14 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	}
 	var latest tree.Value
 	var diags diagnostics
-	if err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToUpdate(ctx, prior) }); err != nil {
+	if err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToUpdate(ctx, prior, planned.Get("manifest")) }); err != nil {
 		diags = writeFailure(w.ref, err)
 	} else {
 		latest, diags = await(ctx, w.endpoint, w.answer, w.args.wait, "update")
 	}
 	switch {
 	case diags == nil:
-		return applied(prior, planned, w.answer, latest), nil
+		return applied(prior, planned, w.manifest, w.answer, latest), changedSincePlan(w.ref, w.spared)
 	case w.touched:
 		return unsettled(prior, w.manifest), diags
 	default:
@@ -67,7 +67,7 @@ func (r *resource) updateArguments(ctx context.Context, prior instance, planned 
 	return prior, nil
 }
 
-func (w *write) tryToUpdate(ctx context.Context, prior instance) (err error) {
+func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Value) (err error) {
 	if w.endpoint, err = w.locate(ctx, w.ref); err != nil {
 		return err
 	}
@@ -78,6 +78,7 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance) (err error) {
 	if prior.UID != "" && prior.UID != uidOf(live) {
 		return errReplaced
 	}
+	w.manifest, w.spared = prior.sparing(planned, live)
 	// An import has no manager of ours to hand over from.
 	if !prior.manifest().IsNull() {
 		if live, err = w.merge(ctx, live, renamedManager(live, argumentsOf(prior.state).manager, w.args.manager)); err != nil {

@@ -20,8 +20,11 @@ func await(ctx context.Context, endpoint kube.Endpoint, object tree.Value, want 
 		case unmet == "":
 			return object, nil
 		case !pause.Wait(ctx, 0):
-			return object, failure("Wait timed out", "%s was applied, but when %s, %s. Raise timeouts.%s if it needs longer.",
-				endpoint.Ref, whyOver(ctx), unmet, operation)
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return object, failure("Wait was interrupted", "%s was applied, but %s.", endpoint.Ref, unmet)
+			}
+			return object, failure("Wait timed out", "%s was applied, but when the timeout ran out, %s. Raise timeouts.%s if it needs longer.",
+				endpoint.Ref, unmet, operation)
 		}
 		switch live, err := endpoint.Get(ctx); {
 		case err == nil && uidOf(live) != uidOf(object):
@@ -32,11 +35,4 @@ func await(ctx context.Context, endpoint kube.Endpoint, object tree.Value, want 
 			return object, failure("Wait failed", "%s was applied, but reading it failed: %s.", endpoint.Ref, err)
 		}
 	}
-}
-
-func whyOver(ctx context.Context) string {
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return "the run was interrupted"
-	}
-	return "the timeout ran out"
 }

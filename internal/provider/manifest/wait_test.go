@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"context"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -59,4 +60,16 @@ func TestAWaitThatTimesOutRecordsACreateAndKeepsAnUpdatesDiff(t *testing.T) {
 	s.expectDiff(`commonName = "a" -> "b"`)
 	s.patch(certificates+"/x/status", `{"status":{"name":"b"}}`)
 	s.converge()
+}
+
+func TestAnInterruptEndsTheWaitAndRecordsTheObject(t *testing.T) {
+	s := newSite(t)
+	s.declare("Deployment", deployment("", web), "wait { rollout = true }")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	s.proxy.Inject(1, writeTo("/x"), after(func() { s.proxy.Inject(1, func(cluster.Request) bool { return true }, before(interrupt)) }))
+	result, _ := s.Workspace.Apply(ctx)
+	clitest.ExpectText(t, result, "Wait was interrupted")
+	expectNoText(t, result, "timeouts.create")
+	s.Instance(x)
 }

@@ -33,17 +33,20 @@ type place struct {
 	path    tree.Path
 	layout  Layout
 	rewrite rewrite
+	// inCollection says that a Terraform map, list or set fixes the type here.
+	inCollection bool
 }
 
 func (p place) field(name string) place {
-	return place{p.Options, p.path.Field(name), p.layout.Field(name), p.rewrite.Below[name]}
+	return place{p.Options, p.path.Field(name), p.layout.Field(name), p.rewrite.Below[name], p.inCollection}
 }
 
 func (p place) item(index int) place {
-	return place{p.Options, p.path.Index(index), p.layout, p.rewrite.item(index)}
+	return place{p.Options, p.path.Index(index), p.layout, p.rewrite.item(index), p.inCollection}
 }
 
 func (p place) overlay(declared, live tree.Value) (tree.Value, bool) {
+	p.inCollection = p.inCollection || declared.IsCollection()
 	switch rewritten := p.rewrite.Value; {
 	case declared.IsNull(), p.path.Within(p.Ignored), live.IsNull() && (p.rewrite.Absent || p.OtherVersion):
 		return declared, false
@@ -75,6 +78,9 @@ func (p place) overlayObject(declared, live tree.Value) (tree.Value, bool) {
 			if fields == nil {
 				fields = maps.Clone(declared.Fields())
 			}
+			if p.inCollection {
+				shown = keepingType(shown, field)
+			}
 			fields[name] = shown
 		}
 	}
@@ -84,8 +90,19 @@ func (p place) overlayObject(declared, live tree.Value) (tree.Value, bool) {
 	return declared.WithFields(fields), true
 }
 
+// keepingType returns a drifted value in the declared one's type, or null if the
+// drift cannot show in that type. Terraform crashes when ignore_changes puts a
+// value of another type into a collection.
+func keepingType(shown, declared tree.Value) tree.Value {
+	if converted, ok := shown.InTypeOf(declared); ok && !converted.Equal(declared) {
+		return converted
+	}
+	return declared.AsNull()
+}
+
 // overlayKeyed follows each item by its merge key. Order, and other people's
-// items, do not count.
+// items, do not count. A removed item leaves a null, since ignore_changes and
+// sensitive() go by index, and must not pass to the item after it.
 func (p place) overlayKeyed(declared, live tree.Value) (tree.Value, bool) {
 	keys := p.layout.keysOf(live.Items())
 	var items []tree.Value
@@ -94,12 +111,16 @@ func (p place) overlayKeyed(declared, live tree.Value) (tree.Value, bool) {
 		below := p.item(i)
 		partner := live.Item(below.find(p.layout.keyOf(item), keys))
 		shown, drifted := below.overlay(item, partner)
-		if anyDrifted = anyDrifted || drifted; !drifted || !partner.IsNull() {
-			items = append(items, shown)
+		if drifted && partner.IsNull() {
+			shown = item.AsNull()
 		}
+		items, anyDrifted = append(items, shown), anyDrifted || drifted
 	}
 	if !anyDrifted {
 		return declared, false
+	}
+	for len(items) > 0 && items[len(items)-1].IsNull() {
+		items = items[:len(items)-1]
 	}
 	return declared.WithItems(items), true
 }

@@ -38,10 +38,11 @@ func (o Ownership) Ours() bool { return !o.ours.IsNull() }
 // Theirs reports whether another manager does.
 func (o Ownership) Theirs() bool { return len(o.theirs) > 0 }
 
-// whollyOurs reports whether we manage this part as one value.
-func (o Ownership) whollyOurs() bool {
+// isWhole reports whether this part is managed as one value, as a scalar or an
+// atomic list is.
+func (o Ownership) isWhole() bool {
 	hasMembers := func(set tree.Value) bool { return len(set.Fields()) > 0 }
-	return o.Ours() && !hasMembers(o.ours) && !slices.ContainsFunc(o.theirs, hasMembers)
+	return (o.Ours() || o.Theirs()) && !hasMembers(o.ours) && !slices.ContainsFunc(o.theirs, hasMembers)
 }
 
 // Field returns the ownership of a member.
@@ -89,7 +90,7 @@ func Presume(live, predicted tree.Value, manager string) tree.Value {
 
 func presume(live, predicted tree.Value, owner Ownership, layout Layout) tree.Value {
 	switch {
-	case owner.whollyOurs():
+	case owner.Ours() && owner.isWhole():
 		return live
 	case !owner.Ours():
 		return predicted
@@ -113,47 +114,5 @@ func presume(live, predicted tree.Value, owner Ownership, layout Layout) tree.Va
 		return tree.NewObject(fields)
 	default:
 		return live
-	}
-}
-
-// Yield returns the manifest less the parts that it should leave to other
-// managers: those under an ignored path that they have taken over, and that
-// have not changed since the previous manifest. Sending them would undo a
-// change that is meant to stay, or end in a conflict.
-func Yield(manifest, previous, live tree.Value, manager string, ignored []tree.Path) tree.Value {
-	if len(ignored) == 0 {
-		return manifest
-	}
-	kept, _ := yield(manifest, previous, OwnershipOf(live, manager), LayoutOf(live), nil, ignored)
-	return kept
-}
-
-func yield(declared, previous tree.Value, owner Ownership, layout Layout, path tree.Path, ignored []tree.Path) (tree.Value, bool) {
-	switch {
-	case !owner.Theirs():
-		return declared, true
-	case !owner.Ours() && path.Within(ignored) && declared.Equal(previous):
-		return tree.Value{}, false
-	case declared.Kind() == tree.Object:
-		fields := tree.Fields{}
-		for name, field := range declared.Fields() {
-			if slices.Contains(layout.Keys, name) {
-				fields[name] = field
-			} else if kept, ok := yield(field, previous.Get(name), owner.Field(name), layout.Field(name), path.Field(name), ignored); ok {
-				fields[name] = kept
-			}
-		}
-		return tree.NewObject(fields), true
-	case declared.Kind() == tree.List:
-		partners := layout.Partners(declared.Items(), previous.Items())
-		var items []tree.Value
-		for i, item := range declared.Items() {
-			if kept, ok := yield(item, previous.Item(partners[i]), owner.item(item), layout, path.Index(i), ignored); ok {
-				items = append(items, kept)
-			}
-		}
-		return tree.NewList(items...), true
-	default:
-		return declared, true
 	}
 }
