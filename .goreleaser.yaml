@@ -16,7 +16,7 @@ builds:
     main: ./cmd/asplanned
     binary: asplanned
     env: [CGO_ENABLED=0]
-    flags: [-trimpath, -buildvcs=false]
+    flags: [-trimpath, -buildvcs=false, -gcflags=all=-dwarf=false]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: &targets [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
@@ -25,7 +25,7 @@ builds:
     main: ./cmd/terraform-provider-asplanned
     binary: terraform-provider-asplanned
     env: [CGO_ENABLED=0]
-    flags: [-trimpath, -buildvcs=false]
+    flags: [-trimpath, -buildvcs=false, -gcflags=all=-dwarf=false]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: *targets

@@ -7,13 +7,14 @@ $(error Go is missing: install $(GO_VERSION) or later from https://go.dev/dl)
 endif
 
 # Everything but the race tests is compiled as it is shipped, so that builds,
-# linters and packages share one set of compiled dependencies.
+# linters and packages share one set of compiled dependencies. No program keeps
+# its debug information, and compiling it takes time.
 export CGO_ENABLED := 0
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 FETCH := go run ./internal/testbed/cmd/fetch
-# Go's test cache does not see which CLI a run used.
-TEST := CGO_ENABLED=1 go test -race -count=1 -timeout 15m
+# Go's test cache does not see which CLI a run used, and `make lint` runs vet.
+TEST := CGO_ENABLED=1 go test -race -vet=off -count=1 -timeout 15m
 # The packages whose tests depend on the CLI.
 UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/... ./internal/adopt/...
 

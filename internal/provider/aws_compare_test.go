@@ -219,7 +219,7 @@ func peakMemory(t *testing.T, m *clitest.Module) (ofCLI, ofProvider float64) {
 
 func TestCompareAWSThousandRulesPlanInLinearTime(t *testing.T) {
 	model := liveModel(t)
-	providerSeconds := func(rules int) float64 {
+	providerSeconds := func(rules, plans int) float64 {
 		// The shell adds up the CPU time of each run of the provider.
 		dir := t.TempDir()
 		wrapper, log := filepath.Join(dir, "wrapper"), filepath.Join(dir, "times")
@@ -248,7 +248,7 @@ resource "aws_s3_bucket_lifecycle_configuration" "x" {
 		useOurs(m, model)
 		m.Apply()
 		var samples []float64
-		for range 3 {
+		for range plans {
 			if err := os.Remove(log); err != nil {
 				t.Fatal(err)
 			}
@@ -265,7 +265,8 @@ resource "aws_s3_bucket_lifecycle_configuration" "x" {
 		}
 		return medianOf(samples)
 	}
-	hundred, thousand := providerSeconds(100), providerSeconds(1000)
+	// One long plan is as steady as the median of three short ones.
+	hundred, thousand := providerSeconds(100, 3), providerSeconds(1000, 1)
 	t.Logf("the provider's CPU seconds in an empty plan: %.2f for 100 rules, %.2f for 1,000, ratio %.1f", hundred, thousand, thousand/hundred)
 	if thousand > 12*hundred {
 		t.Error("want a ratio of at most 12")

@@ -20,7 +20,7 @@ var startEnvironment = os.Environ()
 // BuildEnvironment is the environment in which Go compiles as it does for a
 // release, and so finds what it has compiled before.
 func BuildEnvironment() []string {
-	return slices.Concat(startEnvironment, []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false"})
+	return slices.Concat(startEnvironment, []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false -gcflags=all=-dwarf=false"})
 }
 
 // Go runs the go command and returns what it printed.
