@@ -68,7 +68,7 @@ type Options struct {
 	// 15 s, or 10 minutes with Disposable.
 	CallTimeout time.Duration
 	// Workers is the number of provider processes. The default is one for each core
-	// up to 8, or 1 with Disposable.
+	// up to 8. With Disposable it is 8, of which one works unless calls are slow.
 	Workers int
 	// Shard, such as "1/4", makes this one of several jobs that share the types.
 	Shard string

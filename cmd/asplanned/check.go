@@ -25,10 +25,10 @@ func newCheckCommand() *cobra.Command {
 		Long: `Plays Terraform's part against a provider, with generated lifecycles, and saves
 a minimal reproduction of each fault.
 
-PROVIDER is a binary, a Go package folder to build, or a name such as
-NAMESPACE/NAME or NAMESPACE/NAME@VERSION that is in .terraform, the plugin cache
-or a mirror. With EXAMPLES_DIR and no --resource, only the types in its .tf files
-are checked.
+PROVIDER is a binary, a release's .zip, a Go package folder to build, or a name
+such as NAMESPACE/NAME or NAMESPACE/NAME@VERSION that is in .terraform, the plugin
+cache or a mirror. With EXAMPLES_DIR and no --resource, only the types in its .tf
+files are checked.
 
 The provider runs as you: none of this is a sandbox.
 
