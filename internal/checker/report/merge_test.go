@@ -1,7 +1,10 @@
 package report
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -76,6 +79,16 @@ func TestOnlyResultsAreRead(t *testing.T) {
 	}
 	if r, err := Parse([]byte(wide)); err != nil || r.Seed != 7 {
 		t.Errorf("results from PowerShell: %v", err)
+	}
+}
+
+func TestAHugeFileIsRefusedByName(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "results.json")
+	if err := errors.Join(os.WriteFile(name, nil, 0o600), os.Truncate(name, largestFile+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadAll([]string{name}); err == nil || !strings.Contains(err.Error(), name+": it is larger than the limit of 64 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,11 +34,7 @@ func ReadAll(places []string) (reports []*Report, err error) {
 			return nil, err
 		}
 		for _, name := range names {
-			content, err := os.ReadFile(name)
-			if err != nil {
-				return nil, err
-			}
-			r, err := Parse(content)
+			r, err := read(name)
 			if err != nil {
 				return nil, fmt.Errorf("reading %s: %w", name, err)
 			}
@@ -47,6 +44,26 @@ func ReadAll(places []string) (reports []*Report, err error) {
 		}
 	}
 	return reports, nil
+}
+
+// largestFile is far above the results for every type of the largest provider.
+const largestFile = 64 << 20
+
+// read also takes a pipe, whose size is not known beforehand.
+func read(name string) (*Report, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, largestFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > largestFile {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB for results: give a file that a check wrote", largestFile>>20)
+	}
+	return Parse(content)
 }
 
 func filesIn(place string) (names []string, err error) {
