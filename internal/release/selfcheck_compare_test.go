@@ -1,0 +1,14 @@
+//go:build compare
+
+package release_test
+
+import "testing"
+
+func TestCompareOurProviderPassesALongCheckWithANewSeed(t *testing.T) {
+	for _, f := range families {
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			f.check(t, "--budget", "5m")
+		})
+	}
+}

@@ -1,0 +1,78 @@
+package release_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/testbed/awsmodel"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
+)
+
+// A family is checked with the examples and the settings in testdata/check/NAME.
+type family struct {
+	name      string
+	resources int
+	// start returns the family's own arguments and environment.
+	start func(*testing.T) (args, env []string)
+}
+
+var families = []family{
+	{"time", 4, func(*testing.T) (args, env []string) {
+		return []string{"--resource", "time_*", "--time-travel"}, nil
+	}},
+	{"kubernetes", 1, func(t *testing.T) (args, env []string) {
+		return []string{"--disposable"}, []string{"TF_VAR_kubeconfig=" + sharedCluster(t).Kubeconfig}
+	}},
+	{"aws", 2, func(t *testing.T) (args, env []string) {
+		model := awsmodel.Start(awsmodel.Options{AnyName: true})
+		t.Cleanup(model.Close)
+		return []string{"--disposable"}, []string{"TF_VAR_model=" + model.URL}
+	}},
+}
+
+// check runs both programs as they are shipped. Every finding, a warning too,
+// must be explained in the settings, and none may be an error.
+func (f family) check(t *testing.T, search ...string) {
+	t.Helper()
+	args, env := f.start(t)
+	cmd := exec.CommandContext(t.Context(), clitest.Build(t, "cmd/asplanned"), slices.Concat([]string{
+		"check", clitest.Build(t, cli.ProviderPackage), "testdata/check/" + f.name,
+		"--apply", "--format", "json", "--out", t.ArtifactDir(),
+	}, args, search)...)
+	var stderr strings.Builder
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &stderr
+	output, err := cmd.Output()
+	var result report.Report
+	if json.Unmarshal(output, &result) != nil {
+		t.Fatalf("%v\n%s", err, &stderr)
+	}
+	if err != nil || len(result.Resources) != f.resources || len(result.SkippedExamples)+len(result.Leftovers) > 0 {
+		t.Errorf("%v\n%s\n%s", err, &stderr, output)
+	}
+	for _, r := range result.Resources {
+		if t.Log(r.Resource, r.Summary()); r.Status != report.Passed || r.Lifecycles == 0 || r.RulesNotChecked[contract.Import] != "" {
+			t.Errorf("%s did not pass with a whole lifecycle and an import", r.Resource)
+		}
+	}
+	for _, finding := range result.Findings {
+		if !finding.Accepted || finding.Severity != "warning" {
+			t.Errorf("seed %d:\n%s", result.Seed, finding.Text())
+		}
+	}
+}
+
+func TestOurProviderPassesItsOwnChecker(t *testing.T) {
+	for _, f := range families {
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			f.check(t, "--seed", "1", "--scenarios", "40", "--budget", "5m", "--shrink-limit", "2s")
+		})
+	}
+}
