@@ -69,8 +69,7 @@ func TestTheExampleConverges(t *testing.T) {
 	const example = "../../../examples/resources/kubernetes_manifest/resource.tf"
 	s.Write("provider.tf", "")
 	s.Write("versions.tf", cli.Requiring("asplanned"))
-	s.Env = append(s.Env, "KUBE_CONFIG_PATH=kubeconfig")
-	s.configure(replaceAll(clitest.ReadFile(t, example), `"default"`, `"NS"`, `{ name = "web", namespace`, `{ name = "x", namespace`))
+	s.configure(replaceAll(clitest.ReadFile(t, example), "~/.kube/config", "kubeconfig", `"default"`, `"NS"`, `{ name = "web", namespace`, `{ name = "x", namespace`))
 	s.reportLater(deployments, `{"observedGeneration":1,"replicas":2,"updatedReplicas":2,"readyReplicas":2,"availableReplicas":2}`)
 	s.converge()
 }

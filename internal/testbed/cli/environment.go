@@ -17,6 +17,10 @@ func Environment(home string) []string {
 		"AWS_EC2_METADATA_DISABLED=true",
 		"AWS_ACCESS_KEY_ID=" + FakeAccessKey,
 		"AWS_SECRET_ACCESS_KEY=" + FakeSecretKey,
+		// Go sends all but loopback through the proxy, and nothing can listen on port 0.
+		// So a client that falls back to its default endpoint reaches no other host.
+		"HTTP_PROXY=http://127.0.0.1:0",
+		"HTTPS_PROXY=http://127.0.0.1:0",
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -30,8 +31,8 @@ var (
 func CLI() tools.Tool { return selected }
 
 // Main runs a package's tests in a home of their own, with fake credentials,
-// and with terraform-plugin-testing pointed at the selected CLI. It returns the
-// exit code.
+// and with PATH and terraform-plugin-testing pointed at the selected CLI. It
+// returns the exit code.
 func Main(m *testing.M) int {
 	var err error
 	if scratch, err = os.MkdirTemp("", "asplanned-test-"); err == nil {
@@ -82,6 +83,7 @@ func isolate() error {
 	}
 	for _, entry := range append(offline.Env,
 		tools.CacheVariable+"="+tools.CacheDir(),
+		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"TF_ACC_TERRAFORM_PATH="+binary,
 		"TF_ACC_PROVIDER_HOST="+release.Host,
 		"TF_ACC_PROVIDER_NAMESPACE="+release.Namespace,
