@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // A scope holds the names that exist only inside a block, such as each.
@@ -61,10 +62,32 @@ func (m *module) evaluate(expr hcl.Expression, local scope) (cty.Value, error) {
 	if diags.HasErrors() {
 		return cty.NilVal, describe(diags, variables)
 	}
+	if sizeOf(value) > hclfile.MaxBytes {
+		return cty.NilVal, fmt.Errorf("%s: the value is larger than the limit of %d MiB: give a smaller one", expr.Range(), hclfile.MaxBytes>>20)
+	}
 	if !value.IsWhollyKnown() {
 		return cty.NilVal, fmt.Errorf("%s: the value is known only after an apply", expr.Range())
 	}
 	return value, nil
+}
+
+// sizeOf estimates a value's bytes, and stops once they pass the limit. A few local
+// values that each use the one before twice would otherwise fill the memory.
+func sizeOf(value cty.Value) int {
+	const overhead = 16
+	size := overhead
+	switch value, _ = value.Unmark(); {
+	case value.IsNull() || !value.IsKnown():
+	case value.Type() == cty.String:
+		size += len(value.AsString())
+	case value.CanIterateElements():
+		for _, element := range value.Elements() {
+			if size += sizeOf(element); size > hclfile.MaxBytes {
+				break
+			}
+		}
+	}
+	return size
 }
 
 // describe leaves out the detail where it could quote a secret.

@@ -1,8 +1,11 @@
 package examples
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -84,7 +87,7 @@ func TestAnExampleThatCannotBeUsedIsReportedWithItsReason(t *testing.T) {
 	for body, want := range map[string]string{
 		`v = local.broken`:                 "local.broken refers to itself",
 		`v = a_thing.a.v`:                  "a_thing.a.v refers to itself",
-		`v = templatefile("self.tpl", {})`: "the template is recursive",
+		`v = templatefile("self.tpl", {})`: `"templatefile" failed: self.tpl is recursive`,
 		`v = var.unset`:                    "set TF_VAR_unset",
 		`v = other_thing.o.id`:             "it needs other_thing.o.id",
 		`v = data.a.b.c`:                   "it needs data.a.b",
@@ -146,6 +149,39 @@ func TestABackendIsRefusedInAnySyntaxEvenInABrokenFile(t *testing.T) {
 		}
 		if _, err := Load(file); err == nil || !strings.Contains(err.Error(), "configures a backend") {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestOneFileIsRefusedForABackendBesideIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct{ beside, want string }{
+		{`resource "a_thing" "b" {}`, "1 example"},
+		{"terraform {\nbackend \"s3\" {}\n}", "beside.tf configures a backend"},
+	} {
+		if err := errors.Join(os.WriteFile("main.tf", []byte(`resource "a_thing" "a" {}`), 0o600), os.WriteFile("beside.tf", []byte(c.beside), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		set, err := Load("main.tf")
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(len(set.Of(thing)), " example")
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestLocalValuesThatDoubleAreRefusedEarly(t *testing.T) {
+	for _, doubling := range []string{`"${%[1]s}${%[1]s}"`, `[%[1]s, %[1]s]`} {
+		content := "resource \"a_thing\" \"a\" { v = local.l8 }\nlocals {\nl0 = format(\"%99999d\", 1)\n"
+		for i := range 8 {
+			content += fmt.Sprintf("l%d = %s\n", i+1, fmt.Sprintf(doubling, fmt.Sprint("local.l", i)))
+		}
+		set := load(t, map[string]string{"main.tf": content + "}"})
+		if found := set.Of(thing); len(found) > 0 || !regexp.MustCompile(`main.tf:10,.*larger than the limit of 8 MiB`).MatchString(set.Skipped[0].Reason) {
+			t.Errorf("%s: skipped %v", doubling, set.Skipped)
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -212,9 +213,8 @@ func (m *module) functions(depth int) map[string]function.Function {
 }
 
 func (m *module) render(file string, variables map[string]cty.Value, depth int) (cty.Value, error) {
-	const deepest = 3
-	if depth > deepest {
-		return cty.NilVal, errors.New("the template is recursive")
+	if depth > deepestTemplate {
+		return cty.NilVal, recursionError(filepath.Base(file))
 	}
 	content, err := readFile(file)
 	if err != nil {
@@ -225,8 +225,23 @@ func (m *module) render(file string, variables map[string]cty.Value, depth int) 
 		return cty.NilVal, diags
 	}
 	value, diags := template.Value(&hcl.EvalContext{Variables: variables, Functions: m.functions(depth)})
-	if diags.HasErrors() {
-		return cty.NilVal, diags[0]
+	if !diags.HasErrors() {
+		return value, nil
 	}
-	return value, nil
+	// Each level would repeat the message of the one inside it.
+	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diags[0]); ok {
+		if recursion, ok := errors.AsType[recursionError](call.FunctionCallError()); ok {
+			return cty.NilVal, recursion
+		}
+	}
+	return cty.NilVal, diags[0]
 }
+
+// A recursionError names a template that is rendered within too many others.
+type recursionError string
+
+func (e recursionError) Error() string {
+	return fmt.Sprintf("%s is recursive, or lies within more than %d other templates", string(e), deepestTemplate-1)
+}
+
+const deepestTemplate = 3

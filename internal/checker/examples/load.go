@@ -63,20 +63,26 @@ func Load(root string) (*Set, error) {
 	}
 	set := &Set{}
 	if info.IsDir() {
-		err = set.loadDir(root)
-	} else {
-		err = set.loadFiles(filepath.Dir(root), []string{filepath.Base(root)})
+		return set, set.loadDir(root)
 	}
-	return set, err
+	// The files beside it give no examples, but may show that it is live.
+	dir := filepath.Dir(root)
+	files, _, err := list(dir)
+	if err == nil {
+		err = new(Set).loadFiles(dir, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return set, set.parseModule(dir, []string{filepath.Base(root)})
 }
 
-// loadDir follows no link to a folder, so a loop of links does no harm.
-func (s *Set) loadDir(dir string) error {
+// list takes no link for a folder, so a loop of links does no harm.
+func list(dir string) (files, dirs []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return fmt.Errorf("reading the examples: %w", err)
+		return nil, nil, fmt.Errorf("reading the examples: %w", err)
 	}
-	var files, dirs []string
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case strings.HasPrefix(name, "."):
@@ -85,6 +91,14 @@ func (s *Set) loadDir(dir string) error {
 		case !exists(filepath.Join(dir, name, scenario.FileName)): // a finding is no example
 			dirs = append(dirs, filepath.Join(dir, name))
 		}
+	}
+	return files, dirs, nil
+}
+
+func (s *Set) loadDir(dir string) error {
+	files, dirs, err := list(dir)
+	if err != nil {
+		return err
 	}
 	if err := s.loadFiles(dir, files); err != nil {
 		return err
