@@ -50,6 +50,7 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	}
 	addTargetFlags(cmd, &options.Target)
 	flags := cmd.Flags()
+	flags.StringVar(&options.From, "from", "", "also check that states written by `OLD_PROVIDER` open and plan no change")
 	flags.BoolVar(&options.TimeTravel, "time-travel", false, "add steps in which the provider's clock jumps (Linux on amd64)")
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
@@ -75,7 +76,6 @@ func addTargetFlags(cmd *cobra.Command, target *checker.Target) {
 	cmd.Flags().BoolVar(&target.Disposable, "disposable", false,
 		"give the provider your environment and the examples' provider block. This is your word\n"+
 			"that the target may be damaged: a create may overwrite an object that exists")
-	cmd.Flags().StringVar(&target.From, "from", "", "also check that states written by `OLD_PROVIDER` open and plan no change")
 	addCallTimeoutFlag(cmd, target)
 }
 
@@ -99,13 +99,23 @@ func check(cmd *cobra.Command, options checker.Options, format string) error {
 	options.Progress = meter.Update
 	result, err := checker.Run(cmd.Context(), options)
 	meter.Clear()
-	if result != nil {
-		err = errors.Join(err, render(cmd.OutOrStdout(), result))
-	}
-	if err != nil {
+	if err := show(cmd, render, result, err); err != nil {
 		return err
 	}
 	return exitFor(result)
+}
+
+// show prints what a run has to report, even beside an error, since that may list
+// objects that were left behind. It returns why the command could not finish, or nil.
+func show(cmd *cobra.Command, render report.Format, result *report.Report, err error) error {
+	switch {
+	case result != nil:
+		return errors.Join(err, render(cmd.OutOrStdout(), result))
+	case cmd.Context().Err() != nil:
+		return errInterrupted // whatever failed did so because it was cut short
+	default:
+		return err
+	}
 }
 
 // exitFor returns the error that gives a report its exit code.

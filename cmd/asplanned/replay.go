@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -25,16 +24,14 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	}
 	addTargetFlags(cmd, &target)
 	cmd.Flags().StringVar(&target.Provider, "provider", "", "play on this `PROVIDER` in place of the one that was checked")
+	cmd.Flags().StringVar(&target.From, "from", "", "for an upgrade finding, start on `OLD_PROVIDER` in place of the one that the check used")
 	return cmd
 }
 
 func replay(cmd *cobra.Command, dir string, target checker.Target) error {
 	out := cmd.OutOrStdout()
 	result, rejection, err := checker.Replay(cmd.Context(), dir, target)
-	if result != nil {
-		err = errors.Join(err, report.FindingsText(out, result))
-	}
-	switch {
+	switch err = show(cmd, report.FindingsText, result, err); {
 	case err != nil:
 		return err
 	case result.Count(contract.Error) > 0:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -24,11 +23,10 @@ Exit codes: 0 nothing is left, 1 something may be left, 2 could not run.`,
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, deleted, err := checker.Sweep(cmd.Context(), args[0], target)
-			if result == nil {
-				return err
+			if result != nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Objects deleted: %d.\n", deleted)
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Objects deleted: %d.\n", deleted)
-			if err = errors.Join(err, report.FindingsText(cmd.OutOrStdout(), result)); err == nil && len(result.Leftovers) > 0 {
+			if err = show(cmd, report.FindingsText, result, err); err == nil && len(result.Leftovers) > 0 {
 				return errFound
 			}
 			return err

@@ -29,6 +29,8 @@ const (
 	DefaultDisposableCallTimeout = 10 * time.Minute
 )
 
+const mostWorkers = 256
+
 // A Target is a provider, and what may be done with it.
 type Target struct {
 	// Provider is a binary, a Go package folder or a name.
@@ -86,6 +88,8 @@ func (o Options) withDefaults() (Options, error) {
 	switch {
 	case o.Budget < 0 || o.ShrinkLimit < 0 || o.CallTimeout < 0 || o.Workers < 0 || o.Scenarios < 0:
 		return o, errors.New("times and counts cannot be negative")
+	case o.Workers > mostWorkers:
+		return o, fmt.Errorf("each worker is a provider process, so --workers can be at most %d", mostWorkers)
 	case slices.ContainsFunc(o.Env, func(entry string) bool { return strings.Index(entry, "=") < 1 }):
 		return o, errors.New("each entry of Env must have the form NAME=VALUE")
 	case o.Disposable && o.Examples == "" && len(o.Resources) == 0:

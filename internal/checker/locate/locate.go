@@ -52,9 +52,12 @@ func exeSuffix() string {
 // unpacks or builds into scratch, or a name. It looks for a name in the
 // .terraform of each project folder first.
 func Find(ctx context.Context, argument, scratch string, projects ...string) (Provider, error) {
+	const forms = "give a provider's binary, its Go package folder, or a name such as NAMESPACE/NAME"
 	info, err := os.Stat(argument)
 	name := nameSyntax.FindStringSubmatch(strings.ToLower(argument))
 	switch {
+	case argument == "":
+		return Provider{}, errors.New("PROVIDER is empty: " + forms)
 	case err == nil && !info.IsDir():
 		return fromFile(argument, scratch)
 	case err == nil && (name == nil || holdsGo(argument)):
@@ -62,7 +65,7 @@ func Find(ctx context.Context, argument, scratch string, projects ...string) (Pr
 	case name != nil:
 		return findByName(argument, name, projects, scratch)
 	case errors.Is(err, fs.ErrNotExist):
-		return Provider{}, fmt.Errorf("%s does not exist: give a provider's binary, its Go package folder, or a name such as NAMESPACE/NAME", argument)
+		return Provider{}, fmt.Errorf("%s does not exist: %s", argument, forms)
 	default:
 		return Provider{}, err
 	}
