@@ -14,8 +14,7 @@ func kubernetesFamily() family {
 		blocks:    map[string]schema.Block{kube.BlockName: kube.Block()},
 		configure: connection.Configure,
 		wrap: func(next tfprotov6.ProviderServer) tfprotov6.ProviderServer {
-			// The framework's server is a full one, and every wrapper must stay so.
-			return manifest.AddTo(next.(manifest.FullServer), connection)
+			return manifest.AddTo(next, connection)
 		},
 	}
 }

@@ -59,22 +59,31 @@ func (i instance) withTakenValues(live tree.Value) tree.Value {
 	return i.shownManifest(i.manifest(), live, args)
 }
 
-// sparing returns the manifest that an update applies: the planned one, but with
-// the values that others have set since the plan, and their paths. The plan did
-// not show those being overwritten, and they may be under ignore_changes, which a
-// provider is not told.
-func (i instance) sparing(planned, live tree.Value) (tree.Value, []tree.Path) {
-	return drift.LayoutOf(live).Spare(planned, i.manifest(), i.withTakenValues(live))
+// A revision is what a write makes of the planned manifest.
+type revision struct {
+	// manifest is what is applied, and declared what later drift is told from.
+	manifest, declared tree.Value
+	// spared are the paths at which both keep a change that the plan did not see.
+	spared []tree.Path
 }
 
-// applied returns the instance after a manifest was written. answer is the
+// revise returns the planned manifest with the values that others have set since
+// the plan. The plan did not show those being overwritten, and they may be under
+// ignore_changes, which a provider is not told.
+func (i instance) revise(planned, live tree.Value) revision {
+	planned, spared := drift.LayoutOf(live).Spare(planned, i.manifest(), i.withTakenValues(live))
+	meant, declared := drift.Update{Planned: planned, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
+	return revision{meant, declared, spared}
+}
+
+// applied returns the instance after a revision was written. answer is the
 // server's reply, and latest is the object once any waiting was over.
-func applied(prior instance, planned, manifest, answer, latest tree.Value) instance {
-	m := remember(manifest, answer, argumentsOf(planned).manager)
+func applied(prior instance, planned tree.Value, written revision, answer, latest tree.Value) instance {
+	m := remember(written.manifest, answer, argumentsOf(planned).manager)
 	shown := visible(latest)
 	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, m.Baseline.Layout)
 	m.Unplanned = slices.DeleteFunc(shown.Names(), object.Has)
-	return instance{planned.With("object", object), manifest, m}
+	return instance{planned.With("object", object), written.declared, m}
 }
 
 func uidOf(object tree.Value) string { return object.Get("metadata", "uid").Text() }

@@ -16,20 +16,19 @@ const lastLookTimeout = 3 * time.Second
 // A write is one create or update, over all of its attempts.
 type write struct {
 	*resource
-	ref      kube.Ref
-	manifest tree.Value
-	args     arguments
+	ref  kube.Ref
+	args arguments
+	revision
 
 	endpoint kube.Endpoint
 	answer   tree.Value
-	// spared are the paths at which manifest keeps a change that the plan did not see.
-	spared []tree.Path
 	// touched says that some attempt has, or may have, changed the server.
 	touched bool
 }
 
 func (r *resource) newWrite(planned tree.Value) *write {
-	return &write{resource: r, ref: refOf(planned), manifest: planned.Get("manifest"), args: argumentsOf(planned)}
+	manifest := planned.Get("manifest")
+	return &write{resource: r, ref: refOf(planned), args: argumentsOf(planned), revision: revision{manifest: manifest, declared: manifest}}
 }
 
 // apply sends a body, and returns what was sent in the end.
@@ -63,7 +62,7 @@ func (r *resource) create(ctx context.Context, planned tree.Value) (instance, di
 		return instance{}, writeFailure(w.ref, err)
 	}
 	latest, diags := await(ctx, w.endpoint, w.answer, w.args.wait, "create")
-	return applied(instance{}, planned, w.manifest, w.answer, latest), diags
+	return applied(instance{}, planned, w.revision, w.answer, latest), diags
 }
 
 func (w *write) tryToCreate(ctx context.Context) error {

@@ -259,3 +259,24 @@ func TestARemovedItemDoesNotPassItsIgnoreChangesToTheNext(t *testing.T) {
 	s.converge()
 	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.env", "[map[name:A value:A] map[name:C value:C]]")
 }
+
+func TestAnIgnoredValueThatACollectionCannotHoldSurvivesUpdates(t *testing.T) {
+	s := newSite(t)
+	declare := func(host, lifecycle string) {
+		s.declare("Issuer", `spec = { rules = tolist([{ host = "`+host+`", port = "80", from = tolist([{ net = "a" }]) }]) }`, force, lifecycle)
+	}
+	const ignoring = "lifecycle { ignore_changes = [manifest.spec.rules[0].port, manifest.spec.rules[0].from] }"
+	declare("a", ignoring)
+	s.Apply()
+	s.patch(issuers+"/x", `{"spec":{"rules":[{"host":"a","port":81,"from":[{"net":"a"},{"pod":"b"}]}]}}`)
+	for _, host := range []string{"b", "c"} {
+		declare(host, ignoring)
+		s.Apply()
+		want := `[{"from":[{"net":"a"},{"pod":"b"}],"host":"` + host + `","port":81}]`
+		if got := jsonOf(t, cluster.At(s.get(issuers+"/x"), "spec.rules")); got != want {
+			t.Fatalf("the server has %s, want %s", got, want)
+		}
+	}
+	declare("c", "")
+	s.expectDiff(`"81" -> "80"`, `net = "a"`)
+}

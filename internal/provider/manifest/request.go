@@ -41,8 +41,8 @@ func onlyIfNew(body tree.Value) tree.Value {
 }
 
 // onlyIfSame makes an apply fail, rather than create the object again, if live
-// has been deleted meanwhile. A request that depends on live's values also fails
-// if those have changed.
+// has been deleted meanwhile. A request that may carry a Secret's live values also
+// fails if those have changed.
 func onlyIfSame(body, manifest, live tree.Value) tree.Value {
 	if isSecret(manifest) && hasMask(manifest) {
 		body = withMetadata(body, "resourceVersion", live.Get("metadata", "resourceVersion"))

@@ -78,8 +78,7 @@ func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, plan
 	if was := argumentsOf(prior.state).manager; !renamedManager(live, was, args.manager).IsNull() {
 		args.manager = was
 	}
-	manifest, _ := prior.sparing(planned.Get("manifest"), live)
-	body := requestFor(manifest, prior.declared, live, args)
+	body := requestFor(prior.revise(planned.Get("manifest"), live).manifest, prior.declared, live, args)
 	_, sent, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: args.force, DryRun: true})
 	return classify(ctx, endpoint, sent, err)
 }

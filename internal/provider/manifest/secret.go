@@ -154,13 +154,13 @@ func maskDrift(shown, live tree.Value, rewritten []string, args arguments) tree.
 	return shown
 }
 
-// maskRemoved masks the values of a prior manifest that the planned one lacks.
-// Terraform gives a failed update's result the plan's sensitive marks, so these
-// would lose theirs.
-func maskRemoved(prior, planned tree.Value) tree.Value {
+// maskOutgoing masks the values of a prior manifest that the planned one changes
+// or lacks. Terraform gives a failed update's result the plan's sensitive marks, so
+// these could lose theirs.
+func maskOutgoing(prior, planned tree.Value) tree.Value {
 	for _, name := range secretSections {
-		for key := range prior.Get(name).Fields() {
-			if !planned.Get(name).Has(key) {
+		for key, value := range prior.Get(name).Fields() {
+			if !value.IsNull() && !value.Equal(planned.Get(name, key)) {
 				prior = prior.With(name, prior.Get(name).With(key, tree.NewString(mask)))
 			}
 		}

@@ -83,11 +83,11 @@ func TestTheServersWordsAboutASecretAreWithheld(t *testing.T) {
 	}
 }
 
-func TestAFailedUpdateOfASecretDoesNotUnmaskAnOldKey(t *testing.T) {
+func TestAFailedUpdateOfASecretDoesNotUnmaskAnOldValue(t *testing.T) {
 	s := newSite(t)
-	s.declare("Secret", `stringData = { old = sensitive("canary") }`)
+	s.declare("Secret", `stringData = { old = sensitive("canary"), kept = sensitive("canary") }`)
 	s.Apply()
-	s.declare("Secret", `stringData = { new = sensitive("canary") }`, `wait { fields = { "data.new" = "never" } }`, `timeouts { update = "1500ms" }`)
+	s.declare("Secret", `stringData = { new = sensitive("canary"), kept = "public" }`, `wait { fields = { "data.new" = "never" } }`, `timeouts { update = "1500ms" }`)
 	for _, result := range []cli.Result{s.failToApply(), s.ExpectPlan(updateX).Result} {
 		expectNoText(t, result, "canary", encoded("canary"))
 	}
@@ -116,6 +116,6 @@ func TestAValueRotatedAfterAFailedUpdateSurvivesTheNext(t *testing.T) {
 	s.ExpectEmptyPlan()
 	s.patch(secrets+"/x", `{"stringData":{"password":"rotated"}}`)
 	declare("b", "")
-	clitest.ExpectText(t, s.converge(), `"a" -> "b"`)
+	clitest.ExpectText(t, s.converge(), `"(changed outside Terraform)" -> "b"`)
 	s.expectLive(secrets+"/x", "data.password", encoded("rotated"))
 }

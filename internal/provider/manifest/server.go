@@ -15,22 +15,13 @@ import (
 	"terraform.local/asplanned/internal/provider/kube"
 )
 
-// A FullServer has the optional parts of the protocol too, as the framework's
-// server does. Embedding less would hide them from Terraform.
-type FullServer interface {
-	tfprotov6.ProviderServer
-	tfprotov6.ListResourceServer
-	tfprotov6.ActionServer
-	tfprotov6.StateStoreServer
-}
-
 // AddTo returns a server that has this resource and passes every other request on.
-func AddTo(next FullServer, connection *kube.Connection) FullServer {
-	return &server{FullServer: next, resource: resource{connection: connection}}
+func AddTo(next tfprotov6.ProviderServer, connection *kube.Connection) tfprotov6.ProviderServer {
+	return &server{ProviderServer: next, resource: resource{connection: connection}}
 }
 
 type server struct {
-	FullServer
+	tfprotov6.ProviderServer
 	resource resource
 }
 
@@ -41,7 +32,7 @@ type resource struct {
 }
 
 func (s *server) GetMetadata(ctx context.Context, req *tfprotov6.GetMetadataRequest) (*tfprotov6.GetMetadataResponse, error) {
-	resp, err := s.FullServer.GetMetadata(ctx, req)
+	resp, err := s.ProviderServer.GetMetadata(ctx, req)
 	if err == nil {
 		resp.Resources = append(resp.Resources, tfprotov6.ResourceMetadata{TypeName: TypeName})
 	}
@@ -49,7 +40,7 @@ func (s *server) GetMetadata(ctx context.Context, req *tfprotov6.GetMetadataRequ
 }
 
 func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
-	resp, err := s.FullServer.GetProviderSchema(ctx, req)
+	resp, err := s.ProviderServer.GetProviderSchema(ctx, req)
 	if err == nil && resp.ResourceSchemas != nil {
 		resp.ResourceSchemas[TypeName] = resourceSchema()
 	}
@@ -57,7 +48,7 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvid
 }
 
 func (s *server) GetResourceIdentitySchemas(ctx context.Context, req *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
-	resp, err := s.FullServer.GetResourceIdentitySchemas(ctx, req)
+	resp, err := s.ProviderServer.GetResourceIdentitySchemas(ctx, req)
 	if err == nil && resp.IdentitySchemas != nil {
 		resp.IdentitySchemas[TypeName] = identitySchema()
 	}
@@ -66,7 +57,7 @@ func (s *server) GetResourceIdentitySchemas(ctx context.Context, req *tfprotov6.
 
 func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.ValidateResourceConfig(ctx, req)
+		return s.ProviderServer.ValidateResourceConfig(ctx, req)
 	}
 	var c codec
 	config := c.decode(req.Config)
@@ -78,7 +69,7 @@ func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 
 func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.UpgradeResourceState(ctx, req)
+		return s.ProviderServer.UpgradeResourceState(ctx, req)
 	}
 	var c codec
 	state := c.encode(c.open(req.RawState, req.Version))
@@ -87,7 +78,7 @@ func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgrad
 
 func (s *server) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.UpgradeResourceIdentity(ctx, req)
+		return s.ProviderServer.UpgradeResourceIdentity(ctx, req)
 	}
 	var c codec
 	identity := c.encodeIdentity(c.openIdentity(req.RawIdentity))
@@ -98,7 +89,7 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, req *tfprotov6.Upg
 // state of the same type as it does any other.
 func (s *server) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
 	if req.TargetTypeName != TypeName {
-		return s.FullServer.MoveResourceState(ctx, req)
+		return s.ProviderServer.MoveResourceState(ctx, req)
 	}
 	return &tfprotov6.MoveResourceStateResponse{Diagnostics: failure("Cannot move between resource types",
 		"A %s cannot become a %s. Use a removed block and an import block.", req.SourceTypeName, TypeName)}, nil
@@ -106,7 +97,7 @@ func (s *server) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResou
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.ReadResource(ctx, req)
+		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	var c codec
 	prior := c.decodeInstance(req.CurrentState, req.Private)
@@ -123,7 +114,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.PlanResourceChange(ctx, req)
+		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
 	resp := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState, PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity}
 	if isPlainNoOp(req) {
@@ -156,7 +147,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.ApplyResourceChange(ctx, req)
+		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	var c codec
 	// The plan has ignore_changes applied, and req.Config has not.
@@ -183,7 +174,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
 	if req.TypeName != TypeName {
-		return s.FullServer.ImportResourceState(ctx, req)
+		return s.ProviderServer.ImportResourceState(ctx, req)
 	}
 	var c codec
 	var ref kube.Ref

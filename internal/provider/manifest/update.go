@@ -34,7 +34,7 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	}
 	switch {
 	case diags == nil:
-		return applied(prior, planned, w.manifest, w.answer, latest), changedSincePlan(w.ref, w.spared)
+		return applied(prior, planned, w.revision, w.answer, latest), changedSincePlan(w.ref, w.spared)
 	case w.touched:
 		return unsettled(prior, w.manifest), diags
 	default:
@@ -47,7 +47,7 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 func unsettled(prior instance, attempted tree.Value) instance {
 	prior.Unsettled = true
 	if isSecret(prior.manifest()) {
-		prior.state = prior.state.With("manifest", maskRemoved(prior.manifest(), attempted))
+		prior.state = prior.state.With("manifest", maskOutgoing(prior.manifest(), attempted))
 	}
 	return prior
 }
@@ -78,7 +78,7 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 	if prior.UID != "" && prior.UID != uidOf(live) {
 		return errReplaced
 	}
-	w.manifest, w.spared = prior.sparing(planned, live)
+	w.revision = prior.revise(planned, live)
 	// An import has no manager of ours to hand over from.
 	if !prior.manifest().IsNull() {
 		if live, err = w.merge(ctx, live, renamedManager(live, argumentsOf(prior.state).manager, w.args.manager)); err != nil {

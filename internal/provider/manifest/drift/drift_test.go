@@ -121,6 +121,22 @@ func TestYieldLeavesOutOnlyIgnoredUnchangedFieldsOfOthers(t *testing.T) {
 	}
 }
 
+func TestOnlyAStandInGivesWayToTheLiveValue(t *testing.T) {
+	meant, declared := drift.Update{
+		Declared: parse(t, `{kept: "1", unshown: [a], grown: ["1"], late: "1", removed: a, dropped: a, unset: null, respelt: "1", retyped: 1}`),
+		Seen:     parse(t, `{kept: "2", unshown: null, grown: ["1", "2"], late: "1", removed: null, dropped: a, unset: null, respelt: "1", retyped: 1}`),
+		Planned:  parse(t, `{kept: "2", unshown: null, grown: ["1", "2"], late: "2", removed: null, dropped: null, unset: null, respelt: "1", retyped: "1"}`),
+		Spared:   []tree.Path{{"late"}},
+	}.WithoutStandIns(parse(t, `{kept: 2, unshown: [{b: c}], grown: ["1", 2], late: 2, dropped: a, unset: a, respelt: 1, retyped: 1}`))
+	const rest = `removed: null, dropped: null, unset: null, respelt: "1", retyped: "1"}`
+	if want := parse(t, `{kept: 2, unshown: [{b: c}], grown: ["1", 2], late: 2, `+rest); !meant.Equal(want) {
+		t.Errorf("means %s, want %s", meant, want)
+	}
+	if want := parse(t, `{kept: "1", unshown: [a], grown: ["1"], late: "1", `+rest); !declared.Equal(want) {
+		t.Errorf("declares %s, want %s", declared, want)
+	}
+}
+
 // A maker draws JSON whose strings all differ. A declared one starts with d, also
 // once respelt. A list under the name k is keyed by id.
 type maker struct {
