@@ -148,6 +148,18 @@ func TestACreateThatEndsInAServerErrorIsRecorded(t *testing.T) {
 	b.ExpectResources(scheduleX, lifecycleX)
 }
 
+func TestACreateIsRecordedIfAnyAttemptMayHaveArrived(t *testing.T) {
+	t.Parallel()
+	b := awstest.New(t, awsmodel.Options{})
+	for _, operation := range []string{awsmodel.PutAction, awsmodel.PutLifecycle} {
+		b.Model.Inject(awsmodel.Fault{Operation: operation, Times: 1, Status: 504, Code: "GatewayTimeout", TakesEffect: true})
+		b.Model.Inject(awsmodel.Fault{Operation: operation, Status: 403, Code: "AccessDenied"})
+	}
+	b.Write("main.tf", bothResources(""))
+	b.FailApply("Access was denied")
+	b.ExpectResources(scheduleX, lifecycleX)
+}
+
 func TestAnAWSBlockThatIsUnknownAtPlanIsUsedOnlyOnceKnown(t *testing.T) {
 	t.Parallel()
 	b := awstest.New(t, awsmodel.Options{})

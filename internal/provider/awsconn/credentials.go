@@ -55,7 +55,7 @@ func orCommonEndpoint(base *string) *string {
 	if base != nil || strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
 		return base
 	}
-	return nilIfEmpty(os.Getenv("AWS_ENDPOINT_URL"))
+	return Optional(os.Getenv("AWS_ENDPOINT_URL"))
 }
 
 // credentials follows the block's roles from the first credentials to the last.
@@ -91,8 +91,8 @@ func (s *settings) credentials(ctx context.Context, loaded aws.Config) (aws.Cred
 func (r *role) assumed(client *sts.Client) aws.CredentialsProvider {
 	return stscreds.NewAssumeRoleProvider(client, r.arn, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName, o.Duration = r.sessionName, r.duration
-		o.Policy, o.PolicyARNs = nilIfEmpty(r.policy), r.managedPolicies()
-		o.ExternalID, o.SourceIdentity = nilIfEmpty(r.externalID), nilIfEmpty(r.sourceIdentity)
+		o.Policy, o.PolicyARNs = Optional(r.policy), r.managedPolicies()
+		o.ExternalID, o.SourceIdentity = Optional(r.externalID), Optional(r.sourceIdentity)
 		o.TransitiveTagKeys = r.transitiveTags
 		for _, key := range slices.Sorted(maps.Keys(r.tags)) {
 			o.Tags = append(o.Tags, ststypes.Tag{Key: &key, Value: new(r.tags[key])})
@@ -107,7 +107,7 @@ func (r *role) withWebIdentity(client *sts.Client) aws.CredentialsProvider {
 	}
 	return stscreds.NewWebIdentityRoleProvider(client, r.arn, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName, o.Duration = r.sessionName, r.duration
-		o.Policy, o.PolicyARNs = nilIfEmpty(r.policy), r.managedPolicies()
+		o.Policy, o.PolicyARNs = Optional(r.policy), r.managedPolicies()
 	})
 }
 
@@ -122,10 +122,3 @@ func (r *role) managedPolicies() []ststypes.PolicyDescriptorType {
 type literalToken string
 
 func (t literalToken) GetIdentityToken() ([]byte, error) { return []byte(t), nil }
-
-func nilIfEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}

@@ -78,16 +78,3 @@ func isUntrusted(err error) bool {
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	return unverified || errors.Is(err, http.ErrSchemeMismatch)
 }
-
-// MayHaveArrived reports whether a failed request could still have taken
-// effect, because it went out and neither a success nor a refusal came back.
-func MayHaveArrived(err error) bool {
-	switch Code(err) {
-	case "":
-		return !isUnreachable(err) && !isUntrusted(err)
-	case "ResourceContention", "SlowDown": // refusals, whatever their status
-		return false
-	}
-	failed, ok := errors.AsType[*smithyhttp.ResponseError](err)
-	return ok && failed.HTTPStatusCode() >= http.StatusInternalServerError
-}

@@ -64,3 +64,12 @@ func redirect(endpoint string, base **string, fips *aws.FIPSEndpointState, dualS
 		*fips, *dualStack = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled
 	}
 }
+
+// Optional returns a parameter of a request, which is left out if it is zero.
+func Optional[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}

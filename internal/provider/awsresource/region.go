@@ -1,5 +1,5 @@
 // Package awsresource holds what the AWS resources do alike: their region,
-// their identity, their import IDs and their private state.
+// their identity and their import IDs.
 package awsresource
 
 import (

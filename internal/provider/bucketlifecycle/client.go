@@ -32,7 +32,7 @@ type client struct {
 }
 
 func newClient(session awsconn.Session, resource tfvalue.Value) client {
-	return client{api: awsconn.S3(session), bucket: resource.Get("bucket").Text(), owner: unlessZero(resource.Get(ownerName).Text())}
+	return client{api: awsconn.S3(session), bucket: resource.Get("bucket").Text(), owner: awsconn.Optional(resource.Get(ownerName).Text())}
 }
 
 // An answer is what one read returned. It has no rules if the bucket has none,
@@ -98,9 +98,9 @@ func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSiz
 	}
 	var missing error
 	for attempt := 1; ; attempt++ {
-		_, err := c.api.PutBucketLifecycleConfiguration(ctx, input)
+		_, err := c.api.PutBucketLifecycleConfiguration(ctx, input, s3.WithAPIOptions(awsconn.WatchArrival))
 		if wantsMD5(err) {
-			_, err = c.api.PutBucketLifecycleConfiguration(ctx, input, s3.WithAPIOptions(smithyhttp.AddContentChecksumMiddleware))
+			_, err = c.api.PutBucketLifecycleConfiguration(ctx, input, s3.WithAPIOptions(awsconn.WatchArrival, smithyhttp.AddContentChecksumMiddleware))
 		}
 		if missing != nil && ctx.Err() != nil {
 			return missing

@@ -3,6 +3,8 @@ package bucketlifecycle
 import (
 	"slices"
 	"time"
+
+	"terraform.local/asplanned/internal/provider/private"
 )
 
 const (
@@ -11,6 +13,8 @@ const (
 	// versionsKept bounds memory.Replaced.
 	versionsKept = 8
 )
+
+const memoryKey private.Key[memory] = "asplanned_v1"
 
 // memory is the private state: what the attributes alone cannot tell.
 type memory struct {

@@ -80,7 +80,7 @@ func (c configuration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		Configured: asString(config.Get("region")), Prior: asString(prior.Get("region")),
 		Home: prior.Get("region").Text(), Exists: prior.IsSet() && len(resp.RequiresReplace) == 0,
 	}, resp)
-	planned := with(plan(config, prior, awsresource.Recall[memory](ctx, req.Private)), fields{"region": fromString(region)})
+	planned := with(plan(config, prior, memoryKey.Load(ctx, req.Private)), fields{"region": fromString(region)})
 	resp.Plan.Raw = planned.Value
 	// Terraform plans a replacement again, as a create. It is checked then.
 	if len(resp.RequiresReplace) == 0 && (!prior.IsSet() || !planned.Equal(prior.Value)) {
@@ -112,7 +112,7 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if !ok {
 		return
 	}
-	m := awsresource.Recall[memory](ctx, req.Private)
+	m := memoryKey.Load(ctx, req.Private)
 	live, err := newClient(session, state).observe(ctx, state, m, c.now())
 	if home := awsconn.BucketRegion(err); home != "" && home != session.Region && state.Get("region").Text() == "" {
 		// The state is older than `region`, and a refresh cannot see the configured one.
@@ -130,7 +130,7 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	default:
 		if len(m.Dropped) > 0 {
 			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
-			resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+			resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 		}
 		state, _ = refreshed(state, live.lifecycle, m)
 		resp.State.Raw = with(state, fields{"region": text(session.Region)}).Value

@@ -7,15 +7,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-)
 
-func unlessZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
+	"terraform.local/asplanned/internal/provider/awsconn"
+)
 
 // toAPI returns the smallest request that means l's rules.
 func (l lifecycle) toAPI() []types.LifecycleRule {
@@ -36,24 +30,24 @@ func (r rule) toAPI() types.LifecycleRule {
 	switch {
 	case r.expires():
 		e := r.expiration
-		sent.Expiration = &types.LifecycleExpiration{Date: unlessZero(e.date), Days: unlessZero(e.days), ExpiredObjectDeleteMarker: unlessZero(e.marker)}
+		sent.Expiration = &types.LifecycleExpiration{Date: awsconn.Optional(e.date), Days: awsconn.Optional(e.days), ExpiredObjectDeleteMarker: awsconn.Optional(e.marker)}
 	case !r.hasAction():
 		// S3 wants an action, and takes this one, which does nothing.
 		sent.Expiration = &types.LifecycleExpiration{ExpiredObjectDeleteMarker: new(false)}
 	}
 	for _, t := range r.transitions {
-		move := types.Transition{StorageClass: types.TransitionStorageClass(t.class), Date: unlessZero(t.date)}
+		move := types.Transition{StorageClass: types.TransitionStorageClass(t.class), Date: awsconn.Optional(t.date)}
 		if move.Date == nil {
 			move.Days = &t.days
 		}
 		sent.Transitions = append(sent.Transitions, move)
 	}
 	if e := r.noncurrentExpiration; e != nil {
-		sent.NoncurrentVersionExpiration = &types.NoncurrentVersionExpiration{NoncurrentDays: &e.days, NewerNoncurrentVersions: unlessZero(e.newer)}
+		sent.NoncurrentVersionExpiration = &types.NoncurrentVersionExpiration{NoncurrentDays: &e.days, NewerNoncurrentVersions: awsconn.Optional(e.newer)}
 	}
 	for _, t := range r.noncurrentTransitions {
 		sent.NoncurrentVersionTransitions = append(sent.NoncurrentVersionTransitions, types.NoncurrentVersionTransition{
-			StorageClass: types.TransitionStorageClass(t.class), NoncurrentDays: &t.days, NewerNoncurrentVersions: unlessZero(t.newer),
+			StorageClass: types.TransitionStorageClass(t.class), NoncurrentDays: &t.days, NewerNoncurrentVersions: awsconn.Optional(t.newer),
 		})
 	}
 	if r.abortDays != 0 {
@@ -67,7 +61,7 @@ func (f filter) toAPI() *types.LifecycleRuleFilter {
 	for _, key := range slices.Sorted(maps.Keys(f.tags)) {
 		tags = append(tags, types.Tag{Key: &key, Value: new(f.tags[key])})
 	}
-	prefix, below := unlessZero(f.prefix), unlessZero(f.below)
+	prefix, below := awsconn.Optional(f.prefix), awsconn.Optional(f.below)
 	switch {
 	case f.predicates() > 1:
 		return &types.LifecycleRuleFilter{And: &types.LifecycleRuleAndOperator{Prefix: prefix, Tags: tags, ObjectSizeGreaterThan: f.above, ObjectSizeLessThan: below}}

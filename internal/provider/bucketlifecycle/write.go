@@ -59,7 +59,7 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 		resp.State.Raw = planned.Value
 		awsresource.Identify(ctx, resp.Identity, session, names(planned))
 		resp.Diagnostics.Append(warnOfDrops(m.Dropped)...)
-		resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+		resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 	}
 }
 
@@ -93,7 +93,7 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	if !ok {
 		return
 	}
-	bucket, wanted, m := newClient(session, planned), lifecycleOf(planned), awsresource.Recall[memory](ctx, req.Private)
+	bucket, wanted, m := newClient(session, planned), lifecycleOf(planned), memoryKey.Load(ctx, req.Private)
 	before, err := bucket.observe(ctx, prior, m, c.now())
 	if err == nil && needsWrite(wanted, prior, before.lifecycle, m) {
 		m = m.replacing(before.lifecycle, c.now())
@@ -106,7 +106,7 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	}
 	resp.State.Raw = planned.Value
 	awsresource.Identify(ctx, resp.Identity, session, names(planned))
-	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 }
 
 // needsWrite is false for an update that only spells the same rules otherwise.

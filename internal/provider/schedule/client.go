@@ -78,11 +78,11 @@ func fromAPI(found types.ScheduledUpdateGroupAction) action {
 	return a
 }
 
-func unless[T comparable](value, unset T) *T {
-	if value == unset {
+func sizeToAPI(size int32) *int32 {
+	if size == leaveAlone {
 		return nil
 	}
-	return &value
+	return &size
 }
 
 // put leaves contention and throttling to the SDK's retries. It repeats
@@ -90,12 +90,12 @@ func unless[T comparable](value, unset T) *T {
 func (c client) put(ctx context.Context, a action) error {
 	input := &autoscaling.PutScheduledUpdateGroupActionInput{
 		AutoScalingGroupName: &c.group, ScheduledActionName: &c.name,
-		StartTime: unless(a.start, time.Time{}), EndTime: unless(a.end, time.Time{}),
-		Recurrence: unless(a.recurrence, ""), TimeZone: unless(a.zone, ""),
-		MinSize: unless(a.sizes[0], leaveAlone), DesiredCapacity: unless(a.sizes[1], leaveAlone), MaxSize: unless(a.sizes[2], leaveAlone),
+		StartTime: awsconn.Optional(a.start), EndTime: awsconn.Optional(a.end),
+		Recurrence: awsconn.Optional(a.recurrence), TimeZone: awsconn.Optional(a.zone),
+		MinSize: sizeToAPI(a.sizes[0]), DesiredCapacity: sizeToAPI(a.sizes[1]), MaxSize: sizeToAPI(a.sizes[2]),
 	}
 	for attempt := 1; ; attempt++ {
-		_, err := c.api.PutScheduledUpdateGroupAction(ctx, input)
+		_, err := c.api.PutScheduledUpdateGroupAction(ctx, input, autoscaling.WithAPIOptions(awsconn.WatchArrival))
 		if _, taken := errors.AsType[*types.AlreadyExistsFault](err); !taken {
 			return err
 		}

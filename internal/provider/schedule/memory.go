@@ -5,7 +5,11 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform.local/asplanned/internal/provider/private"
 )
+
+const memoryKey private.Key[memory] = "asplanned_v1"
 
 // memory is the private state: what the attributes alone cannot tell.
 type memory struct {

@@ -72,7 +72,7 @@ func (s schedule) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		Configured: c.config.Region, Prior: c.prior.Region, Home: c.prior.home(), Exists: exists && len(resp.RequiresReplace) == 0,
 	}, resp)
 	if exists && len(resp.RequiresReplace) == 0 {
-		c.memory = awsresource.Recall[memory](ctx, req.Private)
+		c.memory = memoryKey.Load(ctx, req.Private)
 		c.planned = planUpdate(c.config, c.prior, c.memory)
 	} else {
 		c.planned = planCreate(c.config)
@@ -120,7 +120,7 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	if !ok {
 		return
 	}
-	m := awsresource.Recall[memory](ctx, req.Private)
+	m := memoryKey.Load(ctx, req.Private)
 	live, err := newClient(session, &state).read(ctx)
 	gone := errors.Is(err, errNotFound)
 	if gone || err == nil {
@@ -140,7 +140,7 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	}
 	state.Region = types.StringValue(session.Region)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
-	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 }
 
 func (s schedule) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

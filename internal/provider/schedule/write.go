@@ -32,7 +32,7 @@ func (s schedule) Create(ctx context.Context, req resource.CreateRequest, resp *
 	}
 	awsresource.Identify(ctx, resp.Identity, session, planned.names())
 	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
-	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 }
 
 func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -51,7 +51,7 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		return
 	}
 	now, live := s.now(), prior.action()
-	before := awsresource.Recall[memory](ctx, req.Private)
+	before := memoryKey.Load(ctx, req.Private)
 	m := before.afterApply(&config, &planned, now)
 	if wanted := planned.action(); wanted.isPast(now) || (before.Finished && wanted.hasNoRunsLeft(now)) {
 		m.Finished = true
@@ -66,7 +66,7 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	}
 	awsresource.Identify(ctx, resp.Identity, session, planned.names())
 	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
-	resp.Diagnostics.Append(awsresource.Remember(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
 }
 
 // write sends a plan and reads it back. written is true if the server may have

@@ -49,7 +49,7 @@ func FuzzPrivateState(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		notes := decodeNotes(stored).observe(window{fuzzNow, fuzzNow.AddDate(0, 0, 1)}, fuzzNow)
+		notes := notesKey.Decode(stored).observe(window{fuzzNow, fuzzNow.AddDate(0, 0, 1)}, fuzzNow)
 		if _, due := dueRotation(prior, prior, notes); due {
 			t.Errorf("%q makes a rotation due", stored)
 		}

@@ -37,12 +37,12 @@ func (r *rotating) Read(ctx context.Context, req resource.ReadRequest, resp *res
 	if unreadable.HasError() {
 		return
 	}
-	notes := loadNotes(ctx, req.Private, &resp.Diagnostics).observe(stored, r.now())
+	notes := notesKey.Load(ctx, req.Private).observe(stored, r.now())
 	resp.Diagnostics.Append(notes.save(ctx, resp.Private)...)
 }
 
 func (r *rotating) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	notes := loadNotes(ctx, req.Private, &resp.Diagnostics)
+	notes := notesKey.Load(ctx, req.Private)
 	planner[rotatingModel]{
 		create: func(config rotatingModel) (rotatingModel, diag.Diagnostics) {
 			// The second plan of a replacement is handed the notes of the old window.

@@ -2,14 +2,14 @@ package times
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform.local/asplanned/internal/provider/private"
 )
 
-// notesKey is the key in private state. A later format takes a new key.
-const notesKey = "rotation.v1"
+const notesKey private.Key[rotatingNotes] = "rotation.v1"
 
 // rotatingNotes is what the clock has said, kept in private state for Plan.
 //
@@ -26,36 +26,11 @@ type rotatingNotes struct {
 	ImportPassed time.Time `json:"import_passed,omitzero"`
 }
 
-// privateState is the framework's private state, whose type it does not export.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
-}
-
-func loadNotes(ctx context.Context, private privateState, diags *diag.Diagnostics) rotatingNotes {
-	stored, getDiags := private.GetKey(ctx, notesKey)
-	diags.Append(getDiags...)
-	return decodeNotes(stored)
-}
-
-// decodeNotes takes damaged notes for none: the next Read writes them anew.
-func decodeNotes(stored []byte) rotatingNotes {
-	var notes rotatingNotes
-	if json.Unmarshal(stored, &notes) != nil {
-		return rotatingNotes{}
-	}
-	return notes
-}
-
-func (n rotatingNotes) save(ctx context.Context, private privateState) diag.Diagnostics {
+func (n rotatingNotes) save(ctx context.Context, state private.State) diag.Diagnostics {
 	if n == (rotatingNotes{}) {
-		return private.SetKey(ctx, notesKey, nil)
+		return notesKey.Remove(ctx, state)
 	}
-	encoded, err := json.Marshal(rotatingNotes{n.Passed.UTC(), n.ImportPassed.UTC()})
-	if err != nil {
-		return diag.Diagnostics{diag.NewErrorDiagnostic("Cannot record that the deadline has passed", err.Error())}
-	}
-	return private.SetKey(ctx, notesKey, encoded)
+	return notesKey.Store(ctx, state, rotatingNotes{n.Passed.UTC(), n.ImportPassed.UTC()})
 }
 
 // observe returns the notes as they stand at now.

@@ -26,11 +26,7 @@ func Resources(now func() time.Time) []func() resource.Resource {
 
 // Functions returns the three parsing functions.
 func Functions() []func() function.Function {
-	return []func() function.Function{
-		func() function.Function { return rfc3339Parse{} },
-		func() function.Function { return unixTimestampParse{} },
-		func() function.Function { return durationParse{} },
-	}
+	return []func() function.Function{rfc3339Parse, unixTimestampParse, durationParse}
 }
 
 // stateOnly is what resources have in common that exist nowhere but in state.
