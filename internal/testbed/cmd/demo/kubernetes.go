@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,10 +23,6 @@ var certificateSteps = []string{"apply", "next plan", "plan after an outside edi
 // kubernetesScene applies a Certificate whose webhook turns "24h" into "24h0m0s"
 // and drops isCA = false, on a real API server.
 func kubernetesScene(ctx context.Context, s *stage) error {
-	config, err := os.ReadFile(certificateCase)
-	if err != nil {
-		return err
-	}
 	c, err := cluster.Start(ctx)
 	if err != nil {
 		return err
@@ -36,19 +31,8 @@ func kubernetesScene(ctx context.Context, s *stage) error {
 	if err := c.Define(ctx, cluster.CertificateDefinitions); err != nil {
 		return err
 	}
-	official, err := s.official(ctx, tools.KubernetesProvider, string(config))
-	if err != nil {
-		return err
-	}
-	ours, err := s.ours(ctx, cli.Requiring("kubernetes")+string(config))
-	if err != nil {
-		return err
-	}
-	theirOutcomes, err := playCertificate(ctx, c, official)
-	if err != nil {
-		return err
-	}
-	ourOutcomes, err := playCertificate(ctx, c, ours)
+	theirOutcomes, ourOutcomes, err := s.playOnBoth(ctx, tools.KubernetesProvider, "kubernetes", certificateCase,
+		func(ctx context.Context, w *cli.Workspace) ([]string, error) { return playCertificate(ctx, c, w) })
 	if err != nil {
 		return err
 	}
@@ -69,11 +53,9 @@ func playCertificate(ctx context.Context, c *cluster.Cluster, w *cli.Workspace) 
 	w.Env = append(w.Env, "KUBE_CONFIG_PATH="+c.Kubeconfig)
 	applied := "created"
 	if result, err := w.Apply(ctx); err != nil {
-		match := firstError.FindStringSubmatch(result.Stderr)
-		if match == nil {
+		if applied, err = failedApply(result, err); err != nil {
 			return nil, err
 		}
-		applied = "error: " + match[1]
 	}
 	next, err := planCertificate(ctx, w)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -60,6 +61,41 @@ func (s *stage) module(ctx context.Context, config string, install func(*cli.Wor
 	}
 	_, err = w.Run(ctx, "init")
 	return w, err
+}
+
+// playOnBoth plays the configuration in file on a pinned provider, and then on
+// ours under that provider's name.
+func (s *stage) playOnBoth(ctx context.Context, provider tools.Tool, name, file string,
+	play func(context.Context, *cli.Workspace) ([]string, error),
+) (official, ours []string, err error) {
+	config, err := os.ReadFile(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := s.official(ctx, provider, string(config))
+	if err != nil {
+		return nil, nil, err
+	}
+	if official, err = play(ctx, w); err != nil {
+		return nil, nil, err
+	}
+	if w, err = s.ours(ctx, cli.Requiring(name)+string(config)); err != nil {
+		return nil, nil, err
+	}
+	ours, err = play(ctx, w)
+	return official, ours, err
+}
+
+var firstError = regexp.MustCompile(`Error: (.+)`)
+
+// failedApply words a failed apply as an outcome. It returns err if Terraform
+// itself reported nothing.
+func failedApply(result cli.Result, err error) (string, error) {
+	match := firstError.FindStringSubmatch(result.Stderr)
+	if match == nil {
+		return "", err
+	}
+	return "error: " + match[1], nil
 }
 
 // printSideBySide prints a title, then one row for each step with its outcome

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,23 +27,8 @@ var timeSteps = []string{"first apply", "second apply", "third apply"}
 
 func timeScene(ctx context.Context, s *stage) error {
 	for _, c := range timeCases {
-		config, err := os.ReadFile("internal/provider/times/testdata/cases/" + c.file + ".tf")
-		if err != nil {
-			return err
-		}
-		official, err := s.official(ctx, tools.TimeProvider, string(config))
-		if err != nil {
-			return err
-		}
-		ours, err := s.ours(ctx, cli.Requiring("time")+string(config))
-		if err != nil {
-			return err
-		}
-		theirOutcomes, err := applyRepeatedly(ctx, official)
-		if err != nil {
-			return err
-		}
-		ourOutcomes, err := applyRepeatedly(ctx, ours)
+		file := "internal/provider/times/testdata/cases/" + c.file + ".tf"
+		theirOutcomes, ourOutcomes, err := s.playOnBoth(ctx, tools.TimeProvider, "time", file, applyRepeatedly)
 		if err != nil {
 			return err
 		}
@@ -64,8 +47,6 @@ func timeScene(ctx context.Context, s *stage) error {
 	return nil
 }
 
-var firstError = regexp.MustCompile(`Error: (.+)`)
-
 // applyRepeatedly says what each apply did to time_rotating.r.
 func applyRepeatedly(ctx context.Context, w *cli.Workspace) ([]string, error) {
 	const address = "time_rotating.r"
@@ -74,11 +55,11 @@ func applyRepeatedly(ctx context.Context, w *cli.Workspace) ([]string, error) {
 	for range timeSteps {
 		result, err := w.Apply(ctx)
 		if err != nil {
-			match := firstError.FindStringSubmatch(result.Stderr)
-			if match == nil {
+			outcome, err := failedApply(result, err)
+			if err != nil {
 				return nil, err
 			}
-			outcomes = append(outcomes, "error: "+match[1])
+			outcomes = append(outcomes, outcome)
 			continue
 		}
 		state, err := w.State()
