@@ -85,7 +85,7 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 	if err != nil {
 		return verdict{}, err
 	}
-	cli, name, reason := d.repro.FindCLI(ctx, repro.CLI{Env: s.environment(dir), Limit: 4 * max(s.CallTimeout, DefaultCallTimeout)}, dir)
+	cli, name, reason := s.clis.Find(ctx, d.repro, repro.CLI{Env: s.environment(dir), Limit: 4 * max(s.CallTimeout, DefaultCallTimeout)}, dir)
 	if ctx.Err() != nil {
 		return verdict{text: "the run was interrupted"}, nil //nolint:nilerr // the finding stands without a verdict
 	}

@@ -19,6 +19,7 @@ import (
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
@@ -41,6 +42,7 @@ type session struct {
 	secrets secrets
 	engines []*engine.Engine
 	journal *journal.Journal
+	clis    repro.Finder
 	// old is nil without --from.
 	old *oldVersion
 	// importIDs is shared by the engines, and filled before they play.

@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
 
-	goversion "github.com/hashicorp/go-version"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -33,42 +33,6 @@ type CLI struct {
 	SetClock func(ahead time.Duration) error
 }
 
-// FindCLI returns the first terraform or tofu on PATH that can run the
-// reproduction, with a name such as "terraform 1.15.5". base gives all but the
-// binary, and dir is a scratch folder.
-func (r Repro) FindCLI(ctx context.Context, base CLI, dir string) (CLI, string, error) {
-	oldest := "1.4" // the first with terraform_data
-	if r.Scenario.Import {
-		oldest = "1.7" // the first with for_each in an import block
-	}
-	if slices.ContainsFunc(r.Resource.Fields, func(f *schema.Field) bool { return f.Contains(func(f *schema.Field) bool { return f.WriteOnly }) }) {
-		oldest = "1.11"
-	}
-	if r.Scenario.Import && r.ImportBy.Identity != "" {
-		oldest = "1.12"
-	}
-	reason := errors.New("neither terraform nor tofu is on PATH")
-	for _, program := range []string{"terraform", "tofu"} {
-		var err error
-		if base.Binary, err = exec.LookPath(program); err != nil {
-			continue
-		}
-		var about struct {
-			Version *goversion.Version `json:"terraform_version"`
-		}
-		result, err := base.run(ctx, dir, nil, "version", "-json")
-		switch {
-		case err != nil || json.Unmarshal([]byte(result.Output), &about) != nil || about.Version == nil:
-			reason = fmt.Errorf("%s does not tell its version", base.Binary)
-		case about.Version.Core().LessThan(goversion.Must(goversion.NewVersion(oldest))):
-			reason = fmt.Errorf("%s is older than %s", base.Binary, oldest)
-		default:
-			return base, program + " " + about.Version.String(), nil
-		}
-	}
-	return CLI{}, "", reason
-}
-
 // A Result is what a CLI made of one event.
 type Result struct {
 	ExitCode int
@@ -83,6 +47,10 @@ func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...str
 	cmd := exec.CommandContext(ctx, c.Binary, arguments...)
 	cmd.Dir = dir
 	cmd.Env = slices.Concat(c.Env, env, []string{"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0"})
+	if runtime.GOOS != "windows" {
+		// Making certificates is half the cost of a command, and the socket is private.
+		cmd.Env = append(cmd.Env, "TF_DISABLE_PLUGIN_TLS=1")
+	}
 	process.Isolate(cmd)
 	// An interrupt lets the CLI write down what it has made.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
@@ -93,6 +61,13 @@ func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...str
 	}
 	process.Kill(cmd)
 	return Result{ExitCode: cmd.ProcessState.ExitCode(), Output: string(output)}, ctx.Err()
+}
+
+// withoutSettings returns the environment entry that keeps a CLI in dir from
+// reading the user's settings.
+func withoutSettings(dir string) (string, error) {
+	settings := filepath.Join(dir, "empty.tfrc")
+	return "TF_CLI_CONFIG_FILE=" + settings, os.WriteFile(settings, nil, 0o600)
 }
 
 // StateFile returns where a run in dir keeps its state.
@@ -106,11 +81,11 @@ func (r Repro) WriteProvider(dir string, config scenario.Value, object *schema.O
 // Run plays events in a scratch folder, up to the first that fails unexpectedly.
 // An error means that the CLI gave no verdict. What the run made is left in StateFile.
 func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Event) ([]Result, error) {
-	settings := filepath.Join(dir, "empty.tfrc")
-	if err := errors.Join(r.Write(dir), os.WriteFile(settings, nil, 0o600)); err != nil {
+	settings, err := withoutSettings(dir)
+	if err := errors.Join(err, r.Write(dir)); err != nil {
 		return nil, err
 	}
-	env := []string{"TF_CLI_CONFIG_FILE=" + settings, "TF_CLI_ARGS=-no-color"}
+	env := []string{settings, "TF_CLI_ARGS=-no-color"}
 	for i, secret := range r.Scenario.Secrets() {
 		env = append(env, "TF_VAR_"+scenario.SecretVariable(i)+"="+secret)
 	}
