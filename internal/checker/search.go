@@ -9,6 +9,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 )
@@ -33,11 +34,11 @@ type job struct {
 	// renamed is the trial as the engine of that lane plays it.
 	renamed scenario.Scenario
 	lane    int
-	// scouting is set if it is no trial, and only tries out other names.
-	scouting bool
-	aside    bool
-	took     time.Duration
-	err      error
+	// onTheSide is set if it is played under other names, and aside if by the engine
+	// for unhurried trials.
+	onTheSide, aside bool
+	took             time.Duration
+	err              error
 }
 
 // search plays scenarios until the budget is spent. Only this goroutine touches
@@ -116,7 +117,7 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 // nextJob returns work for one of the engines, or nil if there is none just now.
 func (s *session) nextJob(subjects []*subject, lane int, options Options) (*job, error) {
 	if s.Disposable && lane > 0 {
-		return s.sideJob(subjects, lane, options), nil
+		return sideJob(subjects, lane, options), nil
 	}
 	subject := neediest(subjects, options.Scenarios)
 	if subject == nil {
@@ -129,8 +130,8 @@ func (s *session) nextJob(subjects []*subject, lane int, options Options) (*job,
 }
 
 func (s *session) receive(j *job) {
-	if j.scouting {
-		j.subject.naming.learn(j.outcome)
+	if j.onTheSide && !j.subject.naming.learn(j.outcome) {
+		j.subject.again = append(j.subject.again, j)
 		s.countStranded(j.subject, j.outcome)
 		return
 	}
@@ -156,7 +157,8 @@ func (s *session) receive(j *job) {
 func neediest(subjects []*subject, limit int) *subject {
 	var chosen *subject
 	for _, subject := range subjects {
-		if !subject.halted && (limit == 0 || subject.issued < limit) && (chosen == nil || subject.spent < chosen.spent) && subject.catchUp() {
+		if !subject.halted && (chosen == nil || subject.spent < chosen.spent) &&
+			(len(subject.again) > 0 || (limit == 0 || subject.issued < limit) && subject.catchUp()) {
 			chosen = subject
 		}
 	}
@@ -182,14 +184,19 @@ func (subject *subject) learn(count int) bool {
 	return true
 }
 
+// issue hands out a trial that is to be played again, or else a new one.
 func (subject *subject) issue(lane int) *job {
-	trial := subject.generator.Next()
-	if trial.Unhurried {
-		// Nothing waits to learn from it.
-		subject.finished[subject.issued] = played{}
+	number, trial := subject.issued, generate.Trial{}
+	if len(subject.again) > 0 {
+		number, trial, subject.again = subject.again[0].number, subject.again[0].trial, subject.again[1:]
+	} else {
+		if trial = subject.generator.Next(); trial.Unhurried {
+			// Nothing waits to learn from it.
+			subject.finished[number] = played{}
+		}
+		subject.issued++
 	}
-	subject.issued++
-	return &job{subject: subject, number: subject.issued - 1, played: played{trial: trial}, renamed: trial.Scenario, lane: lane}
+	return &job{subject: subject, number: number, played: played{trial: trial}, renamed: trial.Scenario, lane: lane}
 }
 
 func searchProgress(ctx context.Context, subjects []*subject, spent, budget time.Duration) report.Progress {

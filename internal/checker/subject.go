@@ -37,6 +37,8 @@ type subject struct {
 	issued, learnt int
 	finished       map[int]played
 	spent          time.Duration
+	// again holds the jobs that came to nothing under other names.
+	again []*job
 
 	counts            report.Resource
 	planned, accepted bool
@@ -173,7 +175,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	}
 	subject.coverage.add(outcome)
 	if !slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return subject.settings.Fixed[name[0].Key].Kind != scenario.Null }) {
-		subject.naming.consider(p)
+		subject.naming.consider(outcome.Names)
 	}
 	subject.planned = subject.planned || outcome.Planned || len(outcome.Violations) > 0
 	subject.accepted = subject.accepted || outcome.Accepted > 0

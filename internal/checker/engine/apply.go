@@ -89,6 +89,7 @@ func (p *play) carryOut(ctx context.Context, planned plan) error {
 
 // store makes an object the state, in the journal too. Null removes it.
 func (p *play) store(object wire.Object) error {
+	p.refreshed = nil
 	if object.Value.IsNull() {
 		id := p.entry.ID
 		if p.entry = (journal.Entry{}); id == 0 {

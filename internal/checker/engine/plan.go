@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -68,12 +69,24 @@ func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err
 	return p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
 }
 
+// slowRead is the time from which on a Read is not repeated while nothing has
+// happened to the object, as between one step's last plan and the next one's first.
+const slowRead = time.Second
+
 func (p *play) refresh(ctx context.Context) (wire.Object, error) {
+	if p.refreshed != nil {
+		return *p.refreshed, nil
+	}
 	stored, err := p.load(ctx)
 	if err != nil || stored.Value.IsNull() {
 		return stored, err
 	}
-	return p.read(ctx, stored)
+	began := time.Now()
+	current, err := p.read(ctx, stored)
+	if err == nil && !p.unhurried && time.Since(began) > slowRead {
+		p.refreshed = &current
+	}
+	return current, err
 }
 
 func (p *play) read(ctx context.Context, stored wire.Object) (wire.Object, error) {

@@ -51,7 +51,8 @@ type play struct {
 		from []byte
 		to   cty.Value
 	}
-	seen []cty.Value // values that may hold secrets
+	refreshed *wire.Object // the answer to a slow Read, while it holds
+	seen      []cty.Value  // values that may hold secrets
 }
 
 // A config is one step's configuration as each phase sees it.
@@ -75,7 +76,9 @@ func (p *play) steps(ctx context.Context, s scenario.Scenario, until time.Time) 
 			return nil
 		}
 		p.step, p.jump = i, step.JumpWithin
-		p.clock += step.JumpBefore
+		if p.clock += step.JumpBefore; step.JumpBefore > 0 {
+			p.refreshed = nil
+		}
 		switch {
 		case step.Kind != scenario.Apply:
 			err = fmt.Errorf("there is no step of the kind %q", step.Kind)
