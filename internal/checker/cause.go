@@ -3,10 +3,11 @@ package checker
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/schema"
 )
@@ -17,12 +18,15 @@ type suspect struct {
 	scenario  scenario.Scenario
 	outcome   engine.Outcome
 	violation engine.Violation
-	// slots lists the attributes at fault, with those of merged suspects.
+	// slots lists the attributes at fault.
 	slots []string
+	// kin holds the other suspects of its cause, if it is the plainest.
+	kin []*suspect
 	// misses counts the replays that did not fail, out of replays.
 	misses, replays int
-	// shrunk is set if shrinking came to its end, so that all that is left is needed.
-	shrunk bool
+	// stripped is set if it is known to need each unusual condition that it has, and
+	// shrunk once it has had its turn at being shrunk.
+	stripped, shrunk bool
 	// upheld is set once a breach of the history rule has passed a patient replay.
 	upheld bool
 }
@@ -33,69 +37,108 @@ func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome engine.O
 	s.Import = outcome.Events[violation.Event].Command == engine.Import
 	found := &suspect{resource: resource, scenario: s, outcome: outcome, violation: violation}
 	for _, mismatch := range violation.Mismatches {
-		found.addSlots(scenario.PathFromCty(mismatch.Path).Slot(resource.Object))
+		if slot := scenario.PathFromCty(mismatch.Path).Slot(resource.Object); !slices.Contains(found.slots, slot) {
+			found.slots = append(found.slots, slot)
+		}
 	}
 	return found
 }
 
-func (s *suspect) addSlots(slots ...string) {
-	for _, slot := range slots {
-		if !slices.Contains(s.slots, slot) {
-			s.slots = append(s.slots, slot)
-		}
+// allSlots lists in order the attributes at fault in the suspect and its kin.
+func (s *suspect) allSlots() []string {
+	slots := slices.Clone(s.slots)
+	for _, other := range s.kin {
+		slots = append(slots, other.slots...)
 	}
+	slices.Sort(slots)
+	return slices.Compact(slots)
 }
+
+func (s *suspect) isGone() bool { return s.violation.Kind == engine.KindGone }
 
 func (s *suspect) sameRule(other *suspect) bool {
 	a, b := s.violation, other.violation
 	return s.resource == other.resource && a.Rule == b.Rule && a.Severity == b.Severity && a.Tolerated == b.Tolerated
 }
 
-func (s *suspect) overlaps(other *suspect) bool {
-	return slices.ContainsFunc(s.slots, func(slot string) bool { return slices.Contains(other.slots, slot) })
+func shareAny(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
 // sameFailure is the strict likeness, which the search and shrinking go by: the
 // same rule broken in the same way, at some attribute in common.
 func (s *suspect) sameFailure(other *suspect) bool {
-	return s.sameRule(other) && s.violation.Kind == other.violation.Kind && (len(s.slots)+len(other.slots) == 0 || s.overlaps(other))
+	return s.sameRule(other) && s.violation.Kind == other.violation.Kind && (len(s.slots)+len(other.slots) == 0 || shareAny(s.slots, other.slots))
 }
 
-// sameCause is the loose likeness between shrunk suspects. With the same needs,
-// they are taken for one cause if they spoil an attribute in common, or go wrong in
-// the same way at different ones, both on create or both on update.
+// sameCause is the loose likeness between a stripped suspect and the plainest of a
+// cause. With the same needs, they are taken for one cause if they spoil an attribute
+// in common, or go wrong in the same way at different ones, both on create or both
+// on update.
 func (s *suspect) sameCause(other *suspect) bool {
 	if !s.sameRule(other) {
 		return false
 	}
-	if s.violation.Rule == contract.Crash || s.violation.Rule == contract.Hang {
-		return s.violation.Kind == other.violation.Kind
-	}
-	if s.violation.Rule == contract.History {
+	sameKind, overlap := s.violation.Kind == other.violation.Kind, shareAny(s.slots, other.allSlots())
+	switch rule := s.violation.Rule; {
+	case rule == contract.Crash || rule == contract.Hang:
+		return sameKind
+	case rule == contract.History:
 		// Each stale value has a cause of its own, and all that stay when removed have one.
-		return s.violation.Kind == other.violation.Kind && (s.overlaps(other) || len(s.slots) == 0 || s.violation.Kind == string(contract.Removed))
-	}
-	if s.needs() != other.needs() && s.shrunk && other.shrunk {
+		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == string(contract.Removed))
+	case rule == contract.PlanValid && sameKind && overlap:
+		// The kind tells whether that value was unknown. Any other only brings the plan about.
+		return true
+	case s.isGone() && other.isGone() && s.isOverdue() && other.isOverdue():
+		return true
+	case s.needsMoreThan(other) || other.needsMoreThan(s):
 		return false
+	case s.isGone() && other.isGone() && s.needs()&needsHugeNumber == 0:
+		return len(s.arguments())+len(other.arguments()) == 0 || shareAny(s.arguments(), other.arguments())
+	default:
+		return overlap || sameKind && (len(s.scenario.Steps) > 1) == (len(other.scenario.Steps) > 1)
 	}
-	if s.violation.Kind == engine.KindGone && other.violation.Kind == engine.KindGone && !s.needs().hugeNumber {
-		return len(s.arguments())+len(other.arguments()) == 0 || slices.ContainsFunc(s.arguments(), func(name string) bool { return slices.Contains(other.arguments(), name) })
-	}
-	return s.overlaps(other) || s.violation.Kind == other.violation.Kind && (len(s.scenario.Steps) > 1) == (len(other.scenario.Steps) > 1)
 }
 
-// needs holds the unusual conditions in a scenario. If shrinking leaves one in,
-// it is part of the cause.
-type needs struct{ unknown, hugeNumber, jump, upgrade bool }
+// needs is a set of the unusual conditions in a scenario. If stripping leaves one
+// in, it is part of the cause.
+type needs int
 
-func (s *suspect) needs() needs {
-	const digits = 7
-	huge := func(v scenario.Value) bool {
-		whole, _, _ := strings.Cut(v.Text, ".")
-		return v.Kind == scenario.Number && len(whole) >= digits
+const (
+	needsUnknown needs = 1 << iota
+	needsHugeNumber
+	needsJump
+	needsUpgrade
+)
+
+func (s *suspect) needs() (all needs) {
+	add := func(need needs, present bool) {
+		if present {
+			all |= need
+		}
 	}
-	return needs{s.scenario.HasUnknowns(), slices.ContainsFunc(s.scenario.Steps, func(step scenario.Step) bool { return len(step.Config.Where(huge)) > 0 }),
-		s.scenario.HasJumps(), s.scenario.Upgrade}
+	add(needsUnknown, s.scenario.HasUnknowns())
+	add(needsUpgrade, s.scenario.Upgrade)
+	for i, step := range s.scenario.Steps {
+		add(needsHugeNumber, len(step.Config.Where(generate.IsHuge)) > 0)
+		// A jump before anything exists only makes the configured times earlier.
+		add(needsJump, step.JumpWithin > 0 || i > 0 && step.JumpBefore > 0)
+	}
+	return all
+}
+
+func (s *suspect) needsMoreThan(other *suspect) bool {
+	return s.stripped && s.needs()&^other.needs() != 0
+}
+
+// isOverdue reports whether the last step holds a time that the provider's clock
+// has passed. Whichever argument that is, the cause is the same.
+func (s *suspect) isOverdue() bool {
+	now := time.Now().Add(s.outcome.Events[s.violation.Event].Clock)
+	return len(s.scenario.Steps[len(s.scenario.Steps)-1].Config.Where(func(v scenario.Value) bool {
+		moment, err := time.Parse(time.RFC3339, v.Text)
+		return err == nil && moment.Before(now)
+	})) > 0
 }
 
 // arguments stands in for the attributes at fault where the whole object is.
@@ -115,7 +158,7 @@ func (s *suspect) mayDifferFrom(other *suspect) bool {
 	case s.needs() != other.needs():
 		return true
 	default:
-		return s.violation.Kind == engine.KindGone && s.needs() == needs{} && lacksSome(s, other) && lacksSome(other, s)
+		return s.isGone() && s.needs() == 0 && lacksSome(s, other) && lacksSome(other, s)
 	}
 }
 
@@ -127,7 +170,8 @@ func plainer(a, b *suspect) int {
 		}
 		return 0
 	}
-	return cmp.Or(rank(a.misses > 0)-rank(b.misses > 0), rank(a.violation.Invisible)-rank(b.violation.Invisible), a.scenario.Size()-b.scenario.Size())
+	return cmp.Or(rank(a.misses > 0)-rank(b.misses > 0), rank(a.violation.Invisible)-rank(b.violation.Invisible),
+		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.scenario.Size()-b.scenario.Size())
 }
 
 // note keeps the plainest witness of each failure, and only so many failures of
@@ -156,8 +200,9 @@ func note(suspects []*suspect, found *suspect) []*suspect {
 func merge(suspects []*suspect) []*suspect {
 	var causes []*suspect
 	for _, s := range slices.SortedStableFunc(slices.Values(suspects), plainer) {
+		s.kin = nil
 		if i := slices.IndexFunc(causes, s.sameCause); i >= 0 {
-			causes[i].addSlots(s.slots...)
+			causes[i].kin = append(causes[i].kin, s)
 		} else {
 			causes = append(causes, s)
 		}

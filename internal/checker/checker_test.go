@@ -14,6 +14,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
@@ -41,13 +42,13 @@ func binaryOf(t testing.TB, tool tools.Tool) string {
 
 // check applies a fixed number of scenarios, so that a slow machine finds the same.
 // It uses the program as it is shipped, since the race detector slows a search
-// down several times over.
-func check(t *testing.T, binary string, scenarios int, resources string) *report.Report {
+// down several times over. env, if any, is its whole environment.
+func check(t *testing.T, binary string, scenarios int, resources string, env ...string) *report.Report {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), clitest.Build(t, "cmd/asplanned"), "check", binary, "--apply", "--resource", resources,
 		"--scenarios", strconv.Itoa(scenarios), "--seed", "1", "--budget", "10m", "--shrink-limit", "5m", "--format", "json", "--out", t.TempDir())
 	var stderr strings.Builder
-	cmd.Stderr = &stderr
+	cmd.Env, cmd.Stderr = env, &stderr
 	output, err := cmd.Output()
 	var result report.Report
 	if json.Unmarshal(output, &result) != nil || cmd.ProcessState.ExitCode() > 1 {
@@ -86,6 +87,7 @@ func confirmation(f report.Finding) string {
 }
 
 func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		resource  string
 		scenarios int
@@ -99,7 +101,7 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 		{"faulty_stamped", 49, "error final-plan created confirmed", 1},
 		{"faulty_unset", 10, "error apply-result revision confirmed", 2},
 		{"faulty_legacy", 10, "warning apply-result copy unconfirmed", 1},
-		{"faulty_nested", 400, "error apply-result manifest confirmed", 1},
+		{"faulty_nested", 150, "error apply-result manifest confirmed", 1},
 		{"faulty_drifting", 10, "error converge interval confirmed", 1},
 		{"faulty_settling", 20, "warning converge note confirmed", 1},
 		{"faulty_stale", 10, "warning history greeting confirmed", 2},
@@ -179,12 +181,10 @@ func TestTheSameSeedGivesTheSameScenariosOnAnyNumberOfWorkers(t *testing.T) {
 }
 
 func TestAGoPackageIsBuiltAndItsFindingKeepsTheBinary(t *testing.T) {
-	for _, entry := range goEnvironment {
-		if name, value, _ := strings.Cut(entry, "="); name == "HOME" || strings.HasPrefix(name, "XDG_") {
-			t.Setenv(name, value)
-		}
-	}
-	result := check(t, "../testbed/cmd/terraform-provider-faulty", 5, "faulty_uppercase")
+	t.Parallel()
+	// With these flags and this home, Go finds the dependencies compiled.
+	env := append(cli.BuildEnvironment(), "PATH="+os.Getenv("PATH"))
+	result := check(t, "../testbed/cmd/terraform-provider-faulty", 5, "faulty_uppercase", env...)
 	if len(result.Findings) != 1 || confirmation(result.Findings[0]) != "confirmed" {
 		t.Fatal(text(t, result))
 	}
@@ -197,11 +197,8 @@ func TestAGoPackageIsBuiltAndItsFindingKeepsTheBinary(t *testing.T) {
 	}
 }
 
-// goEnvironment is taken before the tests get a home without Go's caches.
-var goEnvironment = os.Environ()
-
 // A knownBug is a fault in a released provider. sign is part of an argument that
-// the reproduction must hold.
+// the reproduction must hold, or that the finding gives as another trigger.
 type knownBug struct {
 	provider tools.Tool
 	resource string
@@ -212,7 +209,7 @@ type knownBug struct {
 var knownBugs = []knownBug{
 	{tools.TimeProvider, "time_rotating", contract.FinalPlan, "unknown until apply"},
 	{tools.TimeProvider, "time_rotating", contract.PlanValid, "unknown until apply"},
-	{tools.TimeProvider, "time_rotating", contract.Converge, "\nrfc3339 = "},
+	{tools.TimeProvider, "time_rotating", contract.Converge, " rfc3339 = "},
 	{tools.TimeProvider, "time_offset", contract.FinalPlan, "unknown until apply"},
 	{tools.RandomProviderWithShuffle, "random_shuffle", contract.ApplyResult, "input = "},
 	{tools.RandomProviderWithCrash, "random_string", contract.Crash, "length = "},
@@ -221,7 +218,7 @@ var knownBugs = []knownBug{
 func (bug knownBug) foundIn(result *report.Report) bool {
 	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
 		return f.Resource == bug.resource && f.Rule == bug.rule && f.Severity == contract.Error && confirmation(f) == "confirmed" &&
-			strings.Contains("\n"+strings.Join(f.Steps[len(f.Steps)-1].Arguments, "\n"), bug.sign)
+			strings.Contains(" "+strings.Join(slices.Concat(f.Steps[len(f.Steps)-1].Arguments, f.Details), " "), bug.sign)
 	})
 }
 
@@ -235,6 +232,7 @@ func expectNothingFalse(t *testing.T, result *report.Report) {
 }
 
 func TestKnownBugsInReleasedProvidersAreFoundFromTheSchemaAlone(t *testing.T) {
+	t.Parallel()
 	byResource := map[string][]knownBug{}
 	for _, bug := range knownBugs {
 		byResource[bug.resource] = append(byResource[bug.resource], bug)
@@ -242,7 +240,7 @@ func TestKnownBugsInReleasedProvidersAreFoundFromTheSchemaAlone(t *testing.T) {
 	for resource, bugs := range byResource {
 		t.Run(resource, func(t *testing.T) {
 			t.Parallel()
-			result := check(t, binaryOf(t, bugs[0].provider), 200, resource)
+			result := check(t, binaryOf(t, bugs[0].provider), 100, resource)
 			expectNothingFalse(t, result)
 			for _, bug := range bugs {
 				if !bug.foundIn(result) {

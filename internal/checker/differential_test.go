@@ -16,6 +16,7 @@ import (
 )
 
 func TestTheEngineAgreesWithBothRealCLIs(t *testing.T) {
+	t.Parallel()
 	differential(t, faultyBinary(t), "faulty_nested", 1, 6)
 	differential(t, faultyBinary(t), "faulty_replaced", 1, 2)
 	differential(t, faultyBinary(t), "faulty_settling", 1, 2)

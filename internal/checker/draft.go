@@ -58,16 +58,31 @@ func (s *session) newDraft(cause *suspect) *draft {
 		path := visiblePart(scenario.PathFromCty(mismatch.Path), cause.resource.Object)
 		d.Path = d.place(path)
 		d.Details = append(d.Details, d.comparison(mismatch, path))
-		for _, slot := range slices.Sorted(slices.Values(cause.slots)) {
+		for _, slot := range cause.allSlots() {
 			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).Slot(cause.resource.Object) {
 				d.OtherPaths = append(d.OtherPaths, d.secrets.redact(slot))
 			}
 		}
 	}
+	d.Details = append(d.Details, d.otherTriggers()...)
 	for _, frame := range violation.Frames {
 		d.Details = append(d.Details, "at "+frame)
 	}
 	return d
+}
+
+// otherTriggers stands in for the other attributes at fault where the whole object
+// is: it gives the arguments that bring the fault about just as well.
+func (d *draft) otherTriggers() (lines []string) {
+	const most = 3
+	named := d.suspect.arguments()
+	for _, other := range d.kin {
+		if d.isGone() && len(lines) < most && !shareAny(named, other.arguments()) {
+			named = append(named, other.arguments()...)
+			lines = append(lines, "also with "+strings.Join(d.arguments(other.scenario.Steps[len(other.scenario.Steps)-1].Config), ", "))
+		}
+	}
+	return lines
 }
 
 // redactLiterals hides the secrets in an import's key. One of references has none.
@@ -148,7 +163,7 @@ func (d *draft) arguments(config scenario.Value) []string {
 	masked := config.Masked(d.resource.Object)
 	for _, name := range masked.Keys() {
 		v := masked.Fields[name]
-		line := name + " = " + abridge(d.secrets.redact(v.String()), longestValue)
+		line := name + " = " + excerpt(d.secrets.redact(v.String()), d.spellings(name))
 		var unknown []string
 		for _, path := range v.Unknowns() {
 			unknown = append(unknown, append(scenario.Path{}.Key(name), path...).String())
@@ -162,6 +177,36 @@ func (d *draft) arguments(config scenario.Value) []string {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// spellings returns an argument's value in each step that has it.
+func (d *draft) spellings(name string) (all []string) {
+	for _, step := range d.scenario.Steps {
+		if v, ok := step.Config.Masked(d.resource.Object).Fields[name]; ok {
+			all = append(all, d.secrets.redact(v.String()))
+		}
+	}
+	return all
+}
+
+// excerpt shortens a long value to the part in which its versions begin to differ.
+func excerpt(text string, versions []string) string {
+	const lead = longestValue / 3
+	runes := []rune(text)
+	var differences []int
+	for _, version := range versions {
+		other, common := []rune(version), 0
+		for common < min(len(runes), len(other)) && runes[common] == other[common] {
+			common++
+		}
+		if version != text {
+			differences = append(differences, common)
+		}
+	}
+	if len(runes) <= longestValue || len(differences) == 0 || slices.Min(differences) < longestValue-lead {
+		return abridge(text, longestValue)
+	}
+	return "…" + abridge(string(runes[slices.Min(differences)-lead:]), longestValue)
 }
 
 var comparisons = map[contract.Rule]string{
@@ -243,13 +288,14 @@ var causesByKind = map[contract.Rule]map[string]string{
 // likelyCause guesses from what the shrunk scenario still needs in order to fail.
 func likelyCause(s *suspect) string {
 	v := s.violation
-	unknown := s.scenario.HasUnknowns()
+	unknown, rewritten := s.scenario.HasUnknowns(), strings.HasPrefix(v.Kind, contract.Changed)
 	switch {
 	case v.Rule == contract.Hang:
 		return "a wait without a deadline."
 	case causesByKind[v.Rule] != nil:
 		return causesByKind[v.Rule][strings.TrimSuffix(v.Kind, " by id")]
-	case v.Rule == contract.Crash && unknown:
+	case v.Rule == contract.Crash && unknown && (s.stripped || s.outcome.Events[v.Event].Action == ""):
+		// Only the first plan meets an unknown, unless stripping has shown otherwise.
 		return "an unknown value was used as if it were known."
 	case v.Rule == contract.Crash:
 		return "a value was used without being validated."
@@ -265,7 +311,7 @@ func likelyCause(s *suspect) string {
 		return "an unknown argument was read as zero or as unchanged while planning."
 	case v.Rule == contract.FinalPlan:
 		return "the plan depends on something besides configuration and state."
-	case v.Rule == contract.PlanValid && unknown:
+	case v.Rule == contract.PlanValid && unknown && !rewritten:
 		return "an unknown argument was taken for one that is not set."
 	case v.Rule == contract.PlanValid && v.Kind == contract.Appeared:
 		return "an attribute that is not computed has a default."

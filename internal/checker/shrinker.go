@@ -52,10 +52,15 @@ func (k *shrinker) adopt(ctx context.Context, s scenario.Scenario) bool {
 
 // recount replays the best scenario once more, to see whether it always fails.
 func (k *shrinker) recount(ctx context.Context) {
-	if missed := k.replay(ctx, k.best.scenario) == nil; ctx.Err() == nil {
-		if k.best.replays++; missed {
-			k.best.misses++
-		}
+	found := k.replay(ctx, k.best.scenario)
+	if ctx.Err() != nil {
+		return
+	}
+	if k.best.replays++; found == nil {
+		k.best.misses++
+	} else if found.violation.Event == k.best.violation.Event {
+		// The search may have played it under other names.
+		k.best.outcome, k.best.violation = found.outcome, found.violation
 	}
 }
 
@@ -87,41 +92,67 @@ func (k *shrinker) uphold(ctx context.Context) error {
 	return k.err
 }
 
-// run starts no play once limited has ended. Only the end of ctx cuts one short.
-func (k *shrinker) run(ctx, limited context.Context) error {
-	going := func() bool { return k.err == nil && k.strandings > 0 && limited.Err() == nil }
-	fails := func(s scenario.Scenario) bool { return going() && k.adopt(ctx, s) }
-	steady := func() bool {
-		if k.best.scenario.Unhurried || k.best.violation.Rule == contract.Hang {
-			return true // each replay would cost seconds
-		}
-		for going() && (k.best.replays < steadyReplays || k.best.misses > 0 && k.best.replays < flakyReplays && !k.best.scenario.History) {
-			k.recount(ctx)
-		}
-		return k.best.misses == 0
+// strip finds out whether the suspect is steady, and which unusual conditions it
+// needs. Like shrink, it starts no play once limited has ended, and only the end
+// of ctx cuts one short.
+func (k *shrinker) strip(ctx, limited context.Context) error {
+	if !k.steady(ctx, limited) && !k.steadyWithAPause(ctx, limited) {
+		return k.err
 	}
-	if !steady() {
-		if k.best.violation.Rule == contract.History {
-			return k.err
-		}
-		// What strikes only if the clock ticks at the right moment always strikes
-		// with a pause there. Any other flake is not shrunk, since a pass would prove
-		// nothing.
-		flake, slow := *k.best, k.best.scenario
-		slow.Unhurried = true
-		for range 2 {
-			if !fails(slow) {
-				*k.best = flake
-				return k.err
-			}
-		}
-	}
-	unshrunk := *k.best
-	generate.Shrink(limited, k.best.resource, k.fixed, k.best.scenario, fails)
-	k.best.shrunk = going()
-	if !steady() {
-		// A smaller scenario has failed by luck.
-		*k.best = unshrunk
-	}
+	k.best.stripped = k.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
+		generate.Strip(limited, k.fixed, k.best.scenario, fails)
+	})
 	return k.err
+}
+
+// shrink leaves a flake as it is, since a pass would prove nothing.
+func (k *shrinker) shrink(ctx, limited context.Context) error {
+	if stripped := k.best.stripped; k.steady(ctx, limited) {
+		k.best.stripped = k.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
+			generate.Shrink(limited, k.best.resource, k.fixed, k.best.scenario, fails)
+		}) || stripped
+	}
+	k.best.shrunk = true
+	return k.err
+}
+
+func (k *shrinker) going(limited context.Context) bool {
+	return k.err == nil && k.strandings > 0 && limited.Err() == nil
+}
+
+// reduce reports whether a search for smaller scenarios came to its end.
+func (k *shrinker) reduce(ctx, limited context.Context, search func(fails func(scenario.Scenario) bool)) bool {
+	before := *k.best
+	search(func(s scenario.Scenario) bool { return k.going(limited) && k.adopt(ctx, s) })
+	complete := k.going(limited)
+	if !k.steady(ctx, limited) {
+		// A smaller scenario has failed by luck.
+		*k.best = before
+		return false
+	}
+	return complete
+}
+
+func (k *shrinker) steady(ctx, limited context.Context) bool {
+	if k.best.scenario.Unhurried || k.best.violation.Rule == contract.Hang {
+		return true // each replay would cost seconds
+	}
+	for k.going(limited) && (k.best.replays < steadyReplays || k.best.misses > 0 && k.best.replays < flakyReplays && !k.best.scenario.History) {
+		k.recount(ctx)
+	}
+	return k.best.misses == 0
+}
+
+// steadyWithAPause tries a flake unhurried. What strikes only if the clock ticks at
+// the right moment always strikes with a pause there.
+func (k *shrinker) steadyWithAPause(ctx, limited context.Context) bool {
+	flake, slow := *k.best, k.best.scenario
+	slow.Unhurried = true
+	for range 2 {
+		if slow.History || !k.going(limited) || !k.adopt(ctx, slow) {
+			*k.best = flake
+			return false
+		}
+	}
+	return true
 }

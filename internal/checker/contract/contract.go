@@ -48,6 +48,8 @@ const (
 	BecameUnknown = "became unknown"
 	Appeared      = "appeared"
 	Vanished      = "vanished"
+	// Changed may be followed by what has changed, such as the case.
+	Changed = "changed"
 )
 
 // Kind names the sort of difference, which tells causes apart.
@@ -62,13 +64,13 @@ func (m Mismatch) Kind() string {
 	case m.Got.IsNull():
 		return Vanished
 	case m.Want.Type() != cty.String || m.Got.Type() != cty.String:
-		return "changed"
+		return Changed
 	case strings.EqualFold(m.Want.AsString(), m.Got.AsString()):
-		return "changed case"
+		return Changed + " case"
 	case strings.TrimSpace(m.Want.AsString()) == strings.TrimSpace(m.Got.AsString()):
-		return "changed spacing"
+		return Changed + " spacing"
 	default:
-		return "changed"
+		return Changed
 	}
 }
 

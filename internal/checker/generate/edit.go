@@ -61,7 +61,7 @@ func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Va
 // favour prefers edits that get through and have seldom been tried.
 func (g *Generator) favour(e edit) float64 {
 	key := g.keyOf(e)
-	weight := g.urgency(e) * appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
+	weight := appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
 	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.awaitsHint(key.slot) {
 		weight *= 10
 	}
@@ -79,7 +79,7 @@ func (g *Generator) edit(config scenario.Value, count int) (scenario.Value, []ch
 			break
 		}
 		var made []change
-		config, made = g.perform(config, weighted(g.random, choices, g.favour))
+		config, made = g.perform(config, weighted(g.random, choices, func(e edit) float64 { return g.urgency(config, e) * g.favour(e) }))
 		changes = append(changes, made...)
 	}
 	return config, changes
@@ -197,7 +197,11 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 			element = element.With(scenario.Path{}.Key(key), g.choose(path.Index(0).Key(key), old.Kind, old))
 		}
 	}
-	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(len(current.Items)+1), element)...), scenario.List(element)
+	positions := len(current.Items) + 1
+	if g.opening() {
+		positions = max(positions-1, 1) // the last would move nothing
+	}
+	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(positions), element)...), scenario.List(element)
 }
 
 func tellsApart(key string, elements []scenario.Value) bool {

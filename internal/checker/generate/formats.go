@@ -36,12 +36,14 @@ func matches(pattern *regexp.Regexp, text string) bool {
 	return pattern != nil && pattern.MatchString(text)
 }
 
+const pastTime = "2020-01-01T00:00:00Z"
+
 // The times are fixed, so that a seed means the same on every day.
 var (
 	timestamps = &format{
 		name: words(`rfc ?3339|timestamp|time|date|at|expiry|expires|deadline`), prose: words(`rfc ?3339|iso[ -]?8601|timestamp|parsing time`),
 		value: regexp.MustCompile(`^\d{4}-\d\d-\d\dT`),
-		samples: fixed("2090-01-01T00:00:00Z", "2020-01-01T00:00:00Z", "2091-01-31T12:30:45Z", "2024-02-29T23:59:59Z",
+		samples: fixed("2090-01-01T00:00:00Z", pastTime, "2091-01-31T12:30:45Z", "2024-02-29T23:59:59Z",
 			"2090-06-15T08:00:00+02:00", "2021-06-15T08:00:00-07:00", "2090-01-01T00:00:00.5Z", "1970-01-01T00:00:00Z"),
 	}
 	durations = &format{

@@ -104,6 +104,51 @@ func TestTheSearchTriesEachKindOfThing(t *testing.T) {
 	}
 }
 
+func TestTheCommonestCasesComeEarlyOnAnySeed(t *testing.T) {
+	small := &schema.Resource{Name: "a_thing", Object: schema.NewObject(
+		argument("count", cty.Number, ""), argument("start_time", cty.String, ""), argument("tags", cty.Map(cty.String), ""),
+		argument("upper", cty.Bool, ""), argument("lower", cty.Bool, ""))}
+	for seed := range uint64(20) {
+		g := New(small, Options{Seed: seed})
+		var seen strings.Builder
+		for range 26 {
+			trial := g.Next()
+			g.Learn(trial, Feedback{Accepted: len(trial.Steps)})
+			for _, name := range trial.Steps[0].Config.Keys() {
+				if v := trial.Steps[0].Config.Fields[name]; v.Kind != scenario.Null {
+					seen.WriteString(name + " = " + v.String() + " ")
+				}
+			}
+			for _, path := range trial.Steps[1].Config.Unknowns() {
+				seen.WriteString(" ?" + path.String() + " ")
+			}
+		}
+		for _, want := range []string{
+			"lower = false upper = false", "count = 0 ", "count = -1", `"2020-`, `start_time = ""`, "tags = {}", " ?count ", " ?start_time ", " ?tags ", " ?upper ",
+		} {
+			if !strings.Contains(seen.String(), want) {
+				t.Errorf("seed %d never tried %s", seed, want)
+			}
+		}
+	}
+}
+
+func TestOnARealTargetBlocksAreMovedFirst(t *testing.T) {
+	rule := func(days string) scenario.Value {
+		return scenario.Object(map[string]scenario.Value{"days": scenario.Num(days)})
+	}
+	example := scenario.Object(map[string]scenario.Value{"rule": scenario.List(rule("11"), rule("22")), "note": scenario.Text("x"), "length": scenario.Num("1")})
+	moved := 0
+	for seed := range uint64(20) {
+		if steps := accepted(Options{Seed: seed, Examples: []scenario.Value{example}, RealTarget: true}, 2)[1].Steps; steps[1].Config.Fields["rule"].Items[0].Known().Equal(rule("22")) {
+			moved++
+		}
+	}
+	if moved < 15 {
+		t.Errorf("the first edit moved a rule on only %d of 20 seeds", moved)
+	}
+}
+
 func TestTheSameSeedGivesTheSameScenarios(t *testing.T) {
 	same := func(a, b scenario.Scenario) bool {
 		return slices.EqualFunc(a.Steps, b.Steps, func(a, b scenario.Step) bool { return a.Config.Equal(b.Config) })

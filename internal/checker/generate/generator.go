@@ -59,6 +59,9 @@ type Generator struct {
 	exercised map[string]bool
 	// names holds the arguments by which an object goes.
 	names []scenario.Path
+	// survey holds its trials that are still to come, for the last of those surveyed.
+	survey   []sounding
+	surveyed []scenario.Value
 	// upgrades counts those trials, and vainImports the imports that came to nothing.
 	upgrades, vainImports int
 }
@@ -99,10 +102,13 @@ func New(resource *schema.Resource, options Options) *Generator {
 func (g *Generator) Next() Trial {
 	defer func() { g.made++ }()
 	var trial Trial
-	if g.opening() {
-		trial = g.smallEdit()
-	} else {
-		trial = g.wander()
+	switch {
+	case g.opening():
+		trial = g.varyCircumstances(g.smallEdit())
+	case g.surveying():
+		trial = g.nextSounding()
+	default:
+		trial = g.varyCircumstances(g.startingFrom(g.start()))
 	}
 	g.addProbes(&trial)
 	return trial
@@ -113,11 +119,10 @@ func (t *Trial) add(config scenario.Value, changes []change) {
 	t.changes = append(t.changes, changes)
 }
 
-// wander makes a trial of any kind.
-func (g *Generator) wander() Trial {
+// startingFrom makes a trial that creates a configuration, and goes on in any way.
+func (g *Generator) startingFrom(config scenario.Value, changes []change) Trial {
 	trial := Trial{Scenario: scenario.Scenario{Resource: g.resource.Name, Unhurried: isUnhurried(g.made) && len(g.working) > 0}}
 	add := trial.add
-	config, changes := g.start()
 	if len(g.working) > 0 && !trial.Unhurried && (g.options.CreateOnly && g.chance(0.6) || g.chance(0.2)) {
 		add(g.hide(config, changes))
 	} else {

@@ -30,6 +30,10 @@ func (g *Generator) hide(config scenario.Value, changes []change) (scenario.Valu
 	if len(places) == 0 {
 		places = g.pickPlaces(config)
 	}
+	return g.hideAt(config, changes, places...)
+}
+
+func (g *Generator) hideAt(config scenario.Value, changes []change, places ...scenario.Path) (scenario.Value, []change) {
 	changes = slices.Clone(changes)
 	for _, path := range places {
 		if !slices.ContainsFunc(config.Unknowns(), func(other scenario.Path) bool { return path.Within(other) || other.Within(path) }) {

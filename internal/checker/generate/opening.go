@@ -37,9 +37,11 @@ func (g *Generator) smallEdit() Trial {
 // urgency rates an edit for a real target. Another name only makes another
 // object, or points at one that is not there. In the opening, what an example
 // holds comes before what it lacks, and what moves much before what moves little.
-func (g *Generator) urgency(e edit) float64 {
+// First of all come a few of each way to move blocks to other positions, which is
+// where values are carried over wrongly.
+func (g *Generator) urgency(config scenario.Value, e edit) float64 {
 	switch {
-	case !g.options.RealTarget || e.operation == hide:
+	case !g.options.RealTarget:
 		return 1
 	case slices.ContainsFunc(g.names, e.path.Within):
 		return 0.02
@@ -47,11 +49,28 @@ func (g *Generator) urgency(e edit) float64 {
 		return 1
 	}
 	weight := 1 / float64(len(e.path))
-	shifts := e.operation == reorder || e.operation == insert && e.path.Shape(g.resource.Object).IsSequence() || e.operation == remove && e.path.Last().Indexed
-	if shifts {
+	switch moved := displaced(config, e); {
+	case len(moved) > 0 && moved[0].Kind == scenario.Mapping && g.tried[g.keyOf(e)] < 2:
+		return 100 * weight
+	case len(moved) > 0:
 		return 4 * weight
-	} else if e.operation == set {
+	case e.operation == set:
 		return 0.3 * weight
+	default:
+		return weight
 	}
-	return weight
+}
+
+// displaced returns the elements to which an edit may give other positions.
+func displaced(config scenario.Value, e edit) []scenario.Value {
+	switch {
+	case e.operation == reorder || e.operation == insert:
+		list, _ := config.At(e.path)
+		return list.Items
+	case e.operation == remove && e.path.Last().Indexed:
+		list, _ := config.At(e.path.Parent())
+		return list.Items[e.path.Last().Index+1:]
+	default:
+		return nil
+	}
 }

@@ -13,19 +13,23 @@ const day = 24 * time.Hour
 // passes the generated dates in the future.
 var jumps = []time.Duration{2 * time.Minute, 2 * time.Hour, 2 * day, 40 * day, 400 * day, 4000 * day, 30000 * day}
 
+// varyCircumstances starts some trials on the old version, and moves the clock in others.
+func (g *Generator) varyCircumstances(trial Trial) Trial {
+	switch {
+	case len(g.working) == 0 || trial.Unhurried:
+	case g.options.Old != nil && g.made%2 == 1:
+		g.startOnOld(&trial)
+	case g.options.TimeTravel && g.chance(0.4):
+		g.addJump(&trial)
+	}
+	return trial
+}
+
 // addProbes decides what else a trial is to find out. Each probe costs calls, so
 // after a while only some trials carry one.
 func (g *Generator) addProbes(trial *Trial) {
 	const eager = 150
-	ready := len(g.working) > 0 && !trial.Unhurried
-	switch {
-	case ready && g.options.Old != nil && g.made%2 == 1:
-		g.startOnOld(trial)
-		return
-	case ready && g.options.TimeTravel && g.chance(0.4):
-		g.addJump(trial)
-	}
-	if g.options.Probe && !trial.Unhurried {
+	if g.options.Probe && !trial.Unhurried && !trial.Upgrade {
 		trial.History = len(trial.Steps) > 1 && (g.made < eager || g.made%3 == 0)
 		trial.Import = (g.made < eager || g.made%3 == 1) && (g.vainImports < 20 || g.made%61 == 0)
 	}
@@ -55,7 +59,8 @@ func (g *Generator) startOnOld(trial *Trial) {
 // changes nothing.
 func (g *Generator) addJump(trial *Trial) {
 	i := len(trial.Steps) - 1
-	step, jump := &trial.Steps[i], pick(g.random, jumps)
+	// A long jump passes more deadlines, and shrinking shortens it.
+	step, jump := &trial.Steps[i], max(pick(g.random, jumps), pick(g.random, jumps))
 	switch {
 	case i > 0 && g.chance(0.4):
 		if step.JumpBefore = jump; g.chance(0.3) {
@@ -72,23 +77,34 @@ func (g *Generator) addJump(trial *Trial) {
 	}
 }
 
-// withFewerProbes lists the scenario without each of its extras, and with each
-// jump left out or shortened.
+// vary returns a scenario with a change.
+func vary(s scenario.Scenario, change func(*scenario.Scenario)) scenario.Scenario {
+	s.Steps = slices.Clone(s.Steps)
+	change(&s)
+	return s
+}
+
+// withFewerProbes lists the scenario without each of its extras.
 func withFewerProbes(s scenario.Scenario) []scenario.Scenario {
-	var all []scenario.Scenario
-	vary := func(change func(*scenario.Scenario)) {
-		other := s
-		other.Steps = slices.Clone(s.Steps)
-		change(&other)
-		all = append(all, other)
+	return append([]scenario.Scenario{
+		vary(s, func(s *scenario.Scenario) { s.Unhurried = false }),
+		vary(s, func(s *scenario.Scenario) { s.Upgrade = false }),
+	}, withJumpsUpTo(s, 0)...)
+}
+
+func withShorterJumps(s scenario.Scenario) (all []scenario.Scenario) {
+	for _, longest := range jumps {
+		all = append(all, withJumpsUpTo(s, longest)...)
 	}
-	vary(func(s *scenario.Scenario) { s.Unhurried = false })
-	vary(func(s *scenario.Scenario) { s.Upgrade = false })
-	for i := range s.Steps {
-		for _, jump := range append([]time.Duration{0}, jumps...) {
-			vary(func(s *scenario.Scenario) { s.Steps[i].JumpBefore = min(s.Steps[i].JumpBefore, jump) })
-			vary(func(s *scenario.Scenario) { s.Steps[i].JumpWithin = min(s.Steps[i].JumpWithin, jump) })
-		}
+	return all
+}
+
+// withJumpsUpTo lists the scenario with each of its jumps cut short.
+func withJumpsUpTo(s scenario.Scenario, longest time.Duration) (all []scenario.Scenario) {
+	for i, step := range s.Steps {
+		all = append(all,
+			vary(s, func(s *scenario.Scenario) { s.Steps[i].JumpBefore = min(step.JumpBefore, longest) }),
+			vary(s, func(s *scenario.Scenario) { s.Steps[i].JumpWithin = min(step.JumpWithin, longest) }))
 	}
 	return all
 }

@@ -3,6 +3,7 @@ package generate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/schema"
@@ -11,9 +12,25 @@ import (
 // Shrink returns the smallest scenario that it reaches from s by steps that all
 // still fail, before ctx ends. It leaves the fixed arguments alone.
 func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+	return descend(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario {
+		return slices.Concat(barer(fixed, s), withShorterJumps(s), withPlainerValues(resource, fixed, s))
+	})
+}
+
+// Strip is the short first part of Shrink: it drops only whole steps, and the
+// unusual conditions that a failure does not need.
+func Strip(ctx context.Context, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+	return descend(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario { return barer(fixed, s) })
+}
+
+func descend(ctx context.Context, s scenario.Scenario, stillFails func(scenario.Scenario) bool, variants func(scenario.Scenario) []scenario.Scenario) scenario.Scenario {
+	smaller := func() []scenario.Scenario {
+		size := s.Size()
+		return slices.DeleteFunc(variants(s), func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
+	}
 	// After a success the scan goes on from the same position, so that what has
 	// just been refused is not tried again until the next round.
-	candidates := smaller(resource, fixed, s)
+	candidates := smaller()
 	for position, improved := 0, false; ctx.Err() == nil; position++ {
 		if position >= len(candidates) {
 			if !improved || len(candidates) == 0 {
@@ -23,21 +40,43 @@ func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scena
 		}
 		if stillFails(candidates[position]) {
 			s, improved = candidates[position], true
-			candidates = smaller(resource, fixed, s)
+			candidates = smaller()
 			position--
 		}
 	}
 	return s
 }
 
-// smaller lists scenarios that are simpler than s, the boldest first.
-func smaller(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
+// IsHuge reports whether a value is a number that may overflow something.
+func IsHuge(v scenario.Value) bool {
+	const digits = 7
+	whole, _, _ := strings.Cut(v.Text, ".")
+	return v.Kind == scenario.Number && len(whole) >= digits
+}
+
+// barer lists s without each step and each unusual condition, the boldest first.
+func barer(fixed Fixed, s scenario.Scenario) []scenario.Scenario {
 	all := withFewerProbes(s)
 	for i := len(s.Steps) - 1; i >= 0 && len(s.Steps) > 1; i-- {
 		shorter := s
 		shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
 		all = append(all, shorter)
 	}
+	return append(all,
+		s.MapConfigs(func(_ int, config scenario.Value) scenario.Value { return config.Known() }),
+		s.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+			return config.Transform(func(path scenario.Path, v scenario.Value) scenario.Value {
+				if IsHuge(v) && !fixed.covers(path) {
+					v.Text = "1"
+				}
+				return v
+			})
+		}))
+}
+
+// withPlainerValues lists s with one place left out, known or given a plainer value.
+func withPlainerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
+	var all []scenario.Scenario
 	everywhere := func(change func(scenario.Value) scenario.Value) {
 		all = append(all, s.MapConfigs(func(_ int, config scenario.Value) scenario.Value { return change(config) }))
 	}
@@ -47,7 +86,6 @@ func smaller(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scen
 		one.Steps[step].Config = config
 		all = append(all, one)
 	}
-	everywhere(scenario.Value.Known)
 	var seen []scenario.Path
 	eachPlace(s, fixed, func(_ int, path scenario.Path, _ scenario.Value) {
 		if !slices.ContainsFunc(seen, func(other scenario.Path) bool { return slices.Equal(path, other) }) {
@@ -78,8 +116,7 @@ func smaller(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scen
 			})
 		}
 	})
-	size := s.Size()
-	return slices.DeleteFunc(all, func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
+	return all
 }
 
 func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scenario.Path, v scenario.Value)) {

@@ -1,0 +1,52 @@
+package checker
+
+import (
+	"testing"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/schema"
+)
+
+func TestSuspectsAreMergedByCause(t *testing.T) {
+	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(&schema.Field{Name: "end", Type: cty.String, Computed: true})}
+	atEnd := []contract.Mismatch{{Path: cty.GetAttrPath("end")}}
+	gone := engine.Violation{Rule: contract.Converge, Kind: engine.KindGone}
+	changed := engine.Violation{Rule: contract.FinalPlan, Kind: contract.Changed, Mismatches: atEnd}
+	rewritten := engine.Violation{Rule: contract.PlanValid, Kind: contract.Changed, Mismatches: atEnd}
+	step := func(name, text string) scenario.Step {
+		return scenario.Step{Config: scenario.Object(map[string]scenario.Value{name: scenario.Text(text)})}
+	}
+	known, past, future := step("start", "a"), step("start", "2020-01-01T00:00:00Z"), step("deadline", "2090-01-01T00:00:00Z")
+	unknown := scenario.Step{Config: scenario.Object(map[string]scenario.Value{"start": {Kind: scenario.String, Text: "a", Unknown: true}})}
+	saved, late := known, future
+	saved.JumpWithin, late.JumpBefore = time.Hour, 100*365*24*time.Hour
+
+	for name, c := range map[string]struct {
+		violation engine.Violation
+		// Only the first has been stripped.
+		first, second scenario.Step
+		causes        int
+	}{
+		"two times that have passed":              {gone, past, step("deadline", "2021-01-01T00:00:00Z"), 1},
+		"a time that a jump has passed":           {gone, past, late, 1},
+		"a time that has not passed":              {gone, past, future, 2},
+		"a jump in place of the unknown it needs": {changed, unknown, saved, 2},
+		"a jump that may be of no account":        {changed, known, saved, 1},
+		"a rewritten value beside an unknown":     {rewritten, unknown, known, 1},
+	} {
+		var suspects []*suspect
+		for _, step := range []scenario.Step{c.first, c.second} {
+			outcome := engine.Outcome{Events: []engine.Event{{Clock: step.JumpBefore}}}
+			suspects = append(suspects, newSuspect(resource, scenario.Scenario{Steps: []scenario.Step{step}}, outcome, c.violation))
+		}
+		suspects[0].stripped = true
+		if got := len(merge(suspects)); got != c.causes {
+			t.Errorf("%s: got %d causes, want %d", name, got, c.causes)
+		}
+	}
+}
