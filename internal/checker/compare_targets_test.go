@@ -28,8 +28,10 @@ const (
 
 func freshSeed() uint64 { return uint64(time.Now().Unix()) }
 
-// checkExample searches a disposable target, from one example that works.
-func checkExample(t *testing.T, provider tools.Tool, example, providerBlock string, budget time.Duration) *report.Report {
+var fakeAWSEnvironment = []string{"AWS_ACCESS_KEY_ID=" + cli.FakeAccessKey, "AWS_SECRET_ACCESS_KEY=" + cli.FakeSecretKey, "AWS_EC2_METADATA_DISABLED=true"}
+
+// writeExample returns a folder that holds one example that works.
+func writeExample(t *testing.T, example, providerBlock string) string {
 	t.Helper()
 	config, err := os.ReadFile(filepath.Join("testdata", example))
 	dir := t.TempDir()
@@ -39,9 +41,15 @@ func checkExample(t *testing.T, provider tools.Tool, example, providerBlock stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := []string{"AWS_ACCESS_KEY_ID=" + cli.FakeAccessKey, "AWS_SECRET_ACCESS_KEY=" + cli.FakeSecretKey, "AWS_EC2_METADATA_DISABLED=true"}
+	return dir
+}
+
+// checkExample searches a disposable target.
+func checkExample(t *testing.T, provider tools.Tool, example, providerBlock string, budget time.Duration) *report.Report {
+	t.Helper()
 	result := run(t, Options{
-		Target: Target{Provider: binaryOf(t, provider), Examples: dir, Apply: true, Disposable: true, Env: env}, Budget: budget, Seed: freshSeed(),
+		Target: Target{Provider: binaryOf(t, provider), Examples: writeExample(t, example, providerBlock), Apply: true, Disposable: true, Env: fakeAWSEnvironment},
+		Budget: budget, Seed: freshSeed(),
 	})
 	t.Log(text(t, result))
 	expectNothingFalse(t, result)
@@ -76,9 +84,7 @@ func TestCompareCheckerFindsARespeltDurationInAManifest(t *testing.T) {
 	}
 	result := checkExample(t, tools.KubernetesProvider, "certificate.tf", fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n}\n", c.Kubeconfig), fullBudget)
 	expectConfirmed(t, result, func(f report.Finding) bool {
-		return f.Rule == contract.ApplyResult && slices.ContainsFunc(append(f.OtherPaths, f.Path), func(path string) bool {
-			return path == "object.spec.duration" || path == "object.spec.renewBefore"
-		})
+		return f.Rule == contract.ApplyResult && (blames(f, "object.spec.duration") || blames(f, "object.spec.renewBefore"))
 	})
 }
 
