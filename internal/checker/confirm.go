@@ -87,10 +87,10 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 	}
 	cli, name, reason := s.clis.Find(ctx, d.repro, repro.CLI{Env: s.environment(dir), Limit: 4 * max(s.CallTimeout, DefaultCallTimeout)}, dir)
 	if ctx.Err() != nil {
-		return verdict{text: "the run was interrupted"}, nil //nolint:nilerr // the finding stands without a verdict
+		return verdict{text: "the run was interrupted"}, nil
 	}
 	if reason != nil {
-		return verdict{text: reason.Error()}, nil //nolint:nilerr // the finding stands without a verdict
+		return verdict{text: reason.Error()}, nil
 	}
 	if s.block != nil {
 		if err := d.repro.WriteProvider(dir, s.block.Config, s.catalog.Provider); err != nil {
@@ -103,7 +103,7 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 		launch.Dir, launch.Env = dir, cli.Env
 		provider, err := wire.Start(ctx, launch, s.catalog)
 		if err != nil {
-			return verdict{text: err.Error()}, nil //nolint:nilerr // the finding stands without a verdict
+			return verdict{text: err.Error()}, nil
 		}
 		defer provider.Close()
 		attachment, err := provider.Attachment(s.provider.Source())

@@ -71,7 +71,7 @@ func (t Transition) Diverge(fresh cty.Value, start, end time.Time) []Divergence 
 		case isBetween(want, start, end) && !isBetween(got, start, end) && !got.IsNull():
 			return nil
 		case c.to.has(key) && t.same(got, c.to.at(key)):
-		case c.to.has(key), l.set != "" && c.to.hasBelow(l.set+"{") && !(c.fresh.hasBelow(l.member) && c.updated.hasBelow(l.member)):
+		case c.to.has(key), l.set != "" && c.to.hasBelow(l.set+"{") && (!c.fresh.hasBelow(l.member) || !c.updated.hasBelow(l.member)):
 			return nil
 		default:
 			found = append(found, Divergence{Mismatch{l.path, want, got}, c.trace(key, l), key})

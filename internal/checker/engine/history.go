@@ -67,10 +67,11 @@ func (w *witness) compare(ctx context.Context, first, second, create scenario.St
 	}
 	found = t.Repeated(found, fresh[0], another[0])
 	suspected := contract.Suspect(found)
-	steps := []scenario.Step{first, second}
 	if suspected == "" {
 		return
-	} else if suspected == contract.Astray {
+	}
+	steps := []scenario.Step{first, second}
+	if suspected == contract.Astray {
 		steps = append(steps, first, second)
 	}
 	again := w.states(ctx, steps...)

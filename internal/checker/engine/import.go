@@ -84,6 +84,9 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		if err != nil {
 			return "", nil, false, "its import_id cannot be evaluated: " + err.Error()
 		}
+		if id == "" {
+			return "", nil, false, "its import_id is empty" // which a CLI refuses
+		}
 		p.importKey = func() Key { return templateKey(template, state, id) }
 		return id, nil, false, ""
 	case wire.DecodeIdentity(identity).LengthInt() > 0:

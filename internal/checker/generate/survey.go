@@ -73,10 +73,10 @@ func (g *Generator) planSurvey(base scenario.Value) (survey []sounding) {
 	}
 	oneByOne(scenario.Num("0"), scenario.Text(pastTime), scenario.Num("-1"))
 	for _, e := range edits {
-		switch {
-		case e.operation == empty:
+		switch e.operation {
+		case empty:
 			survey = append(survey, func() Trial { return g.startingFrom(g.perform(base, e)) })
-		case e.operation == set || e.operation == alter:
+		case set, alter:
 			survey = append(survey, func() Trial { return g.arrivingLate(base, e) })
 			if g.options.TimeTravel {
 				survey = append(survey, func() Trial { return g.savedForLong(base, e) })
