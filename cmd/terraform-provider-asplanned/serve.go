@@ -7,14 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+	"google.golang.org/grpc"
 
 	"terraform.local/asplanned/internal/provider"
 	"terraform.local/asplanned/internal/release"
 )
 
-func startedByTerraform() bool { return os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" }
+var handshake = plugin.HandshakeConfig{
+	ProtocolVersion:  6,
+	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+}
+
+func startedByTerraform() bool { return os.Getenv(handshake.MagicCookieKey) != "" }
 
 func newServer() tfprotov6.ProviderServer { return provider.NewServer(time.Now) }
 
@@ -23,7 +31,28 @@ func serve() error {
 	if err := silenceUnreadLogs(); err != nil {
 		return err
 	}
-	return tf6server.Serve(release.Address, newServer)
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: handshake,
+		Plugins:         plugin.PluginSet{"provider": &tf6server.GRPCProviderPlugin{GRPCProvider: newServer, Name: release.Address}},
+		GRPCServer:      newGRPCServer,
+	})
+	return nil
+}
+
+// newGRPCServer is why serve does not call tf6server.Serve, which takes no gRPC
+// options. A plan makes several short calls for each resource. Standing workers
+// keep their grown stacks, and fixed windows end the pings that size them.
+func newGRPCServer(options []grpc.ServerOption) *grpc.Server {
+	const (
+		messageLimit = 256 << 20 // as in tf6server
+		window       = 16 << 20
+		workers      = 10 // Terraform's default parallelism; further calls get a goroutine each
+	)
+	return grpc.NewServer(append(options,
+		grpc.MaxRecvMsgSize(messageLimit), grpc.MaxSendMsgSize(messageLimit),
+		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+		grpc.NumStreamWorkers(workers),
+	)...)
 }
 
 func serveForDebugger() error {

@@ -3,7 +3,6 @@ package tree
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -163,11 +162,7 @@ func decodeDynamic(d *msgpack.Decoder) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	notation, err := ParseJSON([]byte(written))
-	if err != nil {
-		return Value{}, fmt.Errorf("reading a type: %w", err)
-	}
-	typ, err := parseType(notation)
+	typ, err := writtenTypes.parse(written)
 	if err != nil {
 		return Value{}, err
 	}
