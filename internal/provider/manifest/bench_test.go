@@ -117,11 +117,11 @@ func race(b *testing.B, count, rounds int, contenders ...contender) map[string]c
 	b.ReportMetric(ratio(results[ours.name].apply, results[floor.name].apply), "apply-cpu/floor")
 	b.ReportMetric(ratio(results[ours.name].plan, results[floor.name].plan), "plan-cpu/floor")
 	b.ReportMetric(results[ours.name].memoryMB, "provider-MB")
-	b.ReportMetric(float64(requestsOfAPlan(b, modules[ours.name])), "requests/plan")
+	b.ReportMetric(float64(requestsOfAPlan(modules[ours.name])), "requests/plan")
 	return results
 }
 
-func requestsOfAPlan(b *testing.B, m *clitest.Module) int {
+func requestsOfAPlan(m *clitest.Module) int {
 	proxy := shared.NewProxy()
 	defer proxy.Close()
 	m.Env = append(m.Env, "KUBE_HOST="+proxy.URL)

@@ -19,9 +19,11 @@ type codec struct{ err error }
 
 func (c *codec) note(err error) { c.err = cmp.Or(c.err, err) }
 
+func (c *codec) failed() bool { return c.err != nil }
+
 // report returns the diagnostics, and the codec's error if it has one.
 func (c *codec) report(diags diagnostics) diagnostics {
-	if c.err == nil {
+	if !c.failed() {
 		return diags
 	}
 	return append(diags, failure("Cannot read or write the resource's values", "%s.", c.err)...)

@@ -101,7 +101,7 @@ func TestNumbersAndTypesSurviveWithoutAReplacement(t *testing.T) {
 		s.declare("Issuer", "spec = { value = "+step.hcl+" }")
 		s.converge()
 		live := s.get(issuers + "/x")
-		for where, value := range map[string]any{"the server": cluster.At(live, "spec.value"), "object": s.stored("object", "spec.value")} {
+		for where, value := range map[string]any{"the server": cluster.At(live, "spec.value"), "object": s.stored("spec.value")} {
 			if got, _ := json.Marshal(value); string(got) != step.json {
 				t.Errorf("%s has %s, want %s", where, got, step.json)
 			}
@@ -127,11 +127,11 @@ func TestScalarsAreConvertedOnlyWhereTheSchemaDemandsIt(t *testing.T) {
 		"spec.template.spec.containers.0.livenessProbe.httpGet.port":  "http",
 		"spec.template.spec.containers.0.startupProbe.httpGet.port":   json.Number("81"),
 	} {
-		if got := s.stored("object", field); got != want {
+		if got := s.stored(field); got != want {
 			t.Errorf("%s is %#v, want %#v", field, got, want)
 		}
 	}
-	if _, ok := s.stored("object", "spec").(cluster.Object)["paused"]; ok {
+	if _, ok := s.stored("spec").(cluster.Object)["paused"]; ok {
 		t.Error("object has a member for a field that is not set")
 	}
 }
@@ -160,7 +160,7 @@ func TestAnUpdateKeepsTheRestOfObjectKnown(t *testing.T) {
 	s.ExpectPlan(updateX)
 	s.Run("apply", cli.SavedPlan)
 	s.ExpectEmptyPlan()
-	if got := s.stored("object", "spec.ports.0.targetPort"); got != json.Number("9090") {
+	if got := s.stored("spec.ports.0.targetPort"); got != json.Number("9090") {
 		t.Errorf("object has the target port %v", got)
 	}
 }
@@ -176,12 +176,12 @@ func TestAnOutputOfTheWholeObjectIsSteady(t *testing.T) {
 	}
 	declare("")
 	clitest.ExpectText(t, s.converge(), "kubernetes.io/metadata.name")
-	if spec := s.stored("object", "spec"); spec != nil {
+	if spec := s.stored("spec"); spec != nil {
 		t.Errorf("object has the unplanned spec %v", spec)
 	}
 	declare("spec = null")
 	s.converge()
-	if got := s.stored("object", "spec.finalizers.0"); got != "kubernetes" {
+	if got := s.stored("spec.finalizers.0"); got != "kubernetes" {
 		t.Errorf("object has the finalizer %v", got)
 	}
 }

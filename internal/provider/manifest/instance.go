@@ -109,7 +109,7 @@ func parsePrivate(private []byte) (storedMemory, error) {
 	case stored.Version > privateVersion:
 		return storedMemory{}, fmt.Errorf("a later release of this provider wrote the private state (version %d): upgrade the provider", stored.Version)
 	case damaged:
-		return storedMemory{}, nil
+		stored = storedMemory{}
 	}
 	return stored, nil
 }

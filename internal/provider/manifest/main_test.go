@@ -155,9 +155,9 @@ func (s *site) converge(args ...string) cli.Result {
 	return result
 }
 
-func (s *site) failToApply(args ...string) cli.Result {
+func (s *site) failToApply() cli.Result {
 	s.t.Helper()
-	return s.Fail(append([]string{"apply", "-auto-approve"}, args...)...)
+	return s.Fail("apply", "-auto-approve")
 }
 
 // expectDiff requires an update of x that prints these phrases.
@@ -218,10 +218,10 @@ func (s *site) expectLive(path, field, want string) {
 	}
 }
 
-// stored returns a part of an attribute of x in the state.
-func (s *site) stored(attribute, field string) any {
+// stored returns a part of x's object in the state.
+func (s *site) stored(field string) any {
 	s.t.Helper()
-	return cluster.At(s.Instance(x).Attributes[attribute], "value."+field)
+	return cluster.At(s.Instance(x).Attributes["object"], "value."+field)
 }
 
 func (s *site) expectNoWrites() {

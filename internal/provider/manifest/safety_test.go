@@ -67,8 +67,8 @@ func TestARenamedServiceMayKeepItsNodePort(t *testing.T) {
 	config := resource("x", "Service", `spec = { type = "NodePort", ports = [{ port = 80, nodePort = 30001 }] }`)
 	s.configure(config)
 	s.Apply()
-	s.configure(replaceAll(config, `name = "x"`, `name = "y"`, "port = 80", "port = 80, protocl = 1"))
-	clitest.ExpectText(t, s.Fail("plan"), "protocl: field not declared")
+	s.configure(replaceAll(config, `name = "x"`, `name = "y"`, "port = 80", "port = 80, scheme = 1"))
+	clitest.ExpectText(t, s.Fail("plan"), "scheme: field not declared")
 	s.configure(replaceAll(config, `name = "x"`, `name = "y"`))
 	s.converge()
 }

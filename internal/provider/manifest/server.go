@@ -61,7 +61,7 @@ func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 	}
 	var c codec
 	config := c.decode(req.Config)
-	if c.err != nil {
+	if c.failed() {
 		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: c.report(nil)}, nil
 	}
 	return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: validate(config)}, nil
@@ -101,7 +101,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	}
 	var c codec
 	prior := c.decodeInstance(req.CurrentState, req.Private)
-	if c.err != nil {
+	if c.failed() {
 		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, Diagnostics: c.report(nil)}, nil
 	}
 	fresh, diags := s.resource.read(ctx, prior)
@@ -122,7 +122,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	}
 	var c codec
 	prior, proposed := c.decodeInstance(req.PriorState, req.PriorPrivate), c.decode(req.ProposedNewState)
-	if c.err != nil || proposed.IsNull() {
+	if c.failed() || proposed.IsNull() {
 		resp.Diagnostics = c.report(nil)
 		return resp, nil
 	}
@@ -157,7 +157,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	var result instance
 	var diags diagnostics
 	switch {
-	case c.err != nil:
+	case c.failed():
 	case planned.IsNull():
 		diags = s.resource.delete(ctx, prior)
 	case prior.state.IsNull():

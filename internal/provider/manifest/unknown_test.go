@@ -110,9 +110,9 @@ func definition(versions ...string) string {
 	}`
 }
 
-func version(name string, storage bool, properties string) string {
-	return fmt.Sprintf(`{ name = %q, served = true, storage = %t, schema = { openAPIV3Schema = {
-	  type = "object", properties = { spec = { type = "object", properties = { %s } } } } } }`, name, storage, properties)
+func versionOne(properties string) string {
+	return fmt.Sprintf(`{ name = "v1", served = true, storage = true, schema = { openAPIV3Schema = {
+	  type = "object", properties = { spec = { type = "object", properties = { %s } } } } } }`, properties)
 }
 
 const (
@@ -125,21 +125,21 @@ const (
 func TestAFieldOfADefinitionThatIsAboutToChangeDoesNotFailThePlan(t *testing.T) {
 	s := newSite(t)
 	const size = `size = { type = "integer" }`
-	s.configure(definition(version("v1", true, size)) + resource("x", gadget, "spec = { size = 1 }"))
+	s.configure(definition(versionOne(size)) + resource("x", gadget, "spec = { size = 1 }"))
 	s.converge() // without depends_on: the apply waits for the kind
 
 	withColour := resource("x", gadget, `spec = { size = 1, colour = "red" }`, afterCRD)
-	s.configure(definition(version("v1", true, size)) + withColour)
+	s.configure(definition(versionOne(size)) + withColour)
 	clitest.ExpectText(t, s.Fail("plan"), ".spec.colour: field not declared in schema")
 
-	s.configure(definition(version("v1", true, size+`, colour = { type = "string" }`)) + withColour)
+	s.configure(definition(versionOne(size+`, colour = { type = "string" }`)) + withColour)
 	s.converge()
 	s.expectLive(gadgets+"/x", "spec.colour", "red")
 }
 
 func TestAnObjectMayGoWithItsDefinition(t *testing.T) {
 	s := newSite(t)
-	s.configure(definition(version("v1", true, "")) + resource("x", gadget, ""))
+	s.configure(definition(versionOne("")) + resource("x", gadget, ""))
 	s.Apply()
 	s.proxy.Inject(1, writeTo("/gadgets/x"), before(func() {
 		s.eventually("the kind is gone", func() bool { return !s.exists("/apis/NS.example.test/v1") })

@@ -116,18 +116,18 @@ func notTaken(declared tree.Value, owner Ownership, path tree.Path) (paths []tre
 // wherever that plan changes nothing, and the paths of that drift. seen is the
 // manifest that the plan started from, and current is seen with the later drift.
 func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, paths []tree.Path) {
-	var spare func(versions) (tree.Value, bool)
-	spare = func(v versions) (tree.Value, bool) {
+	var spare func(versions) tree.Value
+	spare = func(v versions) tree.Value {
 		switch {
 		case v.previous.Equal(v.live), v.live.IsNull():
-			return v.declared, true
+			return v.declared
 		case v.isUnchanged() && (v.declared.Kind() != tree.Object || v.live.Kind() != tree.Object):
 			paths = append(paths, v.path)
-			return v.live, true
+			return v.live
 		default:
-			return v.rebuilt(spare), true
+			return v.rebuilt(func(part versions) (tree.Value, bool) { return spare(part), true })
 		}
 	}
-	spared, _ = spare(versions{planned, seen, current, l, nil})
+	spared = spare(versions{planned, seen, current, l, nil})
 	return spared, paths
 }
