@@ -23,6 +23,7 @@ func TestATreeThatCannotBeReadIsRefusedByName(t *testing.T) {
 		"a.tf:1: cannot read":      {"a.tf": call},
 		"calls itself":             {"a.tf": call, "m/b.tf": `module "up" { source = "../" }`},
 		"holds no .tf or .tofu":    {"README.md": "", ".hidden.tf": static},
+		"bare carriage return":     {"a.tf": "# hidden\r" + strings.ReplaceAll(static, "\n", "\r")},
 		"UTF-16":                   {"a.tf": "\xff\xfea\x00"},
 		"limit of 8 MiB":           {"a.tf": strings.Repeat(" ", hclfile.MaxBytes+1)},
 		"a.tf:1,1-1: Nested too":   {"a.tf": "locals { x = " + strings.Repeat("[", 100_000)},

@@ -46,6 +46,10 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		return nil, refusal(name, 1, "The file is in UTF-16", "Terraform reads only UTF-8. Save it as that.")
 	}
 	isJSON := strings.HasSuffix(name, ".json")
+	// To HCL that is one line, so a comment at its start would silently hide all of it.
+	if text := bytes.TrimSpace(src); !isJSON && bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")) {
+		return nil, refusal(name, 1, "The lines end in a bare carriage return", "Terraform reads only LF and CRLF. Save it with one of those.")
+	}
 	tooDeep := tooDeepHCL
 	if isJSON {
 		tooDeep = tooDeepJSON
