@@ -11,7 +11,7 @@ locals {
 
 resource "time_rotating" {
   import_id = join(",", concat([self.rfc3339], (
-    length([for unit in local.units : unit if self[unit] != null]) == 0
+    alltrue([for unit in local.units : self[unit] == null])
     ? [self.rotation_rfc3339]
     : [for unit in local.units : self[unit] == null ? "" : tostring(self[unit])]
   )))
