@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"regexp"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -104,11 +105,29 @@ func (g *Generator) settable(path scenario.Path) []string {
 	}
 	var names []string
 	for _, field := range shape.Object.Fields {
-		if isArgument(field, len(path) == 0) {
+		if isArgument(field, len(path) == 0) && !g.isCondition(path.Key(field.Name)) {
 			names = append(names, field.Name)
 		}
 	}
 	return names
+}
+
+var waitName = regexp.MustCompile(`(^|_)(wait|await|until)(_|$)`)
+
+// isCondition reports whether a place is in a block or a collection that tells the
+// provider what to wait for on a real target. A made-up condition never comes true,
+// and one call would use up the budget, so only a hint or fixed timeouts open it to edits.
+func (g *Generator) isCondition(path scenario.Path) bool {
+	for i := 0; g.options.RealTarget && i < len(path); i++ {
+		at := path[:i+1]
+		if !waitName.MatchString(path[i].Key) {
+			continue
+		}
+		if shape := at.Shape(g.resource.Object); shape.IsField() && kindOf(shape.Type) == scenario.Null {
+			return g.options.Fixed["timeouts"].Kind == scenario.Null && !g.hasHint(at.Slot(g.resource.Object), func(*hint) bool { return true })
+		}
+	}
+	return false
 }
 
 // isArgument leaves out the id, which the legacy SDK declares optional although

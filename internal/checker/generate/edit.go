@@ -95,6 +95,10 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 			}
 		}
 		shape := path.Shape(g.resource.Object)
+		if g.isCondition(path) {
+			offer(!g.isCondition(path.Parent()) && g.removable(config, path), remove)
+			return
+		}
 		for _, key := range g.settable(path) {
 			if v.Kind == scenario.Mapping && v.Fields[key].Kind == scenario.Null {
 				edits = append(edits, edit{path.Key(key), set})

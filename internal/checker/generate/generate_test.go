@@ -149,6 +149,28 @@ func TestOnARealTargetBlocksAreMovedFirst(t *testing.T) {
 	}
 }
 
+func TestOnARealTargetNoConditionToWaitForIsMadeUp(t *testing.T) {
+	waiting := &schema.Resource{Name: "a_thing", Object: schema.NewObject(
+		argument("note", cty.String, ""), argument("wait_for", cty.Map(cty.String), ""),
+		&schema.Field{Name: "wait", Block: true, Nesting: schema.List, Nested: schema.NewObject(argument("status", cty.String, ""))})}
+	given := scenario.List(scenario.Object(map[string]scenario.Value{"status": scenario.Text("Ready")}))
+	for _, realTarget := range []bool{true, false} {
+		g := New(waiting, Options{Examples: []scenario.Value{scenario.Object(map[string]scenario.Value{"wait": given})}, RealTarget: realTarget})
+		madeUp := false
+		for range 200 {
+			trial := g.Next()
+			g.Learn(trial, Feedback{Accepted: len(trial.Steps)})
+			for _, step := range trial.Steps {
+				fields := step.Config.Known().Fields
+				madeUp = madeUp || fields["wait_for"].Kind != scenario.Null || fields["wait"].Kind != scenario.Null && !fields["wait"].Equal(given)
+			}
+		}
+		if madeUp == realTarget {
+			t.Errorf("real target: %t, made up a condition: %t", realTarget, madeUp)
+		}
+	}
+}
+
 func TestTheSameSeedGivesTheSameScenarios(t *testing.T) {
 	same := func(a, b scenario.Scenario) bool {
 		return slices.EqualFunc(a.Steps, b.Steps, func(a, b scenario.Step) bool { return a.Config.Equal(b.Config) })

@@ -91,8 +91,12 @@ func (g *Generator) hinted(path scenario.Path, current scenario.Value) (scenario
 
 // awaitsHint reports whether a hint for the slot, or for one below it, is untried.
 func (g *Generator) awaitsHint(slot string) bool {
+	return g.hasHint(slot, func(h *hint) bool { return !h.tried })
+}
+
+func (g *Generator) hasHint(slot string, wanted func(*hint) bool) bool {
 	for name, hints := range g.hints {
-		if strings.HasPrefix(name+".", slot+".") && slices.ContainsFunc(hints, func(h *hint) bool { return !h.tried }) {
+		if strings.HasPrefix(name+".", slot+".") && slices.ContainsFunc(hints, wanted) {
 			return true
 		}
 	}
