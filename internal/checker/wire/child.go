@@ -22,6 +22,8 @@ type child struct {
 	stdout *os.File
 	stderr tail
 	exited chan struct{}
+	// silence feeds the reader that Stderr returned, and is never written to.
+	silence *io.PipeWriter
 }
 
 func (c *child) Start(context.Context) error {
@@ -79,10 +81,19 @@ func (c *child) exitsWithin(d time.Duration) bool {
 	}
 }
 
-func (c *child) Stdout() io.ReadCloser { return c.stdout }
+// Stderr is empty, which spares go-plugin from parsing every line of the log. It
+// ends only once Stdout is called: go-plugin adds the second reader to a WaitGroup
+// on which it already waits, and that is a race if the first has finished.
+func (c *child) Stderr() io.ReadCloser {
+	reader, writer := io.Pipe()
+	c.silence = writer
+	return reader
+}
 
-// Stderr is empty, which spares go-plugin from parsing every line of the log.
-func (c *child) Stderr() io.ReadCloser { return io.NopCloser(io.MultiReader()) }
+func (c *child) Stdout() io.ReadCloser {
+	c.silence.Close()
+	return c.stdout
+}
 
 func (c *child) Name() string                    { return c.cmd.Path }
 func (c *child) ID() string                      { return strconv.Itoa(c.cmd.Process.Pid) }
