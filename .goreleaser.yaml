@@ -46,7 +46,7 @@ archives:
     files:
       - { src: LICENSE, info: &plain { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" } }
       - { src: README.md, info: *plain }
-      - { src: "docs/**/*", info: *plain }
+      - { src: docs, info: *plain }
       - { src: "bin/completions/*", dst: completions, strip_parent: true, info: *plain }
   # It holds nothing but the binary, so that a lock file gets one checksum whether
   # the provider came from this zip, from `install` or from `adopt --vendor`.
