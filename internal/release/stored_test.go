@@ -25,6 +25,14 @@ var store = flag.Bool("store", false, "write the state of each stored configurat
 
 var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
+var (
+	asText = cmp.Transformer("text", func(b []byte) string { return string(b) })
+	// The model numbers ARNs in the order of the creates, which run side by side.
+	withoutSerial = cmp.FilterValues(
+		func(a, b string) bool { return strings.HasPrefix(a, "arn:") && strings.HasPrefix(b, "arn:") },
+		cmp.Transformer("arn", func(arn string) string { return uid.ReplaceAllString(arn, "SERIAL") }))
+)
+
 // Today's provider first takes the steps that made the stored state, which also
 // puts the objects on the servers. The stored state then takes the place of
 // today's. It must plan the same, and one refresh must bring it to the same
@@ -65,7 +73,7 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 			b.Apply("-refresh-only")
 			opened, err := b.State()
 			must(t, err)
-			if diff := cmp.Diff(today, opened, cmp.Transformer("text", func(b []byte) string { return string(b) })); diff != "" {
+			if diff := cmp.Diff(today, opened, asText, withoutSerial); diff != "" {
 				t.Errorf("the stored state (+) did not come to today's (-):\n%s", diff)
 			}
 		})
