@@ -14,7 +14,8 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 FETCH := go run ./internal/testbed/cmd/fetch
 # Go's test cache does not see which CLI a run used, and `make lint` runs vet.
-TEST := CGO_ENABLED=1 go test -race -vet=off -count=1 -timeout 15m
+# Many tests wait on a server, so more run at once than there are cores.
+TEST := go test -vet=off -count=1 -parallel 4 -timeout 15m
 # The packages whose tests depend on the CLI.
 UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/... ./internal/adopt/...
 
@@ -24,7 +25,7 @@ build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
 
 test: tools-test ## Run every test, on Terraform and OpenTofu, and the cases on the oldest Terraform
-	$(TEST) ./...
+	CGO_ENABLED=1 $(TEST) -race ./...
 	ASPLANNED_TEST_CLI=tofu $(TEST) $(UNDER_CLI)
 	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' $(UNDER_CLI)
 

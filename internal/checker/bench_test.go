@@ -62,7 +62,7 @@ func checkNull(b *testing.B, program string, budget time.Duration) (lifecycles i
 func BenchmarkCheckerSpeed(b *testing.B) {
 	const peerLifecycles = 10
 	program := clitest.Build(b, "cmd/asplanned")
-	module := clitest.NewModule(b)
+	module := clitest.NewUntunedModule(b)
 	module.MirrorOfficial(tools.NullProvider)
 	module.Write("main.tf", nullConfig(1))
 	module.Run("init")

@@ -46,7 +46,7 @@ func everyShape(t *testing.T) string {
 
 func TestCompareAWSRoundTripPlansEmpty(t *testing.T) {
 	t.Parallel()
-	model, m := liveModel(t), clitest.NewModule(t)
+	model, m := liveModel(t), clitest.NewUntunedModule(t)
 	m.MirrorOfficial(tools.AWSProvider)
 	m.MirrorOurs()
 	m.Write("main.tf", everyShape(t))
@@ -71,7 +71,7 @@ func TestCompareAWSRoundTripPlansEmpty(t *testing.T) {
 // that we sent in a smaller form is a change to it.
 func TestCompareAWSOfficialTakesOverWhatWeWrote(t *testing.T) {
 	t.Parallel()
-	model, m := liveModel(t), clitest.NewModule(t)
+	model, m := liveModel(t), clitest.NewUntunedModule(t)
 	m.MirrorOfficial(tools.AWSProvider)
 	m.MirrorOurs()
 	m.Write("main.tf", strings.Replace(everyShape(t), "filter {}", `filter { prefix = "e/" }`, 1)+
@@ -88,7 +88,7 @@ func TestCompareAWSOfficialTakesOverWhatWeWrote(t *testing.T) {
 // The resources' pages say these things of the official provider.
 func TestCompareAWSOfficialReplacesAndRefusesWhereWeDoNot(t *testing.T) {
 	t.Parallel()
-	model, m := officialBed(t, "st6460", false).Model, clitest.NewModule(t)
+	model, m := officialBed(t, "st6460", false).Model, clitest.NewUntunedModule(t)
 	m.MirrorOfficial(tools.AWSProvider)
 	m.Write(cli.StateFile, clitest.ReadFile(t, "testdata/aws/state-6.46.0.tfstate"))
 	config := officialConfig(t, "st6460")
@@ -136,7 +136,7 @@ func expectRatio(t *testing.T, what string, official, ours, least float64) {
 
 // rivals returns a module on each provider, with one rule for a bucket of its own.
 func rivals(t *testing.T, model *awsmodel.Model) (official, ours *clitest.Module) {
-	official, ours = clitest.NewModule(t), clitest.NewModule(t)
+	official, ours = clitest.NewUntunedModule(t), clitest.NewUntunedModule(t)
 	official.MirrorOfficial(tools.AWSProvider)
 	official.Write("main.tf", oneRule("official", `filter { prefix = "a" }`))
 	useOfficial(official, model)
@@ -224,7 +224,7 @@ func TestCompareAWSThousandRulesPlanInLinearTime(t *testing.T) {
 		dir := t.TempDir()
 		wrapper, log := filepath.Join(dir, "wrapper"), filepath.Join(dir, "times")
 		script := fmt.Sprintf("#!/usr/bin/env bash\nTIMEFORMAT='%%U %%S'\n{ time %q 2>&3; } 3>&2 2>>%q\n", clitest.Build(t, cli.ProviderPackage), log)
-		m := clitest.NewModule(t)
+		m := clitest.NewUntunedModule(t)
 		if err := errors.Join(os.WriteFile(wrapper, []byte(script), 0o755), m.Mirror(release.Address, release.Version, wrapper)); err != nil {
 			t.Fatal(err)
 		}

@@ -64,7 +64,7 @@ type user struct {
 
 func newUser(t *testing.T, programs string) user {
 	t.Helper()
-	u := user{clitest.NewModule(t), t}
+	u := user{clitest.NewUntunedModule(t), t}
 	// With no CLI configuration, `init` must find the provider by itself.
 	u.Env = append(cli.Environment(u.Home), "PATH="+programs+":/usr/bin:/bin")
 	u.MirrorOfficial(tools.TimeProvider)

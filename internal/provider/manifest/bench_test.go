@@ -87,7 +87,7 @@ func race(b *testing.B, count, rounds int, contenders ...contender) map[string]c
 		namespace := fmt.Sprintf("bench%d", namespaces.Add(1))
 		_, err := shared.Create(b.Context(), "/api/v1/namespaces", "metadata: {name: "+namespace+"}")
 		must(b, err)
-		m := clitest.NewModule(b)
+		m := clitest.NewUntunedModule(b)
 		m.Write("main.tf", c.setUp(b, m, shared.Kubeconfig))
 		m.Write("manifests.tf", clitest.ReadFile(b, "testdata/bench/manifests.tf"))
 		m.Write("terraform.tfvars", fmt.Sprintf("namespace = %q\ntotal = %d\n", namespace, count))

@@ -52,7 +52,7 @@ func onEmptyCluster(t *testing.T, corpus string) *clitest.Module {
 	empty, err := cluster.Start(t.Context())
 	must(t, err)
 	t.Cleanup(empty.Stop)
-	m := clitest.NewModule(t)
+	m := clitest.NewUntunedModule(t)
 	if files, _ := filepath.Glob(filepath.Join(corpus, "*.tf")); len(files) == 0 {
 		t.Fatalf("CORPUS must be a folder with .tf files, and %s has none", corpus)
 	}

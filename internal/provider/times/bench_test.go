@@ -17,7 +17,7 @@ func BenchmarkEmptyPlanOfRotations(b *testing.B) {
 	for _, size := range []struct{ resources, rounds int }{{1, 41}, {1000, 3}} {
 		b.Run(fmt.Sprint(size.resources), func(b *testing.B) {
 			config := rotating(fmt.Sprint("count = ", size.resources), "rotation_days = 30")
-			official, ours := clitest.NewModule(b), clitest.NewModule(b)
+			official, ours := clitest.NewUntunedModule(b), clitest.NewUntunedModule(b)
 			official.MirrorOfficial(tools.TimeProvider)
 			official.Write("main.tf", config)
 			ours.MirrorOurs()

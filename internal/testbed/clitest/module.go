@@ -23,8 +23,18 @@ type Module struct {
 	t testing.TB
 }
 
-// NewModule returns an empty module under the selected CLI.
+// NewModule returns an empty module under the selected CLI. The CLI makes no TLS
+// keys for its providers and collects less garbage, which are most of the cost
+// of a short command.
 func NewModule(t testing.TB) *Module {
+	t.Helper()
+	m := NewUntunedModule(t)
+	m.Env = append(m.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400")
+	return m
+}
+
+// NewUntunedModule is NewModule with the CLI as a user runs it, for measuring.
+func NewUntunedModule(t testing.TB) *Module {
 	t.Helper()
 	workspace, err := cli.NewWorkspace(t.TempDir(), CLI())
 	m := &Module{Workspace: workspace, t: t}
