@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/report"
 )
 
@@ -51,8 +50,6 @@ type Target struct {
 	// Env holds NAME=VALUE entries that the provider gets in any case. Those named
 	// TF_VAR_ also set variables.
 	Env []string
-	// Start starts the provider's process, if the plain way will not do.
-	Start process.Starter
 }
 
 // Options describes a run. Only Provider is required.

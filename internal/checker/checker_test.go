@@ -19,13 +19,8 @@ import (
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
-// TestMain puts a real Terraform on PATH, so that every finding is put to it.
-func TestMain(m *testing.M) {
-	if binary, err := tools.Terraform.Path(); err == nil {
-		os.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
-	}
-	os.Exit(clitest.Main(m))
-}
+// clitest.Main puts a real Terraform on PATH, so every finding is put to it.
+func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
 
 func faultyBinary(t testing.TB) string {
 	return clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // Replay plays a saved finding once, and reports each rule that it breaks now.
@@ -27,9 +29,11 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		dir = filepath.Dir(dir)
 	}
 	name := filepath.Join(dir, scenario.FileName)
-	content, err := os.ReadFile(name)
-	if err != nil {
+	content, err := hclfile.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, "", fmt.Errorf("%s is not a finding's folder: %w", dir, err)
+	} else if err != nil {
+		return nil, "", err
 	}
 	file, err := scenario.Parse(content, target.lookupEnv)
 	if err != nil {
@@ -49,7 +53,9 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		target.From = ""
 	}
 	s, err := openAgain(ctx, target, dir, target.Examples, file.Examples)
-	if err != nil {
+	if errors.Is(err, errBlockGone) {
+		return nil, "", fmt.Errorf("%w: put it into %s", err, filepath.Join(dir, "provider.tf"))
+	} else if err != nil {
 		return nil, "", err
 	}
 	defer s.close()
@@ -105,6 +111,8 @@ func fitsSchema(s scenario.Scenario, resource *schema.Resource) error {
 	return nil
 }
 
+var errBlockGone = errors.New("the provider block that the run used is no longer")
+
 // openAgain opens the provider of an earlier run. If the target is disposable,
 // the first of the folders that has a provider block gives it. Empty names are
 // passed over. If the last is not empty, that run had a block, and so must this.
@@ -118,8 +126,8 @@ func openAgain(ctx context.Context, target Target, folders ...string) (*session,
 			err = s.readProviderBlockIn(folder)
 		}
 	}
-	if used := folders[len(folders)-1]; err == nil && s.block == nil && used != "" {
-		err = fmt.Errorf("the provider block that the run used is no longer in %s", used)
+	if used := folders[len(folders)-1]; used != "" && s.block == nil && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		err = fmt.Errorf("%w in %s", errBlockGone, used)
 	}
 	if err != nil {
 		s.close()

@@ -118,7 +118,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 func (s *session) newEngine() (*engine.Engine, error) {
 	home, err := os.MkdirTemp(s.scratch, "home-")
 	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, ImportIDs: s.importIDs, Launch: wire.Launch{
-		Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Start: s.Start, Limit: s.CallTimeout,
+		Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Limit: s.CallTimeout,
 		TimeTravel: s.TimeTravel,
 	}}, err
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"terraform.local/asplanned/internal/hclfile"
 )
 
 // FileName is the scenario's name in a finding's folder.
@@ -97,6 +99,9 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 	var header struct{ Version int }
 	if err := json.Unmarshal(content, &header); err != nil {
 		return File{}, fmt.Errorf("it is not a scenario: %w", err)
+	}
+	if _, diags := hclfile.Parse(content, FileName); diags.HasErrors() { // it is valid JSON, so only its depth can fail
+		return File{}, fmt.Errorf("it is nested deeper than the limit of %d levels", hclfile.MaxNesting)
 	}
 	if header.Version > fileVersion {
 		return File{}, fmt.Errorf("it has format version %d, and this asplanned reads version %d: upgrade asplanned", header.Version, fileVersion)

@@ -53,6 +53,7 @@ func TestABadFileIsRefusedWithItsReason(t *testing.T) {
 		{`"l", 2`, `"l", 0.5`, "only names and positions"},
 		{`secret_1`, `other`, "set TF_VAR_other"},
 		{`9007199254740993`, `1e999999999`, "too large"},
+		{`9007199254740993`, strings.Repeat("[", 9000) + strings.Repeat("]", 9000), "limit of 500 levels"},
 	} {
 		if _, err := Parse([]byte(strings.Replace(versionOne, c[0], c[1], 1)), environment); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: got %v, want %q", c[1], err, c[2])

@@ -31,9 +31,7 @@ type Launch struct {
 	Env []string
 	// SocketDir needs a short path.
 	SocketDir string
-	// Start is process.Start if nil.
-	Start process.Starter
-	// TimeTravel starts it so that its clock can be set, and overrides Start.
+	// TimeTravel starts it so that its clock can be set.
 	TimeTravel bool
 	// Limit is how long one call may take.
 	Limit time.Duration
@@ -62,11 +60,9 @@ const startLimit = 20 * time.Second
 // Start starts a provider and loads its schema. known may be the catalog from an
 // earlier process of the same binary, which saves that work.
 func Start(ctx context.Context, launch Launch, known *Catalog) (*Provider, error) {
-	p := &Provider{Catalog: known, limit: launch.Limit, child: &child{start: launch.Start}}
+	p := &Provider{Catalog: known, limit: launch.Limit, child: &child{start: process.Start}}
 	if launch.TimeTravel {
 		p.child.start = p.startTravelling
-	} else if launch.Start == nil {
-		p.child.start = process.Start
 	}
 	// Cancelling ends a program that never shakes hands.
 	starting, abort := context.WithCancel(context.Background())

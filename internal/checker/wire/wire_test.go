@@ -3,7 +3,6 @@ package wire
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -38,13 +37,9 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 		{5, must(tools.NullProvider.Path())(t), "null_resource", "triggers", cty.MapVal(map[string]cty.Value{"a": cty.StringVal("b")})},
 		{6, must(cli.Build(t.Context(), "internal/testbed/cmd/terraform-provider-faulty", t.TempDir()))(t), "faulty_replaced", "zone", cty.StringVal("b")},
 	} {
-		ctx, home, hooked := t.Context(), t.TempDir(), false
+		ctx, home := t.Context(), t.TempDir()
 		p := must(Start(ctx, Launch{
 			Binary: c.binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute,
-			Start: func(cmd *exec.Cmd) (func() error, error) {
-				hooked = true
-				return process.Start(cmd)
-			},
 		}, nil))(t)
 		defer p.Close()
 		r := must(p.Catalog.Resource(c.resource))(t)
@@ -58,7 +53,7 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 		created := must(p.Apply(ctx, r, null, planned.Object, config, 0))(t)
 		upgraded := must(p.Upgrade(ctx, r, r.Version, must(ctyjson.Marshal(created.Value, r.Type))(t)))(t)
 		current := must(p.Read(ctx, r, Object{Value: upgraded}))(t)
-		if !hooked || p.protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
+		if p.protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
 			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.protocol, planned.Value, created.Value, current.Value)
 		}
 		change := must(p.Plan(ctx, r, current, r.Empty(), r.Empty()))(t)
