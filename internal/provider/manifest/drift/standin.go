@@ -27,19 +27,19 @@ func (u Update) WithoutStandIns(live tree.Value) (meant, declared tree.Value) {
 	layout := LayoutOf(live)
 	// take puts other's part in the place of each planned one that is chosen.
 	take := func(other tree.Value, chosen func(versions) bool) (result tree.Value, paths []tree.Path) {
-		var visit func(versions) (tree.Value, bool)
-		visit = func(v versions) (tree.Value, bool) {
+		var visit func(versions) tree.Value
+		visit = func(v versions) tree.Value {
 			switch {
 			case v.live.IsNull():
-				return v.declared, true
+				return v.declared
 			case chosen(v):
 				paths = append(paths, v.path)
-				return v.live, true
+				return v.live
 			default:
-				return v.rebuilt(visit), true
+				return v.mapped(visit)
 			}
 		}
-		result, _ = visit(versions{u.Planned, u.Seen, other, layout, nil})
+		result = visit(versions{u.Planned, u.Seen, other, layout, nil})
 		return result, paths
 	}
 	isKeptDrift := func(v versions) bool {

@@ -27,6 +27,11 @@ type versions struct {
 	path   tree.Path
 }
 
+// mapped is rebuilt with nothing left out.
+func (v versions) mapped(choose func(versions) tree.Value) tree.Value {
+	return v.rebuilt(func(part versions) (tree.Value, bool) { return choose(part), true })
+}
+
 // rebuilt returns the declared value with each member or item replaced by what
 // choose makes of it, or left out if choose returns false.
 func (v versions) rebuilt(choose func(versions) (tree.Value, bool)) tree.Value {
@@ -125,7 +130,7 @@ func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, pat
 			paths = append(paths, v.path)
 			return v.live
 		default:
-			return v.rebuilt(func(part versions) (tree.Value, bool) { return spare(part), true })
+			return v.mapped(spare)
 		}
 	}
 	spared = spare(versions{planned, seen, current, l, nil})
