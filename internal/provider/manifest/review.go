@@ -3,6 +3,7 @@ package manifest
 import (
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"terraform.local/asplanned/internal/provider/kube"
@@ -49,7 +50,7 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 	switch {
 	case err == nil, errors.Is(err, kube.ErrUnknownConnection), status.IsMissingNamespace():
 		return nil
-	case errors.Is(err, kube.ErrNotServed) && r.definitions.mayChange(ref):
+	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(ref):
 		return nil
 	case mistaken && !r.definitions.mayChange(ref):
 		return writeFailure(ref, err)

@@ -137,6 +137,17 @@ func TestAFieldOfADefinitionThatIsAboutToChangeDoesNotFailThePlan(t *testing.T) 
 	s.expectLive(gadgets+"/x", "spec.colour", "red")
 }
 
+// The API server lists a new group a moment before it serves it.
+func TestDiscoveryThatLagsBehindADefinitionIsNoWarning(t *testing.T) {
+	s := newSite(t)
+	s.configure(definition(versionOne("")))
+	s.Apply()
+	s.eventually("the kind is served", func() bool { return s.exists("/apis/NS.example.test/v1") })
+	s.proxy.Inject(cluster.Always, func(r cluster.Request) bool { return r.Path == s.expand("/apis/NS.example.test/v1") }, cluster.Page(404))
+	s.configure(definition(versionOne(`size = { type = "integer" }`)) + resource("x", gadget, "", afterCRD))
+	expectNoText(t, s.Run("plan"), "Warning")
+}
+
 func TestAnObjectMayGoWithItsDefinition(t *testing.T) {
 	s := newSite(t)
 	s.configure(definition(versionOne("")) + resource("x", gadget, ""))
