@@ -83,10 +83,24 @@ func (e *Engine) disconnect() {
 	}
 }
 
+// callsPerProcess bounds a run's memory. A provider is built to serve one command,
+// and the plugin framework keeps the context of every call until it exits.
+const callsPerProcess = 2000
+
+func (e *Engine) retireIfWorn() {
+	if e.provider != nil && e.provider.Calls() >= callsPerProcess {
+		e.disconnect()
+	}
+	if e.Old != nil {
+		e.Old.retireIfWorn()
+	}
+}
+
 // Play runs a scenario and destroys what it made, even if ctx ends. It begins no
 // further step after until, unless that is zero. An error means that no scenario
 // can be played any more.
 func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (Outcome, error) {
+	e.retireIfWorn()
 	p, err := e.live(ctx, resource, s, until)
 	if err == nil && s.History {
 		err = guarded(func() error { return p.judgeHistory(ctx, s, until) })

@@ -24,6 +24,7 @@ func (p *Provider) invoke(ctx context.Context, call rpc, reply proto.Message, li
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	p.calls++
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	answered := make(chan struct{})

@@ -43,6 +43,7 @@ type Provider struct {
 
 	protocol int
 	limit    time.Duration
+	calls    int
 	conn     *grpc.ClientConn
 	client   *plugin.Client
 	child    *child
@@ -128,6 +129,9 @@ func tuning(binary string) []string {
 
 // Running reports whether the process is still there.
 func (p *Provider) Running() bool { return !p.child.exitsWithin(0) }
+
+// Calls counts the calls that this process has been given.
+func (p *Provider) Calls() int { return p.calls }
 
 // Close ends the process and all that it started.
 func (p *Provider) Close() {
