@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -145,7 +146,11 @@ func BenchmarkAdoptATree(b *testing.B) {
 		return time.Since(start).Seconds()
 	}
 	for b.Loop() {
-		small, large := seconds(1000), seconds(10_000)
+		var smalls, larges []float64
+		for range 3 { // in turns, since the disk's speed varies
+			smalls, larges = append(smalls, seconds(1000)), append(larges, seconds(10_000))
+		}
+		small, large := slices.Sorted(slices.Values(smalls))[1], slices.Sorted(slices.Values(larges))[1]
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(small, "s/1000-files")
 		b.ReportMetric(large/small, "10000/1000")
