@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -69,7 +70,10 @@ func silenceUnreadLogs() error {
 	if wanted {
 		return nil
 	}
-	return os.Setenv("TF_LOG_SDK", "off")
+	// A subsystem that only inherits its level still looks up its logger for each
+	// message, through a context that the framework lengthens with each attribute.
+	// That makes a large resource quadratic.
+	return errors.Join(os.Setenv("TF_LOG_SDK", "off"), os.Setenv("TF_LOG_SDK_PROTO", "off"), os.Setenv("TF_LOG_SDK_FRAMEWORK", "off"))
 }
 
 // collectLessOften trades a few megabytes for time: the live heap is small and
