@@ -98,7 +98,7 @@ func TestCompareAWSOfficialReplacesAndRefusesWhereWeDoNot(t *testing.T) {
 
 	m.Write("main.tf", config)
 	m.Write("provider.tf", `provider "aws" {`+model.Arguments("eu-west-1")+"}\n")
-	clitest.ExpectText(t, m.Run("plan"), "4 to add, 0 to change, 4 to destroy")
+	m.ExpectEmptyPlan()
 
 	m.Write("main.tf", strings.NewReplacer(
 		`"2035-01-01T00:00:00Z"`, `""`,
