@@ -16,18 +16,24 @@ FETCH := go run ./internal/testbed/cmd/fetch
 # Go's test cache does not see which CLI a run used, and `make lint` runs vet.
 # Many tests wait on a server, so more run at once than there are cores.
 TEST := go test -vet=off -count=1 -parallel 4 -timeout 15m
-# The packages whose tests depend on the CLI.
-UNDER_CLI := ./internal/provider/... ./cmd/terraform-provider-asplanned/... ./internal/adopt/...
+# The packages whose tests depend on the CLI. CI has time to run only the cases
+# of the slow ones on a second CLI.
+QUICK_UNDER_CLI := ./internal/provider/times ./cmd/terraform-provider-asplanned
+SLOW_UNDER_CLI := $(addprefix ./internal/,provider provider/manifest provider/schedule provider/bucketlifecycle adopt)
 
-.PHONY: build test demo bench compare lint docs dist
+.PHONY: build test test-tofu demo bench compare lint docs dist
 
 build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
 
-test: tools-test ## Run every test, on Terraform and OpenTofu, and the cases on the oldest Terraform
+test: tools-test ## Run every test on Terraform, and a part on OpenTofu and on the oldest Terraform
 	CGO_ENABLED=1 $(TEST) -race ./...
-	ASPLANNED_TEST_CLI=tofu $(TEST) $(UNDER_CLI)
-	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' $(UNDER_CLI)
+	ASPLANNED_TEST_CLI=tofu $(TEST) $(QUICK_UNDER_CLI)
+	ASPLANNED_TEST_CLI=tofu $(TEST) -run '^TestCase' $(SLOW_UNDER_CLI)
+	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' $(QUICK_UNDER_CLI) $(SLOW_UNDER_CLI)
+
+test-tofu: tools-test ## Run every test of the provider and of adopt on OpenTofu
+	ASPLANNED_TEST_CLI=tofu $(TEST) $(QUICK_UNDER_CLI) $(SLOW_UNDER_CLI)
 
 demo: tools-demo ## Show the official providers' faults beside ours; SCENES picks some
 	@go run ./internal/testbed/cmd/demo $(SCENES)
