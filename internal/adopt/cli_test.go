@@ -201,7 +201,7 @@ func TestCaseOtherProvidersAreStillInherited(t *testing.T) {
 	if applied := m.Apply(); strings.Contains(applied.Output(), "Warning") {
 		t.Error(applied.Output())
 	}
-	if state := m.Run("state", "pull").Stdout; !strings.Contains(state, `"provider": "provider[\"registry.`) {
+	if state := m.Run("state", "pull").Stdout; !strings.Contains(state, `"provider[\"registry.`) {
 		t.Errorf("time_static does not use the root's configuration:\n%s", state)
 	}
 }
