@@ -12,7 +12,7 @@ endif
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-FETCH := go run ./internal/testbed/cmd/fetch
+FETCH := go run ./internal/devtools/fetch
 # Go's test cache does not see which CLI a run used, and `make lint` runs vet.
 # Many tests wait on a server, so more run at once than there are cores.
 TEST := go test -vet=off -count=1 -parallel 4 -timeout 15m
@@ -36,7 +36,7 @@ test-tofu: tools-test ## Run every test of the provider and of adopt on OpenTofu
 	ASPLANNED_TEST_CLI=tofu $(TEST) $(QUICK_UNDER_CLI) $(SLOW_UNDER_CLI)
 
 demo: tools-demo ## Show the official providers' faults beside ours; SCENES picks some
-	@go run ./internal/testbed/cmd/demo $(SCENES)
+	@go run ./internal/devtools/demo $(SCENES)
 
 bench: tools-bench ## Measure speed beside the peers; BENCH picks benchmarks by pattern
 	go test -vet=off -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m ./...
@@ -48,12 +48,12 @@ lint: tools-lint tools-docs ## Check types, style, generated docs and go.mod
 	go build ./...
 	go vet -tags compare ./...
 	"$$($(FETCH) lint golangci-lint)" run
-	go run ./internal/testbed/cmd/docs -check
+	go run ./internal/devtools/docs -check
 	go mod tidy -diff
 	go -C tools mod tidy -diff
 
 docs: tools-docs ## Generate the reference pages
-	go run ./internal/testbed/cmd/docs
+	go run ./internal/devtools/docs
 
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' internal/release/release.go)
 

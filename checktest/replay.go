@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/checker"
-	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/plugin/locate"
 )
 
 // Replay plays each saved finding in and below dir once, in a subtest named after

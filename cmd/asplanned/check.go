@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/checker"
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/contract"
 )
 
 func newCheckCommand() *cobra.Command {

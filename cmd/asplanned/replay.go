@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/checker"
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
 )
 
 func newReplayCommand() *cobra.Command {

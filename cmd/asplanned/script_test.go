@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"terraform.local/asplanned/internal/checker/locate"
+	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )

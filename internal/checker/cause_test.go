@@ -6,10 +6,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
 )
 
 func TestSuspectsAreMergedByCause(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/cluster"

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 

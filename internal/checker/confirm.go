@@ -6,11 +6,11 @@ import (
 	"os"
 	"slices"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/repro"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // confirm runs a finding's reproduction on a real CLI, and lowers an error that
@@ -101,7 +101,7 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 		// The CLI cannot start a provider whose clock moves, so it is handed one.
 		launch := e.Launch
 		launch.Dir, launch.Env = dir, cli.Env
-		provider, err := wire.Start(ctx, launch, s.catalog)
+		provider, err := client.Start(ctx, launch, s.catalog)
 		if err != nil {
 			return verdict{text: err.Error()}, nil
 		}

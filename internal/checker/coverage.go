@@ -3,8 +3,8 @@ package checker
 import (
 	"slices"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // coverage tracks the rules that need more than a plain lifecycle to be judged.

@@ -8,12 +8,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // A draft is a finding that has yet to be confirmed and saved.

@@ -11,8 +11,8 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // A prerequisite is an object that exists for the whole run.

@@ -11,13 +11,13 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Replay plays a saved finding once, and reports each rule that it breaks now.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // save writes a finding's folder, under another name than the earlier ones.

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // lag returns how many of the trials just before trial n its generator has not

@@ -14,16 +14,16 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/journal"
-	"terraform.local/asplanned/internal/checker/locate"
-	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/plugin/locate"
+	"terraform.local/asplanned/internal/process"
 )
 
 const scratchPrefix = "asplanned-run-"
@@ -34,7 +34,7 @@ type session struct {
 	Target
 	scratch  string
 	provider locate.Provider
-	catalog  *wire.Catalog
+	catalog  *client.Catalog
 	examples *examples.Set
 	// block is nil if the provider gets no configuration.
 	block   *examples.ProviderBlock
@@ -52,7 +52,7 @@ type session struct {
 	prerequisites map[*settings.Prerequisite]prerequisite
 
 	// first is the process that gave the schema, until an engine takes it over.
-	first *wire.Provider
+	first *client.Provider
 	// madeOut is the output folder, if it did not exist before.
 	madeOut string
 }
@@ -97,7 +97,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 		}
 		s.engines = append(s.engines, e)
 	}
-	if s.first, err = wire.Start(ctx, s.engines[0].Launch, nil); err != nil {
+	if s.first, err = client.Start(ctx, s.engines[0].Launch, nil); err != nil {
 		return nil, s.secrets.redactError(err)
 	}
 	s.catalog = s.first.Catalog
@@ -117,7 +117,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 // newEngine returns an engine with a home of its own, and no process yet.
 func (s *session) newEngine() (*engine.Engine, error) {
 	home, err := os.MkdirTemp(s.scratch, "home-")
-	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, ImportIDs: s.importIDs, Launch: wire.Launch{
+	return &engine.Engine{Catalog: s.catalog, Config: s.config, Journal: s.journal, ImportIDs: s.importIDs, Launch: client.Launch{
 		Binary: s.provider.Binary, Dir: home, Env: s.environment(home), SocketDir: s.scratch, Limit: s.CallTimeout,
 		TimeTravel: s.TimeTravel,
 	}}, err

@@ -5,10 +5,10 @@ import (
 	"context"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // How often a suspect is replayed to see that it is steady, and to measure a flake.

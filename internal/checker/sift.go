@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // A sifter turns many suspects into one small witness for each cause.

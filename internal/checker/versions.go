@@ -9,16 +9,16 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/plugin/locate"
 )
 
 // An oldVersion is the provider that the upgrade rule starts from.
 type oldVersion struct {
 	provider locate.Provider
-	catalog  *wire.Catalog
+	catalog  *client.Catalog
 	config   cty.Value
 }
 
@@ -37,7 +37,7 @@ func (s *session) openOld(ctx context.Context, projects []string) error {
 		return fmt.Errorf("--from: %w", err)
 	}
 	s.old = &oldVersion{provider: provider}
-	started, err := wire.Start(ctx, s.oldEngine(s.engines[0]).Launch, nil)
+	started, err := client.Start(ctx, s.oldEngine(s.engines[0]).Launch, nil)
 	if err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // apply does what `terraform apply` does.
@@ -67,7 +67,7 @@ func (p *play) carryOut(ctx context.Context, planned plan) error {
 	p.seen = append(p.seen, result.Value)
 
 	// A create without an answer may have made anything, so its entry stays open.
-	_, refused := errors.AsType[*wire.Refusal](err)
+	_, refused := errors.AsType[*client.Refusal](err)
 	if !result.Value.IsNull() || creating && (err == nil || refused) {
 		if err := p.store(result.Object); err != nil {
 			return err
@@ -88,7 +88,7 @@ func (p *play) carryOut(ctx context.Context, planned plan) error {
 }
 
 // store makes an object the state, in the journal too. Null removes it.
-func (p *play) store(object wire.Object) error {
+func (p *play) store(object client.Object) error {
 	p.refreshed = nil
 	if object.Value.IsNull() {
 		id := p.entry.ID
@@ -99,14 +99,14 @@ func (p *play) store(object wire.Object) error {
 	}
 	attributes, err := ctyjson.Marshal(cty.UnknownAsNull(object.Value), p.resource.Type)
 	if err != nil {
-		return wire.Refuse(fmt.Sprintf("the result cannot be stored: %v", err))
+		return client.Refuse(fmt.Sprintf("the result cannot be stored: %v", err))
 	}
 	p.entry.State = &journal.State{SchemaVersion: p.resource.Version, Attributes: attributes, Private: object.Private, Identity: object.Identity}
 	return p.Journal.Record(&p.entry)
 }
 
 // delete plans the end of an object, if the provider wants that, and applies it.
-func (p *play) delete(ctx context.Context, prior wire.Object) error {
+func (p *play) delete(ctx context.Context, prior client.Object) error {
 	null := p.nothing().Value
 	if p.Catalog.PlansDestroy {
 		change, err := p.provider.Plan(ctx, p.resource, prior, null, null)
@@ -121,8 +121,8 @@ func (p *play) delete(ctx context.Context, prior wire.Object) error {
 	return p.applyDelete(ctx, prior)
 }
 
-func (p *play) applyDelete(ctx context.Context, prior wire.Object) error {
-	planned := wire.Object{Value: p.nothing().Value, Private: prior.Private, Identity: prior.Identity}
+func (p *play) applyDelete(ctx context.Context, prior client.Object) error {
+	planned := client.Object{Value: p.nothing().Value, Private: prior.Private, Identity: prior.Identity}
 	result, err := p.provider.Apply(ctx, p.resource, prior.Value, planned, planned.Value, configuredWait(prior.Value))
 	if err != nil {
 		return p.malformedAs(contract.ApplyResult, err)
@@ -186,7 +186,7 @@ func (p *play) destroy(ctx context.Context) error {
 func (p *play) deleteStored(ctx context.Context) error {
 	state := p.entry.State
 	value, err := ctyjson.Unmarshal(state.Attributes, p.resource.Type)
-	stored := wire.Object{Value: value, Private: state.Private, Identity: state.Identity}
+	stored := client.Object{Value: value, Private: state.Private, Identity: state.Identity}
 	if err != nil || state.SchemaVersion != p.resource.Version {
 		p.foreign = true
 		if stored, err = p.load(ctx); err != nil {

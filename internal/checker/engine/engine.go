@@ -11,17 +11,17 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // An Engine owns one provider process, so a crash always belongs to the scenario
 // being played. It starts another when that one has ended.
 type Engine struct {
-	Launch  wire.Launch
-	Catalog *wire.Catalog
+	Launch  client.Launch
+	Catalog *client.Catalog
 	// Config is the provider's configuration.
 	Config cty.Value
 	// Journal receives every create. Without one, the engine only plans.
@@ -33,7 +33,7 @@ type Engine struct {
 	// Patient lets the clock tick between two fresh creates.
 	Patient bool
 
-	provider *wire.Provider
+	provider *client.Provider
 	// clock is how far the provider's clock is to be ahead.
 	clock time.Duration
 	// schemas keeps what an engine for an old version has decoded.
@@ -46,7 +46,7 @@ func (e *Engine) Connect(ctx context.Context) error {
 		return e.provider.SetClock(e.clock)
 	}
 	e.disconnect()
-	provider, err := wire.Start(ctx, e.Launch, e.Catalog)
+	provider, err := client.Start(ctx, e.Launch, e.Catalog)
 	if err != nil {
 		return &ConnectError{err}
 	}
@@ -54,7 +54,7 @@ func (e *Engine) Connect(ctx context.Context) error {
 }
 
 // Attach configures a provider that has just been started, and takes it over.
-func (e *Engine) Attach(ctx context.Context, provider *wire.Provider) error {
+func (e *Engine) Attach(ctx context.Context, provider *client.Provider) error {
 	if err := provider.Configure(ctx, e.Config); err != nil {
 		provider.Close()
 		return &ConnectError{fmt.Errorf("configuring the provider: %w", err)}

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -21,8 +21,8 @@ func TestAProviderProcessIsRetiredBetweenScenariosOnceItIsWorn(t *testing.T) {
 	binary, err := tools.NullProvider.Path()
 	must(err)
 	home := t.TempDir()
-	launch := wire.Launch{Binary: binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute}
-	first, err := wire.Start(t.Context(), launch, nil)
+	launch := client.Launch{Binary: binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute}
+	first, err := client.Start(t.Context(), launch, nil)
 	must(err)
 	e := &Engine{Launch: launch, Catalog: first.Catalog, Config: first.Catalog.Provider.Empty()}
 	defer e.Close()

@@ -8,9 +8,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // A witness makes further objects to hold a play against, one at a time, since
@@ -34,7 +34,7 @@ func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time
 	switch r := p.Rejection; {
 	case r != nil && r.Step == 1 && len(p.settled) == 1:
 		if !r.WhileUnknown && !p.invalid && w.states(ctx, fresh) != nil {
-			w.record(KindFails, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&wire.Refusal{Diagnostics: r.Diagnostics})), nil)
+			w.record(KindFails, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Refusal{Diagnostics: r.Diagnostics})), nil)
 		}
 	case len(p.settled) < 2 || fresh.JumpBefore > 0 || p.settled[0].config.RawEquals(p.settled[1].config):
 	case p.settled[1].action == contract.Update || p.settled[1].action == contract.NoOp:

@@ -9,21 +9,21 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // A plan is a planned object with the action and the state that it starts from.
 type plan struct {
-	wire.Object
+	client.Object
 	action contract.Action
-	prior  wire.Object
+	prior  client.Object
 	// forcing holds the paths that make it a replacement.
 	forcing []cty.Path
 }
 
-func (p *play) nothing() wire.Object { return wire.Object{Value: cty.NullVal(p.resource.Type)} }
+func (p *play) nothing() client.Object { return client.Object{Value: cty.NullVal(p.resource.Type)} }
 
 // planPhase does what `terraform plan` does. It stores nothing.
 func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
@@ -41,7 +41,7 @@ func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
 
 // load opens the stored state, which always passes through the provider. As with
 // validation, the same question is not repeated.
-func (p *play) load(ctx context.Context) (wire.Object, error) {
+func (p *play) load(ctx context.Context) (client.Object, error) {
 	state := p.entry.State
 	if state == nil {
 		return p.nothing(), nil
@@ -49,21 +49,21 @@ func (p *play) load(ctx context.Context) (wire.Object, error) {
 	if p.unhurried || !bytes.Equal(state.Attributes, p.upgraded.from) {
 		value, err := p.open(ctx, state)
 		if err != nil {
-			return wire.Object{}, err
+			return client.Object{}, err
 		}
 		p.upgraded.from, p.upgraded.to = state.Attributes, cty.UnknownAsNull(value)
 	}
-	return wire.Object{Value: p.upgraded.to, Private: state.Private, Identity: state.Identity}, nil
+	return client.Object{Value: p.upgraded.to, Private: state.Private, Identity: state.Identity}, nil
 }
 
 func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err error) {
 	attributes := state.Attributes
 	if state.SchemaVersion > p.resource.Version {
-		return cty.NilVal, wire.Refuse(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
+		return cty.NilVal, client.Refuse(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
 	}
 	if p.foreign && state.SchemaVersion == p.resource.Version {
 		if attributes, err = contract.DropForeign(attributes, p.resource.Type); err != nil {
-			return cty.NilVal, wire.Refuse(fmt.Sprintf("the state is no JSON: %v", err))
+			return cty.NilVal, client.Refuse(fmt.Sprintf("the state is no JSON: %v", err))
 		}
 	}
 	return p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
@@ -73,7 +73,7 @@ func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err
 // happened to the object, as between one step's last plan and the next one's first.
 const slowRead = time.Second
 
-func (p *play) refresh(ctx context.Context) (wire.Object, error) {
+func (p *play) refresh(ctx context.Context) (client.Object, error) {
 	if p.refreshed != nil {
 		return *p.refreshed, nil
 	}
@@ -89,13 +89,13 @@ func (p *play) refresh(ctx context.Context) (wire.Object, error) {
 	return current, err
 }
 
-func (p *play) read(ctx context.Context, stored wire.Object) (wire.Object, error) {
+func (p *play) read(ctx context.Context, stored client.Object) (client.Object, error) {
 	current, err := p.provider.Read(ctx, p.resource, stored)
 	if err != nil || current.Value.IsNull() {
 		return p.nothing(), err
 	}
 	if len(contract.CheckWriteOnly(p.resource.Object, current.Value)) > 0 {
-		return p.nothing(), wire.Refuse("the refresh returned a value for a write-only attribute")
+		return p.nothing(), client.Refuse("the refresh returned a value for a write-only attribute")
 	}
 	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
 	p.seen = append(p.seen, current.Value)
@@ -116,7 +116,7 @@ func (p *play) validate(ctx context.Context, config cty.Value) error {
 }
 
 // plan validates, plans, judges the plan and chooses the action.
-func (p *play) plan(ctx context.Context, prior wire.Object, config cty.Value) (plan, error) {
+func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) (plan, error) {
 	p.whileUnknown = !config.IsWhollyKnown()
 	if err := p.validate(ctx, config); err != nil {
 		return plan{}, err
@@ -151,7 +151,7 @@ func (p *play) plan(ctx context.Context, prior wire.Object, config cty.Value) (p
 	return plan{Object: change.Object, action: action, prior: prior, forcing: forcing}, nil
 }
 
-func (p *play) ask(ctx context.Context, prior wire.Object, config cty.Value) (wire.Change, error) {
+func (p *play) ask(ctx context.Context, prior client.Object, config cty.Value) (client.Change, error) {
 	change, err := p.provider.Plan(ctx, p.resource, prior, contract.Propose(p.resource.Object, prior.Value, config), config)
 	if err != nil {
 		return change, p.malformedAs(contract.PlanValid, err)
@@ -163,7 +163,7 @@ func (p *play) ask(ctx context.Context, prior wire.Object, config cty.Value) (wi
 
 // finalPlan plans again with everything known, and holds that against the first
 // plan. The new half of a replacement is planned as a create.
-func (p *play) finalPlan(ctx context.Context, first plan, prior wire.Object) (plan, error) {
+func (p *play) finalPlan(ctx context.Context, first plan, prior client.Object) (plan, error) {
 	second, err := p.plan(ctx, prior, p.config.final)
 	if err != nil {
 		return plan{}, err

@@ -10,11 +10,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Pause is the time between plan and apply in an unhurried scenario: enough for
@@ -51,8 +51,8 @@ type play struct {
 		from []byte
 		to   cty.Value
 	}
-	refreshed *wire.Object // the answer to a slow Read, while it holds
-	seen      []cty.Value  // values that may hold secrets
+	refreshed *client.Object // the answer to a slow Read, while it holds
+	seen      []cty.Value    // values that may hold secrets
 }
 
 // A config is one step's configuration as each phase sees it.
@@ -109,7 +109,7 @@ func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
 		p.begin(Apply)
 	}
 	if err := p.decode(literal); err != nil {
-		return wire.Refuse(err.Error())
+		return client.Refuse(err.Error())
 	}
 	if p.Journal == nil {
 		return p.planOnly(ctx)
@@ -278,7 +278,7 @@ func (p *play) broken(violation Violation) error {
 
 // malformedAs blames a reply that does not fit the schema on a rule.
 func (p *play) malformedAs(rule contract.Rule, err error) error {
-	if malformed, ok := errors.AsType[*wire.Malformed](err); ok {
+	if malformed, ok := errors.AsType[*client.Malformed](err); ok {
 		return p.broken(Violation{Rule: rule, Kind: KindMalformed, Summary: sentence(malformed)})
 	}
 	return err
@@ -292,10 +292,10 @@ func (p *play) settle(ctx context.Context, err error) error {
 	}
 	p.event().Failed = true
 	var (
-		crash     *wire.Crash
-		hang      *wire.Hang
-		refusal   *wire.Refusal
-		malformed *wire.Malformed
+		crash     *client.Crash
+		hang      *client.Hang
+		refusal   *client.Refusal
+		malformed *client.Malformed
 	)
 	switch {
 	case errors.Is(err, errBroken):
@@ -306,14 +306,14 @@ func (p *play) settle(ctx context.Context, err error) error {
 	case errors.As(err, &refusal):
 		p.reject(refusal)
 	case errors.As(err, &malformed):
-		p.reject(wire.Refuse(malformed.Error()))
+		p.reject(client.Refuse(malformed.Error()))
 	case ctx.Err() == nil:
 		return err
 	}
 	return nil
 }
 
-func (p *play) reject(refusal *wire.Refusal) {
+func (p *play) reject(refusal *client.Refusal) {
 	if p.Rejection == nil {
 		p.Rejection = &Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: refusal.Diagnostics}
 	}
@@ -329,7 +329,7 @@ func quote(err error) string { return strings.TrimSuffix(strings.TrimSpace(err.E
 
 // isAnswer reports whether an error is one with which a running provider has answered.
 func isAnswer(err error) bool {
-	return errors.As(err, new(*wire.Refusal)) || errors.As(err, new(*wire.Malformed))
+	return errors.As(err, new(*client.Refusal)) || errors.As(err, new(*client.Malformed))
 }
 
 // leave notes why a rule could not be judged.

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
-	"terraform.local/asplanned/internal/checker/wire"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // schemaOf returns nil for a type that this version lacks.
@@ -55,7 +55,7 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 
 	p.begin(Plan)
 	if err := p.decode(literal); err != nil {
-		return wire.Refuse(err.Error())
+		return client.Refuse(err.Error())
 	}
 	if err := p.nextPhase(ctx, false); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 }
 
 // takeOver opens and refreshes the old version's state.
-func (p *play) takeOver(ctx context.Context, old *play) (wire.Object, error) {
+func (p *play) takeOver(ctx context.Context, old *play) (client.Object, error) {
 	state := *old.entry.State
 	p.entry, p.foreign = old.entry, true
 	p.entry.State = &state
@@ -117,7 +117,7 @@ func (p *play) takeOver(ctx context.Context, old *play) (wire.Object, error) {
 			state.Identity, err = p.provider.UpgradeIdentity(ctx, p.resource, version, old.entry.State.Identity)
 		}
 		if err != nil {
-			return wire.Object{}, err
+			return client.Object{}, err
 		}
 	}
 	return p.refresh(ctx)

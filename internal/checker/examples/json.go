@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/schema"
 	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // A jsonValue is a property of a body in JSON syntax. Only a schema can tell

@@ -3,7 +3,7 @@ package generate
 import (
 	"slices"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Exercised lists the arguments that were set in an accepted configuration.

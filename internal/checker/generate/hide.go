@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // hide makes parts of a configuration unknown at plan: what has just changed,

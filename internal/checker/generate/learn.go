@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Feedback is what the provider made of a trial.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/contract"
 )
 
 var (

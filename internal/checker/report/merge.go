@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // A Run is one of the checks in a merged report.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/contract"
 )
 
 func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // Version is that of the JSON form.

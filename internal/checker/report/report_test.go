@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform.local/asplanned/internal/checker/contract"
+	"terraform.local/asplanned/internal/contract"
 )
 
 func render(t *testing.T, format Format, r *Report) string {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // initArguments returns those of the `init` that an event needs first, if any.

@@ -7,7 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/locate"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/plugin/locate"
+	"terraform.local/asplanned/internal/schema"
 )
 
 const (

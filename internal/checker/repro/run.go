@@ -17,9 +17,9 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // A CLI is a real Terraform or OpenTofu.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // planHasChanges is the exit code of `plan -detailed-exitcode` for a plan that

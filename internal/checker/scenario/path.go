@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Hidden stands in for a value that may not be shown.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/checker/contract"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
 )
 
 // An Acceptance describes known findings, which do not fail a run.

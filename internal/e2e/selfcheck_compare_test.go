@@ -1,6 +1,6 @@
 //go:build compare
 
-package release_test
+package e2e_test
 
 import "testing"
 

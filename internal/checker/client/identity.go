@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Import asks for the stub of an object, by its identity or, if that is nil, by

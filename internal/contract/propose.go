@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // Propose returns the state that Terraform suggests to a provider's plan: the

@@ -3,7 +3,7 @@ package contract
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // CheckPlan lists the places at which a plan contradicts the configuration. A

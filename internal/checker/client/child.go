@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/process"
 )
 
 // A child is the provider's process, as go-plugin's runner.Runner. Unlike the

@@ -1,8 +1,8 @@
-// Package wire starts a provider and talks to it, in protocol 5 or 6.
+// Package client starts a provider and talks to it, in protocol 5 or 6.
 //
 // A call fails with a *Refusal, a *Malformed, a *Crash or a *Hang, or with the
 // cause of its context.
-package wire
+package client
 
 import (
 	"context"
@@ -19,8 +19,8 @@ import (
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/checker/process"
 	"terraform.local/asplanned/internal/checker/timetravel"
+	"terraform.local/asplanned/internal/process"
 )
 
 // A Launch says how to start a provider.

@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // terraformVersion is the first with every capability that the checker claims.

@@ -3,7 +3,7 @@ package contract
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/schema"
+	"terraform.local/asplanned/internal/schema"
 )
 
 // An Action is what a plan does to a resource.

@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"terraform.local/asplanned/internal/checker/process"
+	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/tools"
 )

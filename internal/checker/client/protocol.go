@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"github.com/zclconf/go-cty/cty"

@@ -1,6 +1,6 @@
 // The tests here take the release as a whole: its packages, what it stores, and
 // its provider under its own checker.
-package release_test
+package e2e_test
 
 import (
 	"context"
