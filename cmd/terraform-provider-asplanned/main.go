@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 
+	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -41,7 +42,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) == 0 {
-		if startedByTerraform() {
+		if plugin.StartedAsPlugin() {
 			return serve()
 		}
 		args = []string{"help"}

@@ -8,22 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-plugin"
+	goplugin "github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"google.golang.org/grpc"
 
+	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/provider"
 	"terraform.local/asplanned/internal/release"
 )
-
-var handshake = plugin.HandshakeConfig{
-	ProtocolVersion:  6,
-	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
-	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
-}
-
-func startedByTerraform() bool { return os.Getenv(handshake.MagicCookieKey) != "" }
 
 func newServer() tfprotov6.ProviderServer { return provider.NewServer(time.Now) }
 
@@ -32,9 +25,9 @@ func serve() error {
 	if err := silenceUnreadLogs(); err != nil {
 		return err
 	}
-	plugin.Serve(&plugin.ServeConfig{
-		HandshakeConfig: handshake,
-		Plugins:         plugin.PluginSet{"provider": &tf6server.GRPCProviderPlugin{GRPCProvider: newServer, Name: release.Address}},
+	goplugin.Serve(&goplugin.ServeConfig{
+		HandshakeConfig: plugin.Handshake(6),
+		Plugins:         goplugin.PluginSet{"provider": &tf6server.GRPCProviderPlugin{GRPCProvider: newServer, Name: release.Address}},
 		GRPCServer:      newGRPCServer,
 	})
 	return nil

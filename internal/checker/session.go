@@ -24,6 +24,7 @@ import (
 	"terraform.local/asplanned/internal/checker/timetravel"
 	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/protocol"
 )
 
 const scratchPrefix = "asplanned-run-"
@@ -34,7 +35,7 @@ type session struct {
 	Target
 	scratch  string
 	provider locate.Provider
-	catalog  *client.Catalog
+	catalog  *protocol.Catalog
 	examples *examples.Set
 	// block is nil if the provider gets no configuration.
 	block   *examples.ProviderBlock

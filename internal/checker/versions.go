@@ -13,12 +13,13 @@ import (
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/plugin/locate"
+	"terraform.local/asplanned/internal/protocol"
 )
 
 // An oldVersion is the provider that the upgrade rule starts from.
 type oldVersion struct {
 	provider locate.Provider
-	catalog  *client.Catalog
+	catalog  *protocol.Catalog
 	config   cty.Value
 }
 

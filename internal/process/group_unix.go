@@ -14,6 +14,13 @@ func Isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
+// EndWithParent leaves a command in our process group, where it can use the
+// terminal. On Linux it is ended when we are killed.
+func EndWithParent(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	dieWithParent(cmd.SysProcAttr)
+}
+
 // Kill ends a started, isolated command and its descendants.
 func Kill(cmd *exec.Cmd) {
 	// It fails only if none of them is left.

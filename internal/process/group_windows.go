@@ -12,6 +12,9 @@ func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
+// EndWithParent does nothing: only Linux offers it.
+func EndWithParent(*exec.Cmd) {}
+
 // Kill ends a started, isolated command and its descendants.
 func Kill(cmd *exec.Cmd) {
 	// Holding the handle keeps the id from being reused. These fail only if the

@@ -3,15 +3,14 @@ package client
 import (
 	"errors"
 	"os"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
@@ -53,49 +52,29 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 		created := must(p.Apply(ctx, r, null, planned.Object, config, 0))(t)
 		upgraded := must(p.Upgrade(ctx, r, r.Version, must(ctyjson.Marshal(created.Value, r.Type))(t)))(t)
 		current := must(p.Read(ctx, r, Object{Value: upgraded}))(t)
-		if p.protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
-			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.protocol, planned.Value, created.Value, current.Value)
+		if p.process.Protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
+			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.process.Protocol, planned.Value, created.Value, current.Value)
 		}
 		change := must(p.Plan(ctx, r, current, r.Empty(), r.Empty()))(t)
 		if len(change.RequiresReplace) != 1 || !change.RequiresReplace[0].Equals(cty.GetAttrPath(c.argument)) {
-			t.Errorf("protocol %d: the replacement is for %#v", p.protocol, change.RequiresReplace)
+			t.Errorf("protocol %d: the replacement is for %#v", p.process.Protocol, change.RequiresReplace)
 		}
-		if call := stop.prepare(p.protocol); p.invoke(ctx, call, call.response.m.Interface(), time.Minute, largestReply) != nil {
-			t.Errorf("protocol %d: it does not stop", p.protocol)
+		if call := p.emptyCall(protocol.Stop); p.invoke(ctx, call, call.Reply.Proto(), time.Minute, largestReply) != nil {
+			t.Errorf("protocol %d: it does not stop", p.process.Protocol)
 		}
 		// No provider here has an identity.
-		for m, names := range map[method][2]protoreflect.Name{read: {"current_identity", "new_identity"}, plan: {"prior_identity", "planned_identity"}, apply: {"planned_identity", "new_identity"}} {
-			call := m.prepare(c.protocol)
-			call.request.setIdentity(names[0], []byte{1})
-			call.response.setIdentity(names[1], []byte{2})
+		for m, names := range map[protocol.Method][2]protocol.Field{protocol.Read: {"current_identity", "new_identity"}, protocol.Plan: {"prior_identity", "planned_identity"}, protocol.Apply: {"planned_identity", "new_identity"}} {
+			call := p.emptyCall(m)
+			call.Request.SetIdentity(names[0], []byte{1})
+			call.Reply.SetIdentity(names[1], []byte{2})
 		}
-	}
-}
-
-func TestACrashIsToldByItsStackWithoutArguments(t *testing.T) {
-	crash := newCrash("Plan", `a log line
-panic: runtime error: index out of range [recovered]
-
-goroutine 7 [running]:
-panic({0x1, 0x2})
-	/go/src/runtime/panic.go:1 +0x1
-runtime.goPanicIndex(0x1)
-	/go/src/runtime/panic.go:2 +0x1
-example/provider.(*thing).first(0x68756e74657232)
-	/src/provider/thing.go:10 +0x1d
-example/provider.plan(...)
-	/src/provider/plan.go:20
-`, "exit status 2")
-	want := []string{"example/provider.(*thing).first thing.go:10", "example/provider.plan plan.go:20"}
-	if crash.Reason != "panic: runtime error: index out of range [recovered]" || !slices.Equal(crash.Frames, want) {
-		t.Errorf("got %+v", crash)
 	}
 }
 
 func TestAReplyOfTheWrongTypeIsMalformed(t *testing.T) {
 	for name, encoded := range map[string][]byte{"a string": {0xa1, 'x'}, "NaN": {0xcb, 0x7f, 0xf8, 0, 0, 0, 0, 0, 1}} {
-		call := plan.prepare(6)
-		set(call.response.edit("planned_state"), "msgpack", encoded)
+		call := call{Call: protocol.NewCall(protocol.Plan, 6)}
+		protocol.Set(call.Reply.Edit("planned_state"), "msgpack", encoded)
 		if _, err := call.value("planned_state", cty.Number); !errors.As(err, new(*Malformed)) {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"encoding/json"
 	"errors"
 	"os/exec"
 	"time"
@@ -24,26 +23,8 @@ func (p *Provider) SetClock(offset time.Duration) error {
 	}
 	p.offset = offset
 	// If the process has just ended, the next call tells why.
-	if err := p.clock.Set(offset); err != nil && !p.child.exitsWithin(time.Second) {
+	if err := p.clock.Set(offset); err != nil && !p.process.ExitsWithin(time.Second) {
 		return err
 	}
 	return nil
-}
-
-// Attachment returns the environment entry by which a CLI uses this process for
-// a provider's address, rather than start one.
-func (p *Provider) Attachment(source string) (string, error) {
-	type address struct{ Network, String string }
-	type attachment struct {
-		Protocol             string
-		ProtocolVersion, Pid int
-		// Test keeps the CLI from ending the process.
-		Test bool
-		Addr address
-	}
-	config := p.client.ReattachConfig()
-	encoded, err := json.Marshal(map[string]attachment{source: {
-		"grpc", p.protocol, p.child.cmd.Process.Pid, true, address{config.Addr.Network(), config.Addr.String()},
-	}})
-	return "TF_REATTACH_PROVIDERS=" + string(encoded), err
 }

@@ -2,26 +2,16 @@ package client
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
+	"terraform.local/asplanned/internal/protocol"
 )
 
-// A Diagnostic is one error that a provider reported.
-type Diagnostic struct {
-	Summary, Detail string
-	Path            cty.Path
-}
-
-func (d Diagnostic) String() string { return strings.TrimSuffix(d.Summary+": "+d.Detail, ": ") }
-
 // A Refusal is an ordinary error from a provider that is still running.
-type Refusal struct{ Diagnostics []Diagnostic }
+type Refusal struct{ Diagnostics []protocol.Diagnostic }
 
 // Refuse returns a refusal with one message.
-func Refuse(summary string) *Refusal { return &Refusal{[]Diagnostic{{Summary: summary}}} }
+func Refuse(summary string) *Refusal { return &Refusal{[]protocol.Diagnostic{{Summary: summary}}} }
 
 func (r *Refusal) Error() string { return r.Diagnostics[0].String() }
 
@@ -43,50 +33,4 @@ type Hang struct {
 
 func (h *Hang) Error() string {
 	return fmt.Sprintf("the provider did not answer %s within %s", h.Call, h.Limit)
-}
-
-// A Crash is a provider that ended during a call.
-type Crash struct {
-	Call string
-	// Reason is the panic's first line, or else the exit status.
-	Reason string
-	// Frames names the functions on the panicking stack, innermost first. Their
-	// arguments are left out, since raw words could hold part of a secret.
-	Frames []string
-}
-
-func (c *Crash) Error() string {
-	return fmt.Sprintf("the provider ended during %s: %s", c.Call, c.Reason)
-}
-
-// Site tells one crash from another.
-func (c *Crash) Site() string {
-	if len(c.Frames) == 0 {
-		return c.Call
-	}
-	// The caller counts too, since the innermost frame may be a library's. Its line
-	// does not: one unchecked helper is one cause.
-	caller, _, _ := strings.Cut(c.Frames[min(1, len(c.Frames)-1)], " ")
-	return c.Frames[0] + " " + caller
-}
-
-var (
-	panicLine = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
-	stackLine = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(?:.*/)?(\S+:\d+)`)
-)
-
-func newCrash(call, stderr, status string) *Crash {
-	const mostFrames = 4
-	crash := &Crash{Call: call, Reason: status}
-	at := panicLine.FindStringIndex(stderr)
-	if at == nil {
-		return crash
-	}
-	crash.Reason = stderr[at[0]:at[1]]
-	for _, frame := range stackLine.FindAllStringSubmatch(stderr[at[1]:], -1) {
-		if name := frame[1]; name != "panic" && !strings.HasPrefix(name, "runtime.") && len(crash.Frames) < mostFrames {
-			crash.Frames = append(crash.Frames, name+" "+frame[2])
-		}
-	}
-	return crash
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
-	"github.com/zclconf/go-cty/cty/msgpack"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -16,18 +15,19 @@ import (
 // an ID. The stub is null if the provider returned none of this type.
 func (p *Provider) Import(ctx context.Context, r *schema.Resource, id string, identity []byte) (Object, error) {
 	none := Object{Value: cty.NullVal(r.Type)}
-	call, err := p.newCall(importState, r.Name, r.Type, nil)
+	call, err := p.newCall(protocol.Import, r.Name, r.Type, nil)
 	if err != nil {
 		return none, err
 	}
-	set(call.request, "id", id)
-	call.request.setIdentity("identity", identity)
+	protocol.Set(call.Request, "id", id)
+	call.Request.SetIdentity("identity", identity)
 	if err := p.call(ctx, call, 0); err != nil {
 		return none, err
 	}
-	for _, imported := range call.response.children("imported_resources") {
-		if imported.get("type_name").String() == r.Name {
-			return rpc{name: call.name, response: imported}.object(r.Type, "state", "private", "identity")
+	for _, imported := range call.Reply.Children("imported_resources") {
+		if imported.Get("type_name").String() == r.Name {
+			call.Reply = imported
+			return call.object(r.Type, "state", "private", "identity")
 		}
 	}
 	return none, nil
@@ -35,47 +35,30 @@ func (p *Provider) Import(ctx context.Context, r *schema.Resource, id string, id
 
 // IdentityVersion returns the version of a type's identity, if it has one.
 func (p *Provider) IdentityVersion(ctx context.Context, r *schema.Resource) (version int64, has bool, err error) {
-	call := getIdentities.prepare(p.protocol)
+	call := p.emptyCall(protocol.GetIdentitySchemas)
 	err = p.call(ctx, call, 0)
 	if _, refused := errors.AsType[*Refusal](err); refused {
 		return 0, false, nil // it is older than identities
 	}
-	found := call.response.get("identity_schemas").Map().Get(protoreflect.ValueOf(r.Name).MapKey())
-	if err != nil || !found.IsValid() {
+	found, has := call.Reply.Entry("identity_schemas", r.Name)
+	if err != nil || !has {
 		return 0, false, err
 	}
-	return message{found.Message()}.get("version").Int(), true, nil
+	return found.Get("version").Int(), true, nil
 }
 
 // UpgradeIdentity opens an identity of some version of its schema.
 func (p *Provider) UpgradeIdentity(ctx context.Context, r *schema.Resource, version int64, identity []byte) ([]byte, error) {
-	call, err := p.newCall(upgradeIdentity, r.Name, r.Type, nil)
+	call, err := p.newCall(protocol.UpgradeIdentity, r.Name, r.Type, nil)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := ctyjson.SimpleJSONValue{Value: DecodeIdentity(identity)}.MarshalJSON()
+	stored, err := ctyjson.SimpleJSONValue{Value: protocol.DecodeIdentity(identity)}.MarshalJSON()
 	if err != nil {
-		return nil, &Malformed{Call: call.name, Err: err}
+		return nil, &Malformed{Call: string(call.Method), Err: err}
 	}
-	set(call.request, "version", version)
-	set(call.request.edit("raw_identity"), "json", stored)
+	protocol.Set(call.Request, "version", version)
+	protocol.Set(call.Request.Edit("raw_identity"), "json", stored)
 	err = p.call(ctx, call, 0)
-	return call.response.identity("upgraded_identity"), err
-}
-
-// DecodeIdentity returns an identity as an object, which is empty if there is none.
-func DecodeIdentity(identity []byte) cty.Value {
-	if t, err := msgpack.ImpliedType(identity); err == nil && t.IsObjectType() {
-		if value, err := msgpack.Unmarshal(identity, t); err == nil {
-			return cty.UnknownAsNull(value)
-		}
-	}
-	return cty.EmptyObjectVal
-}
-
-func (m message) identity(name protoreflect.Name) []byte {
-	if data := m.child(name).child("identity_data"); data.has("msgpack") {
-		return data.get("msgpack").Bytes()
-	}
-	return nil
+	return call.Reply.Identity("upgraded_identity"), err
 }

@@ -10,6 +10,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"terraform.local/asplanned/internal/protocol"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 
 // invoke makes one call. If the limit passes or ctx ends first, it ends the
 // process. A reply that arrives meanwhile is still stored.
-func (p *Provider) invoke(ctx context.Context, call rpc, reply proto.Message, limit time.Duration, largest int) error {
+func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, limit time.Duration, largest int) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -29,31 +31,31 @@ func (p *Provider) invoke(ctx context.Context, call rpc, reply proto.Message, li
 	defer cancel()
 	answered := make(chan struct{})
 	inTime := context.AfterFunc(limited, func() { p.interrupt(call, answered, ctx.Err() != nil) })
-	err := p.conn.Invoke(context.Background(), call.route, call.request.m.Interface(), reply, grpc.MaxCallRecvMsgSize(largest))
+	err := p.process.Conn.Invoke(context.Background(), call.Method.FullName(p.process.Protocol), call.Request.Proto(), reply, grpc.MaxCallRecvMsgSize(largest))
 	close(answered)
 	if !inTime() {
-		p.child.kill()
+		p.process.Kill()
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		return &Hang{Call: call.name, Limit: limit}
+		return &Hang{Call: string(call.Method), Limit: limit}
 	}
 	switch code := status.Code(err); {
 	case err == nil:
 		return nil
 	case code == codes.ResourceExhausted:
-		return Refuse(fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", call.name, largest>>20))
-	case (code == codes.Unavailable || code == codes.Canceled || code == codes.Internal) && p.child.exitsWithin(2*time.Second):
-		return newCrash(call.name, p.child.stderr.String(), p.child.cmd.ProcessState.String())
+		return Refuse(fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", string(call.Method), largest>>20))
+	case (code == codes.Unavailable || code == codes.Canceled || code == codes.Internal) && p.process.ExitsWithin(2*time.Second):
+		return p.process.Crash(string(call.Method))
 	default:
-		return Refuse(fmt.Sprintf("%s failed: %s", call.name, status.Convert(err).Message()))
+		return Refuse(fmt.Sprintf("%s failed: %s", string(call.Method), status.Convert(err).Message()))
 	}
 }
 
 // interrupt gives a create the chance to say what it made: it lets one that was
 // cancelled run on for a moment, then asks the provider to stop and waits for
 // the answer. Any other call has nothing to say that would be missed.
-func (p *Provider) interrupt(call rpc, answered <-chan struct{}, cancelled bool) {
+func (p *Provider) interrupt(call call, answered <-chan struct{}, cancelled bool) {
 	answersWithin := func(d time.Duration) bool {
 		select {
 		case <-answered:
@@ -63,43 +65,46 @@ func (p *Provider) interrupt(call rpc, answered <-chan struct{}, cancelled bool)
 		}
 	}
 	if call.creates {
-		patience := min(stopGrace, p.limit)
+		wait := min(stopGrace, p.limit)
 		if cancelled {
-			if answersWithin(patience) {
+			if answersWithin(wait) {
 				return
 			}
-			patience = p.limit
+			wait = p.limit
 		}
 		go func() {
-			request := stop.prepare(p.protocol)
+			stop := p.emptyCall(protocol.Stop)
 			// This returns at the latest when the process ends.
-			_ = p.conn.Invoke(context.Background(), request.route, request.request.m.Interface(), request.response.m.Interface())
+			_ = p.process.Conn.Invoke(context.Background(), stop.Method.FullName(p.process.Protocol), stop.Request.Proto(), stop.Reply.Proto())
 		}()
-		if answersWithin(patience) {
+		if answersWithin(wait) {
 			return
 		}
 	}
-	p.child.kill()
+	p.process.Kill()
 }
 
 // call invokes a method, and turns error diagnostics into a *Refusal.
-func (p *Provider) call(ctx context.Context, call rpc, extra time.Duration) error {
-	if err := p.invoke(ctx, call, call.response.m.Interface(), p.limit+extra, largestReply); err != nil {
+func (p *Provider) call(ctx context.Context, call call, extra time.Duration) error {
+	if err := p.invoke(ctx, call, call.Reply.Proto(), p.limit+extra, largestReply); err != nil {
 		return err
 	}
-	return call.response.refusal()
+	if reported := call.Reply.Errors(); len(reported) > 0 {
+		return &Refusal{reported}
+	}
+	return nil
 }
 
 func (p *Provider) loadSchema(ctx context.Context) (err error) {
-	if p.Catalog != nil && p.Catalog.schemaOptional {
+	if p.Catalog != nil && p.Catalog.SchemaOptional {
 		return nil
 	}
 	// An empty message keeps the whole reply as undecoded bytes.
 	var reply emptypb.Empty
-	call := getSchema.prepare(p.protocol)
+	call := p.emptyCall(protocol.GetSchema)
 	if err := p.invoke(ctx, call, &reply, max(p.limit, startLimit), largestSchema); err != nil || p.Catalog != nil {
 		return err
 	}
-	p.Catalog, err = decodeCatalog(reply.ProtoReflect().GetUnknown(), call.response)
+	p.Catalog, err = protocol.DecodeCatalog(reply.ProtoReflect().GetUnknown(), p.process.Protocol)
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -21,7 +22,7 @@ import (
 // being played. It starts another when that one has ended.
 type Engine struct {
 	Launch  client.Launch
-	Catalog *client.Catalog
+	Catalog *protocol.Catalog
 	// Config is the provider's configuration.
 	Config cty.Value
 	// Journal receives every create. Without one, the engine only plans.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
 )
 
 // UnknownIDFormat is the reason for an import that the object's id does not serve.
@@ -89,8 +89,8 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		}
 		p.importKey = func() Key { return templateKey(template, state, id) }
 		return id, nil, false, ""
-	case client.DecodeIdentity(identity).LengthInt() > 0:
-		p.importKey = func() Key { return identityKey(client.DecodeIdentity(identity), state) }
+	case protocol.DecodeIdentity(identity).LengthInt() > 0:
+		p.importKey = func() Key { return identityKey(protocol.DecodeIdentity(identity), state) }
 		return "", identity, false, ""
 	case contract.IDOf(state) == "":
 		return "", nil, false, "it has neither an identity nor an id: give import_id in asplanned.hcl"

@@ -10,9 +10,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
 )
 
 // Self names the object in the expressions of a Key.
@@ -105,7 +105,7 @@ func identityKey(identity, state cty.Value) Key {
 func (p *play) names() []scenario.Path {
 	id := contract.IDOf(p.settled[0].state)
 	parts := strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune("/:,|", r) })
-	for _, value := range client.DecodeIdentity(p.entry.State.Identity).Elements() {
+	for _, value := range protocol.DecodeIdentity(p.entry.State.Identity).Elements() {
 		parts = append(parts, scenario.FromCty(value).Text)
 	}
 	var names []scenario.Path

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
 )
 
 // An Outcome is what happened when a scenario was played.
@@ -101,7 +101,7 @@ type Rejection struct {
 	Step int
 	// WhileUnknown is set if part of the configuration was still unknown.
 	WhileUnknown bool
-	Diagnostics  []client.Diagnostic
+	Diagnostics  []protocol.Diagnostic
 }
 
 // HasError reports whether a rule was broken in a way that fails a run.

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -292,7 +293,7 @@ func (p *play) settle(ctx context.Context, err error) error {
 	}
 	p.event().Failed = true
 	var (
-		crash     *client.Crash
+		crash     *plugin.Crash
 		hang      *client.Hang
 		refusal   *client.Refusal
 		malformed *client.Malformed

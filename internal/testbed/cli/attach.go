@@ -2,15 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/go-hclog"
-	"github.com/hashicorp/go-plugin"
+	goplugin "github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
+	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -22,7 +21,7 @@ import (
 // with aliases needs a real binary instead.
 func Attach(ctx context.Context, server func() tfprotov6.ProviderServer) (variable string, stop func(), err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	started := make(chan *plugin.ReattachConfig, 1)
+	started := make(chan *goplugin.ReattachConfig, 1)
 	served := make(chan error, 1)
 	go func() {
 		served <- tf6server.Serve(release.Address, server,
@@ -36,21 +35,11 @@ func Attach(ctx context.Context, server func() tfprotov6.ProviderServer) (variab
 		return "", nil, errors.Join(errors.New("the provider stopped before it listened"), err)
 	case config := <-started:
 		stop = func() { cancel(); <-served }
-		type address struct{ Network, String string }
-		type reattach struct {
-			Protocol             plugin.Protocol
-			ProtocolVersion, Pid int
-			Test                 bool
-			Addr                 address
-		}
-		encoded, err := json.Marshal(map[string]reattach{release.Address: {
-			config.Protocol, config.ProtocolVersion, config.Pid, config.Test,
-			address{config.Addr.Network(), config.Addr.String()},
-		}})
+		variable, err := plugin.Attachment(release.Address, config)
 		if err != nil {
 			stop()
 			return "", nil, err
 		}
-		return fmt.Sprintf("TF_REATTACH_PROVIDERS=%s", encoded), stop, nil
+		return variable, stop, nil
 	}
 }

@@ -1,13 +1,13 @@
-package client
+package protocol
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"terraform.local/asplanned/internal/schema"
@@ -19,11 +19,13 @@ type Catalog struct {
 	Provider *schema.Object
 	// PlansDestroy is set if the provider wants to be asked before a delete.
 	PlansDestroy bool
+	// SchemaOptional is set if a new process works without being asked for its schema.
+	SchemaOptional bool
+	// Meta is nil if the provider takes no provider_meta.
+	Meta *schema.Object
 
-	schemaOptional bool           // a new process works without being asked for its schema
-	meta           *schema.Object // nil if the provider takes no provider_meta
-	schemaType     protoreflect.MessageDescriptor
-	resources      map[string][]byte
+	schemaType protoreflect.MessageDescriptor
+	resources  map[string][]byte
 }
 
 // Resources lists the resource types in order.
@@ -36,25 +38,26 @@ func (c *Catalog) Resource(name string) (*schema.Resource, error) {
 		return nil, fmt.Errorf("the provider has no resource type %q", name)
 	}
 	m := newMessage(c.schemaType)
-	err := proto.Unmarshal(encoded, m.m.Interface())
+	err := m.Unmarshal(encoded)
 	var object *schema.Object
 	if err == nil {
-		object, err = decodeBlock(m.child("block"))
+		object, err = decodeBlock(m.Child("block"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the schema of %s is invalid: %w", name, err)
 	}
-	return &schema.Resource{Name: name, Version: m.get("version").Int(), Object: object}, nil
+	return &schema.Resource{Name: name, Version: m.Get("version").Int(), Object: object}, nil
 }
 
-// decodeCatalog fills response with the small parts of an encoded reply, and
-// only indexes the resource types.
-func decodeCatalog(encoded []byte, response message) (*Catalog, error) {
+// DecodeCatalog reads an encoded reply to GetSchema. It decodes the small parts and
+// only indexes the resource types, which go on pointing into encoded.
+func DecodeCatalog(encoded []byte, version int) (*Catalog, error) {
+	reply := NewCall(GetSchema, version).Reply
 	const keyField, valueField = 1, 2 // of a map's entry
-	catalog := &Catalog{schemaType: response.field("provider").Message(), resources: map[string][]byte{}}
+	catalog := &Catalog{schemaType: reply.field("provider").Message(), resources: map[string][]byte{}}
 	var small []byte
 	err := eachField(encoded, func(number protowire.Number, content []byte) error {
-		field := response.m.Descriptor().Fields().ByNumber(number)
+		field := reply.m.Descriptor().Fields().ByNumber(number)
 		switch {
 		case field == nil:
 		case field.Name() == "resource_schemas":
@@ -73,21 +76,21 @@ func decodeCatalog(encoded []byte, response message) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := proto.Unmarshal(small, response.m.Interface()); err != nil {
+	if err := reply.Unmarshal(small); err != nil {
 		return nil, err
 	}
-	if err := response.refusal(); err != nil {
-		return nil, err
+	if reported := reply.Errors(); len(reported) > 0 {
+		return nil, errors.New(reported[0].String())
 	}
-	capabilities := response.child("server_capabilities")
-	catalog.PlansDestroy = capabilities.get("plan_destroy").Bool()
-	catalog.schemaOptional = capabilities.get("get_provider_schema_optional").Bool()
-	if meta := response.child("provider_meta"); meta.has("block") {
-		if catalog.meta, err = decodeBlock(meta.child("block")); err != nil {
+	capabilities := reply.Child("server_capabilities")
+	catalog.PlansDestroy = capabilities.Get("plan_destroy").Bool()
+	catalog.SchemaOptional = capabilities.Get("get_provider_schema_optional").Bool()
+	if meta := reply.Child("provider_meta"); meta.Has("block") {
+		if catalog.Meta, err = decodeBlock(meta.Child("block")); err != nil {
 			return nil, err
 		}
 	}
-	catalog.Provider, err = decodeBlock(response.child("provider").child("block"))
+	catalog.Provider, err = decodeBlock(reply.Child("provider").Child("block"))
 	return catalog, err
 }
 
@@ -115,32 +118,32 @@ var nestings = map[protoreflect.EnumNumber]schema.Nesting{
 }
 
 // decodeBlock reads a block, or the object of a nested attribute.
-func decodeBlock(block message) (*schema.Object, error) {
+func decodeBlock(block Message) (*schema.Object, error) {
 	var fields []*schema.Field
-	for _, m := range block.children("attributes") {
+	for _, m := range block.Children("attributes") {
 		field := &schema.Field{
-			Name: m.get("name").String(), Description: m.get("description").String(),
-			Required: m.get("required").Bool(), Optional: m.get("optional").Bool(), Computed: m.get("computed").Bool(),
-			Sensitive: m.get("sensitive").Bool(), WriteOnly: m.get("write_only").Bool(),
+			Name: m.Get("name").String(), Description: m.Get("description").String(),
+			Required: m.Get("required").Bool(), Optional: m.Get("optional").Bool(), Computed: m.Get("computed").Bool(),
+			Sensitive: m.Get("sensitive").Bool(), WriteOnly: m.Get("write_only").Bool(),
 		}
 		var err error
-		if m.has("nested_type") {
-			err = decodeNested(field, m.child("nested_type"), m.child("nested_type"))
+		if m.Has("nested_type") {
+			err = decodeNested(field, m.Child("nested_type"), m.Child("nested_type"))
 		} else {
-			field.Type, err = ctyjson.UnmarshalType(m.get("type").Bytes())
+			field.Type, err = ctyjson.UnmarshalType(m.Get("type").Bytes())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", field.Name, err)
 		}
 		fields = append(fields, field)
 	}
-	if block.has("block_types") {
-		for _, m := range block.children("block_types") {
+	if block.Has("block_types") {
+		for _, m := range block.Children("block_types") {
 			field := &schema.Field{
-				Name: m.get("type_name").String(), Description: m.child("block").get("description").String(),
-				Block: true, MinItems: int(m.get("min_items").Int()), MaxItems: int(m.get("max_items").Int()),
+				Name: m.Get("type_name").String(), Description: m.Child("block").Get("description").String(),
+				Block: true, MinItems: int(m.Get("min_items").Int()), MaxItems: int(m.Get("max_items").Int()),
 			}
-			if err := decodeNested(field, m, m.child("block")); err != nil {
+			if err := decodeNested(field, m, m.Child("block")); err != nil {
 				return nil, fmt.Errorf("%s: %w", field.Name, err)
 			}
 			fields = append(fields, field)
@@ -149,9 +152,10 @@ func decodeBlock(block message) (*schema.Object, error) {
 	return schema.NewObject(fields...), nil
 }
 
-func decodeNested(field *schema.Field, holder, body message) (err error) {
-	mode := holder.get("nesting").Enum()
-	if field.Nesting = nestings[mode]; field.Nesting == schema.Flat {
+func decodeNested(field *schema.Field, holder, body Message) (err error) {
+	mode := holder.Get("nesting").Enum()
+	field.Nesting = nestings[mode]
+	if field.Nesting == schema.Flat {
 		return fmt.Errorf("there is no nesting mode %d", mode)
 	}
 	field.Nested, err = decodeBlock(body)

@@ -1,4 +1,4 @@
-package client
+package plugin
 
 import (
 	"context"
@@ -15,15 +15,15 @@ import (
 
 // A child is the provider's process, as go-plugin's runner.Runner. Unlike the
 // stock runner it notices an exit at once, even if a grandchild holds the pipes
-// open, and it ends the whole process group.
+// open, and it can end the whole process group.
 type child struct {
 	cmd    *exec.Cmd
-	start  process.Starter
+	launch Launch
 	stdout *os.File
 	stderr tail
 	exited chan struct{}
-	// silence feeds the reader that Stderr returned, and is never written to.
-	silence *io.PipeWriter
+	// emptyStderr feeds the reader that Stderr returned, and is never written to.
+	emptyStderr *io.PipeWriter
 }
 
 func (c *child) Start(context.Context) error {
@@ -33,8 +33,19 @@ func (c *child) Start(context.Context) error {
 	}
 	defer writer.Close()
 	c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = writer, &c.stderr, 200*time.Millisecond
-	process.Isolate(c.cmd)
-	wait, err := c.start(c.cmd)
+	if c.launch.Log != nil {
+		c.cmd.Stderr = io.MultiWriter(&c.stderr, c.launch.Log)
+	}
+	if c.launch.Isolated {
+		process.Isolate(c.cmd)
+	} else {
+		process.EndWithParent(c.cmd)
+	}
+	start := c.launch.Starter
+	if start == nil {
+		start = process.Start
+	}
+	wait, err := start(c.cmd)
 	if err != nil {
 		return errors.Join(err, reader.Close())
 	}
@@ -42,7 +53,7 @@ func (c *child) Start(context.Context) error {
 	go func() {
 		// The status is read from ProcessState.
 		_ = wait()
-		process.Kill(c.cmd)
+		c.sendKill()
 		reader.Close()
 		close(c.exited)
 	}()
@@ -61,9 +72,17 @@ func (c *child) Kill(context.Context) error {
 
 func (c *child) kill() {
 	if c.exited != nil && !c.exitsWithin(0) {
-		process.Kill(c.cmd)
+		c.sendKill()
 		<-c.exited
 	}
+}
+
+func (c *child) sendKill() {
+	if c.launch.Isolated {
+		process.Kill(c.cmd)
+		return
+	}
+	_ = c.cmd.Process.Kill() // fails only if it has ended
 }
 
 func (c *child) exitsWithin(d time.Duration) bool {
@@ -86,12 +105,12 @@ func (c *child) exitsWithin(d time.Duration) bool {
 // on which it already waits, and that is a race if the first has finished.
 func (c *child) Stderr() io.ReadCloser {
 	reader, writer := io.Pipe()
-	c.silence = writer
+	c.emptyStderr = writer
 	return reader
 }
 
 func (c *child) Stdout() io.ReadCloser {
-	c.silence.Close()
+	c.emptyStderr.Close()
 	return c.stdout
 }
 
@@ -117,7 +136,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	const size = 128 << 10
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*size {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*size {
 		t.kept = append(t.kept[:0], t.kept[len(t.kept)-size:]...)
 	}
 	return len(p), nil
