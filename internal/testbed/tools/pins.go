@@ -29,3 +29,15 @@ var (
 	_          = pin("golangci-lint", "2.12.2", "golangci-lint", "lint")
 	GoReleaser = pin("goreleaser", "2.11.2", "goreleaser", "test", "dist")
 )
+
+// What `asplanned run` is tried with, besides the above: an outer tool, a real
+// backend, and the oldest providers under which routes are promised to work.
+var (
+	Terragrunt            = pin("terragrunt", "1.0.6", "terragrunt", "test", "compare")
+	Vault                 = pin("vault", "2.0.1", "vault", "test", "compare")
+	VaultProvider         = pinProvider("vault", "5.9.0", "test", "compare")
+	LocalProvider         = pinProvider("local", "2.9.0", "compare")
+	OldTimeProvider       = pinProvider("time", "0.9.1", "test", "compare")
+	OldKubernetesProvider = pinProvider("kubernetes", "2.38.0", "test", "compare")
+	AWSProvider5          = pinProvider("aws", "5.100.0", "compare")
+)
