@@ -21,10 +21,13 @@ TEST := go test -vet=off -count=1 -parallel 4 -timeout 15m
 QUICK_UNDER_CLI := ./internal/provider/times ./cmd/terraform-provider-asplanned
 SLOW_UNDER_CLI := $(addprefix ./internal/,provider provider/manifest provider/schedule provider/bucketlifecycle adopt)
 
-.PHONY: build test test-tofu demo bench compare lint docs dist
+.PHONY: build quick test test-tofu demo bench compare lint docs dist
 
 build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
+
+quick: ## Run the tests that need nothing but Go
+	go test -short ./...
 
 test: tools-test ## Run every test on Terraform, and a part on OpenTofu and on the oldest Terraform
 	CGO_ENABLED=1 $(TEST) -race ./...

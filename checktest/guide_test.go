@@ -13,11 +13,10 @@ import (
 func TestTheGuidesWorkflowPassesActionlint(t *testing.T) {
 	t.Parallel()
 	workflow := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(clitest.ReadFile(t, "../docs/checker-ci.md"))
-	actionlint, err := tools.Actionlint.Path()
-	if err != nil || workflow == nil {
-		t.Fatalf("want actionlint (%v) and a workflow", err)
+	if workflow == nil {
+		t.Fatal("the guide holds no workflow")
 	}
-	cmd := exec.CommandContext(t.Context(), actionlint, "-")
+	cmd := exec.CommandContext(t.Context(), clitest.Tool(t, tools.Actionlint), "-")
 	cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(workflow[1])
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

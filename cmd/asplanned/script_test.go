@@ -20,13 +20,7 @@ func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
 // The scripts run the program as it is shipped. No CLI is on their PATH unless
 // they add $TERRAFORM or $TOFU.
 func TestScripts(t *testing.T) {
-	dirOf := func(tool tools.Tool) string {
-		binary, err := tool.Path()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return filepath.Dir(binary)
-	}
+	dirOf := func(tool tools.Tool) string { return filepath.Dir(clitest.Tool(t, tool)) }
 	variables := []string{
 		"PATH=" + filepath.Dir(clitest.Build(t, "cmd/asplanned")) + ":/usr/bin:/bin",
 		"FAULTY=" + clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty"),

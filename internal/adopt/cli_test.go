@@ -122,9 +122,7 @@ module "child" { source = "./child" }
 // Each configuration has a proxy of its own, which shows the way that a request took.
 func TestAKubernetesTreeIsAdoptedAndLeft(t *testing.T) {
 	t.Parallel()
-	c, err := cluster.Start(t.Context())
-	must(t, err)
-	t.Cleanup(c.Stop)
+	c := clitest.NewCluster(t)
 	proxies := []*cluster.Proxy{c.NewProxy(), c.NewProxy()}
 	var providers strings.Builder
 	for i, alias := range []string{"", `alias = "edge"`} {

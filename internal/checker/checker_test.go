@@ -28,11 +28,8 @@ func faultyBinary(t testing.TB) string {
 
 func binaryOf(t testing.TB, tool tools.Tool) string {
 	t.Helper()
-	binary, err := tool.Path()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return binary
+	clitest.NeedCLI(t)
+	return clitest.Tool(t, tool)
 }
 
 // check applies a fixed number of scenarios, so that a slow machine finds the same.

@@ -3,40 +3,15 @@
 package e2e_test
 
 import (
-	"context"
 	"os"
-	"sync"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/clitest"
-	"terraform.local/asplanned/internal/testbed/cluster"
 )
 
 const repository = "../.."
 
-var (
-	started      *cluster.Cluster
-	startCluster = sync.OnceValue(func() (err error) {
-		if started, err = cluster.Start(context.Background()); err != nil {
-			return err
-		}
-		return started.Define(context.Background(), cluster.CertificateDefinitions)
-	})
-)
-
-func TestMain(m *testing.M) {
-	code := clitest.Main(m)
-	if started != nil {
-		started.Stop()
-	}
-	os.Exit(code)
-}
-
-func sharedCluster(t *testing.T) *cluster.Cluster {
-	t.Helper()
-	must(t, startCluster())
-	return started
-}
+func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
 
 func must(t testing.TB, err error) {
 	t.Helper()

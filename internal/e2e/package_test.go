@@ -112,6 +112,7 @@ func (u user) adoptsChecksAndLeaves() {
 }
 
 func TestPackages(t *testing.T) {
+	clitest.SkipIfShort(t)
 	t.Parallel()
 	first, second := cloneTwice(t)
 	platform := string(install.ThisPlatform)

@@ -28,7 +28,7 @@ var families = []family{
 		return []string{"--resource", "time_*", "--time-travel"}, nil
 	}},
 	{"kubernetes", 1, func(t *testing.T) (args, env []string) {
-		return []string{"--disposable"}, []string{"TF_VAR_kubeconfig=" + sharedCluster(t).Kubeconfig}
+		return []string{"--disposable"}, []string{"TF_VAR_kubeconfig=" + clitest.SharedCluster(t).Kubeconfig}
 	}},
 	{"aws", 2, func(t *testing.T) (args, env []string) {
 		model := awsmodel.Start(awsmodel.Options{AnyName: true})

@@ -46,7 +46,7 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 	for _, folder := range folders {
 		version := filepath.Base(filepath.Dir(folder))
 		t.Run(version, func(t *testing.T) {
-			c := sharedCluster(t)
+			c := clitest.SharedCluster(t)
 			_, err := c.Create(t.Context(), "/api/v1/namespaces", "metadata: {name: stored-"+strings.ReplaceAll(version, ".", "-")+"}")
 			must(t, err)
 			b := awstest.New(t, awsmodel.Options{})

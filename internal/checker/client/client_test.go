@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -33,7 +34,7 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 		resource, argument string
 		value              cty.Value
 	}{
-		{5, must(tools.NullProvider.Path())(t), "null_resource", "triggers", cty.MapVal(map[string]cty.Value{"a": cty.StringVal("b")})},
+		{5, clitest.Tool(t, tools.NullProvider), "null_resource", "triggers", cty.MapVal(map[string]cty.Value{"a": cty.StringVal("b")})},
 		{6, must(cli.Build(t.Context(), "internal/testbed/cmd/terraform-provider-faulty", t.TempDir()))(t), "faulty_replaced", "zone", cty.StringVal("b")},
 	} {
 		ctx, home := t.Context(), t.TempDir()

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -18,8 +19,7 @@ func TestAProviderProcessIsRetiredBetweenScenariosOnceItIsWorn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	binary, err := tools.NullProvider.Path()
-	must(err)
+	binary := clitest.Tool(t, tools.NullProvider)
 	home := t.TempDir()
 	launch := client.Launch{Binary: binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute}
 	first, err := client.Start(t.Context(), launch, nil)

@@ -5,26 +5,21 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, os.Args[1:])
-	stop()
-	if err != nil {
+	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, args []string) error {
+func run(args []string) error {
 	if len(args) == 0 || len(args) > 2 {
 		return errors.New("usage: fetch TARGET [PROGRAM]")
 	}
@@ -33,11 +28,11 @@ func run(ctx context.Context, args []string) error {
 		return fmt.Errorf("no tool is pinned for the target %q", args[0])
 	}
 	for _, tool := range needed {
-		if _, err := tool.Path(); err == nil {
+		if tool.Cached() {
 			continue
 		}
 		fmt.Fprintf(os.Stderr, "fetching %s\n", tool)
-		if err := tool.Fetch(ctx); err != nil {
+		if _, err := tool.Path(); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 // One server carries the shared case and what else MinIO must show.
 func TestCaseCompatibleStoreAppliesOnMinIO(t *testing.T) {
 	t.Parallel()
+	clitest.SkipIfShort(t)
 	server, err := minio.Start(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)

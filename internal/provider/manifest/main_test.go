@@ -69,6 +69,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	t.Parallel()
+	clitest.SkipIfShort(t)
 	must(t, startShared())
 	s := &site{Module: clitest.NewModule(t), t: t, namespace: fmt.Sprintf("t%d", namespaces.Add(1)), proxy: shared.NewProxy()}
 	t.Cleanup(s.proxy.Close)

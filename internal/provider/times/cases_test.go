@@ -27,6 +27,7 @@ func runCase(t *testing.T, name string, clock *clitest.Clock, steps ...resource.
 	for i := range steps {
 		steps[i].Config = cli.Requiring("time") + clitest.ReadFile(t, "testdata/cases/"+name+".tf")
 	}
+	clitest.NeedCLI(t)
 	resource.ParallelTest(t, resource.TestCase{
 		IsUnitTest: true,
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){

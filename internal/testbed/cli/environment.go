@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -22,6 +23,19 @@ func Environment(home string) []string {
 		"HTTP_PROXY=http://127.0.0.1:0",
 		"HTTPS_PROXY=http://127.0.0.1:0",
 	}
+}
+
+// OfflineEnvironment lays out a home and a CLI configuration under root, and
+// returns the Environment that leads to them. With only a mirror to install from,
+// a provider that was not put there is an error rather than a call to a registry.
+func OfflineEnvironment(root string) ([]string, error) {
+	home := filepath.Join(root, "home")
+	if err := os.MkdirAll(mirrorDir(home), 0o755); err != nil {
+		return nil, err
+	}
+	settings := filepath.Join(root, "offline.tfrc")
+	content := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirrorDir(home))
+	return append(Environment(home), "TF_CLI_CONFIG_FILE="+settings), os.WriteFile(settings, content, 0o644)
 }
 
 // The credentials in Environment.

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -40,16 +39,10 @@ func NewWorkspace(root string, cli tools.Tool) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{Dir: filepath.Join(root, "module"), Home: filepath.Join(root, "home"), CLI: cli, binary: binary}
-	// With only a mirror to install from, a provider that was not put there is an
-	// error rather than a call to a registry.
-	settings := filepath.Join(root, "offline.tfrc")
-	w.Env = append(Environment(w.Home), "TF_CLI_CONFIG_FILE="+settings)
-	return w, errors.Join(
-		os.MkdirAll(w.Dir, 0o755),
-		os.MkdirAll(mirrorDir(w.Home), 0o755),
-		os.WriteFile(settings, fmt.Appendf(nil,
-			"provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirrorDir(w.Home)), 0o644),
-	)
+	if w.Env, err = OfflineEnvironment(root); err != nil {
+		return nil, err
+	}
+	return w, os.MkdirAll(w.Dir, 0o755)
 }
 
 // Requiring returns a terraform block that gives each local name to our

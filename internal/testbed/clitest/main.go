@@ -2,17 +2,18 @@
 //
 // A package that uses it calls Main from its TestMain. ASPLANNED_TEST_CLI picks
 // the CLI: terraform (the default), tofu or oldest.
+//
+// A test gets each outside program from this package, which fetches it on first
+// use, and skips the test under -short.
 package clitest
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"terraform.local/asplanned/internal/release"
@@ -32,7 +33,7 @@ func CLI() tools.Tool { return selected }
 
 // Main runs a package's tests in a home of their own, with fake credentials,
 // and with PATH and terraform-plugin-testing pointed at the selected CLI. It
-// returns the exit code.
+// fetches and starts nothing, and returns the exit code.
 func Main(m *testing.M) int {
 	var err error
 	if scratch, err = os.MkdirTemp("", "asplanned-test-"); err == nil {
@@ -43,6 +44,7 @@ func Main(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
+	defer stopSharedCluster()
 	return m.Run()
 }
 
@@ -65,11 +67,7 @@ func isolate() error {
 	default:
 		return fmt.Errorf("%s is %q: use terraform, tofu or oldest", cliVariable, name)
 	}
-	binary, err := selected.Path()
-	if err != nil {
-		return err
-	}
-	offline, err := cli.NewWorkspace(scratch, selected)
+	offline, err := cli.OfflineEnvironment(scratch)
 	if err != nil {
 		return err
 	}
@@ -81,10 +79,10 @@ func isolate() error {
 			}
 		}
 	}
-	for _, entry := range append(offline.Env,
+	for _, entry := range append(offline,
 		tools.CacheVariable+"="+tools.CacheDir(),
-		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
-		"TF_ACC_TERRAFORM_PATH="+binary,
+		"PATH="+selected.BinDir()+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"TF_ACC_TERRAFORM_PATH="+filepath.Join(selected.BinDir(), selected.Program),
 		"TF_ACC_PROVIDER_HOST="+release.Host,
 		"TF_ACC_PROVIDER_NAMESPACE="+release.Namespace,
 		"TF_LOG_SDK=off", "TF_LOG_SDK_PROTO=off", "TF_LOG_SDK_FRAMEWORK=off",
@@ -95,20 +93,4 @@ func isolate() error {
 		}
 	}
 	return nil
-}
-
-var builds sync.Map // package → func() (string, error)
-
-// Build compiles a program of this module, once for all tests of the package.
-// pkg is relative to the module, such as "cmd/asplanned".
-func Build(t testing.TB, pkg string) string {
-	t.Helper()
-	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) {
-		return cli.Build(context.Background(), pkg, scratch)
-	}))
-	binary, err := build.(func() (string, error))()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return binary
 }

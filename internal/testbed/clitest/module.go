@@ -36,6 +36,7 @@ func NewModule(t testing.TB) *Module {
 // NewUntunedModule is NewModule with the CLI as a user runs it, for measuring.
 func NewUntunedModule(t testing.TB) *Module {
 	t.Helper()
+	NeedCLI(t)
 	workspace, err := cli.NewWorkspace(t.TempDir(), CLI())
 	m := &Module{Workspace: workspace, t: t}
 	m.must(err)

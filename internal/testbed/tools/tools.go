@@ -3,16 +3,13 @@
 package tools
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
+	"testing"
 )
 
 // A Tool is one program out of one version of a conda-forge package.
@@ -68,12 +65,28 @@ func CacheDir() string { return cacheDir }
 
 func (t Tool) prefix() string { return filepath.Join(cacheDir, t.Package+"-"+t.Version) }
 
-// Path returns the cached program. It never uses the network.
+// BinDir returns the folder that holds a command once it is fetched, for PATH.
+func (t Tool) BinDir() string { return filepath.Join(t.prefix(), "bin") }
+
+// Cached reports whether Path has nothing to fetch.
+func (t Tool) Cached() bool {
+	_, ok := t.findIn(t.prefix())
+	return ok
+}
+
+// Path returns the program, and first fetches it if the cache lacks it. Tests
+// call clitest.Tool instead, which skips them under -short.
 func (t Tool) Path() (string, error) {
-	if path, ok := t.findIn(t.prefix()); ok {
-		return path, nil
+	if testing.Testing() && testing.Short() {
+		return "", fmt.Errorf("-short runs no outside program, but this test needs %s: get it from clitest.Tool, which skips the test", t)
 	}
-	return "", fmt.Errorf("%s is not in %s: run `make tools-%s`", t, cacheDir, t.targets[0])
+	if !t.Cached() {
+		if err := t.fetch(); err != nil {
+			return "", fmt.Errorf("fetching %s: %w", t, err)
+		}
+	}
+	path, _ := t.findIn(t.prefix())
+	return path, nil
 }
 
 // findIn looks in bin/ and under plugins/, where packages of different ages
@@ -91,38 +104,4 @@ func (t Tool) findIn(prefix string) (path string, ok bool) {
 		}
 	}
 	return "", false
-}
-
-// Fetch installs the tool into the cache. An interrupted fetch leaves nothing
-// that Path would accept.
-func (t Tool) Fetch(ctx context.Context) error {
-	micromamba, err := exec.LookPath("micromamba")
-	if err != nil {
-		return errors.New("micromamba is missing: install it as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html describes")
-	}
-	if err := os.MkdirAll(cacheDir, 0o755); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp(cacheDir, "fetching-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-
-	// Every tool is a self-contained Go binary, so its prefix can be moved, and
-	// its dependencies (a provider's is a whole Terraform) are not needed.
-	staged := filepath.Join(scratch, "prefix")
-	cmd := exec.CommandContext(ctx, micromamba, "create", "--yes", "--quiet", "--no-deps",
-		"--root-prefix", filepath.Join(cacheDir, "micromamba"), "--prefix", staged,
-		"--override-channels", "--channel", "conda-forge", t.Package+"=="+t.Version)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("fetching %s: %w\n%s", t, err, strings.TrimSpace(string(output)))
-	}
-	if _, ok := t.findIn(staged); !ok {
-		return fmt.Errorf("the package %s holds no program named %s", t, t.Program)
-	}
-	if err := os.RemoveAll(t.prefix()); err != nil {
-		return err
-	}
-	return os.Rename(staged, t.prefix())
 }

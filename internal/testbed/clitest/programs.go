@@ -1,0 +1,105 @@
+package clitest
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/cluster"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+// SkipIfShort skips a test that runs an outside program. Every helper that leads
+// to one calls it.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs no outside program")
+	}
+}
+
+// Tool returns the path of a pinned program, which it fetches on first use.
+func Tool(t testing.TB, tool tools.Tool) string {
+	t.Helper()
+	SkipIfShort(t)
+	path, err := tool.Path()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// NeedCLI is for a test whose code finds the selected CLI by itself, on PATH or
+// through terraform-plugin-testing.
+func NeedCLI(t testing.TB) {
+	t.Helper()
+	Tool(t, CLI())
+}
+
+var builds sync.Map // package → func() (string, error)
+
+// Build compiles a program of this module, once for all tests of the package.
+// pkg is relative to the module, such as "cmd/asplanned". The program will find
+// the selected CLI on PATH.
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	if scratch == "" {
+		t.Fatal("clitest.Build needs a TestMain that calls clitest.Main")
+	}
+	NeedCLI(t)
+	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) {
+		return cli.Build(context.Background(), pkg, scratch)
+	}))
+	binary, err := build.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}
+
+// needCluster fetches the servers before the time limit of a cluster's start begins.
+func needCluster(t testing.TB) {
+	t.Helper()
+	Tool(t, tools.Etcd)
+	Tool(t, tools.KubeAPIServer)
+}
+
+// NewCluster starts an empty cluster for this test alone.
+func NewCluster(t testing.TB) *cluster.Cluster {
+	t.Helper()
+	needCluster(t)
+	c, err := cluster.Start(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Stop)
+	return c
+}
+
+var (
+	sharedCluster      *cluster.Cluster
+	startSharedCluster = sync.OnceValue(func() (err error) {
+		if sharedCluster, err = cluster.Start(context.Background()); err != nil {
+			return err
+		}
+		return sharedCluster.Define(context.Background(), cluster.CertificateDefinitions)
+	})
+)
+
+// SharedCluster returns the one cluster of the package's tests, which has
+// cluster.CertificateDefinitions. The first test to ask starts it, and Main stops it.
+func SharedCluster(t testing.TB) *cluster.Cluster {
+	t.Helper()
+	needCluster(t)
+	if err := startSharedCluster(); err != nil {
+		t.Fatal(err)
+	}
+	return sharedCluster
+}
+
+func stopSharedCluster() {
+	if sharedCluster != nil {
+		sharedCluster.Stop()
+	}
+}
