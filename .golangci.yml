@@ -10,6 +10,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -19,6 +20,8 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    lll:
+      line-length: 160
     nolintlint:
       require-explanation: true
       require-specific: true
