@@ -118,6 +118,9 @@ func tooDeepAs(lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnost
 	return 0
 }
 
+// JSONTooDeep reports whether JSON text is nested deeper than MaxNesting.
+func JSONTooDeep(src []byte) bool { return tooDeepJSON(src) > 0 }
+
 func tooDeepJSON(src []byte) int {
 	depth, quoted := 0, false
 	for i := 0; i < len(src); i++ {
