@@ -3,13 +3,14 @@ package adopt
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/sync/errgroup"
+
+	"terraform.local/asplanned/internal/atomicfile"
 )
 
 // A Change is the new content of one file.
@@ -26,10 +27,10 @@ func (c Change) Diff() []byte {
 	return diff.Diff(name, c.Before, name, c.After)
 }
 
-// stagedPath is hidden, so Terraform ignores it, and fixed, so the next run
-// reuses what a killed one left.
-func (c Change) stagedPath() string {
-	return filepath.Join(filepath.Dir(c.realPath), "."+filepath.Base(c.realPath)+".asplanned")
+// staged names the temporary file. It is hidden, so Terraform ignores it, and fixed,
+// so the next run reuses what a killed one left.
+func (c Change) staged() atomicfile.Staged {
+	return atomicfile.Staged{Path: c.realPath, Temporary: filepath.Join(filepath.Dir(c.realPath), "."+filepath.Base(c.realPath)+".asplanned")}
 }
 
 // concurrentWrites lets the waits for the disk overlap.
@@ -54,7 +55,7 @@ func (r Result) Write(ctx context.Context) error {
 		return fmt.Errorf("no file was changed: %w", err)
 	}
 	for i, c := range r.Changes {
-		if err := os.Rename(c.stagedPath(), c.realPath); err != nil {
+		if err := c.staged().Commit(); err != nil {
 			discard(r.Changes[i:])
 			return fmt.Errorf("%d of %d files were changed; remove the cause and run the same command again: %w", i, len(r.Changes), err)
 		}
@@ -64,7 +65,7 @@ func (r Result) Write(ctx context.Context) error {
 
 func discard(changes []Change) {
 	for _, c := range changes {
-		os.Remove(c.stagedPath())
+		c.staged().Discard()
 	}
 }
 
@@ -78,12 +79,5 @@ func (c Change) stage() error {
 	} else if !bytes.Equal(current, c.Before) {
 		return fmt.Errorf("%s was edited in the meantime", c.Path)
 	}
-	os.Remove(c.stagedPath())
-	staged, err := os.OpenFile(c.stagedPath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	keepOwner(staged, info)
-	_, err = staged.Write(c.After)
-	return errors.Join(err, staged.Chmod(info.Mode()), staged.Sync(), staged.Close())
+	return c.staged().Write(c.After, info.Mode())
 }

@@ -2,12 +2,12 @@ package install
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"terraform.local/asplanned/internal/atomicfile"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -54,23 +54,17 @@ func Place(binary []byte, mirror string, platform Platform) (Outcome, error) {
 		}
 		outcome = Replaced
 	}
-	if err := os.MkdirAll(providerDir(mirror), 0o755); err != nil {
-		return outcome, err
-	}
-	// Not beside the target: Terraform checksums every file in that folder.
-	staged, err := os.CreateTemp(providerDir(mirror), ".installing-")
-	if err != nil {
-		return outcome, err
-	}
-	defer os.Remove(staged.Name())
-	_, err = staged.Write(binary)
-	if err := errors.Join(err, staged.Sync(), staged.Close(), os.Chmod(staged.Name(), 0o755)); err != nil {
-		return outcome, err
-	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return outcome, err
 	}
-	return outcome, os.Rename(staged.Name(), target)
+	// Not staged beside the target: Terraform checksums every file in that folder.
+	err := atomicfile.WriteVia(providerDir(mirror), target, binary, 0o755)
+	if err != nil {
+		// init would take an empty folder for an installed version.
+		os.Remove(filepath.Dir(target))
+		os.Remove(filepath.Dir(filepath.Dir(target)))
+	}
+	return outcome, err
 }
 
 // otherVersions lists the versions that a mirror holds beside this one.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package adopt
+package atomicfile
 
 import (
 	"io/fs"
