@@ -127,8 +127,12 @@ func unpack(archive, name string) ([]byte, error) {
 		return nil, err
 	}
 	damaged := func(cause string) error { return fmt.Errorf("%s is damaged (%s): fetch it again", archive, cause) }
-	if sums, err := os.ReadFile(filepath.Join(filepath.Dir(archive), checksumsName)); err == nil &&
-		!strings.Contains(string(sums), fmt.Sprintf("%x  %s", sha256.Sum256(content), filepath.Base(archive))) {
+	sums, err := os.ReadFile(filepath.Join(filepath.Dir(archive), checksumsName))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, fmt.Errorf("cannot check %s against its checksum: %w", archive, err)
+	case !strings.Contains(string(sums), fmt.Sprintf("%x  %s", sha256.Sum256(content), filepath.Base(archive))):
 		return nil, damaged("it does not match " + checksumsName)
 	}
 	files, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
