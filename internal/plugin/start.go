@@ -98,9 +98,6 @@ func (p *Process) startError(binary string, err error) error {
 	return fmt.Errorf("%s is not a Terraform provider of protocol 5 or 6: it did not answer the plugin handshake", binary)
 }
 
-// Exited is closed when the process has ended.
-func (p *Process) Exited() <-chan struct{} { return p.child.exited }
-
 // ExitsWithin waits for the process to end, and reports whether it has.
 func (p *Process) ExitsWithin(d time.Duration) bool { return p.child.exitsWithin(d) }
 

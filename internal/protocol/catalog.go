@@ -31,6 +31,12 @@ type Catalog struct {
 // Resources lists the resource types in order.
 func (c *Catalog) Resources() []string { return slices.Sorted(maps.Keys(c.resources)) }
 
+// Has reports whether the provider has a resource type.
+func (c *Catalog) Has(name string) bool {
+	_, ok := c.resources[name]
+	return ok
+}
+
 // Resource decodes the schema of one resource type.
 func (c *Catalog) Resource(name string) (*schema.Resource, error) {
 	encoded, ok := c.resources[name]

@@ -45,6 +45,15 @@ func (m Message) Get(name Field) protoreflect.Value { return m.m.Get(m.field(nam
 // Clear removes a field's value.
 func (m Message) Clear(name Field) { m.m.Clear(m.field(name)) }
 
+// Copy gives a field the value of one of the same type in another message, or
+// clears it if that is not set. The two then share that value.
+func (m Message) Copy(name Field, from Message, source Field) {
+	m.Clear(name)
+	if from.Has(source) {
+		m.m.Set(m.field(name), from.Get(source))
+	}
+}
+
 // Child returns the message in a field, for reading.
 func (m Message) Child(name Field) Message { return Message{m.Get(name).Message()} }
 

@@ -7,6 +7,8 @@
 package protocol
 
 import (
+	"context"
+
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
@@ -83,7 +85,9 @@ func MethodNamed(fullName string, version int) (Method, bool) {
 
 // A Call is one use of a method, with its two messages.
 type Call struct {
-	Method         Method
+	Method Method
+	// Version is that of the protocol: 5 or 6.
+	Version        int
 	Request, Reply Message
 }
 
@@ -94,5 +98,19 @@ func NewCall(method Method, version int) Call {
 		panic(err)
 	}
 	descriptor := found.(protoreflect.ServiceDescriptor).Methods().ByName(protoreflect.Name(method.nameIn(version)))
-	return Call{Method: method, Request: newMessage(descriptor.Input()), Reply: newMessage(descriptor.Output())}
+	return Call{Method: method, Version: version, Request: newMessage(descriptor.Input()), Reply: newMessage(descriptor.Output())}
 }
+
+// ResourceType returns the type that the call is about, or "" if it is about the provider.
+func (c Call) ResourceType() string {
+	for _, name := range []Field{"type_name", "target_type_name"} {
+		if c.Request.Defines(name) {
+			return c.Request.Get(name).String()
+		}
+	}
+	return ""
+}
+
+// A Handler answers a call by filling its reply. An error means that there is no
+// reply; what a provider refuses is among the reply's diagnostics.
+type Handler func(context.Context, Call) error

@@ -1,0 +1,87 @@
+package proxy
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"terraform.local/asplanned/internal/plugin"
+)
+
+// A child is a provider behind the shim. If it ends, the shim stays and fails
+// each call as a lost connection does, which is what the CLI would have seen.
+type child struct{ *plugin.Process }
+
+// children starts the shim's providers, and ends them with it.
+type children struct {
+	launch plugin.Launch
+	// serving is closed by the CLI's first call.
+	serving     chan struct{}
+	markServing func()
+
+	mu      sync.Mutex
+	started []*child
+}
+
+func newChildren(config Config) *children {
+	serving := make(chan struct{})
+	return &children{
+		serving:     serving,
+		markServing: sync.OnceFunc(func() { close(serving) }),
+		launch: plugin.Launch{
+			Env:       providerEnvironment(config),
+			SocketDir: config.CommandDir,
+			MutualTLS: true,
+			Log:       os.Stderr,
+			Stdout:    relay{serving, &os.Stdout},
+			Stderr:    relay{serving, &os.Stderr},
+		},
+	}
+}
+
+func providerEnvironment(config Config) []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == keyVariable || slices.Contains(config.UnsetEnv, name)
+	})
+	return append(inherited, config.SetEnv...)
+}
+
+func (c *children) start(ctx context.Context, binary string) (*child, error) {
+	launch := c.launch
+	launch.Binary = binary
+	process, err := plugin.Start(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	started := &child{process}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.started = append(c.started, started)
+	return started, nil
+}
+
+func (c *children) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, started := range c.started {
+		closing.Go(started.Close)
+	}
+	closing.Wait()
+}
+
+// A relay passes on what a provider prints. It waits until the shim serves, since
+// go-plugin then replaces os.Stdout and os.Stderr by its stream to the CLI. Before
+// that, standard output carries the handshake.
+type relay struct {
+	serving <-chan struct{}
+	to      **os.File
+}
+
+func (r relay) Write(p []byte) (int, error) {
+	<-r.serving
+	return (*r.to).Write(p)
+}

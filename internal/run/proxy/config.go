@@ -1,0 +1,99 @@
+// Package proxy is the shim that a CLI starts in place of a provider. It starts
+// the real one, and passes every call on:
+//
+//	CLI → diagnose → mend → route → the locked provider, or ours
+//
+// Calls that it does not know pass as raw bytes, and so do the fields of known
+// calls that it does not know.
+package proxy
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/run/settings"
+)
+
+// A Config is all that a shim needs to know. It lies beside the shim as JSON, so
+// it must hold no secret. All paths are absolute.
+type Config struct {
+	// Address is the provider's full source address, and Type its last part.
+	Address, Type string
+	// Version is the locked one, and empty for a provider of the user's own dev_overrides.
+	Version string
+	// Binary is the real provider.
+	Binary string
+	// OurProvider is terraform-provider-asplanned. It is needed only with routes.
+	OurProvider string
+
+	// CLI is "terraform" or "tofu", and Command its subcommand, such as "apply".
+	CLI, Command string
+	// RootModule is the folder that the command works in, and DataDir its .terraform.
+	RootModule, DataDir string
+	Settings            settings.File
+
+	// RunDir receives the records of the whole run. CommandDir is for this one command
+	// of the CLI. Only the user may enter either, and CommandDir needs a short path.
+	RunDir, CommandDir string
+
+	// UnsetEnv names the variables that were set only for the CLI, and SetEnv holds
+	// the NAME=VALUE entries that they replaced. With them the real provider gets the
+	// environment that it would have had.
+	UnsetEnv, SetEnv []string
+}
+
+const (
+	configName = "asplanned-shim.json"
+	shimPrefix = "terraform-provider-"
+	// keyVariable holds the key of what shims write down for each other.
+	keyVariable = "ASPLANNED_RUN_KEY"
+)
+
+// NewKey returns an entry for the environment of one command of the CLI. The key
+// is never written down, so files that a kill leaves behind cannot be read.
+func NewKey() string { return keyVariable + "=" + rand.Text() }
+
+// Install makes dir a folder for dev_overrides, in which the program self is the shim.
+func Install(dir, self string, config Config) error {
+	encoded, err := json.Marshal(config)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(filepath.Join(dir, configName), encoded, 0o600), Link(self, filepath.Join(dir, shimPrefix+config.Type)))
+}
+
+// Link makes a program available under another name, to which it adds ".exe" on Windows.
+func Link(program, name string) error {
+	if runtime.GOOS != "windows" {
+		return os.Symlink(program, name)
+	}
+	// A symbolic link needs a privilege there, and a hard link the same volume.
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name+".exe", content, 0o700)
+}
+
+// IsShim reports whether a CLI has started this program as a provider.
+func IsShim() bool {
+	return plugin.StartedAsPlugin() && strings.HasPrefix(filepath.Base(os.Args[0]), shimPrefix)
+}
+
+func readConfig() (Config, error) {
+	var config Config
+	encoded, err := os.ReadFile(filepath.Join(filepath.Dir(os.Args[0]), configName))
+	if err != nil {
+		return config, err
+	}
+	return config, json.Unmarshal(encoded, &config)
+}

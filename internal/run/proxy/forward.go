@@ -1,0 +1,134 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"terraform.local/asplanned/internal/protocol"
+)
+
+// messageLimit leaves it to the CLI and the provider to refuse a large message.
+const messageLimit = math.MaxInt32
+
+var noLimits = []grpc.CallOption{grpc.MaxCallRecvMsgSize(messageLimit), grpc.MaxCallSendMsgSize(messageLimit)}
+
+// A frame is any message, undecoded: an empty message keeps all that it receives
+// as unknown fields, and sends them on as they were.
+type frame = emptypb.Empty
+
+func frameOf(encoded []byte) *frame {
+	f := new(frame)
+	f.ProtoReflect().SetUnknown(encoded)
+	return f
+}
+
+func bytesOf(f *frame) []byte { return f.ProtoReflect().GetUnknown() }
+
+// receive takes every call of the CLI.
+func (s *shim) receive(_ any, stream grpc.ServerStream) error {
+	s.children.markServing()
+	ctx := stream.Context()
+	if headers, ok := metadata.FromIncomingContext(ctx); ok {
+		ctx = metadata.NewOutgoingContext(ctx, headers)
+	}
+	name, _ := grpc.MethodFromServerStream(stream)
+	method, known := protocol.MethodNamed(name, s.official.Protocol)
+	if !known {
+		return s.official.stream(ctx, name, stream)
+	}
+	var request frame
+	if err := stream.RecvMsg(&request); err != nil {
+		return err
+	}
+	reply, err := s.answer(ctx, method, bytesOf(&request))
+	if err != nil {
+		return err
+	}
+	return stream.SendMsg(frameOf(reply))
+}
+
+// answer returns the encoded reply to an encoded request.
+func (s *shim) answer(ctx context.Context, method protocol.Method, request []byte) ([]byte, error) {
+	if method == protocol.GetSchema {
+		return s.answerSchema(ctx, request)
+	}
+	call := protocol.NewCall(method, s.official.Protocol)
+	if call.Request.Unmarshal(request) != nil {
+		return s.official.invoke(ctx, method, request)
+	}
+	err := s.handle(ctx, call)
+	if undecoded, ok := errors.AsType[*undecodedReply](err); ok {
+		return undecoded.reply, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return call.Reply.Marshal()
+}
+
+// An undecodedReply is one that we cannot read, and that the CLI gets as it is.
+type undecodedReply struct {
+	error
+	reply []byte
+}
+
+// send is the child as a protocol.Handler. The call must be in the child's protocol.
+func (c *child) send(ctx context.Context, call protocol.Call) error {
+	request, err := call.Request.Marshal()
+	if err != nil {
+		return err
+	}
+	reply, err := c.invoke(ctx, call.Method, request)
+	if err != nil {
+		return err
+	}
+	if err := call.Reply.Unmarshal(reply); err != nil {
+		return &undecodedReply{err, reply}
+	}
+	return nil
+}
+
+func (c *child) invoke(ctx context.Context, method protocol.Method, request []byte) ([]byte, error) {
+	var reply frame
+	err := c.Conn.Invoke(ctx, method.FullName(c.Protocol), frameOf(request), &reply, noLimits...)
+	return bytesOf(&reply), err
+}
+
+// stream passes on a call of any shape, message by message in both directions.
+func (c *child) stream(ctx context.Context, name string, cli grpc.ServerStream) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	provider, err := c.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, name, noLimits...)
+	if err != nil {
+		return err
+	}
+	go func() {
+		// If this direction fails, the other one gets the reason.
+		if copyFrames(cli.RecvMsg, provider.SendMsg) == nil {
+			_ = provider.CloseSend()
+		}
+	}()
+	return copyFrames(provider.RecvMsg, cli.SendMsg)
+}
+
+func copyFrames(receive, send func(any) error) error {
+	for {
+		var f frame
+		err := receive(&f)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = send(&f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

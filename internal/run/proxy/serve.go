@@ -1,0 +1,111 @@
+package proxy
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/record"
+)
+
+// A shim is one provider instance, as the CLI sees it.
+type shim struct {
+	config   Config
+	log      *record.Log
+	children *children
+	official *child
+	schemas  *schemas
+	// handle answers the calls that are decoded.
+	handle protocol.Handler
+}
+
+// Serve runs the shim until the CLI is done with it, and returns the exit code.
+func Serve() int {
+	// The terminal sends Ctrl-C to every process, and only the CLI may act on it.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	// The live heap is small, and nearly all that a call allocates is garbage at its end.
+	debug.SetGCPercent(400)
+	parent := os.Getppid()
+
+	config, err := readConfig()
+	var s *shim
+	if err == nil {
+		s, err = newShim(config)
+	}
+	if err != nil {
+		// The CLI shows what stands in place of the handshake, one line of it.
+		fmt.Println("asplanned:", strings.Join(strings.Fields(err.Error()), " "))
+		return 1
+	}
+	defer s.children.close()
+
+	served := make(chan struct{})
+	go func() {
+		s.serve()
+		close(served)
+	}()
+	select {
+	case <-served:
+		return 0
+	case <-parentEnded(parent):
+		return 1
+	}
+}
+
+func newShim(config Config) (*shim, error) {
+	s := &shim{config: config, log: record.NewLog(config.RunDir)}
+	s.children = newChildren(config)
+	var err error
+	if s.official, err = s.children.start(context.Background(), config.Binary); err != nil {
+		return nil, err
+	}
+	s.schemas = newSchemas(config, s.official)
+	s.handle = s.withMends(s.withRoutes(s.official.send))
+	return s, nil
+}
+
+func (s *shim) serve() {
+	// go-plugin takes the socket's folder from here. It fails only on a malformed name.
+	_ = os.Setenv(goplugin.EnvUnixSocketDir, s.config.CommandDir)
+	goplugin.Serve(&goplugin.ServeConfig{
+		HandshakeConfig: plugin.Handshake(s.official.Protocol),
+		Plugins:         goplugin.PluginSet{"provider": plugin.ConnectionOnly{}},
+		GRPCServer:      s.newServer,
+		Logger:          hclog.NewNullLogger(),
+	})
+}
+
+func (s *shim) newServer(options []grpc.ServerOption) *grpc.Server {
+	const (
+		window  = 16 << 20 // a fixed one turns off gRPC's pings for measuring bandwidth
+		workers = 10       // Terraform's default parallelism; further calls get a goroutine each
+	)
+	return grpc.NewServer(append(options,
+		grpc.UnknownServiceHandler(s.receive),
+		grpc.MaxRecvMsgSize(messageLimit), grpc.MaxSendMsgSize(messageLimit),
+		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window), grpc.NumStreamWorkers(workers),
+	)...)
+}
+
+// parentEnded is closed when the process has another parent than the one given,
+// as after a crash of the CLI.
+func parentEnded(parent int) <-chan struct{} {
+	ended := make(chan struct{})
+	go func() {
+		for os.Getppid() == parent {
+			time.Sleep(500 * time.Millisecond)
+		}
+		close(ended)
+	}()
+	return ended
+}

@@ -1,0 +1,37 @@
+package proxy
+
+import (
+	"context"
+	"slices"
+
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/record"
+)
+
+// answerSchema passes the provider's schema on. It is a command's first call, so
+// a mistake in the settings stops the CLI here, before anything is planned.
+func (s *shim) answerSchema(ctx context.Context, request []byte) ([]byte, error) {
+	reply, err := s.official.invoke(ctx, protocol.GetSchema, request)
+	if err != nil {
+		return nil, err
+	}
+	s.schemas.keep(reply)
+	if len(s.config.Settings.Routes)+len(s.config.Settings.Mends) == 0 {
+		return reply, nil
+	}
+	catalog, err := s.schemas.catalog()
+	if err != nil {
+		// The CLI shows the provider's own error. If there is none, routes and mends
+		// fail the calls for which they need the schema.
+		return reply, nil //nolint:nilerr // see above
+	}
+	s.log.Add(record.Entry{Schema: s.config.Address})
+	errorsOnly := protocol.NewCall(protocol.GetSchema, s.official.Protocol).Reply
+	for _, mistake := range slices.Concat(s.checkRoutes(catalog), s.checkMends(catalog)) {
+		s.log.Add(record.Entry{Mistake: mistake.Error()})
+		errorsOnly.AddError(protocol.Diagnostic{Summary: "asplanned: a mistake in the settings", Detail: mistake.Error()})
+	}
+	// One encoded message after another reads as the two merged.
+	added, err := errorsOnly.Marshal()
+	return append(reply, added...), err
+}
