@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
 )
 
 func newExplainCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:       "explain " + strings.Join(report.Rules(), "|"),
+		Use:       "explain " + strings.Join(contract.RuleNames(), "|"),
 		Short:     "Say what a rule means, its usual cause and its fix",
-		ValidArgs: report.Rules(),
+		ValidArgs: contract.RuleNames(),
 		Args:      withUsage(cobra.ExactArgs(1)),
 		RunE:      func(cmd *cobra.Command, args []string) error { return report.Explain(cmd.OutOrStdout(), args[0]) },
 	}

@@ -54,7 +54,14 @@ func (s *suspect) allSlots() []string {
 	return slices.Compact(slots)
 }
 
-func (s *suspect) isGone() bool { return s.violation.Kind == engine.KindGone }
+func (s *suspect) isGone() bool {
+	return s.violation.Rule == contract.Converge && s.violation.Kind == contract.ObjectGone
+}
+
+func (s *suspect) sameKind(other *suspect) bool {
+	a, b := s.violation, other.violation
+	return a.Kind == b.Kind && a.Site == b.Site && a.Guessed == b.Guessed
+}
 
 func (s *suspect) sameRule(other *suspect) bool {
 	a, b := s.violation, other.violation
@@ -68,7 +75,7 @@ func shareAny(a, b []string) bool {
 // sameFailure is the strict likeness, which the search and shrinking go by: the
 // same rule broken in the same way, at some attribute in common.
 func (s *suspect) sameFailure(other *suspect) bool {
-	return s.sameRule(other) && s.violation.Kind == other.violation.Kind && (len(s.slots)+len(other.slots) == 0 || shareAny(s.slots, other.slots))
+	return s.sameRule(other) && s.sameKind(other) && (len(s.slots)+len(other.slots) == 0 || shareAny(s.slots, other.slots))
 }
 
 // sameCause is the loose likeness between a stripped suspect and the plainest of a
@@ -79,13 +86,13 @@ func (s *suspect) sameCause(other *suspect) bool {
 	if !s.sameRule(other) {
 		return false
 	}
-	sameKind, overlap := s.violation.Kind == other.violation.Kind, shareAny(s.slots, other.allSlots())
+	sameKind, overlap := s.sameKind(other), shareAny(s.slots, other.allSlots())
 	switch rule := s.violation.Rule; {
 	case rule == contract.Crash || rule == contract.Hang:
 		return sameKind
 	case rule == contract.History:
 		// Each stale value has a cause of its own, and all that stay when removed have one.
-		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == string(contract.Removed))
+		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == contract.Removed)
 	case rule == contract.PlanValid && sameKind && overlap:
 		// The kind tells whether that value was unknown. Any other only brings the plan about.
 		return true

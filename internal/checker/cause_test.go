@@ -15,9 +15,9 @@ import (
 func TestSuspectsAreMergedByCause(t *testing.T) {
 	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(&schema.Field{Name: "end", Type: cty.String, Computed: true})}
 	atEnd := []contract.Mismatch{{Path: cty.GetAttrPath("end")}}
-	gone := engine.Violation{Rule: contract.Converge, Kind: engine.KindGone}
-	changed := engine.Violation{Rule: contract.FinalPlan, Kind: contract.Changed, Mismatches: atEnd}
-	rewritten := engine.Violation{Rule: contract.PlanValid, Kind: contract.Changed, Mismatches: atEnd}
+	gone := engine.Violation{Violation: contract.Violation{Rule: contract.Converge, Kind: contract.ObjectGone}}
+	changed := engine.Violation{Violation: contract.Violation{Rule: contract.FinalPlan, Kind: contract.Changed, Mismatches: atEnd}}
+	rewritten := engine.Violation{Violation: contract.Violation{Rule: contract.PlanValid, Kind: contract.Changed, Mismatches: atEnd}}
 	step := func(name, text string) scenario.Step {
 		return scenario.Step{Config: scenario.Object(map[string]scenario.Value{name: scenario.Text(text)})}
 	}

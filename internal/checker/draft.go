@@ -265,41 +265,43 @@ func spell(v cty.Value) string {
 	return "[" + strings.Join(parts, ", ") + "]"
 }
 
-var causesByKind = map[contract.Rule]map[string]string{
+var causesByKind = map[contract.Rule]map[contract.Kind]string{
 	contract.History: {
-		string(contract.Removed): "the argument is also computed, so that leaving it out is read as keeping it.",
-		string(contract.Moved):   "computed values are carried over by position, and the elements have moved.",
-		string(contract.Stale):   "a computed value is kept, or sent back to the API, although what it derives from has changed.",
-		string(contract.Astray):  "Create and Update work the value out in different ways.",
-		engine.KindFails:         "the request for the update holds something from the prior state, or the change needs a replacement.",
+		contract.Removed:    "the argument is also computed, so that leaving it out is read as keeping it.",
+		contract.Moved:      "computed values are carried over by position, and the elements have moved.",
+		contract.Stale:      "a computed value is kept, or sent back to the API, although what it derives from has changed.",
+		contract.Astray:     "Create and Update work the value out in different ways.",
+		contract.CallFailed: "the request for the update holds something from the prior state, or the change needs a replacement.",
 	},
 	contract.Upgrade: {
-		engine.KindFails:         "the schema or the meaning of the state has changed without a state upgrader.",
-		string(contract.Create):  "the state's upgrade loses what Read finds the object by.",
-		string(contract.Replace): "an attribute that forces replacement has a new default or a new form, and the old state is not brought into line.",
-		string(contract.Update):  "an attribute has a new default or a new form, and the old state is not brought into line.",
+		contract.CallFailed: "the schema or the meaning of the state has changed without a state upgrader.",
+		contract.ObjectGone: "the state's upgrade loses what Read finds the object by.",
+		engine.PlansReplace: "an attribute that forces replacement has a new default or a new form, and the old state is not brought into line.",
+		engine.PlansUpdate:  "an attribute has a new default or a new form, and the old state is not brought into line.",
 	},
 	contract.Import: {
-		engine.KindFails:  "the importer cannot take this ID apart, or Read needs an attribute that it does not set.",
-		engine.KindAction: "neither the importer nor Read gives an argument that forces replacement its configured value.",
+		contract.CallFailed:  "the importer cannot take this ID apart, or Read needs an attribute that it does not set.",
+		contract.WrongAction: "neither the importer nor Read gives an argument that forces replacement its configured value.",
 	},
 }
 
 // likelyCause guesses from what the shrunk scenario still needs in order to fail.
 func likelyCause(s *suspect) string {
 	v := s.violation
-	unknown, rewritten := s.scenario.HasUnknowns(), strings.HasPrefix(v.Kind, contract.Changed)
+	unknown, rewritten := s.scenario.HasUnknowns(), v.Kind.IsChange()
 	switch {
 	case v.Rule == contract.Hang:
 		return "a wait without a deadline."
 	case causesByKind[v.Rule] != nil:
-		return causesByKind[v.Rule][strings.TrimSuffix(v.Kind, " by id")]
+		return causesByKind[v.Rule][v.Kind]
 	case v.Rule == contract.Crash && unknown && (s.stripped || s.outcome.Events[v.Event].Action == ""):
 		// Only the first plan meets an unknown, unless stripping has shown otherwise.
 		return "an unknown value was used as if it were known."
 	case v.Rule == contract.Crash:
 		return "a value was used without being validated."
-	case v.Kind == engine.KindMalformed:
+	case v.Kind == contract.WriteOnlyReturned:
+		return "a write-only argument was copied from the configuration into the reply."
+	case v.Kind == contract.Malformed:
 		return "the reply was encoded with another type than the schema's."
 	case s.scenario.HasJumps() && v.Rule == contract.FinalPlan:
 		return "the plan looks at the clock, so a saved plan goes stale."
@@ -317,11 +319,11 @@ func likelyCause(s *suspect) string {
 		return "an attribute that is not computed has a default."
 	case v.Rule == contract.PlanValid && v.Kind != contract.Vanished:
 		return "the plan rewrites a configured value."
-	case v.Kind == engine.KindGone:
+	case s.isGone():
 		return "Read removes an object that the same configuration would create again."
-	case v.Kind == contract.BecameUnknown && v.Rule == contract.ApplyResult:
+	case v.Kind == contract.UnknownAfterApply:
 		return "a computed attribute is not set on this path through Create or Update."
-	case v.Rule == contract.ApplyResult && len(v.Mismatches) > 0 && len(v.Mismatches[0].Path) == 0:
+	case v.Kind == contract.ObjectGone:
 		return "apply ended without an error and without an object, for instance with an empty id."
 	case v.Kind == contract.Appeared || v.Kind == contract.Vanished:
 		return "null was confused with an empty or a default value."

@@ -50,7 +50,7 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 	if d.scenario.HasJumps() {
 		reproduction.Needs = append(reproduction.Needs, "The commands wait for time to pass. `asplanned replay` moves the provider's clock instead.")
 	}
-	if d.Rule == contract.History && d.violation.Kind != engine.KindFails {
+	if d.Rule == contract.History && d.violation.Kind != contract.CallFailed {
 		reproduction.Needs = append(reproduction.Needs, "Compare the two states that are shown: first that of the update, then that of a fresh create.")
 	} else if d.Rule == contract.History {
 		reproduction.Needs = append(reproduction.Needs, "The update fails, and the last apply of the same configuration succeeds.")

@@ -12,7 +12,7 @@ type PlanCall struct {
 	Schema                 *schema.Object
 	Prior, Config, Planned cty.Value
 	RequiresReplace        []cty.Path
-	// Legacy is set by the legacy SDK, from which Terraform tolerates some breaches.
+	// Legacy is set by the legacy SDK, from which Terraform tolerates some violations.
 	Legacy bool
 }
 
@@ -21,7 +21,7 @@ type PlanCall struct {
 type ApplyCall struct {
 	Schema                         *schema.Object
 	Prior, Config, Planned, Result cty.Value
-	// Legacy is set by the legacy SDK, from which Terraform tolerates some breaches.
+	// Legacy is set by the legacy SDK, from which Terraform tolerates some violations.
 	Legacy bool
 	// Failed is set if the reply holds an error. Its result may then be partial.
 	Failed bool

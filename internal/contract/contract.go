@@ -3,8 +3,6 @@
 package contract
 
 import (
-	"strings"
-
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -32,47 +30,6 @@ const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 )
-
-// A Mismatch is one place at which a value is not what a rule wants.
-type Mismatch struct {
-	Path      cty.Path
-	Want, Got cty.Value
-}
-
-func mismatch(path cty.Path, want, got cty.Value) []Mismatch {
-	return []Mismatch{{Path: path, Want: want, Got: got}}
-}
-
-// Some results of Kind.
-const (
-	BecameUnknown = "became unknown"
-	Appeared      = "appeared"
-	Vanished      = "vanished"
-	// Changed may be followed by what has changed, such as the case.
-	Changed = "changed"
-)
-
-// Kind names the sort of difference, which tells causes apart.
-func (m Mismatch) Kind() string {
-	switch {
-	case !m.Got.IsKnown():
-		return BecameUnknown
-	case !m.Want.IsKnown():
-		return "became known"
-	case m.Want.IsNull():
-		return Appeared
-	case m.Got.IsNull():
-		return Vanished
-	case m.Want.Type() != cty.String || m.Got.Type() != cty.String:
-		return Changed
-	case strings.EqualFold(m.Want.AsString(), m.Got.AsString()):
-		return Changed + " case"
-	case strings.TrimSpace(m.Want.AsString()) == strings.TrimSpace(m.Got.AsString()):
-		return Changed + " spacing"
-	default:
-		return Changed
-	}
-}
 
 // opaque reports whether there is nothing to look at inside v.
 func opaque(v cty.Value) bool { return v.IsNull() || !v.IsKnown() }

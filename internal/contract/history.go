@@ -24,24 +24,31 @@ type Transition struct {
 	Legacy bool
 }
 
-// A Trace is the way in which an object's past shows in it.
-type Trace string
-
-// The traces.
+// The kinds of violation of the history rule: the ways in which an object's past shows in it.
 const (
-	Removed Trace = "a removed argument stays"
-	Moved   Trace = "a value has moved between elements"
-	Stale   Trace = "a computed value is stale"
+	Removed Kind = "removed-argument-stays"
+	Moved   Kind = "moved-between-elements"
+	Stale   Kind = "stale-computed-value"
 	// Astray is a value that the update changed, but to another than a create gives.
-	Astray Trace = "the update computes another value"
+	Astray Kind = "update-differs-from-create"
 	// kept is no fault, but may explain a value that is astray.
-	kept Trace = "kept from creation"
+	kept Kind = "kept-from-creation"
 )
+
+// Describe puts one of those kinds into words.
+func Describe(kind Kind) string { return descriptions[kind] }
+
+var descriptions = map[Kind]string{
+	Removed: "a removed argument stays",
+	Moved:   "a value has moved between elements",
+	Stale:   "a computed value is stale",
+	Astray:  "the update computes another value",
+}
 
 // A Divergence is a place at which a fresh object has Want, and the updated one Got.
 type Divergence struct {
 	Mismatch
-	Trace Trace
+	Trace Kind
 	key   string
 }
 
@@ -97,7 +104,7 @@ func (t Transition) same(a, b cty.Value) bool {
 	return absent(a) && absent(b) || a.RawEquals(b)
 }
 
-func (c comparison) trace(key string, l leaf) Trace {
+func (c comparison) trace(key string, l leaf) Kind {
 	got := c.updated.at(key)
 	unchanged := c.same(got, c.created.at(key))
 	switch {
@@ -243,8 +250,8 @@ func (t Transition) Reversible(divergences []Divergence, back, forth cty.Value) 
 }
 
 // Suspect returns the trace that would explain the others, if any is a fault.
-func Suspect(divergences []Divergence) Trace {
-	for _, trace := range []Trace{Removed, Moved, Stale, Astray} {
+func Suspect(divergences []Divergence) Kind {
+	for _, trace := range []Kind{Removed, Moved, Stale, Astray} {
 		if len(placesOf(trace, divergences)) > 0 {
 			return trace
 		}
@@ -254,7 +261,7 @@ func Suspect(divergences []Divergence) Trace {
 
 // Blame returns the suspect trace with its places. There is none if all may follow
 // from what is kept from creation.
-func Blame(divergences []Divergence) (Trace, []Mismatch) {
+func Blame(divergences []Divergence) (Kind, []Mismatch) {
 	trace := Suspect(divergences)
 	if trace == Astray && len(placesOf(kept, divergences)) > 0 {
 		return "", nil
@@ -262,7 +269,7 @@ func Blame(divergences []Divergence) (Trace, []Mismatch) {
 	return trace, placesOf(trace, divergences)
 }
 
-func placesOf(trace Trace, divergences []Divergence) (places []Mismatch) {
+func placesOf(trace Kind, divergences []Divergence) (places []Mismatch) {
 	for _, d := range divergences {
 		if d.Trace == trace {
 			places = append(places, d.Mismatch)

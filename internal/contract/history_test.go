@@ -15,7 +15,7 @@ func TestHistoryTellsFaultsFromWhatIsLawful(t *testing.T) {
 	const xy, y = `list = [{k = "x"}, {k = "y"}]`, `list = [{k = "y"}]`
 	for _, c := range []struct {
 		name, from, created, to, updated, fresh string
-		want                                    Trace
+		want                                    Kind
 		at                                      string
 	}{
 		{"stale", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "A"`, `arg = "b", out = "B"`, Stale, "out"},

@@ -34,10 +34,21 @@ func checkPlannedObject(object *schema.Object, prior, config, planned cty.Value,
 
 func checkPlannedAttribute(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
 	switch {
-	case identical(planned, config),
-		!prior.IsNull() && !config.IsNull() && identical(planned, prior),
-		field.Computed && (!field.Optional || config.IsNull()),
-		field.WriteOnly && planned.IsNull():
+	case identical(planned, config):
+		// Planning what is configured is always right.
+		return nil
+	case !prior.IsNull() && !config.IsNull() && identical(planned, prior):
+		// The provider may keep the prior value, to say that the configured one means
+		// the same. It may not keep one that was removed from the configuration.
+		return nil
+	case field.Computed && !field.Optional:
+		// No configuration can set it, so it is the provider's alone.
+		return nil
+	case field.Computed && config.IsNull():
+		// The configuration leaves the choice to the provider.
+		return nil
+	case field.WriteOnly && planned.IsNull():
+		// A write-only value never enters a plan. CheckWriteOnly requires the null.
 		return nil
 	case field.Nested == nil || opaque(config) || opaque(planned):
 		return mismatch(path, config, planned)

@@ -73,18 +73,14 @@ func (p *play) carryOut(ctx context.Context, planned plan) error {
 			return err
 		}
 	}
-	if broken := p.judge(contract.ApplyResult, "The result of apply holds an unknown value.", contract.CheckKnown(result.Value), false); broken != nil {
+	call := contract.ApplyCall{
+		Schema: p.resource.Object, Prior: planned.prior.Value, Config: p.config.final, Planned: planned.Value,
+		Result: result.Value, Legacy: result.Legacy, Failed: err != nil,
+	}
+	if broken := p.record(contract.JudgeApply(call)...); broken != nil {
 		return broken
 	}
-	if err != nil {
-		return p.malformedAs(contract.ApplyResult, err)
-	}
-	object := p.resource.Object
-	if err := p.judge(contract.ApplyResult, "The result of apply holds a write-only value.", contract.CheckWriteOnly(object, result.Value), false); err != nil {
-		return err
-	}
-	mismatches := contract.CheckCompatible(object, planned.Value, result.Value)
-	return p.judge(contract.ApplyResult, "The result of apply contradicts the plan.", mismatches, result.Legacy && !result.Value.IsNull())
+	return p.malformedAs(contract.ApplyResult, err)
 }
 
 // store makes an object the state, in the journal too. Null removes it.
@@ -113,8 +109,8 @@ func (p *play) delete(ctx context.Context, prior client.Object) error {
 		if err != nil {
 			return p.malformedAs(contract.PlanValid, err)
 		}
-		if !change.Value.IsNull() {
-			return p.broken(Violation{Rule: contract.PlanValid, Kind: "kept", Summary: "The plan for a destroy keeps the object."})
+		if err := p.record(contract.JudgePlan(p.planCall(prior, null, change))...); err != nil {
+			return err
 		}
 		prior.Private = change.Private
 	}
@@ -127,8 +123,9 @@ func (p *play) applyDelete(ctx context.Context, prior client.Object) error {
 	if err != nil {
 		return p.malformedAs(contract.ApplyResult, err)
 	}
-	if !result.Value.IsNull() {
-		return p.broken(Violation{Rule: contract.ApplyResult, Kind: "kept", Summary: "The result of a delete still holds the object."})
+	call := contract.ApplyCall{Schema: p.resource.Object, Prior: prior.Value, Config: planned.Value, Planned: planned.Value, Result: result.Value}
+	if err := p.record(contract.JudgeApply(call)...); err != nil {
+		return err
 	}
 	return p.store(result.Object)
 }

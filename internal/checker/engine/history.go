@@ -34,7 +34,7 @@ func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time
 	switch r := p.Rejection; {
 	case r != nil && r.Step == 1 && len(p.settled) == 1:
 		if !r.WhileUnknown && !p.invalid && w.states(ctx, fresh) != nil {
-			w.record(KindFails, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Refusal{Diagnostics: r.Diagnostics})), nil)
+			w.report(contract.CallFailed, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Refusal{Diagnostics: r.Diagnostics})), nil)
 		}
 	case len(p.settled) < 2 || fresh.JumpBefore > 0 || p.settled[0].config.RawEquals(p.settled[1].config):
 	case p.settled[1].action == contract.Update || p.settled[1].action == contract.NoOp:
@@ -82,7 +82,7 @@ func (w *witness) compare(ctx context.Context, first, second, create scenario.St
 		found = t.Reversible(found, again[2], again[3])
 	}
 	if trace, mismatches := contract.Blame(found); trace != "" && (trace != contract.Astray || trace == suspected) {
-		w.record(string(trace), fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", trace), mismatches)
+		w.report(trace, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", contract.Describe(trace)), mismatches)
 	}
 }
 
@@ -108,8 +108,8 @@ func (w *witness) states(ctx context.Context, steps ...scenario.Step) []cty.Valu
 	return states
 }
 
-// record blames the last command of the second step.
-func (w *witness) record(kind, summary string, mismatches []contract.Mismatch) {
+// report blames the last command of the second step.
+func (w *witness) report(kind contract.Kind, summary string, mismatches []contract.Mismatch) {
 	event := 0
 	for i, e := range w.Events {
 		if e.Step == 1 && e.Command != Destroy {
@@ -118,6 +118,7 @@ func (w *witness) record(kind, summary string, mismatches []contract.Mismatch) {
 	}
 	w.Judged = append(w.Judged, contract.History)
 	w.Violations = append(w.Violations, Violation{
-		Rule: contract.History, Severity: contract.Warning, Event: event, Kind: kind, Summary: summary, Mismatches: mismatches,
+		Violation: contract.Violation{Rule: contract.History, Kind: kind, Summary: summary, Mismatches: mismatches},
+		Severity:  contract.Warning, Event: event,
 	})
 }

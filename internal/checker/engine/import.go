@@ -44,11 +44,10 @@ func (p *play) judgeImport(ctx context.Context) error {
 		p.leave(contract.Import, UnknownIDFormat)
 		return nil
 	}
-	violation := Violation{Rule: contract.Import, Severity: contract.Warning, Event: len(p.Events) - 1, Kind: KindFails}
+	violation := Violation{Violation: contract.Violation{Rule: contract.Import, Kind: contract.CallFailed}, Severity: contract.Warning}
 	// A stub with the id in it shows that the provider expected just that.
 	violation.Guessed = guessed && current.Value.IsNull() && contract.IDOf(stub.Value) != id
 	if violation.Guessed {
-		violation.Kind += " by id"
 		p.leave(contract.Import, UnknownIDFormat)
 	} else {
 		p.Judged = append(p.Judged, contract.Import)
@@ -65,12 +64,12 @@ func (p *play) judgeImport(ctx context.Context) error {
 	case current.Value.IsNull():
 		violation.Summary = "Importing what was just created fails: the provider says that it does not exist."
 	case contract.JudgeImport(next.action):
-		violation.Kind, violation.Mismatches = KindAction, next.reasons()
+		violation.Kind, violation.Mismatches = contract.WrongAction, next.deciding.Reasons()
 		violation.Summary = "After importing what was just created, the plan for the same configuration replaces it."
 	default:
 		return nil
 	}
-	p.Violations = append(p.Violations, violation)
+	p.add(violation)
 	return nil
 }
 

@@ -68,32 +68,25 @@ type Event struct {
 	Clock, Jump time.Duration
 }
 
-// A Violation is a broken rule.
+// A Violation is a broken rule, with where and how the scenario showed it.
 type Violation struct {
-	Rule     contract.Rule
+	contract.Violation
 	Severity contract.Severity
 	// Event is the position of the event that showed it.
 	Event int
-	// Kind tells apart the ways of breaking one rule.
-	Kind string
-	// Summary is a sentence. It may quote the provider.
-	Summary    string
-	Mismatches []contract.Mismatch
-	Frames     []string
-	// Tolerated marks what Terraform lets pass because the legacy SDK asks it to.
-	Tolerated bool
+	// Site tells crashes apart by their stack, and hangs by their call.
+	Site   string
+	Frames []string
 	// Invisible marks what no CLI run within this play's permissions could show.
 	Invisible bool
 	// Guessed marks an import that failed with an ID whose format may be wrong.
 	Guessed bool
 }
 
-// Kinds of violation that do not come from comparing two values.
+// The kinds of violation of the upgrade rule, besides contract.CallFailed and contract.ObjectGone.
 const (
-	KindAction    = "action"
-	KindGone      = "gone"
-	KindMalformed = "malformed"
-	KindFails     = "fails"
+	PlansUpdate  contract.Kind = "plans-update"
+	PlansReplace contract.Kind = "plans-replace"
 )
 
 // A Rejection is an ordinary error, which counts as a refused input.

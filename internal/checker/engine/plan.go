@@ -19,8 +19,9 @@ type plan struct {
 	client.Object
 	action contract.Action
 	prior  client.Object
-	// forcing holds the paths that make it a replacement.
-	forcing []cty.Path
+	// deciding is the call that gave the action, and shaping the one that gave the
+	// values. They differ for a replacement, which is planned again from no state.
+	deciding, shaping contract.PlanCall
 }
 
 func (p *play) nothing() client.Object { return client.Object{Value: cty.NullVal(p.resource.Type)} }
@@ -125,30 +126,28 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 	if err != nil {
 		return plan{}, err
 	}
-	object := p.resource.Object
-	mismatches := contract.CheckPlan(object, prior.Value, config, change.Value)
-	if err := p.judge(contract.PlanValid, "The plan contradicts the configuration.", mismatches, change.Legacy && !change.Value.IsNull()); err != nil {
+	deciding := p.planCall(prior, config, change)
+	if err := p.record(contract.JudgePlan(deciding)...); err != nil {
 		return plan{}, err
 	}
-	if err := p.judge(contract.PlanValid, "The plan holds a write-only value.", contract.CheckWriteOnly(object, change.Value), false); err != nil {
-		return plan{}, err
-	}
-	action, forcing, invalid := contract.ChooseAction(object, prior.Value, change.Value, change.RequiresReplace)
-	if len(invalid) > 0 {
-		return plan{}, p.broken(Violation{
-			Rule: contract.PlanValid, Kind: "replace path", Mismatches: contract.Compare(config, change.Value, invalid),
-			Summary: "The plan asks for a replacement because of an attribute that does not exist.",
-		})
-	}
+	action, shaping := deciding.Action(), deciding
 	if action == contract.Replace {
 		fresh := p.nothing()
 		fresh.Private = change.Private
 		if change, err = p.ask(ctx, fresh, config); err != nil {
 			return plan{}, err
 		}
+		shaping = p.planCall(fresh, config, change)
 	}
 	p.whileUnknown = false
-	return plan{Object: change.Object, action: action, prior: prior, forcing: forcing}, nil
+	return plan{Object: change.Object, action: action, prior: prior, deciding: deciding, shaping: shaping}, nil
+}
+
+func (p *play) planCall(prior client.Object, config cty.Value, reply client.Change) contract.PlanCall {
+	return contract.PlanCall{
+		Schema: p.resource.Object, Prior: prior.Value, Config: config,
+		Planned: reply.Value, RequiresReplace: reply.RequiresReplace, Legacy: reply.Legacy,
+	}
 }
 
 func (p *play) ask(ctx context.Context, prior client.Object, config cty.Value) (client.Change, error) {
@@ -168,16 +167,5 @@ func (p *play) finalPlan(ctx context.Context, first plan, prior client.Object) (
 	if err != nil {
 		return plan{}, err
 	}
-	promised := first.action
-	if promised == contract.Replace {
-		promised = contract.Create
-	}
-	if !contract.ActionHolds(promised, second.action) {
-		return plan{}, p.broken(Violation{
-			Rule: contract.FinalPlan, Kind: KindAction, Mismatches: contract.Compare(first.Value, second.Value, second.forcing),
-			Summary: fmt.Sprintf("The action changed between plan and apply, from %s to %s.", first.action, second.action),
-		})
-	}
-	mismatches := contract.CheckCompatible(p.resource.Object, first.Value, second.Value)
-	return second, p.judge(contract.FinalPlan, "The plan changed between plan and apply.", mismatches, false)
+	return second, p.record(contract.JudgeFinalPlan(first.shaping, second.deciding)...)
 }

@@ -184,18 +184,8 @@ func (p *play) converge(ctx context.Context) error {
 		p.settled = append(p.settled, settledStep{p.config.final, next.prior.Value, action})
 		return nil
 	}
-	violation := Violation{Rule: contract.Converge, Severity: contract.Error, Event: len(p.Events) - 1, Kind: KindGone}
-	violation.Summary = "The refresh after an apply reports the object gone, so the next plan creates it again"
-	if next.action != contract.Create {
-		violation.Summary = fmt.Sprintf("The plan after an apply is not empty: it wants to %s the object", next.action)
-		violation.Mismatches = causesFirst(contract.Differences(next.prior.Value, next.Value))
-		violation.Kind = KindAction
-		if len(violation.Mismatches) > 0 {
-			violation.Kind = violation.Mismatches[0].Kind()
-		}
-	}
 	at := len(p.Violations)
-	p.Violations = append(p.Violations, violation)
+	p.add(Violation{Violation: contract.JudgeConverge(next.deciding)[0], Severity: contract.Error})
 	recorded := func() *Violation { return &p.Violations[at] }
 
 	p.begin(Apply)
@@ -208,25 +198,14 @@ func (p *play) converge(ctx context.Context) error {
 		p.Violations = slices.Delete(p.Violations, at, at+1)
 		return context.Cause(ctx)
 	case err != nil:
-		recorded().Summary += "."
 	case next.action == contract.NoOp:
 		recorded().Severity, recorded().Event = contract.Warning, len(p.Events)-1
-		recorded().Summary += ". A second apply settles it."
+		recorded().Summary += " A second apply settles it."
 	default:
 		recorded().Event = len(p.Events) - 1
-		recorded().Summary += ". A second apply does not settle it."
+		recorded().Summary += " A second apply does not settle it."
 	}
 	return err
-}
-
-// causesFirst drops the values that merely became unknown because another one
-// changed, unless there are no others.
-func causesFirst(differences []contract.Mismatch) []contract.Mismatch {
-	causes := slices.DeleteFunc(slices.Clone(differences), func(m contract.Mismatch) bool { return !m.Got.IsKnown() })
-	if len(causes) == 0 {
-		return differences
-	}
-	return causes
 }
 
 func (p *play) begin(command Command) {
@@ -255,32 +234,28 @@ func (p *play) nextPhase(ctx context.Context, pause bool) error {
 	return p.Connect(ctx)
 }
 
-// judge records mismatches as a violation. It returns errBroken if Terraform
-// would stop there.
-func (p *play) judge(rule contract.Rule, summary string, mismatches []contract.Mismatch, legacy bool) error {
-	if len(mismatches) == 0 {
-		return nil
+// record adds what a judge has found. It returns errBroken if Terraform would stop.
+func (p *play) record(violations ...contract.Violation) error {
+	for _, violation := range violations {
+		if !violation.Tolerated {
+			p.add(Violation{Violation: violation, Severity: contract.Error})
+			return errBroken
+		}
+		p.add(Violation{Violation: violation, Severity: contract.Warning, Invisible: true})
 	}
-	violation := Violation{Rule: rule, Kind: mismatches[0].Kind(), Summary: summary, Mismatches: mismatches}
-	if !legacy {
-		return p.broken(violation)
-	}
-	violation.Severity, violation.Event, violation.Tolerated, violation.Invisible = contract.Warning, len(p.Events)-1, true, true
-	violation.Summary += " Terraform tolerates this from the legacy SDK."
-	p.Violations = append(p.Violations, violation)
 	return nil
 }
 
-func (p *play) broken(violation Violation) error {
-	violation.Severity, violation.Event = contract.Error, len(p.Events)-1
+// add puts a violation into the outcome, as shown by the current event.
+func (p *play) add(violation Violation) {
+	violation.Event = len(p.Events) - 1
 	p.Violations = append(p.Violations, violation)
-	return errBroken
 }
 
 // malformedAs blames a reply that does not fit the schema on a rule.
 func (p *play) malformedAs(rule contract.Rule, err error) error {
 	if malformed, ok := errors.AsType[*client.Malformed](err); ok {
-		return p.broken(Violation{Rule: rule, Kind: KindMalformed, Summary: sentence(malformed)})
+		return p.record(contract.Violation{Rule: rule, Kind: contract.Malformed, Summary: sentence(malformed)})
 	}
 	return err
 }
@@ -301,9 +276,11 @@ func (p *play) settle(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, errBroken):
 	case errors.As(err, &crash):
-		_ = p.broken(Violation{Rule: contract.Crash, Kind: crash.Site(), Summary: sentence(crash), Frames: crash.Frames})
+		violation := contract.Violation{Rule: contract.Crash, Kind: contract.CallFailed, Summary: sentence(crash)}
+		p.add(Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
 	case errors.As(err, &hang):
-		_ = p.broken(Violation{Rule: contract.Hang, Kind: hang.Call, Summary: sentence(hang), Invisible: true})
+		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: sentence(hang)}
+		p.add(Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, Invisible: true})
 	case errors.As(err, &refusal):
 		p.reject(refusal)
 	case errors.As(err, &malformed):

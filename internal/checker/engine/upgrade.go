@@ -72,7 +72,7 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 			return cause
 		}
 		p.Judged = append(p.Judged, contract.Upgrade)
-		return p.broken(Violation{Rule: contract.Upgrade, Kind: KindFails, Summary: fmt.Sprintf("The state that the old version wrote %s: %s", what, quote(cause))})
+		return p.record(contract.Violation{Rule: contract.Upgrade, Kind: contract.CallFailed, Summary: fmt.Sprintf("The state that the old version wrote %s: %s", what, quote(cause))})
 	}
 	prior, err := p.takeOver(ctx, old)
 	if err != nil {
@@ -94,14 +94,15 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 		p.Accepted++
 		return p.store(prior)
 	}
-	violation := Violation{
-		Rule: contract.Upgrade, Severity: severity, Event: len(p.Events) - 1, Kind: string(next.action), Mismatches: next.reasons(),
+	kinds := map[contract.Action]contract.Kind{contract.Create: contract.ObjectGone, contract.Update: PlansUpdate, contract.Replace: PlansReplace}
+	violation := contract.Violation{
+		Rule: contract.Upgrade, Kind: kinds[next.action], Mismatches: next.deciding.Reasons(),
 		Summary: fmt.Sprintf("Under the same configuration, the new version wants to %s the object that the old one made.", next.action),
 	}
 	if next.action == contract.Create {
 		violation.Summary = "The new version reports the object that the old one made gone, and wants to create it again."
 	}
-	p.Violations = append(p.Violations, violation)
+	p.add(Violation{Violation: violation, Severity: severity})
 	return nil
 }
 
@@ -121,16 +122,4 @@ func (p *play) takeOver(ctx context.Context, old *play) (client.Object, error) {
 		}
 	}
 	return p.refresh(ctx)
-}
-
-// reasons lists the differences that make a plan what it is.
-func (p plan) reasons() []contract.Mismatch {
-	switch p.action {
-	case contract.Replace:
-		return causesFirst(contract.Compare(p.prior.Value, p.Value, p.forcing))
-	case contract.Update:
-		return causesFirst(contract.Differences(p.prior.Value, p.Value))
-	default:
-		return nil
-	}
 }

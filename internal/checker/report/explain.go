@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -12,131 +10,19 @@ import (
 	"terraform.local/asplanned/internal/contract"
 )
 
-type explanation struct {
-	headline, expected                 string
-	meaning, cause, framework, withSDK string
-}
-
-var explanations = map[contract.Rule]explanation{
-	contract.Crash: {
-		headline: "the provider crashes",
-		expected: "The provider accepts the configuration, or rejects it with an error.",
-		meaning:  `The provider panicked or exited during a call. Terraform says "Plugin did not respond", and loses whatever the provider was creating at that moment.`,
-		cause:    "A value that nothing validated: a negative size, an empty list, a null element, or an unknown that is read as if it were known.",
-		framework: "Add a validator, such as int64validator.AtLeast or listvalidator.NoNullValues. Test IsNull and IsUnknown before using a value, " +
-			"and return after each Diagnostics.HasError.",
-		withSDK: "Add a ValidateDiagFunc. Use the two-value form of type assertions: an empty block and a null element both arrive as nil.",
-	},
-	contract.Hang: {
-		headline: "a call never returns",
-		expected: "Every call returns, with an error if need be.",
-		meaning: "A call outlasted its limit. Time that the resource is configured to sleep is added to the limit. " +
-			"If the call is merely slow, raise --call-timeout.",
-		cause:     "A retry loop without a deadline, a wait for a state that this input never reaches, or a lock that is taken twice.",
-		framework: "Give each wait a deadline with context.WithTimeout and the timeouts module, and return when ctx.Done is closed.",
-		withSDK:   "Use the Context variants of the CRUD functions, set Timeouts on the resource, and wait with retry.RetryContext.",
-	},
-	contract.PlanValid: {
-		headline: "the plan contradicts the configuration",
-		expected: "Each configured argument is planned as it is written, or keeps its prior value. An unknown one stays unknown.",
-		meaning: `Terraform says "Provider produced invalid plan". A provider may choose a value only for an attribute that is computed and not configured. ` +
-			"From the legacy SDK, Terraform only logs this, so it is a warning.",
-		cause: "The plan normalises an argument, gives a default to one that is not computed, or overwrites one that is unknown.",
-		framework: "In plan modifiers and ModifyPlan, return early unless the configuration's value is null. Mark attributes with a Default as Computed. " +
-			"For values with several spellings, use a custom type with semantic equality.",
-		withSDK: "Prefer DiffSuppressFunc to StateFunc. A Default always gives this warning; it is harmless until the resource moves to the framework, " +
-			"where the attribute must be Computed.",
-	},
-	contract.FinalPlan: {
-		headline: "the plan changes between plan and apply",
-		expected: "The plan that is made during apply keeps the action and every known value of the plan that the user approved.",
-		meaning: `Terraform says "Provider produced inconsistent final plan". It plans each resource a second time during apply, in a new process, ` +
-			"once all arguments are known. Only unknown values may change, and only an update may turn into no change.",
-		cause: "An unknown argument is read as zero or empty, or the plan looks at the clock, a random source or the server.",
-		framework: "If an argument IsUnknown, plan everything that derives from it as unknown, and ask for a replacement if it might need one. " +
-			"Read the clock and the server in Read, Create and Update only.",
-		withSDK: "In CustomizeDiff, test NewValueKnown before Get, and call SetNewComputed for whatever derives from an unknown argument.",
-	},
-	contract.ApplyResult: {
-		headline: "the result of apply contradicts the plan",
-		expected: "Apply returns every known planned value unchanged, and a known value for each unknown one.",
-		meaning: `Terraform says "Provider produced inconsistent result after apply", and taints an object that was just created. ` +
-			"From the legacy SDK, Terraform only logs a changed value, so that is a warning.",
-		cause: "The server's spelling replaces the user's, null and empty are mixed up, or a value that was planned to stay is changed by the update.",
-		framework: "Start the new state from the plan and fill in only the unknown values. Keep null and empty apart. " +
-			"Use UseStateForUnknown only for values that an update never changes.",
-		withSDK: "Do not Set an argument to another spelling of its value. In CustomizeDiff, call SetNewComputed for computed attributes that the update will change.",
-	},
-	contract.Converge: {
-		headline: "the plan after an apply is not empty",
-		expected: "After an apply, the next plan for the same configuration is empty.",
-		meaning: "Terraform reports no error, but each run changes or replaces the object again. " +
-			"If a second apply settles it, this is a warning.",
-		cause: "Read returns another spelling, another order or a server default, or it drops an object that exists.",
-		framework: "In Read, keep the prior value if it means the same as the server's, for instance by a custom type with semantic equality. " +
-			"Make attributes with server defaults Computed, and use a set where order means nothing. Call RemoveResource only for an object that is gone.",
-		withSDK: "Add a DiffSuppressFunc with DiffSuppressOnRefresh, make attributes with server defaults Computed, and use TypeSet where order means nothing. " +
-			`Call SetId("") only for an object that is gone.`,
-	},
-	contract.History: {
-		headline: "an update ends elsewhere than a create",
-		expected: "Updating an object to a configuration gives what creating it from that configuration gives.",
-		meaning: "Terraform reports no error and the next plan is empty, but the object depends on its past: a computed value is stale, " +
-			"a removed argument stays, a value has moved between list elements, or the update fails although a create succeeds. " +
-			"What differs between two fresh creates is left out, and so is what is merely kept from creation, such as an id.",
-		cause: "An attribute is both optional and computed, so the prior value stands in for one that is not set, and is sent back to the API. " +
-			"In a list, the prior value is that of whichever element had the position before.",
-		framework: "Build requests from what is configured. Use UseStateForUnknown only for values that no update changes, and never by position in a list. " +
-			"Give an optional argument a Default, or no Computed, so that removing it is a change. Add RequiresReplace where the API cannot update.",
-		withSDK: "Use GetRawConfig to tell a configured value from a computed one, and send only the first. " +
-			"In CustomizeDiff, call SetNewComputed when what a value derives from changes. Set ForceNew where the API cannot update.",
-	},
-	contract.Upgrade: {
-		headline: "an upgrade of the provider disturbs existing objects",
-		expected: "State that the old version wrote opens, and plans no change under the same configuration.",
-		meaning: "It is checked with --from. If the state does not open, or the object would be replaced, this is an error. " +
-			"An update in place is a warning.",
-		cause: "A new attribute has a default that old states lack, a type has changed without a new schema version, " +
-			"or a move from SDKv2 to the framework has left zero values where the configuration has null.",
-		framework: "Raise the schema's Version, and add a StateUpgrader from each earlier one that sets every attribute. " +
-			"Fill a new default in Read if the state holds null, or use RequiresReplaceIf to pass over a prior null.",
-		withSDK: "Raise SchemaVersion and add a StateUpgrader. Set a new attribute with a Default in Read, above all if it is ForceNew.",
-	},
-	contract.Import: {
-		headline: "an object cannot be imported as it is",
-		expected: "An object that was just created can be imported, and the same configuration then plans no replacement.",
-		meaning: "The import goes by import_id from the settings, or else by the identity, or else by the id. " +
-			"If the id is not what the importer wants, the rule is not checked. An update after an import is no fault.",
-		cause: "Read relies on the prior state for an argument that forces replacement, or the importer splits the ID at a character that names may hold.",
-		framework: "Set every argument in Read from the API's answer, and keep null apart from empty. " +
-			"For one that the API never returns, use RequiresReplaceIf to pass over a prior null.",
-		withSDK: "Set every argument in Read, and defaults that the API does not know in the importer. " +
-			"For one that the API never returns, suppress the diff while the old value is empty.",
-	},
-}
-
-// Rules lists the rules that can be explained.
-func Rules() []string {
-	var names []string
-	for _, rule := range slices.Sorted(maps.Keys(explanations)) {
-		names = append(names, string(rule))
-	}
-	return names
-}
-
 // Explain writes what a rule means, its usual cause and its fix.
 func Explain(w io.Writer, rule string) error {
-	e, ok := explanations[contract.Rule(rule)]
-	if !ok {
-		return fmt.Errorf("there is no rule %q: the rules are %s", rule, strings.Join(Rules(), ", "))
+	if !contract.Rule(rule).Exists() {
+		return fmt.Errorf("there is no rule %q: the rules are %s", rule, strings.Join(contract.RuleNames(), ", "))
 	}
 	const width = 78
-	text := bold.Render(rule) + ": " + e.headline + "\n"
+	e := contract.Rule(rule).Explanation()
+	text := bold.Render(rule) + ": " + e.Headline + "\n"
 	for _, section := range [][2]string{
-		{"What it means", e.expected + " " + e.meaning},
-		{"The usual cause", e.cause},
-		{"The fix in terraform-plugin-framework", e.framework},
-		{"The fix in SDKv2", e.withSDK},
+		{"What it means", e.Expected + " " + e.Meaning},
+		{"The usual cause", e.Cause},
+		{"The fix in terraform-plugin-framework", e.FrameworkFix},
+		{"The fix in SDKv2", e.SDKFix},
 	} {
 		text += "\n" + bold.Render(section[0]) + "\n  " + strings.ReplaceAll(lipgloss.Wrap(section[1], width, ""), "\n", "\n  ") + "\n"
 	}

@@ -109,7 +109,7 @@ func newPage(r *Report) page {
 }
 
 func newPageFinding(f Finding, anchor string) pageFinding {
-	shown := pageFinding{Finding: f, Anchor: anchor, Headline: explanations[f.Rule].headline, Rest: f.Details}
+	shown := pageFinding{Finding: f, Anchor: anchor, Headline: f.Rule.Explanation().Headline, Rest: f.Details}
 	var previous []string
 	for i, step := range f.Steps {
 		// A step that has no configuration, or another kind of one, changes nothing.

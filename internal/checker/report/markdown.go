@@ -18,11 +18,11 @@ type Reproduction struct {
 // Markdown returns a text for the provider's issue tracker. Whatever came from
 // the provider stands in code blocks, where it cannot become markup.
 func Markdown(f Finding, r Reproduction) string {
-	explanation := explanations[f.Rule]
+	explanation := f.Rule.Explanation()
 	var text strings.Builder
-	fmt.Fprintf(&text, "# %s: %s\n\n", codeSpan(f.Title()), explanation.headline)
+	fmt.Fprintf(&text, "# %s: %s\n\n", codeSpan(f.Title()), explanation.Headline)
 	fmt.Fprintf(&text, "Provider: %s. Rule: `%s`. Severity: %s.\n\n", codeSpan(r.Provider), f.Rule, f.Severity)
-	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.expected)
+	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.Expected)
 	lines := append([]string{Printable(f.Summary)}, f.story()...)
 	fmt.Fprintf(&text, "## Actual\n\n%s\n", codeBlock("text", strings.Join(append(lines, Printable(f.Confirmation)), "\n")))
 	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", codeBlock("hcl", r.MainTF))

@@ -50,8 +50,8 @@ func Shows(violation engine.Violation, events []engine.Event, results []Result) 
 	case violation.Rule == contract.History:
 		return complete && !last.Failed() && showsHistory(violation, events, results), firstError(results[min(1, len(results)-1)].Output + last.Output)
 	case violation.Rule == contract.Upgrade || violation.Rule == contract.Import:
-		if !complete || last.Failed() || strings.HasPrefix(violation.Kind, engine.KindFails) {
-			return complete && last.Failed() && strings.HasPrefix(violation.Kind, engine.KindFails), firstError(last.Output)
+		if !complete || last.Failed() || violation.Kind == contract.CallFailed {
+			return complete && last.Failed() && violation.Kind == contract.CallFailed, firstError(last.Output)
 		}
 		announcement := announcements[events[len(events)-1].Action].FindString(last.Output)
 		return announcement != "", announcement
@@ -59,7 +59,7 @@ func Shows(violation engine.Violation, events []engine.Event, results []Result) 
 		return true, headlines[violation.Rule].FindString(last.Output)
 	default:
 		// A reply that cannot be decoded has no headline of its own.
-		return complete && last.Failed() && violation.Kind == engine.KindMalformed, firstError(last.Output)
+		return complete && last.Failed() && violation.Kind == contract.Malformed, firstError(last.Output)
 	}
 }
 
@@ -76,7 +76,7 @@ func announcing(action string) *regexp.Regexp {
 
 // showsHistory wants the update to fail where it did, or the two states to differ.
 func showsHistory(violation engine.Violation, events []engine.Event, results []Result) bool {
-	if violation.Kind == engine.KindFails {
+	if violation.Kind == contract.CallFailed {
 		return slices.ContainsFunc(results, Result.Failed)
 	}
 	updated := slices.IndexFunc(events, func(e engine.Event) bool { return e.Command == engine.Show })

@@ -11,6 +11,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/suggest"
 )
 
 // An Acceptance describes known findings, which do not fail a run.
@@ -42,8 +43,9 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 		return value
 	}
 	a := Acceptance{Resource: block.Labels[0], Rule: contract.Rule(block.Labels[1]), Path: text("path"), Containing: text("containing"), Reason: text("reason"), block: block}
-	if rules := report.Rules(); !slices.Contains(rules, string(a.Rule)) {
-		diags = diags.Extend(mistake(block.LabelRanges[1], "Unknown rule", "The rules are %s.%s", strings.Join(rules, ", "), didYouMean(string(a.Rule), rules)))
+	if !a.Rule.Exists() {
+		rules := contract.RuleNames()
+		diags = diags.Extend(mistake(block.LabelRanges[1], "Unknown rule", "The rules are %s.%s", strings.Join(rules, ", "), suggest.DidYouMean(string(a.Rule), rules)))
 	}
 	return a, diags
 }

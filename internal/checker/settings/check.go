@@ -10,6 +10,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/suggest"
 )
 
 // self is the name of the object in an import template.
@@ -59,7 +60,7 @@ func (f *File) Check(catalog Catalog) error {
 func typeOf(block *hcl.Block, catalog Catalog) (*schema.Resource, hcl.Diagnostics) {
 	resource, err := catalog.Resource(block.Labels[0])
 	if err != nil {
-		return nil, mistake(block.LabelRanges[0], "Unknown resource type", "%s.%s", capital(err.Error()), didYouMean(block.Labels[0], catalog.Resources()))
+		return nil, mistake(block.LabelRanges[0], "Unknown resource type", "%s.%s", capital(err.Error()), suggest.DidYouMean(block.Labels[0], catalog.Resources()))
 	}
 	return resource, nil
 }
@@ -117,7 +118,7 @@ func placeOf(slot string, resource *schema.Resource, at hcl.Range) (schema.Shape
 			shape = shape.Index(0)
 		}
 		if !shape.IsDynamic() && !slices.Contains(shape.Names(), name) {
-			return shape, mistake(at, "Unknown attribute", "%s has no attribute %q.%s", parent, name, didYouMean(name, shape.Names()))
+			return shape, mistake(at, "Unknown attribute", "%s has no attribute %q.%s", parent, name, suggest.DidYouMean(name, shape.Names()))
 		}
 		shape, parent = shape.Key(name), parent+"."+name
 	}
@@ -127,7 +128,7 @@ func placeOf(slot string, resource *schema.Resource, at hcl.Range) (schema.Shape
 func checkBody(body *hclsyntax.Body, object *schema.Object, meta ...string) (diags hcl.Diagnostics) {
 	field := func(name string, at hcl.Range) *schema.Field {
 		if object.Field(name) == nil && !slices.Contains(meta, name) {
-			diags = diags.Extend(mistake(at, "Unsupported argument", "The schema has nothing called %q here.%s", name, didYouMean(name, object.Shape().Names())))
+			diags = diags.Extend(mistake(at, "Unsupported argument", "The schema has nothing called %q here.%s", name, suggest.DidYouMean(name, object.Shape().Names())))
 		}
 		return object.Field(name)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/suggest"
 )
 
 // FileName is the name under which the settings are found without being named.
@@ -235,7 +236,7 @@ func (f *File) checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.
 			case slices.Contains(declared, address) || slices.Contains(given, traversal.RootName()):
 			case block.Type == "resource" && f.resources[block.Labels[0]].hasKeyAt(at):
 			case block.Type != "resource" || template == nil || !template.Range().Overlaps(at):
-				diags = diags.Extend(mistake(at, "Unknown reference", "No prerequisite, variable or local value is called %s.%s", strings.TrimSuffix(address, "."), didYouMean(address, declared)))
+				diags = diags.Extend(mistake(at, "Unknown reference", "No prerequisite, variable or local value is called %s.%s", strings.TrimSuffix(address, "."), suggest.DidYouMean(address, declared)))
 			case traversal.RootName() != self:
 				diags = diags.Extend(mistake(at, "Unknown reference", "The object to import is called self. Did you mean self.%s?", traversal.RootName()))
 			}

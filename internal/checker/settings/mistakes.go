@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 
 	"terraform.local/asplanned/internal/checker/report"
@@ -48,22 +47,4 @@ func (f *File) mistakes(diags hcl.Diagnostics) error {
 		lines = append(lines, strings.TrimRight(report.Printable(line[:min(len(line), longestLine)]), " "))
 	}
 	return errors.New(strings.Join(lines, "\n"))
-}
-
-// didYouMean returns a sentence with a space before it, or nothing if no name is near.
-func didYouMean(given string, names []string) string {
-	const longest = 200 // a distance takes quadratic time
-	nearest, least := "", max(3, len(given)/3)
-	for _, name := range names {
-		if len(name) > longest || len(given) > longest {
-			continue
-		}
-		if distance := levenshtein.Distance(given, name, nil); distance < least {
-			nearest, least = name, distance
-		}
-	}
-	if nearest == "" {
-		return ""
-	}
-	return fmt.Sprintf(" Did you mean %q?", nearest)
 }
