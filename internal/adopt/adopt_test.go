@@ -302,7 +302,7 @@ func TestUndoAfterLaterEditsRemovesJustOurLines(t *testing.T) {
 	}
 }
 
-func TestAMirrorThatHasComeToDifferGetsNoNewResource(t *testing.T) {
+func TestACopyThatHasComeToDifferGetsNoNewResource(t *testing.T) {
 	dir := files{"main.tf": schedule}.write(t)
 	run(t, adopt.Adopt, dir)
 	edited := files{
@@ -316,7 +316,7 @@ func TestAMirrorThatHasComeToDifferGetsNoNewResource(t *testing.T) {
 	expectFiles(t, dir, edited)
 }
 
-func TestASecondRootOfASharedModuleGetsItsOwnMirror(t *testing.T) {
+func TestASecondRootOfASharedModuleGetsItsOwnCopy(t *testing.T) {
 	root := "provider \"aws\" { region = %q }\nmodule \"m\" { source = \"../shared-module\" }\n"
 	dir := files{
 		"a/main.tf": fmt.Sprintf(root, "eu-west-1"), "b/main.tf": fmt.Sprintf(root, "us-east-1"),

@@ -11,15 +11,15 @@ import (
 // An adoption gathers what the adopted resources need, to add each thing once.
 type adoption struct {
 	result *Result
-	router *router
-	taken  map[*route]bool
+	finder *wiringFinder
+	taken  map[*wiring]bool
 	// required maps each module that needs our provider to the aliases it receives.
 	required map[*module][]string
 	passes   map[*block][]string
 }
 
 func adoptTree(t *tree, only selection, result *Result) {
-	a := adoption{result: result, router: newRouter(), taken: map[*route]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}}
+	a := adoption{result: result, finder: newWiringFinder(), taken: map[*wiring]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}}
 	result.Left = t.unfollowed
 	for _, m := range t.modules {
 		for _, r := range m.resources {
@@ -30,7 +30,7 @@ func adoptTree(t *tree, only selection, result *Result) {
 		a.adoptFunctions(m, only)
 	}
 	for m, aliases := range a.required {
-		m.requireUs(aliases)
+		m.addEntry(aliases)
 	}
 	for call, entries := range a.passes {
 		call.addPasses(sorted(entries))
@@ -47,7 +47,7 @@ type site struct {
 // sites lists the blocks to edit, or says why one of them cannot be read.
 func (r *resource) sites() ([]site, error) {
 	var sites []site
-	for _, b := range append(deciding(r.blocks, "provider"), r.imports...) {
+	for _, b := range append(blocksDeciding(r.blocks, "provider"), r.imports...) {
 		s := site{block: b}
 		if attribute := b.attribute("provider"); attribute != nil {
 			ref, ok := parseReference(attribute.Expr)
@@ -69,7 +69,7 @@ func (r *resource) finding(reason string) Finding {
 
 // adopted reports that Adopt has pointed the site at our provider.
 func (s site) adopted() bool {
-	if s.written == nil || s.block.file.frozen != "" {
+	if s.written == nil || s.block.file.whyNotEditable != "" {
 		return false
 	}
 	_, added := s.block.file.addedAt(s.written.whole.End.Byte)
@@ -88,13 +88,13 @@ func (s site) connection(m *module, f family) (connection, error) {
 	}
 	switch source := m.source(localName); {
 	case s.adopted():
-		return mirrored(f, alias), nil
+		return connectionOf(f, alias), nil
 	case isOurs(source) || localName == release.Name:
 		return connection{}, errByHand
 	case !f.publishedAs(source):
 		return connection{}, fmt.Errorf("its provider is %s, not hashicorp/%s", source, f)
-	case s.block.file.frozen != "":
-		return connection{}, s.block.editable()
+	case s.block.file.whyNotEditable != "":
+		return connection{}, s.block.checkEditable()
 	case s.written != nil && !plainPattern.MatchString(s.block.file.text(s.written.names)):
 		return connection{}, fmt.Errorf("the provider argument at %s is not a plain reference", s.block)
 	case f == timeFamily && s.written != nil && s.block.file.key(*s.written) != "":
@@ -104,7 +104,7 @@ func (s site) connection(m *module, f family) (connection, error) {
 }
 
 func (s site) point(c connection) {
-	f, ours := s.block.file, ourReference(c.mirrorAlias())
+	f, ours := s.block.file, ourReference(c.ourAlias())
 	if s.written == nil {
 		s.block.addFirst("provider = " + ours)
 		return
@@ -115,13 +115,13 @@ func (s site) point(c connection) {
 }
 
 // adoptResource edits all of a resource's blocks or none. One that is adopted
-// already is routed again, since its module may have gained a caller.
+// already is wired again, since its module may have gained a caller.
 func (a *adoption) adoptResource(m *module, r *resource) {
 	sites, err := r.sites()
-	connections, routes := make([]connection, len(sites)), make([]*route, len(sites))
+	connections, wirings := make([]connection, len(sites)), make([]*wiring, len(sites))
 	for i := 0; i < len(sites) && err == nil; i++ {
 		if connections[i], err = sites[i].connection(m, supported[r.kind]); err == nil {
-			routes[i], err = a.router.find(m, connections[i])
+			wirings[i], err = a.finder.find(m, connections[i])
 		}
 	}
 	if err != nil {
@@ -132,10 +132,10 @@ func (a *adoption) adoptResource(m *module, r *resource) {
 	}
 	moved := ""
 	for i, s := range sites {
-		a.take(routes[i])
+		a.take(wirings[i])
 		if !s.adopted() {
 			s.point(connections[i])
-			moved = ourReference(connections[i].mirrorAlias())
+			moved = ourReference(connections[i].ourAlias())
 		}
 	}
 	if moved != "" {
@@ -143,7 +143,7 @@ func (a *adoption) adoptResource(m *module, r *resource) {
 	}
 }
 
-func (a *adoption) take(r *route) {
+func (a *adoption) take(r *wiring) {
 	if a.taken[r] {
 		return
 	}
@@ -154,10 +154,10 @@ func (a *adoption) take(r *route) {
 	}
 	a.required[r.module] = aliases
 	a.result.Warnings = append(a.result.Warnings, r.warnings...)
-	for _, mirror := range r.mirrors {
-		mirror.file.addBlockAfter(mirror.after, mirror.text)
+	for _, copied := range r.copies {
+		copied.file.addBlockAfter(copied.after, copied.text)
 	}
-	for _, h := range r.handovers {
+	for _, h := range r.missingPasses {
 		a.passes[h.call] = append(a.passes[h.call], h.entry)
 	}
 	for _, upstream := range r.upstream {
@@ -174,7 +174,7 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 		if call.provider != timeName && call.provider != release.Name || !only.takes(m, call.function, call.address()) {
 			continue
 		}
-		found, err := a.router.find(m, connection{family: timeFamily})
+		found, err := a.finder.find(m, connection{family: timeFamily})
 		switch {
 		case call.provider == release.Name:
 			if err == nil {
@@ -182,8 +182,8 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 			}
 		case err != nil:
 			a.result.Left = append(a.result.Left, call.finding(err.Error()))
-		case call.file.frozen != "":
-			a.result.Left = append(a.result.Left, call.finding(call.file.path+" "+call.file.frozen))
+		case call.file.whyNotEditable != "":
+			a.result.Left = append(a.result.Left, call.finding(call.file.path+" "+call.file.whyNotEditable))
 		case !m.ownsFunctionCalls():
 			a.result.Left = append(a.result.Left, call.finding(
 				"you have required asplanned in this module yourself, so --undo could not tell this call from yours; write provider::asplanned::"+call.function))

@@ -193,8 +193,8 @@ func TestCaseOtherProvidersAreStillInherited(t *testing.T) {
 	}.writeTo(t, m.Dir)
 	run(t, adopt.Adopt, m.Dir, "aws_*")
 	// Without the official block, the test needs no official AWS provider.
-	_, mirror, _ := strings.Cut(clitest.ReadFile(t, filepath.Join(m.Dir, "aws.tf")), "\n}\n")
-	must(t, os.WriteFile(filepath.Join(m.Dir, "aws.tf"), []byte(mirror), 0o644))
+	_, copied, _ := strings.Cut(clitest.ReadFile(t, filepath.Join(m.Dir, "aws.tf")), "\n}\n")
+	must(t, os.WriteFile(filepath.Join(m.Dir, "aws.tf"), []byte(copied), 0o644))
 	m.Run("init")
 	if applied := m.Apply(); strings.Contains(applied.Output(), "Warning") {
 		t.Error(applied.Output())

@@ -8,21 +8,21 @@ import (
 	"strings"
 )
 
-// mirrorIn ends a route in the module that configures the connection. Each
-// provider block gets a mirror in its own file, so that the two are read,
+// copyIn ends a wiring in the module that configures the connection. Each
+// provider block gets a copy in its own file, so that the two are read,
 // overridden and ignored by version control together.
-func mirrorIn(m *module, c connection, configurations []*block) (*route, error) {
+func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 	for _, b := range configurations {
-		if names := unhonoured(string(c.family), b.syntax.Body); len(names) > 0 {
+		if names := unsupportedSettings(string(c.family), b.syntax.Body); len(names) > 0 {
 			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
 		}
 	}
-	primaries := keep(configurations, func(b *block) bool { return !b.file.override })
+	primaries := filter(configurations, func(b *block) bool { return !b.file.override })
 	var wanted []newBlock
 	if len(primaries) == 0 {
-		for _, host := range m.hosts(byTerraform | byOpenTofu) {
-			host.text = mirrorText(c, nil, host.file.newline())
-			wanted = append(wanted, host)
+		for _, place := range m.placesForBlock(byTerraform | byOpenTofu) {
+			place.text = copyText(c, nil, place.file.newline())
+			wanted = append(wanted, place)
 		}
 	}
 	for i, b := range configurations {
@@ -30,18 +30,18 @@ func mirrorIn(m *module, c connection, configurations []*block) (*route, error) 
 		if err != nil {
 			return nil, err
 		}
-		wanted = append(wanted, newBlock{b.file, b.syntax.Range(), mirrorText(c, settings, b.file.newline())})
+		wanted = append(wanted, newBlock{b.file, b.syntax.Range(), copyText(c, settings, b.file.newline())})
 	}
-	missing, err := withoutPresent(wanted, m.ourConfigurations(c.mirrorAlias()), c, len(configurations) == 0)
+	missing, err := missingCopies(wanted, m.ourConfigurations(c.ourAlias()), c, len(configurations) == 0)
 	if err != nil || len(missing) == 0 {
-		return &route{module: m}, err
+		return &wiring{module: m}, err
 	}
-	warnings, err := doubts(m, c, primaries)
-	return &route{module: m, mirrors: missing, warnings: warnings}, err
+	warnings, err := checkRootModule(m, c, primaries)
+	return &wiring{module: m, copies: missing, warnings: warnings}, err
 }
 
 // effectiveSettings returns what holds once b has overridden the earlier blocks.
-// An override replaces our nested block whole, so its mirror must hold the sum.
+// An override replaces our nested block whole, so its copy must hold the sum.
 func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 	var settings []setting
 	for _, other := range earlier {
@@ -50,15 +50,15 @@ func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 		case shared == b.file.readers:
 			settings = overridden(settings, settingsOf(other))
 		default:
-			return nil, fmt.Errorf("its provider has different settings in Terraform and in OpenTofu, at %s and %s, and one mirror cannot hold both", other, b)
+			return nil, fmt.Errorf("its provider has different settings in Terraform and in OpenTofu, at %s and %s, and one copy cannot hold both", other, b)
 		}
 	}
 	return overridden(settings, settingsOf(b)), nil
 }
 
-// doubts asks whether the primary blocks really are what the module's resources
+// checkRootModule asks whether the primary blocks really are what the module's resources
 // use, for each program and whoever runs it.
-func doubts(m *module, c connection, primaries []*block) (warnings []Finding, err error) {
+func checkRootModule(m *module, c connection, primaries []*block) (warnings []Finding, err error) {
 	var read readers
 	for _, b := range primaries {
 		read |= b.file.readers
@@ -68,11 +68,11 @@ func doubts(m *module, c connection, primaries []*block) (warnings []Finding, er
 	case len(primaries) == 0 && c.alias != "":
 		return nil, fmt.Errorf("%s is not configured here; run adopt in the root module that passes it", c)
 	case read == byOpenTofu && isRoot:
-		warnings = append(warnings, primaries[0].finding(c.String(), "only OpenTofu reads this block and its mirror, so Terraform can no longer run this configuration"))
+		warnings = append(warnings, primaries[0].finding(c.String(), "only OpenTofu reads this block and its copy, so Terraform can no longer run this configuration"))
 	case read == byOpenTofu || read == byTerraform:
 		return nil, fmt.Errorf("only one of Terraform and OpenTofu reads its provider block at %s; declare it for both", primaries[0])
 	}
-	if !isRoot || m.isSurelyRoot() {
+	if !isRoot || m.hasEvidenceOfRoot() {
 		return warnings, nil
 	}
 	// The folder may be a module, whose empty or missing block stands for whatever
@@ -85,12 +85,12 @@ func doubts(m *module, c connection, primaries []*block) (warnings []Finding, er
 		return nil, fmt.Errorf(unsure, c, fmt.Sprintf("add provider %q {}", c.family))
 	}
 	return append(warnings, primaries[0].finding(c.String(),
-		"its mirror takes its settings from the environment; if this folder is a module that gets them from a caller, undo and run adopt in the root module")), nil
+		"its copy takes its settings from the environment; if this folder is a module that gets them from a caller, undo and run adopt in the root module")), nil
 }
 
-// isSurelyRoot looks for what a module that is only ever called does not have. A
+// hasEvidenceOfRoot looks for what a module that is only ever called does not have. A
 // lock file is no such sign: `init -backend=false` leaves one in any module.
-func (m *module) isSurelyRoot() bool {
+func (m *module) hasEvidenceOfRoot() bool {
 	hasBackend := func(b *block) bool { return len(b.nested("backend", "type"))+len(b.nested("cloud")) > 0 }
 	exists := func(name string) bool {
 		_, err := os.Stat(filepath.Join(m.dir, name))
@@ -99,31 +99,31 @@ func (m *module) isSurelyRoot() bool {
 	return slices.ContainsFunc(m.providers, func(b *block) bool {
 		_, added := b.added()
 		return !added && b.syntax != nil && configuresAnything(b)
-	}) || slices.ContainsFunc(m.settings, hasBackend) ||
+	}) || slices.ContainsFunc(m.terraformBlocks, hasBackend) ||
 		slices.ContainsFunc([]string{"terraform.tfstate", "terraform.tfstate.d", ".terraform/terraform.tfstate"}, exists)
 }
 
-// A differenceError says that a mirror and its original have come apart.
+// A differenceError says that a copy and its original have come apart.
 type differenceError struct {
-	mirror     *block
+	copied     *block
 	connection connection
-	// onlyCopy says that the original is gone.
-	onlyCopy bool
+	// originalGone says that the original is gone.
+	originalGone bool
 }
 
 func (e *differenceError) Error() string {
-	return fmt.Sprintf("%s at %s differs from the configuration of %s; make the two equal", ourReference(e.connection.mirrorAlias()), e.mirror, e.connection)
+	return fmt.Sprintf("%s at %s differs from the configuration of %s; make the two equal", ourReference(e.connection.ourAlias()), e.copied, e.connection)
 }
 
-// withoutPresent drops the mirrors that are already there. One that has come to
+// missingCopies drops the copies that are already there. One that has come to
 // differ is not overwritten, since that would move the resources that use it.
-func withoutPresent(wanted []newBlock, present []*block, c connection, onlyCopy bool) ([]newBlock, error) {
+func missingCopies(wanted []newBlock, present []*block, c connection, originalGone bool) ([]newBlock, error) {
 	for _, b := range present {
 		i := slices.IndexFunc(wanted, func(w newBlock) bool {
 			return w.file == b.file || !w.file.override && !b.file.override && w.file.readers&b.file.readers != 0
 		})
 		if i < 0 || b.syntax == nil || !sameCode(b.file.text(b.syntax.Range()), wanted[i].text) {
-			return nil, &differenceError{b, c, onlyCopy}
+			return nil, &differenceError{b, c, originalGone}
 		}
 		wanted = slices.Delete(wanted, i, i+1)
 	}

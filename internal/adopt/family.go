@@ -46,9 +46,9 @@ type connection struct {
 
 func (c connection) String() string { return strings.TrimSuffix(string(c.family)+"."+c.alias, ".") }
 
-// mirrorAlias is the alias of our configuration that stands for c. The time
+// ourAlias is the alias of our configuration that stands for c. The time
 // family has no settings, and uses our default configuration.
-func (c connection) mirrorAlias() string {
+func (c connection) ourAlias() string {
 	switch {
 	case c.family == timeFamily:
 		return ""
@@ -58,9 +58,9 @@ func (c connection) mirrorAlias() string {
 	return string(c.family) + "_" + c.alias
 }
 
-// mirrored is the inverse of mirrorAlias.
-func mirrored(f family, mirrorAlias string) connection {
-	return connection{f, strings.TrimPrefix(strings.TrimPrefix(mirrorAlias, string(f)), "_")}
+// connectionOf is the inverse of ourAlias.
+func connectionOf(f family, ourAlias string) connection {
+	return connection{f, strings.TrimPrefix(strings.TrimPrefix(ourAlias, string(f)), "_")}
 }
 
 // ourReference is how a configuration refers to an alias of our provider.
@@ -81,6 +81,6 @@ var honoured = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
-// irrelevant names official arguments that say nothing about where a supported
-// resource lives or how it behaves. A mirror leaves them out.
-var irrelevant = []string{"kubernetes.ignore_annotations", "kubernetes.ignore_labels", "kubernetes.experiments"}
+// ignoredSettings names official arguments that say nothing about where a supported
+// resource lives or how it behaves. A copy leaves them out.
+var ignoredSettings = []string{"kubernetes.ignore_annotations", "kubernetes.ignore_labels", "kubernetes.experiments"}

@@ -29,8 +29,8 @@ type file struct {
 	realPath string // with links followed
 	readers  readers
 	override bool
-	// frozen is the reason why the file cannot be edited, if there is one.
-	frozen string
+	// whyNotEditable is the reason why the file cannot be edited, if there is one.
+	whyNotEditable string
 
 	src    []byte
 	body   hcl.Body
@@ -74,7 +74,7 @@ func (f *file) load(wanted []hcl.BlockHeaderSchema) (err error) {
 		return diags.Errs()[0] // later ones mostly follow from it
 	}
 	if _, native := f.body.(*hclsyntax.Body); !native {
-		f.frozen = "is JSON, which adopt does not edit"
+		f.whyNotEditable = "is JSON, which adopt does not edit"
 	}
 	return nil
 }
@@ -124,10 +124,10 @@ func (b *block) finding(subject, reason string) Finding {
 	return Finding{File: b.file.path, Line: b.DefRange.Start.Line, Subject: subject, Reason: reason}
 }
 
-// editable returns the reason why the block cannot be edited, or nil.
-func (b *block) editable() error {
-	if b.file.frozen != "" {
-		return errors.New(b.file.path + " " + b.file.frozen)
+// checkEditable returns the reason why the block cannot be edited, or nil.
+func (b *block) checkEditable() error {
+	if b.file.whyNotEditable != "" {
+		return errors.New(b.file.path + " " + b.file.whyNotEditable)
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func (f *file) asFunctionCall(node hclsyntax.Node) (functionCall, bool) {
 		return functionCall{}, false
 	}
 	tokens, _ := hclsyntax.LexExpression(call.NameRange.SliceBytes(f.src), f.path, call.NameRange.Start) // it has been parsed
-	names := keep(tokens, func(t hclsyntax.Token) bool { return t.Type == hclsyntax.TokenIdent })
+	names := filter(tokens, func(t hclsyntax.Token) bool { return t.Type == hclsyntax.TokenIdent })
 	if len(names) != 3 || string(names[0].Bytes) != "provider" || !slices.Contains(timeFunctions, string(names[2].Bytes)) {
 		return functionCall{}, false
 	}

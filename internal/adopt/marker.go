@@ -64,7 +64,7 @@ func (f *file) formerAt(offset int) (former string, end int, ok bool) {
 
 // added reports whether Adopt added the whole block.
 func (b *block) added() (addition, bool) {
-	if b.file.frozen != "" {
+	if b.file.whyNotEditable != "" {
 		return addition{}, false
 	}
 	return b.file.addedAt(b.syntax.OpenBraceRange.End.Byte)

@@ -15,8 +15,8 @@ type module struct {
 	dir   string
 	files []*file
 
-	settings     []*block // terraform blocks
-	requirements []*block // required_providers blocks
+	terraformBlocks []*block
+	requirements    []*block // required_providers blocks
 	// sources maps the local name of a provider to its source, where one is given.
 	sources   map[string]string
 	providers []*block
@@ -57,7 +57,7 @@ func newModule(dir string, files []*file) *module {
 		for _, b := range f.blocks {
 			switch b.Type {
 			case "terraform":
-				m.addSettings(b)
+				m.addTerraformBlock(b)
 			case "provider":
 				m.providers = append(m.providers, b)
 			case "resource":
@@ -85,8 +85,8 @@ func newModule(dir string, files []*file) *module {
 	return m
 }
 
-func (m *module) addSettings(b *block) {
-	m.settings = append(m.settings, b)
+func (m *module) addTerraformBlock(b *block) {
+	m.terraformBlocks = append(m.terraformBlocks, b)
 	for _, requirements := range b.nested("required_providers") {
 		m.requirements = append(m.requirements, requirements)
 		entries, _ := requirements.Body.JustAttributes() // Terraform reports what else it holds
@@ -117,12 +117,12 @@ func (m *module) source(localName string) string {
 
 // configurations returns the provider blocks of a connection.
 func (m *module) configurations(c connection) []*block {
-	return keep(m.providers, func(b *block) bool { return c.family.publishedAs(m.source(b.Labels[0])) && b.alias() == c.alias })
+	return filter(m.providers, func(b *block) bool { return c.family.publishedAs(m.source(b.Labels[0])) && b.alias() == c.alias })
 }
 
 // ourConfigurations returns our own provider blocks that have an alias.
 func (m *module) ourConfigurations(alias string) []*block {
-	return keep(m.providers, func(b *block) bool { return b.Labels[0] == release.Name && b.alias() == alias })
+	return filter(m.providers, func(b *block) bool { return b.Labels[0] == release.Name && b.alias() == alias })
 }
 
 // prefixes lists the addresses under which the module is called, each ending in
@@ -141,12 +141,12 @@ func (m *module) prefixes() []string {
 	return m.cachedPrefixes
 }
 
-// deciding returns those of blocks in which an argument is or would be set: each
+// blocksDeciding returns those of blocks in which an argument is or would be set: each
 // primary block, and each override that sets it.
-func deciding(blocks []*block, argument string) []*block {
-	return keep(blocks, func(b *block) bool { return !b.file.override || b.attribute(argument) != nil })
+func blocksDeciding(blocks []*block, argument string) []*block {
+	return filter(blocks, func(b *block) bool { return !b.file.override || b.attribute(argument) != nil })
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
+func filter[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

@@ -29,13 +29,13 @@ func (m *module) entries() []entry {
 
 // added reports whether Adopt wrote the entry, alone or with its terraform block.
 func (e entry) added() (addition, bool) {
-	if e.block.file.frozen != "" {
+	if e.block.file.whyNotEditable != "" {
 		return addition{}, false
 	}
 	return e.block.file.addedAt(e.Range.End.Byte)
 }
 
-// aliases lists the configurations that the entry says callers hand in.
+// aliases lists the configurations that the entry says callers pass.
 func (e entry) aliases() []string {
 	var aliases []string
 	if list := field(e.Attribute, "configuration_aliases"); list != nil {
@@ -78,8 +78,8 @@ func entryText(fields, aliases []string) string {
 
 func sorted(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-// canRequireUs returns the reason why the module cannot get our entry, or nil.
-func (m *module) canRequireUs() error {
+// checkCanAddEntry returns the reason why the module cannot get our entry, or nil.
+func (m *module) checkCanAddEntry() error {
 	if entries := m.entries(); len(entries) > 0 {
 		if !isOurs(m.source(release.Name)) {
 			return fmt.Errorf("the name %s stands for another provider at %s", release.Name, entries[0].block)
@@ -87,18 +87,18 @@ func (m *module) canRequireUs() error {
 		return nil
 	}
 	for _, b := range m.requirements {
-		if err := b.editable(); err != nil && !b.file.override {
+		if err := b.checkEditable(); err != nil && !b.file.override {
 			return fmt.Errorf("required_providers is at %s, and %w; add %s there yourself", b, err, entryText(sourceField, nil))
 		}
 	}
-	if len(m.hosts(byTerraform|byOpenTofu)) == 0 {
+	if len(m.placesForBlock(byTerraform|byOpenTofu)) == 0 {
 		return fmt.Errorf("%s has no file that required_providers could be added to", m.dir)
 	}
 	return nil
 }
 
-// canReceive returns the reason why the module cannot declare an alias, or nil.
-func (m *module) canReceive(alias string) error {
+// checkCanReceive returns the reason why the module cannot declare an alias, or nil.
+func (m *module) checkCanReceive(alias string) error {
 	for _, e := range m.entries() {
 		if _, added := e.added(); !added && !slices.Contains(e.aliases(), alias) {
 			return fmt.Errorf("the entry for %s at %s is your own; add %s to its configuration_aliases", release.Name, e.block, ourReference(alias))
@@ -109,8 +109,8 @@ func (m *module) canReceive(alias string) error {
 
 var sourceField = []string{fmt.Sprintf("source = %q", release.Address)}
 
-// requireUs gives the module our entry, with at least these aliases.
-func (m *module) requireUs(aliases []string) {
+// addEntry gives the module our entry, with at least these aliases.
+func (m *module) addEntry(aliases []string) {
 	if entries := m.entries(); len(entries) > 0 {
 		for _, e := range entries {
 			if _, added := e.added(); added {
@@ -128,17 +128,17 @@ func (m *module) requireUs(aliases []string) {
 			lacking &^= b.file.readers
 		}
 	}
-	for _, host := range m.hosts(lacking) {
+	for _, place := range m.placesForBlock(lacking) {
 		lines := slices.Concat(marked("terraform {", "required_providers {"), marked(line, "}", "}"))
-		host.file.addBlockAfter(host.after, formatted(lines, host.file.newline()))
+		place.file.addBlockAfter(place.after, formatted(lines, place.file.newline()))
 	}
 }
 
-// hosts picks places for a new top-level block, so that each program of wanted
+// placesForBlock picks places for a new top-level block, so that each program of wanted
 // reads it once, and no other does. The best is below a terraform block.
-func (m *module) hosts(wanted readers) []newBlock {
+func (m *module) placesForBlock(wanted readers) []newBlock {
 	var candidates []newBlock
-	for _, b := range m.settings {
+	for _, b := range m.terraformBlocks {
 		if b.syntax != nil {
 			candidates = append(candidates, newBlock{file: b.file, after: b.syntax.Range()})
 		}
@@ -148,20 +148,22 @@ func (m *module) hosts(wanted readers) []newBlock {
 			candidates = append(candidates, newBlock{file: f, after: body.Blocks[len(body.Blocks)-1].Range()})
 		}
 	}
-	var hosts []newBlock
+	var places []newBlock
 	for _, readers := range []readers{byTerraform | byOpenTofu, byTerraform, byOpenTofu} {
-		i := slices.IndexFunc(candidates, func(c newBlock) bool { return c.file.readers == readers && !c.file.override && c.file.frozen == "" })
+		i := slices.IndexFunc(candidates, func(c newBlock) bool {
+			return c.file.readers == readers && !c.file.override && c.file.whyNotEditable == ""
+		})
 		if i >= 0 && wanted&readers == readers {
-			hosts, wanted = append(hosts, candidates[i]), wanted&^readers
+			places, wanted = append(places, candidates[i]), wanted&^readers
 		}
 	}
-	return hosts
+	return places
 }
 
-// unrequireUs removes an entry that Adopt wrote, and its terraform block if
+// removeEntry removes an entry that Adopt wrote, and its terraform block if
 // Adopt wrote that too and the user has put nothing in it.
-func (m *module) unrequireUs(e entry, marker addition) {
-	for _, settings := range m.settings {
+func (m *module) removeEntry(e entry, marker addition) {
+	for _, settings := range m.terraformBlocks {
 		blockMarker, added := settings.added()
 		if !added || settings.file != e.block.file || !settings.syntax.Range().ContainsOffset(e.Range.Start.Byte) {
 			continue

@@ -37,21 +37,21 @@ func loadTestProviders(dir string) ([]*block, error) {
 	return blocks, nil
 }
 
-// guardedByTests returns an error if a test puts a mock or another account in
+// checkNotMocked returns an error if a test puts a mock or another account in
 // the place of a connection, and does not do so for ours. Once adopted, the
 // resource would take that test to the real thing.
-func (m *module) guardedByTests(c connection) error {
+func (m *module) checkNotMocked(c connection) error {
 	for _, b := range m.testProviders {
 		if !c.family.publishedAs(m.source(b.Labels[0])) {
 			continue
 		}
 		// A run block may hand any of a test's configurations to any name.
 		if !slices.ContainsFunc(m.testProviders, func(ours *block) bool {
-			return ours.file == b.file && ours.Labels[0] == release.Name && ours.alias() == c.mirrorAlias()
+			return ours.file == b.file && ours.Labels[0] == release.Name && ours.alias() == c.ourAlias()
 		}) {
 			counterpart := fmt.Sprintf("%s %q", b.Type, release.Name)
-			if c.mirrorAlias() != "" {
-				counterpart += fmt.Sprintf(" with alias = %q", c.mirrorAlias())
+			if c.ourAlias() != "" {
+				counterpart += fmt.Sprintf(" with alias = %q", c.ourAlias())
 			}
 			return fmt.Errorf("the test at %s replaces its provider, and would not replace ours; add %s to that file first", b, counterpart)
 		}

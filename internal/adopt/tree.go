@@ -51,7 +51,7 @@ func loadTree(dir string) (*tree, error) {
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
 	}
-	freezeLinkedFiles(l.tree.files)
+	protectLinkedFiles(l.tree.files)
 	return l.tree, nil
 }
 
@@ -171,14 +171,14 @@ func listFiles(dir string) ([]*file, error) {
 	return append(primary, overrides...), nil
 }
 
-// freezeLinkedFiles keeps edits out of a file that links make part of several
+// protectLinkedFiles keeps edits out of a file that links make part of several
 // modules, since each may need other lines in it.
-func freezeLinkedFiles(files []*file) {
+func protectLinkedFiles(files []*file) {
 	first := map[string]*file{}
 	for _, f := range files {
 		if other := first[f.realPath]; other != nil {
-			f.frozen = "is the same file as " + other.path + "; replace the link with a copy"
-			other.frozen = "is the same file as " + f.path + "; replace the link with a copy"
+			f.whyNotEditable = "is the same file as " + other.path + "; replace the link with a copy"
+			other.whyNotEditable = "is the same file as " + f.path + "; replace the link with a copy"
 		} else {
 			first[f.realPath] = f
 		}

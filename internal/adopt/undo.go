@@ -16,19 +16,19 @@ type inUse map[*module]map[string]bool
 // An undoing takes resources back, and notes what those that stay still need.
 type undoing struct {
 	result *Result
-	router *router
+	finder *wiringFinder
 	used   inUse
 }
 
 func undoTree(t *tree, only selection, result *Result) {
 	used := inUse{}
-	u := undoing{result, newRouter(), used}
+	u := undoing{result, newWiringFinder(), used}
 	for _, m := range t.modules {
 		for _, r := range m.resources {
 			u.undoResource(m, r, only.takes(m, r.kind, r.address))
 		}
 		u.undoFunctions(m, only)
-		used.addUsersOwn(m)
+		used.addHandWritten(m)
 	}
 	// A call loses an alias only if no module behind it needs that one.
 	children := map[*call][]*module{}
@@ -50,7 +50,7 @@ func undoTree(t *tree, only selection, result *Result) {
 	result.StillUsed = len(used) > 0
 }
 
-// add notes a use of an alias in a module, and in the callers that hand it in.
+// add notes a use of an alias in a module, and in the callers that pass it.
 func (used inUse) add(m *module, alias string) {
 	if used[m][alias] {
 		return
@@ -71,9 +71,9 @@ func (used inUse) add(m *module, alias string) {
 	}
 }
 
-// addUsersOwn notes the provider blocks that the user wrote for our provider,
-// and the configurations that the user hands to modules.
-func (used inUse) addUsersOwn(m *module) {
+// addHandWritten notes the provider blocks that the user wrote for our provider,
+// and the configurations that the user passes to modules.
+func (used inUse) addHandWritten(m *module) {
 	for _, c := range m.calls {
 		for _, b := range c.blocks {
 			passes, _ := b.passes()
@@ -93,13 +93,13 @@ func (used inUse) addUsersOwn(m *module) {
 
 func (u *undoing) undoResource(m *module, r *resource, selected bool) {
 	sites, _ := r.sites() // Adopt has not touched a resource that it cannot read
-	sites = keep(sites, func(s site) bool { return s.written != nil && s.written.first == release.Name })
+	sites = filter(sites, func(s site) bool { return s.written != nil && s.written.first == release.Name })
 	if len(sites) == 0 {
 		return
 	}
 	var obstacle error
 	for i := 0; i < len(sites) && selected && obstacle == nil; i++ {
-		obstacle = u.wayBack(m, r, sites[i])
+		obstacle = u.checkUndoable(m, r, sites[i])
 	}
 	if obstacle != nil {
 		u.result.Left = append(u.result.Left, r.finding(obstacle.Error()))
@@ -116,25 +116,25 @@ func (u *undoing) undoResource(m *module, r *resource, selected bool) {
 	}
 }
 
-// wayBack returns the reason why a site must stay ours, or nil.
-func (u *undoing) wayBack(m *module, r *resource, s site) error {
+// checkUndoable returns the reason why a site must stay ours, or nil.
+func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 	if !s.adopted() {
 		return errors.New("its provider line is not one that adopt wrote; remove it yourself, then undo again")
 	}
 	former, _, _ := s.block.file.formerAt(s.written.whole.End.Byte)
 	_, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
 	c := connection{supported[r.kind], alias}
-	if c.mirrorAlias() != s.written.second {
+	if c.ourAlias() != s.written.second {
 		return fmt.Errorf("it has been moved from %s to %s since it was adopted; write its provider line yourself, then undo again",
-			ourReference(c.mirrorAlias()), ourReference(s.written.second))
+			ourReference(c.ourAlias()), ourReference(s.written.second))
 	}
-	_, err := u.router.find(m, c)
+	_, err := u.finder.find(m, c)
 	if difference, ok := errors.AsType[*differenceError](err); ok {
-		if difference.onlyCopy {
+		if difference.originalGone {
 			return err
 		}
 		u.result.Warnings = append(u.result.Warnings, r.finding(fmt.Sprintf(
-			"it goes back to %s, which has come to differ from its mirror at %s; check that both reach the same place", difference.connection, difference.mirror)))
+			"it goes back to %s, which has come to differ from its copy at %s; check that both reach the same place", difference.connection, difference.copied)))
 	}
 	return nil
 }
@@ -156,7 +156,7 @@ func (u *undoing) undoFunctions(m *module, only selection) {
 		if call.provider != release.Name {
 			continue
 		}
-		selected := only.takes(m, call.function, call.address()) && m.ownsFunctionCalls() && call.file.frozen == ""
+		selected := only.takes(m, call.function, call.address()) && m.ownsFunctionCalls() && call.file.whyNotEditable == ""
 		if selected && required {
 			call.redirect(timeName)
 			u.result.Moved = append(u.result.Moved, call.finding("back to hashicorp/time"))
@@ -169,7 +169,7 @@ func (u *undoing) undoFunctions(m *module, only selection) {
 	}
 }
 
-// removeUnused removes the mirrors, aliases and entry that nothing needs any more.
+// removeUnused removes the copies, aliases and entry that nothing needs any more.
 func removeUnused(m *module, used map[string]bool) {
 	for _, b := range m.providers {
 		if _, added := b.added(); added && b.Labels[0] == release.Name && !used[b.alias()] {
@@ -181,9 +181,9 @@ func removeUnused(m *module, used map[string]bool) {
 		switch {
 		case !added:
 		case len(used) == 0:
-			m.unrequireUs(e, marker)
+			m.removeEntry(e, marker)
 		default:
-			e.setAliases(keep(e.aliases(), func(alias string) bool { return used[alias] }))
+			e.setAliases(filter(e.aliases(), func(alias string) bool { return used[alias] }))
 		}
 	}
 }

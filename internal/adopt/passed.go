@@ -39,7 +39,7 @@ func openingBrace(attribute *hcl.Attribute) hcl.Range {
 // addedPass reports whether addPasses wrote an entry.
 func (b *block) addedPass(p pass) bool {
 	f, end := b.file, p.parent.whole.End.Byte
-	if f.frozen != "" || p.child.first != release.Name {
+	if f.whyNotEditable != "" || p.child.first != release.Name {
 		return false
 	}
 	_, added := f.addedAt(end)
@@ -50,12 +50,12 @@ func (b *block) addedPass(p pass) bool {
 // removePasses is the inverse of addPasses. It leaves the aliases that are still needed.
 func (b *block) removePasses(needed func(alias string) bool) {
 	passes, _ := b.passes()
-	added := keep(passes, b.addedPass)
+	added := filter(passes, b.addedPass)
 	if len(added) == 0 {
 		return
 	}
 	f, attribute := b.file, b.attribute("providers")
-	leaving := keep(added, func(p pass) bool { return !needed(p.child.second) })
+	leaving := filter(added, func(p pass) bool { return !needed(p.child.second) })
 	if marker, wholeAdded := f.addedAt(openingBrace(attribute).End.Byte); wholeAdded && len(leaving) == len(passes) {
 		b.removeFirst(attribute.Range, marker)
 		return

@@ -29,15 +29,15 @@ func settingsOf(b *block) []setting {
 		settings = append(settings, setting{name, b.file.text(attribute.SrcRange), attribute.SrcRange.Start.Byte, false})
 	}
 	for _, nested := range b.syntax.Body.Blocks {
-		name, _ := generated(nested)
+		name, _ := unwrapDynamic(nested)
 		settings = append(settings, setting{name, b.file.text(nested.Range()), nested.TypeRange.Start.Byte, true})
 	}
 	slices.SortFunc(settings, func(a, b setting) int { return cmp.Compare(a.start, b.start) })
 	return settings
 }
 
-// generated looks through a dynamic block to the type and body that it stands for.
-func generated(b *hclsyntax.Block) (name string, body *hclsyntax.Body) {
+// unwrapDynamic looks through a dynamic block to the type and body that it stands for.
+func unwrapDynamic(b *hclsyntax.Block) (name string, body *hclsyntax.Body) {
 	if b.Type == "dynamic" && len(b.Labels) == 1 && len(b.Body.Blocks) == 1 {
 		return b.Labels[0], b.Body.Blocks[0].Body
 	}
@@ -47,7 +47,7 @@ func generated(b *hclsyntax.Block) (name string, body *hclsyntax.Body) {
 // overridden returns base as an override file changes it: what the override
 // names replaces everything of that name.
 func overridden(base, override []setting) []setting {
-	return append(keep(base, func(s setting) bool {
+	return append(filter(base, func(s setting) bool {
 		return !slices.ContainsFunc(override, func(o setting) bool { return o.name == s.name })
 	}), override...)
 }
@@ -55,13 +55,13 @@ func overridden(base, override []setting) []setting {
 // isMeta reports an argument that Terraform takes for itself.
 func isMeta(name string) bool { return name == "alias" || name == "version" || name == "for_each" }
 
-// unhonoured lists, sorted, what a provider block sets that we have no
+// unsupportedSettings lists, sorted, what a provider block sets that we have no
 // counterpart for. prefix is the path to body, starting with the family.
-func unhonoured(prefix string, body *hclsyntax.Body) []string {
+func unsupportedSettings(prefix string, body *hclsyntax.Body) []string {
 	var names []string
 	accepted := func(name string) bool {
 		path := prefix + "." + name
-		if !honoured()[path] && !slices.Contains(irrelevant, path) && (strings.Contains(prefix, ".") || !isMeta(name)) {
+		if !honoured()[path] && !slices.Contains(ignoredSettings, path) && (strings.Contains(prefix, ".") || !isMeta(name)) {
 			_, shown, _ := strings.Cut(path, ".")
 			names = append(names, shown)
 		}
@@ -71,24 +71,24 @@ func unhonoured(prefix string, body *hclsyntax.Body) []string {
 		accepted(name)
 	}
 	for _, nested := range body.Blocks {
-		if name, content := generated(nested); accepted(name) {
-			names = append(names, unhonoured(prefix+"."+name, content)...)
+		if name, content := unwrapDynamic(nested); accepted(name) {
+			names = append(names, unsupportedSettings(prefix+"."+name, content)...)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// mirrorText writes our provider block for a connection with these settings.
-func mirrorText(c connection, settings []setting, newline string) string {
-	lines := marked(fmt.Sprintf("provider %q {", release.Name), fmt.Sprintf("alias = %q", c.mirrorAlias()))
+// copyText writes our provider block for a connection with these settings.
+func copyText(c connection, settings []setting, newline string) string {
+	lines := marked(fmt.Sprintf("provider %q {", release.Name), fmt.Sprintf("alias = %q", c.ourAlias()))
 	var inner []string
 	afterBlock := false
 	for _, s := range settings {
 		switch {
 		case s.name == "for_each":
 			lines = append(lines, s.text)
-		case isMeta(s.name) || slices.Contains(irrelevant, string(c.family)+"."+s.name):
+		case isMeta(s.name) || slices.Contains(ignoredSettings, string(c.family)+"."+s.name):
 		default:
 			if len(inner) > 0 && (s.isBlock || afterBlock) {
 				inner = append(inner, "")
@@ -113,7 +113,7 @@ func formatted(lines []string, newline string) string {
 func sameCode(a, b string) bool {
 	code := func(text string) hclsyntax.Tokens {
 		tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos) // both have been parsed
-		return keep(tokens, func(t hclsyntax.Token) bool {
+		return filter(tokens, func(t hclsyntax.Token) bool {
 			return t.Type != hclsyntax.TokenNewline && t.Type != hclsyntax.TokenComment
 		})
 	}

@@ -10,19 +10,19 @@ import (
 	"terraform.local/asplanned/internal/release"
 )
 
-// A route is what must be added so that our provider, in one module, reaches
+// A wiring is what must be added so that our provider, in one module, reaches
 // the same cluster or account as one official configuration does there. Finding
-// a route changes nothing; adoption.take does.
-type route struct {
+// a wiring changes nothing; adoption.take does.
+type wiring struct {
 	module *module
-	// mirrors are our provider blocks that the module still lacks.
-	mirrors []newBlock
-	// received is the alias under which callers hand the configuration in, if they do.
+	// copies are our provider blocks that the module still lacks.
+	copies []newBlock
+	// received is the alias under which callers pass the configuration, if they do.
 	received string
-	// handovers are the entries that the callers' module blocks still lack.
-	handovers []handover
-	upstream  []*route
-	warnings  []Finding
+	// missingPasses are the entries that the callers' module blocks still lack.
+	missingPasses []missingPass
+	upstream      []*wiring
+	warnings      []Finding
 }
 
 type newBlock struct {
@@ -31,70 +31,72 @@ type newBlock struct {
 	text  string
 }
 
-type handover struct {
+type missingPass struct {
 	call  *block
 	entry string
 }
 
-// A router finds each route once.
-type router struct {
-	found      map[routeKey]foundRoute
-	timeGuards map[*module]error
+// A wiringFinder finds each wiring once.
+type wiringFinder struct {
+	found       map[wiringKey]foundWiring
+	mockedAbove map[*module]error
 }
 
-func newRouter() *router { return &router{map[routeKey]foundRoute{}, map[*module]error{}} }
+func newWiringFinder() *wiringFinder {
+	return &wiringFinder{map[wiringKey]foundWiring{}, map[*module]error{}}
+}
 
-type routeKey struct {
+type wiringKey struct {
 	module     *module
 	connection connection
 }
 
-type foundRoute struct {
-	route *route
-	err   error
+type foundWiring struct {
+	wiring *wiring
+	err    error
 }
 
-// find returns the route, or the reason why there is no safe one.
-func (r *router) find(m *module, c connection) (*route, error) {
-	key := routeKey{m, c}
+// find returns the wiring, or the reason why there is no safe one.
+func (r *wiringFinder) find(m *module, c connection) (*wiring, error) {
+	key := wiringKey{m, c}
 	found, ok := r.found[key]
 	if !ok {
-		found.route, found.err = r.search(m, c)
+		found.wiring, found.err = r.search(m, c)
 		r.found[key] = found
 	}
-	return found.route, found.err
+	return found.wiring, found.err
 }
 
-func (r *router) search(m *module, c connection) (*route, error) {
-	if err := m.canRequireUs(); err != nil {
+func (r *wiringFinder) search(m *module, c connection) (*wiring, error) {
+	if err := m.checkCanAddEntry(); err != nil {
 		return nil, err
 	}
-	if err := m.guardedByTests(c); err != nil {
+	if err := m.checkNotMocked(c); err != nil {
 		return nil, err
 	}
 	if c.family == timeFamily {
-		return &route{module: m}, r.untested(m, c)
+		return &wiring{module: m}, r.checkCallersNotMocked(m, c)
 	}
 	configurations := m.configurations(c)
 	for _, b := range configurations {
-		if err := b.editable(); err != nil {
+		if err := b.checkEditable(); err != nil {
 			return nil, fmt.Errorf("its provider block is at %s, and %w", b, err)
 		}
 	}
 	if len(m.callers) > 0 && !slices.ContainsFunc(configurations, configuresAnything) {
 		return r.fromCallers(m, c, len(configurations) > 0)
 	}
-	return mirrorIn(m, c, configurations)
+	return copyIn(m, c, configurations)
 }
 
-// untested asks guardedByTests of every module above m, for the time family,
-// whose default configuration is inherited without a route.
-func (r *router) untested(m *module, c connection) error {
+// checkCallersNotMocked asks checkNotMocked of every module above m, for the time family,
+// whose default configuration is inherited without a wiring.
+func (r *wiringFinder) checkCallersNotMocked(m *module, c connection) error {
 	for _, caller := range m.callers {
-		err, known := r.timeGuards[caller.parent]
+		err, known := r.mockedAbove[caller.parent]
 		if !known {
-			err = cmp.Or(caller.parent.guardedByTests(c), r.untested(caller.parent, c))
-			r.timeGuards[caller.parent] = err
+			err = cmp.Or(caller.parent.checkNotMocked(c), r.checkCallersNotMocked(caller.parent, c))
+			r.mockedAbove[caller.parent] = err
 		}
 		if err != nil {
 			return err
@@ -107,21 +109,21 @@ func configuresAnything(b *block) bool {
 	return slices.ContainsFunc(settingsOf(b), func(s setting) bool { return !isMeta(s.name) })
 }
 
-// fromCallers routes through every call of a child module. With a placeholder,
+// fromCallers wires through every call of a child module. With a placeholder,
 // an empty provider block, each must pass the configuration explicitly.
-func (r *router) fromCallers(m *module, c connection, placeholder bool) (*route, error) {
-	found := &route{module: m, received: c.mirrorAlias()}
+func (r *wiringFinder) fromCallers(m *module, c connection, placeholder bool) (*wiring, error) {
+	found := &wiring{module: m, received: c.ourAlias()}
 	if taken := m.ourConfigurations(found.received); len(taken) > 0 {
 		return nil, fmt.Errorf("%s is already another configuration, at %s", ourReference(found.received), taken[0])
 	}
-	if err := m.canReceive(found.received); err != nil {
+	if err := m.checkCanReceive(found.received); err != nil {
 		return nil, err
 	}
 	for _, caller := range m.callers {
-		if len(keep(caller.blocks, func(b *block) bool { return b.file.override && b.attribute("source") != nil })) > 0 {
+		if len(filter(caller.blocks, func(b *block) bool { return b.file.override && b.attribute("source") != nil })) > 0 {
 			return nil, fmt.Errorf("an override file changes the source of module.%s at %s", caller.name, caller.blocks[0])
 		}
-		for _, b := range deciding(caller.blocks, "providers") {
+		for _, b := range blocksDeciding(caller.blocks, "providers") {
 			if err := r.throughCall(found, caller.parent, b, c, placeholder); err != nil {
 				return nil, err
 			}
@@ -130,8 +132,8 @@ func (r *router) fromCallers(m *module, c connection, placeholder bool) (*route,
 	return found, nil
 }
 
-func (r *router) throughCall(found *route, parent *module, b *block, c connection, placeholder bool) error {
-	if err := b.editable(); err != nil {
+func (r *wiringFinder) throughCall(found *wiring, parent *module, b *block, c connection, placeholder bool) error {
+	if err := b.checkEditable(); err != nil {
 		return fmt.Errorf("its module is called at %s, and %w", b, err)
 	}
 	passes, ok := b.passes()
@@ -156,10 +158,10 @@ func (r *router) throughCall(found *route, parent *module, b *block, c connectio
 	}
 	found.upstream = append(found.upstream, upstream)
 
-	child, value := ourReference(c.mirrorAlias()), ourReference(outer.mirrorAlias())+key
-	i := slices.IndexFunc(passes, func(p pass) bool { return p.child.first == release.Name && p.child.second == c.mirrorAlias() })
+	child, value := ourReference(c.ourAlias()), ourReference(outer.ourAlias())+key
+	i := slices.IndexFunc(passes, func(p pass) bool { return p.child.first == release.Name && p.child.second == c.ourAlias() })
 	if i < 0 {
-		found.handovers = append(found.handovers, handover{b, child + " = " + value})
+		found.missingPasses = append(found.missingPasses, missingPass{b, child + " = " + value})
 	} else if !sameCode(b.file.text(passes[i].parent.whole), value) {
 		return fmt.Errorf("the call at %s passes something other than %s as %s", b, value, child)
 	}
