@@ -81,7 +81,7 @@ func (b bed) open(block args) (awsconn.Session, error) {
 func (b bed) call(block args) error {
 	session, err := b.open(block)
 	if err == nil {
-		_, err = awsconn.S3(session).DeleteBucketLifecycle(b.t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: &session.Region})
+		_, err = awsconn.S3(session, "bucket").DeleteBucketLifecycle(b.t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: &session.Region})
 	}
 	return err
 }
@@ -282,11 +282,26 @@ func TestTheBlockPicksAmongTheEndpointsOfAWS(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = awsconn.S3(session).DeleteBucketLifecycle(t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: new("bucket")},
+		_, err = awsconn.S3(session, "bucket").DeleteBucketLifecycle(t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: new("bucket")},
 			func(o *s3.Options) { o.HTTPClient, o.Retryer = transportSpy{}, aws.NopRetryer{} })
 		if !strings.Contains(fmt.Sprint(err), "spied https://"+want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestADirectoryBucketIsNeverSoughtAtTheGlobalEndpoint(t *testing.T) {
+	b := newBed(t)
+	os.Unsetenv("AWS_ENDPOINT_URL") // newBed restores it
+	session, err := b.open(args{"s3_us_east_1_regional_endpoint": "legacy", "endpoints": []args{{"sts": b.URL}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const bucket = "logs--use1-az4--x-s3"
+	_, err = awsconn.S3(session, bucket).DeleteBucketLifecycle(t.Context(), &s3.DeleteBucketLifecycleInput{Bucket: new(bucket)},
+		func(o *s3.Options) { o.HTTPClient, o.Retryer = transportSpy{}, aws.NopRetryer{} })
+	if want := "spied https://s3express-control.us-east-1.amazonaws.com/" + bucket; !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
@@ -301,7 +316,7 @@ func TestProxiesFollowTheBlockThenTheEnvironment(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		transport := awsconn.S3(session).Options().HTTPClient.(*awshttp.BuildableClient).GetTransport()
+		transport := awsconn.S3(session, "bucket").Options().HTTPClient.(*awshttp.BuildableClient).GetTransport()
 		proxy, err := transport.Proxy(httptest.NewRequest(http.MethodGet, "https://store.invalid/", nil))
 		if err != nil || proxy == nil {
 			return ""
@@ -332,7 +347,7 @@ func TestAProfileCanIgnoreTheEnvironmentsEndpoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if base := awsconn.S3(session).Options().BaseEndpoint; base != nil {
+	if base := awsconn.S3(session, "bucket").Options().BaseEndpoint; base != nil {
 		t.Errorf("S3 is at %s", *base)
 	}
 }

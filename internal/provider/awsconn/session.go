@@ -2,6 +2,7 @@ package awsconn
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -20,17 +21,24 @@ type Session struct {
 	config   aws.Config
 }
 
-// S3 returns a client of S3.
-func S3(s Session) *s3.Client {
+// S3 returns a client of S3 for one bucket.
+func S3(s Session, bucket string) *s3.Client {
 	return s3.NewFromConfig(s.config, func(o *s3.Options) {
 		o.Region, o.UsePathStyle = s.Region, s.settings.pathStyle
 		// A directory bucket's settings take plain signatures, not its sessions.
 		o.DisableS3ExpressSessionAuth = new(true)
 		redirect(s.settings.endpoints.s3, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
-		if o.BaseEndpoint == nil && s.Region == "us-east-1" && s.settings.s3USEast1 == "legacy" {
+		// Directory buckets have no global endpoint.
+		if o.BaseEndpoint == nil && s.Region == "us-east-1" && s.settings.s3USEast1 == "legacy" && !IsDirectoryBucket(bucket) {
 			o.Region = "aws-global"
 		}
 	})
+}
+
+// IsDirectoryBucket reports whether a name is that of an S3 Express bucket, or of
+// an access point of one.
+func IsDirectoryBucket(name string) bool {
+	return strings.HasSuffix(name, "--x-s3") || strings.HasSuffix(name, "--xa-s3")
 }
 
 // AutoScaling returns a client of EC2 Auto Scaling.

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"terraform.local/asplanned/internal/provider/awsconn"
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
@@ -15,7 +16,7 @@ import (
 // It runs only on a plan that changes something: what the server already holds
 // is valid, whatever we would have made of it.
 func check(planned tfvalue.Value) (diags diag.Diagnostics) {
-	directory := isDirectoryBucket(planned.Get("bucket").Text())
+	directory := awsconn.IsDirectoryBucket(planned.Get("bucket").Text())
 	if directory && planned.Get(minimumSizeName).Text() != "" {
 		diags.AddAttributeError(path.Root(minimumSizeName), "Not available on a directory bucket", "A directory bucket has no transitions. Remove "+minimumSizeName+".")
 	}

@@ -32,7 +32,8 @@ type client struct {
 }
 
 func newClient(session awsconn.Session, resource tfvalue.Value) client {
-	return client{api: awsconn.S3(session), bucket: resource.Get("bucket").Text(), owner: awsconn.Optional(resource.Get(ownerName).Text())}
+	bucket := resource.Get("bucket").Text()
+	return client{api: awsconn.S3(session, bucket), bucket: bucket, owner: awsconn.Optional(resource.Get(ownerName).Text())}
 }
 
 // An answer is what one read returned. It has no rules if the bucket has none,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform.local/asplanned/internal/provider/awsconn"
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
@@ -61,7 +62,7 @@ func refreshedMinimumSize(prior tfvalue.Value, live lifecycle, m memory, bucket 
 
 // minimumSizeOf returns what a bucket has when none is sent.
 func minimumSizeOf(bucket string) string {
-	if isDirectoryBucket(bucket) {
+	if awsconn.IsDirectoryBucket(bucket) {
 		return ""
 	}
 	return defaultMinimumSize

@@ -3,7 +3,6 @@ package bucketlifecycle
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"terraform.local/asplanned/internal/provider/tfvalue"
@@ -90,10 +89,6 @@ func (r rule) expires() bool { return r.expiration != nil && *r.expiration != ex
 
 func (r rule) hasAction() bool {
 	return r.expires() || len(r.transitions)+len(r.noncurrentTransitions) > 0 || r.noncurrentExpiration != nil || r.abortDays != 0
-}
-
-func isDirectoryBucket(name string) bool {
-	return strings.HasSuffix(name, "--x-s3") || strings.HasSuffix(name, "--xa-s3")
 }
 
 // lifecycleOf reads a configuration, a plan or a state.
