@@ -72,7 +72,7 @@ func rewrite(dir string, only []string, edit func(*tree, selection, *Result)) (R
 		}
 		result.Changes = append(result.Changes, change)
 		if !t.contains(f) {
-			result.Warnings = append(result.Warnings, Finding{File: f.path, Line: 1, Subject: "outside " + dir,
+			result.Warnings = append(result.Warnings, Finding{File: f.Path, Line: 1, Subject: "outside " + dir,
 				Reason: "if other configurations use this file, run the same command in each of them"})
 		}
 	}

@@ -183,7 +183,7 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 		case err != nil:
 			a.result.Left = append(a.result.Left, call.finding(err.Error()))
 		case call.file.whyNotEditable != "":
-			a.result.Left = append(a.result.Left, call.finding(call.file.path+" "+call.file.whyNotEditable))
+			a.result.Left = append(a.result.Left, call.finding(call.file.Path+" "+call.file.whyNotEditable))
 		case !m.ownsFunctionCalls():
 			a.result.Left = append(a.result.Left, call.finding(
 				"you have required asplanned in this module yourself, so --undo could not tell this call from yours; write provider::asplanned::"+call.function))

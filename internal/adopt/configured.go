@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // copyIn ends a wiring in the module that configures the connection. Each
@@ -17,10 +19,10 @@ func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
 		}
 	}
-	primaries := filter(configurations, func(b *block) bool { return !b.file.override })
+	primaries := filter(configurations, func(b *block) bool { return !b.file.Override })
 	var wanted []newBlock
 	if len(primaries) == 0 {
-		for _, place := range m.placesForBlock(byTerraform | byOpenTofu) {
+		for _, place := range m.placesForBlock(tfconfig.Both) {
 			place.text = copyText(c, nil, place.file.newline())
 			wanted = append(wanted, place)
 		}
@@ -45,9 +47,9 @@ func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 	var settings []setting
 	for _, other := range earlier {
-		switch shared := other.file.readers & b.file.readers; {
-		case shared == 0 || !b.file.override:
-		case shared == b.file.readers:
+		switch shared := other.file.ReadBy & b.file.ReadBy; {
+		case shared == 0 || !b.file.Override:
+		case shared == b.file.ReadBy:
 			settings = overridden(settings, settingsOf(other))
 		default:
 			return nil, fmt.Errorf("its provider has different settings in Terraform and in OpenTofu, at %s and %s, and one copy cannot hold both", other, b)
@@ -59,17 +61,17 @@ func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 // checkRootModule asks whether the primary blocks really are what the module's resources
 // use, for each program and whoever runs it.
 func checkRootModule(m *module, c connection, primaries []*block) (warnings []Finding, err error) {
-	var read readers
+	var read tfconfig.CLIs
 	for _, b := range primaries {
-		read |= b.file.readers
+		read |= b.file.ReadBy
 	}
 	isRoot := len(m.callers) == 0
 	switch {
 	case len(primaries) == 0 && c.alias != "":
 		return nil, fmt.Errorf("%s is not configured here; run adopt in the root module that passes it", c)
-	case read == byOpenTofu && isRoot:
+	case read == tfconfig.OpenTofu && isRoot:
 		warnings = append(warnings, primaries[0].finding(c.String(), "only OpenTofu reads this block and its copy, so Terraform can no longer run this configuration"))
-	case read == byOpenTofu || read == byTerraform:
+	case read == tfconfig.OpenTofu || read == tfconfig.Terraform:
 		return nil, fmt.Errorf("only one of Terraform and OpenTofu reads its provider block at %s; declare it for both", primaries[0])
 	}
 	if !isRoot || m.hasEvidenceOfRoot() {
@@ -120,7 +122,7 @@ func (e *differenceError) Error() string {
 func missingCopies(wanted []newBlock, present []*block, c connection, originalGone bool) ([]newBlock, error) {
 	for _, b := range present {
 		i := slices.IndexFunc(wanted, func(w newBlock) bool {
-			return w.file == b.file || !w.file.override && !b.file.override && w.file.readers&b.file.readers != 0
+			return w.file == b.file || !w.file.Override && !b.file.Override && w.file.ReadBy&b.file.ReadBy != 0
 		})
 		if i < 0 || b.syntax == nil || !sameCode(b.file.text(b.syntax.Range()), wanted[i].text) {
 			return nil, &differenceError{b, c, originalGone}

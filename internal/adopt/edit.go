@@ -36,19 +36,19 @@ func (f *file) change() (Change, error) {
 	done := 0
 	for _, e := range f.edits {
 		// Removals of neighbouring blocks may both claim the line break between them.
-		after = append(append(after, f.src[done:max(done, e.start)]...), e.text...)
+		after = append(append(after, f.Source[done:max(done, e.start)]...), e.text...)
 		done = max(done, e.end)
 	}
-	after = append(after, f.src[done:]...)
-	if _, diags := hclfile.Parse(after, f.path); diags.HasErrors() {
-		return Change{}, fmt.Errorf("%s would not parse after the rewrite; run `terraform fmt` on it and try again: %w", f.path, diags.Errs()[0])
+	after = append(after, f.Source[done:]...)
+	if _, diags := hclfile.Parse(after, f.Path); diags.HasErrors() {
+		return Change{}, fmt.Errorf("%s would not parse after the rewrite; run `terraform fmt` on it and try again: %w", f.Path, diags.Errs()[0])
 	}
-	return Change{Path: f.path, Before: f.src, After: after, realPath: f.realPath}, nil
+	return Change{Path: f.Path, Before: f.Source, After: after, realPath: f.realPath}, nil
 }
 
 // newline returns the line ending that the file starts with.
 func (f *file) newline() string {
-	if i := bytes.IndexByte(f.src, '\n'); i > 0 && f.src[i-1] == '\r' {
+	if i := bytes.IndexByte(f.Source, '\n'); i > 0 && f.Source[i-1] == '\r' {
 		return "\r\n"
 	}
 	return "\n"
@@ -57,7 +57,7 @@ func (f *file) newline() string {
 // newlineAt returns the length of the line ending at an offset, or 0.
 func (f *file) newlineAt(offset int) int {
 	for _, ending := range []string{"\n", "\r\n"} {
-		if bytes.HasPrefix(f.src[offset:], []byte(ending)) {
+		if bytes.HasPrefix(f.Source[offset:], []byte(ending)) {
 			return len(ending)
 		}
 	}
@@ -69,7 +69,7 @@ func (f *file) newlineAt(offset int) int {
 func (f *file) endOfLine(offset int) (end int, ok bool) {
 	for {
 		offset += len(f.indentAt(offset))
-		switch rest := f.src[offset:]; {
+		switch rest := f.Source[offset:]; {
 		case bytes.HasPrefix(rest, []byte("/*")):
 			comment, _, _ := bytes.Cut(rest[len("/*"):], []byte("*/"))
 			offset += len("/**/") + len(comment)
@@ -85,11 +85,11 @@ func (f *file) endOfLine(offset int) (end int, ok bool) {
 	}
 }
 
-func (f *file) startOfLine(offset int) int { return bytes.LastIndexByte(f.src[:offset], '\n') + 1 }
+func (f *file) startOfLine(offset int) int { return bytes.LastIndexByte(f.Source[:offset], '\n') + 1 }
 
 // indentAt returns the blanks that start at an offset.
 func (f *file) indentAt(offset int) string {
-	rest := f.src[offset:]
+	rest := f.Source[offset:]
 	return string(rest[:len(rest)-len(bytes.TrimLeft(rest, blanks))])
 }
 
@@ -108,7 +108,7 @@ func (f *file) addAfterBrace(brace hcl.Range, lines []string) bool {
 	next := end + f.newlineAt(end)
 	indent, gap := f.indentAt(next), f.newline()
 	first := next + len(indent)
-	if f.src[first] == '}' {
+	if f.Source[first] == '}' {
 		gap = ""
 	}
 	if gap == "" || f.newlineAt(first) > 0 {
@@ -126,7 +126,7 @@ func (b *block) addFirst(lines ...string) {
 	if f.addAfterBrace(open, lines) {
 		return
 	}
-	inside := string(f.src[open.End.Byte:closing])
+	inside := string(f.Source[open.End.Byte:closing])
 	lead, trail, shape := shapeOf(inside)
 	lines[0] = strings.TrimSuffix(lines[0], commentClose) + shapeLead + shape + commentClose
 	outer := f.indentAt(f.startOfLine(open.Start.Byte))
@@ -144,8 +144,8 @@ func (b *block) addFirst(lines ...string) {
 func (b *block) removeFirst(argument hcl.Range, marker addition) {
 	f, open, closing := b.file, b.syntax.OpenBraceRange.End.Byte, b.syntax.CloseBraceRange.Start.Byte
 	start, end := f.linesOf(argument)
-	if marker.oneLine && len(bytes.TrimSpace(f.src[open:start])) == 0 {
-		rest := f.src[end:closing]
+	if marker.oneLine && len(bytes.TrimSpace(f.Source[open:start])) == 0 {
+		rest := f.Source[end:closing]
 		content := bytes.Trim(rest, blanks+"\r\n")
 		if len(content) == 0 {
 			f.replace(open, closing, marker.lead+marker.trail)
@@ -166,7 +166,7 @@ func (b *block) removeFirst(argument hcl.Range, marker addition) {
 // line after them. It leaves whatever else starts the first line.
 func (f *file) linesOf(item hcl.Range) (start, end int) {
 	end = item.End.Byte
-	if comma := end + len(f.indentAt(end)); comma < len(f.src) && f.src[comma] == ',' {
+	if comma := end + len(f.indentAt(end)); comma < len(f.Source) && f.Source[comma] == ',' {
 		end = comma + 1
 	}
 	end, _ = f.endOfLine(end)
@@ -188,7 +188,7 @@ func (f *file) addBlockAfter(other hcl.Range, text string) {
 // remove is the inverse of addBlockAfter.
 func (b *block) remove() {
 	f, whole := b.file, b.syntax.Range()
-	before := f.src[:whole.Start.Byte]
+	before := f.Source[:whole.Start.Byte]
 	for range 2 {
 		if shorter, ok := bytes.CutSuffix(before, []byte(f.newline())); ok {
 			before = shorter

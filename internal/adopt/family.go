@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -29,14 +31,16 @@ var timeFunctions = []string{"rfc3339_parse", "duration_parse", "unix_timestamp_
 
 // publishedAs reports whether a source address names the family's official provider.
 func (f family) publishedAs(source string) bool {
-	source = strings.ToLower(source)
-	for _, registry := range []string{"registry.terraform.io/", "registry.opentofu.org/"} {
-		source = strings.TrimPrefix(source, registry)
-	}
-	return slices.Contains([]string{"hashicorp/" + string(f), "opentofu/" + string(f), string(f)}, source)
+	address, err := tfaddr.ParseProviderSource(source)
+	return err == nil && address.Type == string(f) &&
+		slices.Contains([]string{"registry.terraform.io", "registry.opentofu.org"}, address.Hostname.String()) &&
+		slices.Contains([]string{"hashicorp", "opentofu", tfaddr.UnknownProviderNamespace, tfaddr.LegacyProviderNamespace}, address.Namespace)
 }
 
-func isOurs(source string) bool { return strings.EqualFold(source, release.Address) }
+func isOurs(source string) bool {
+	address, err := tfaddr.ParseProviderSource(source)
+	return err == nil && address.String() == release.Address
+}
 
 // A connection is a provider configuration, as one module names it.
 type connection struct {

@@ -5,48 +5,24 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/hclfile"
-)
-
-// readers says which programs read a file. Terraform ignores x.tofu, and
-// OpenTofu ignores x.tf if x.tofu exists.
-type readers int
-
-const (
-	byTerraform readers = 1 << iota
-	byOpenTofu
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // A file is one configuration file, and the edits planned for it.
 type file struct {
-	path     string // as the user would write it
+	*tfconfig.File
 	realPath string // with links followed
-	readers  readers
-	override bool
-	// whyNotEditable is the reason why the file cannot be edited, if there is one.
+	// whyNotEditable continues a sentence that starts with the file's path. It is
+	// empty if the file can be edited.
 	whyNotEditable string
 
-	src    []byte
-	body   hcl.Body
 	blocks []*block
 	edits  []edit
-}
-
-// splitName takes a configuration file's name apart. ok is false for any other
-// file, and for hidden ones.
-func splitName(name string) (stem, extension string, ok bool) {
-	for _, extension := range []string{".tf", ".tofu", ".tf.json", ".tofu.json"} {
-		if stem, ok := strings.CutSuffix(name, extension); ok {
-			return stem, extension, !strings.HasPrefix(name, ".")
-		}
-	}
-	return "", "", false
 }
 
 // topLevel lists the blocks that matter here.
@@ -57,26 +33,23 @@ var topLevel = []hcl.BlockHeaderSchema{
 	{Type: "resource", LabelNames: []string{"type", "name"}},
 }
 
-// load reads the file, and finds the top-level blocks of the types wanted.
-func (f *file) load(wanted []hcl.BlockHeaderSchema) (err error) {
-	if f.realPath, err = realPath(f.path); err != nil {
-		return err
+// newFile finds the top-level blocks of the types wanted.
+func newFile(parsed *tfconfig.File, wanted []hcl.BlockHeaderSchema) (*file, error) {
+	if parsed.Err != nil {
+		return nil, parsed.Err
 	}
-	if f.src, err = hclfile.Read(f.path); err != nil {
-		return err
-	}
-	parsed, diags := hclfile.Parse(f.src, f.path)
-	if !diags.HasErrors() {
-		f.body = parsed.Body
-		f.blocks, diags = f.blocksIn(f.body, wanted...)
-	}
+	f := &file{File: parsed}
+	var diags hcl.Diagnostics
+	f.blocks, diags = f.blocksIn(f.Body, wanted...)
 	if diags.HasErrors() {
-		return diags.Errs()[0] // later ones mostly follow from it
+		return nil, diags.Errs()[0]
 	}
-	if _, native := f.body.(*hclsyntax.Body); !native {
+	if f.IsJSON() {
 		f.whyNotEditable = "is JSON, which adopt does not edit"
 	}
-	return nil
+	var err error
+	f.realPath, err = realPath(f.Path)
+	return f, err
 }
 
 // realPath follows links before it applies "..", as the system does, also those
@@ -109,7 +82,7 @@ func (f *file) blocksIn(body hcl.Body, headers ...hcl.BlockHeaderSchema) ([]*blo
 	return blocks, diags
 }
 
-func (f *file) text(r hcl.Range) string { return string(r.SliceBytes(f.src)) }
+func (f *file) text(r hcl.Range) string { return string(r.SliceBytes(f.Source)) }
 
 // A block is a block in either syntax.
 type block struct {
@@ -118,16 +91,16 @@ type block struct {
 	syntax *hclsyntax.Block // nil in JSON
 }
 
-func (b *block) String() string { return fmt.Sprintf("%s:%d", b.file.path, b.DefRange.Start.Line) }
+func (b *block) String() string { return fmt.Sprintf("%s:%d", b.file.Path, b.DefRange.Start.Line) }
 
 func (b *block) finding(subject, reason string) Finding {
-	return Finding{File: b.file.path, Line: b.DefRange.Start.Line, Subject: subject, Reason: reason}
+	return Finding{File: b.file.Path, Line: b.DefRange.Start.Line, Subject: subject, Reason: reason}
 }
 
 // checkEditable returns the reason why the block cannot be edited, or nil.
 func (b *block) checkEditable() error {
 	if b.file.whyNotEditable != "" {
-		return errors.New(b.file.path + " " + b.file.whyNotEditable)
+		return errors.New(b.file.Path + " " + b.file.whyNotEditable)
 	}
 	return nil
 }

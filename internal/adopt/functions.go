@@ -22,7 +22,7 @@ type functionCall struct {
 func (c functionCall) address() string { return "provider::time::" + c.function }
 
 func (c functionCall) finding(reason string) Finding {
-	return Finding{File: c.file.path, Line: c.name.Start.Line, Subject: c.address(), Reason: reason}
+	return Finding{File: c.file.Path, Line: c.name.Start.Line, Subject: c.address(), Reason: reason}
 }
 
 func (c functionCall) redirect(provider string) {
@@ -34,8 +34,8 @@ func (c functionCall) redirect(provider string) {
 func (m *module) functionCalls() []functionCall {
 	var calls []functionCall
 	for _, f := range m.files {
-		body, native := f.body.(*hclsyntax.Body)
-		if !native || !bytes.Contains(f.src, []byte("::")) {
+		body, native := f.Body.(*hclsyntax.Body)
+		if !native || !bytes.Contains(f.Source, []byte("::")) {
 			continue
 		}
 		first := len(calls)
@@ -60,7 +60,7 @@ func (f *file) asFunctionCall(node hclsyntax.Node) (functionCall, bool) {
 	if !ok {
 		return functionCall{}, false
 	}
-	tokens, _ := hclsyntax.LexExpression(call.NameRange.SliceBytes(f.src), f.path, call.NameRange.Start) // it has been parsed
+	tokens, _ := hclsyntax.LexExpression(call.NameRange.SliceBytes(f.Source), f.Path, call.NameRange.Start) // it has been parsed
 	names := filter(tokens, func(t hclsyntax.Token) bool { return t.Type == hclsyntax.TokenIdent })
 	if len(names) != 3 || string(names[0].Bytes) != "provider" || !slices.Contains(timeFunctions, string(names[2].Bytes)) {
 		return functionCall{}, false

@@ -45,7 +45,7 @@ type addition struct {
 
 // addedAt reads an addedMarker that follows an offset on the same line.
 func (f *file) addedAt(offset int) (marker addition, ok bool) {
-	match := addedPattern.FindSubmatch(f.src[offset:])
+	match := addedPattern.FindSubmatch(f.Source[offset:])
 	if match == nil {
 		return addition{}, false
 	}
@@ -55,7 +55,7 @@ func (f *file) addedAt(offset int) (marker addition, ok bool) {
 // formerAt reads the former text of a reference that ends at an offset, and
 // where the comment that holds it ends.
 func (f *file) formerAt(offset int) (former string, end int, ok bool) {
-	match := wasPattern.FindSubmatch(f.src[offset:])
+	match := wasPattern.FindSubmatch(f.Source[offset:])
 	if match == nil {
 		return "", offset, false
 	}

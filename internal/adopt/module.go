@@ -144,7 +144,7 @@ func (m *module) prefixes() []string {
 // blocksDeciding returns those of blocks in which an argument is or would be set: each
 // primary block, and each override that sets it.
 func blocksDeciding(blocks []*block, argument string) []*block {
-	return filter(blocks, func(b *block) bool { return !b.file.override || b.attribute(argument) != nil })
+	return filter(blocks, func(b *block) bool { return !b.file.Override || b.attribute(argument) != nil })
 }
 
 func filter[T any](items []T, wanted func(T) bool) []T {

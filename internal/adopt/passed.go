@@ -44,7 +44,7 @@ func (b *block) addedPass(p pass) bool {
 	}
 	_, added := f.addedAt(end)
 	_, wholeAdded := f.addedAt(openingBrace(b.attribute("providers")).End.Byte)
-	return added || wholeAdded || inlinePattern.Match(f.src[end:])
+	return added || wholeAdded || inlinePattern.Match(f.Source[end:])
 }
 
 // removePasses is the inverse of addPasses. It leaves the aliases that are still needed.
@@ -65,8 +65,8 @@ func (b *block) removePasses(needed func(alias string) bool) {
 	for _, p := range leaving {
 		item := hcl.RangeBetween(p.child.whole, p.parent.whole)
 		start, end := f.linesOf(item)
-		if inline := inlinePattern.Find(f.src[item.End.Byte:]); inline != nil {
-			start, end = len(bytes.TrimSuffix(f.src[:item.Start.Byte], []byte(" "))), item.End.Byte+len(inline)
+		if inline := inlinePattern.Find(f.Source[item.End.Byte:]); inline != nil {
+			start, end = len(bytes.TrimSuffix(f.Source[:item.Start.Byte], []byte(" "))), item.End.Byte+len(inline)
 		}
 		f.replace(start, end, "")
 	}

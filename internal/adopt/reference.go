@@ -50,7 +50,7 @@ func (f *file) key(ref reference) string {
 	if ref.names.End.Byte >= ref.whole.End.Byte {
 		return ""
 	}
-	return string(f.src[ref.names.End.Byte:ref.whole.End.Byte])
+	return string(f.Source[ref.names.End.Byte:ref.whole.End.Byte])
 }
 
 // A pass is one entry of a module call's providers argument.

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // An entry is our provider's line in a required_providers block.
@@ -87,11 +88,11 @@ func (m *module) checkCanAddEntry() error {
 		return nil
 	}
 	for _, b := range m.requirements {
-		if err := b.checkEditable(); err != nil && !b.file.override {
+		if err := b.checkEditable(); err != nil && !b.file.Override {
 			return fmt.Errorf("required_providers is at %s, and %w; add %s there yourself", b, err, entryText(sourceField, nil))
 		}
 	}
-	if len(m.placesForBlock(byTerraform|byOpenTofu)) == 0 {
+	if len(m.placesForBlock(tfconfig.Both)) == 0 {
 		return fmt.Errorf("%s has no file that required_providers could be added to", m.dir)
 	}
 	return nil
@@ -121,11 +122,11 @@ func (m *module) addEntry(aliases []string) {
 	}
 	line := entryText(sourceField, aliases)
 	// A module may have only one required_providers block for each program.
-	lacking := byTerraform | byOpenTofu
+	lacking := tfconfig.Both
 	for _, b := range m.requirements {
-		if !b.file.override {
+		if !b.file.Override {
 			b.addFirst(line)
-			lacking &^= b.file.readers
+			lacking &^= b.file.ReadBy
 		}
 	}
 	for _, place := range m.placesForBlock(lacking) {
@@ -136,7 +137,7 @@ func (m *module) addEntry(aliases []string) {
 
 // placesForBlock picks places for a new top-level block, so that each program of wanted
 // reads it once, and no other does. The best is below a terraform block.
-func (m *module) placesForBlock(wanted readers) []newBlock {
+func (m *module) placesForBlock(wanted tfconfig.CLIs) []newBlock {
 	var candidates []newBlock
 	for _, b := range m.terraformBlocks {
 		if b.syntax != nil {
@@ -144,14 +145,14 @@ func (m *module) placesForBlock(wanted readers) []newBlock {
 		}
 	}
 	for _, f := range m.files {
-		if body, ok := f.body.(*hclsyntax.Body); ok && len(body.Blocks) > 0 {
+		if body, ok := f.Body.(*hclsyntax.Body); ok && len(body.Blocks) > 0 {
 			candidates = append(candidates, newBlock{file: f, after: body.Blocks[len(body.Blocks)-1].Range()})
 		}
 	}
 	var places []newBlock
-	for _, readers := range []readers{byTerraform | byOpenTofu, byTerraform, byOpenTofu} {
+	for _, readers := range []tfconfig.CLIs{tfconfig.Both, tfconfig.Terraform, tfconfig.OpenTofu} {
 		i := slices.IndexFunc(candidates, func(c newBlock) bool {
-			return c.file.readers == readers && !c.file.override && c.file.whyNotEditable == ""
+			return c.file.ReadBy == readers && !c.file.Override && c.file.whyNotEditable == ""
 		})
 		if i >= 0 && wanted&readers == readers {
 			places, wanted = append(places, candidates[i]), wanted&^readers
@@ -169,7 +170,7 @@ func (m *module) removeEntry(e entry, marker addition) {
 			continue
 		}
 		f, whole := settings.file, settings.syntax.Range()
-		rest := slices.Concat(f.src[blockMarker.end:e.Range.Start.Byte], f.src[marker.end:whole.End.Byte])
+		rest := slices.Concat(f.Source[blockMarker.end:e.Range.Start.Byte], f.Source[marker.end:whole.End.Byte])
 		if strings.Join(strings.Fields(string(rest)), "") == "required_providers{}}" {
 			settings.remove()
 			return

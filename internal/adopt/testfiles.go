@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 var testProviderHeaders = []hcl.BlockHeaderSchema{
@@ -27,8 +28,8 @@ func loadTestProviders(dir string) ([]*block, error) {
 			if kind := filepath.Ext(stem); stem == entry.Name() || kind != ".tftest" && kind != ".tofutest" || strings.HasPrefix(stem, ".") {
 				continue
 			}
-			f := &file{path: filepath.Join(folder, entry.Name())}
-			if err := f.load(testProviderHeaders); err != nil {
+			f, err := newFile(tfconfig.ReadFile(filepath.Join(folder, entry.Name())), testProviderHeaders)
+			if err != nil {
 				return nil, err
 			}
 			blocks = append(blocks, f.blocks...)

@@ -3,13 +3,11 @@ package adopt
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // A tree is a root module and the local modules that it calls, at any depth.
@@ -45,11 +43,11 @@ func loadTree(dir string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(root.files) == 0 {
-		return nil, fmt.Errorf("%s holds no .tf or .tofu file: name the folder in which you run terraform", dir)
-	}
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
+	}
+	if len(root.files) == 0 {
+		return nil, fmt.Errorf("%s holds no .tf or .tofu file: name the folder in which you run terraform", dir)
 	}
 	protectLinkedFiles(l.tree.files)
 	return l.tree, nil
@@ -66,11 +64,10 @@ func (l *loader) module(dir string) (*module, error) {
 		}
 		return m, nil
 	}
-	files, err := listFiles(dir)
+	files, err := l.load(dir)
 	if err != nil {
 		return nil, err
 	}
-	l.load(files)
 	m := newModule(dir, files)
 	if m.testProviders, err = loadTestProviders(dir); err != nil {
 		l.errs = append(l.errs, err)
@@ -86,19 +83,17 @@ func (l *loader) module(dir string) (*module, error) {
 	return m, nil
 }
 
-func (l *loader) load(files []*file) {
-	errs := make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range files {
-		group.Go(func() error {
-			errs[i] = f.load(topLevel)
-			return nil
-		})
+func (l *loader) load(dir string) ([]*file, error) {
+	parsed, err := tfconfig.Load(dir)
+	var files []*file
+	for _, p := range parsed {
+		if f, err := newFile(p, topLevel); err != nil {
+			l.errs = append(l.errs, err)
+		} else {
+			files = append(files, f)
+		}
 	}
-	if err := errors.Join(group.Wait(), errors.Join(errs...)); err != nil {
-		l.errs = append(l.errs, err)
-	}
+	return files, err
 }
 
 // follow loads the module behind each source that a call's blocks give.
@@ -139,46 +134,14 @@ func (m *module) resolve(source string) string {
 	return filepath.Join(resolved, source)
 }
 
-// listFiles returns a folder's configuration files in the order in which they
-// apply: by name, overrides last.
-func listFiles(dir string) ([]*file, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	names := map[string]bool{}
-	for _, entry := range entries {
-		names[entry.Name()] = true
-	}
-	var primary, overrides []*file
-	for _, entry := range entries {
-		stem, extension, ok := splitName(entry.Name())
-		if !ok || entry.IsDir() {
-			continue
-		}
-		f := &file{path: filepath.Join(dir, entry.Name()), readers: byTerraform | byOpenTofu}
-		if strings.HasPrefix(extension, ".tofu") {
-			f.readers = byOpenTofu
-		} else if names[stem+strings.Replace(extension, ".tf", ".tofu", 1)] {
-			f.readers = byTerraform
-		}
-		if f.override = stem == "override" || strings.HasSuffix(stem, "_override"); f.override {
-			overrides = append(overrides, f)
-		} else {
-			primary = append(primary, f)
-		}
-	}
-	return append(primary, overrides...), nil
-}
-
 // protectLinkedFiles keeps edits out of a file that links make part of several
 // modules, since each may need other lines in it.
 func protectLinkedFiles(files []*file) {
 	first := map[string]*file{}
 	for _, f := range files {
 		if other := first[f.realPath]; other != nil {
-			f.whyNotEditable = "is the same file as " + other.path + "; replace the link with a copy"
-			other.whyNotEditable = "is the same file as " + f.path + "; replace the link with a copy"
+			f.whyNotEditable = "is the same file as " + other.Path + "; replace the link with a copy"
+			other.whyNotEditable = "is the same file as " + f.Path + "; replace the link with a copy"
 		} else {
 			first[f.realPath] = f
 		}

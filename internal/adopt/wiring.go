@@ -120,7 +120,7 @@ func (r *wiringFinder) fromCallers(m *module, c connection, placeholder bool) (*
 		return nil, err
 	}
 	for _, caller := range m.callers {
-		if len(filter(caller.blocks, func(b *block) bool { return b.file.override && b.attribute("source") != nil })) > 0 {
+		if len(filter(caller.blocks, func(b *block) bool { return b.file.Override && b.attribute("source") != nil })) > 0 {
 			return nil, fmt.Errorf("an override file changes the source of module.%s at %s", caller.name, caller.blocks[0])
 		}
 		for _, b := range blocksDeciding(caller.blocks, "providers") {
