@@ -31,8 +31,8 @@ const (
 type Client struct {
 	http    *http.Client
 	base    string
-	kinds   memo[map[string]resource]
-	schemas memo[map[string]*openAPISchema]
+	kinds   cache[map[string]resource]
+	schemas cache[map[string]*openAPISchema]
 }
 
 // NewClient reads the credentials that the settings and the environment name.

@@ -128,7 +128,7 @@ func (c *Client) discover(ctx context.Context, path, kind string) (discoveryDocu
 		return document, err
 	}
 	if json.Unmarshal(body, &document) != nil || document.Kind != kind {
-		return discoveryDocument{}, fmt.Errorf("the reply to GET %s is no %s: check that the host is a Kubernetes API server", path, kind)
+		return discoveryDocument{}, fmt.Errorf("the reply to GET %s is not a valid %s: check that the host is a Kubernetes API server", path, kind)
 	}
 	return document, nil
 }

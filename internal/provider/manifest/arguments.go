@@ -103,6 +103,6 @@ func (e *expectation) addFields(argument string, fields tree.Value) (diags diagn
 }
 
 func invalidPath(argument, written string, err error) diagnostics {
-	return failure("Invalid path", `%q is no path: %s. Examples are spec.ports[0].port and metadata.labels["example.com/tier"].`,
+	return failure("Invalid path", `%q is not a valid path: %s. Examples are spec.ports[0].port and metadata.labels["example.com/tier"].`,
 		written, err).at(argument)
 }

@@ -16,26 +16,26 @@ func watched(object tree.Value) tree.Value {
 	return object
 }
 
-// remember returns what there is to keep of the server's answer to a manifest.
-func remember(manifest, answer tree.Value, manager string) memory {
+// recordBaseline returns what there is to keep of the server's answer to a manifest.
+func recordBaseline(manifest, answer tree.Value, manager string) privateState {
 	baseline := drift.Record(watched(manifest), watched(answer))
-	m := memory{UID: uidOf(answer), Baseline: &baseline}
+	m := privateState{UID: uidOf(answer), Baseline: &baseline}
 	if isSecret(manifest) {
 		m.RewrittenKeys = rewrittenKeys(manifest, answer, manager)
 	}
 	return m
 }
 
-// presume is remember for an apply whose answer was not kept. predicted is the
+// presume is recordBaseline for an apply whose answer was not kept. predicted is the
 // best guess at that answer.
-func presume(manifest, live, predicted tree.Value, manager string) memory {
-	m := remember(manifest, live, manager)
+func presume(manifest, live, predicted tree.Value, manager string) privateState {
+	m := recordBaseline(manifest, live, manager)
 	*m.Baseline = drift.Record(watched(manifest), drift.Presume(watched(live), watched(predicted), manager))
 	return m
 }
 
 // shownManifest returns the declared manifest with the drift of the live object.
-func (m memory) shownManifest(declared, live tree.Value, args arguments) tree.Value {
+func (m privateState) shownManifest(declared, live tree.Value, args arguments) tree.Value {
 	options := drift.Options{
 		Ignored:      slices.Concat(identityPaths, args.computed),
 		OtherVersion: !live.Get("apiVersion").Equal(declared.Get("apiVersion")),
@@ -79,7 +79,7 @@ func (i instance) revise(planned, live tree.Value) revision {
 // applied returns the instance after a revision was written. answer is the
 // server's reply, and latest is the object once any waiting was over.
 func applied(prior instance, planned tree.Value, written revision, answer, latest tree.Value) instance {
-	m := remember(written.manifest, answer, argumentsOf(planned).manager)
+	m := recordBaseline(written.manifest, answer, argumentsOf(planned).manager)
 	shown := visible(latest)
 	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, m.Baseline.Layout)
 	m.Unplanned = slices.DeleteFunc(shown.Names(), object.Has)

@@ -81,7 +81,7 @@ func TestCaseQuantitiesConverge(t *testing.T) {
 	s := newSite(t)
 	s.useCase("quantities")
 	s.converge()
-	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.resources.limits", "map[cpu:500m memory:1Gi]")
+	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.resources.limits", "map[cpu:500m privateState:1Gi]")
 }
 
 func TestCaseSidecarConverges(t *testing.T) {

@@ -60,7 +60,7 @@ func (c *codec) encode(state tree.Value) *tfprotov6.DynamicValue {
 }
 
 func (c *codec) decodeInstance(value *tfprotov6.DynamicValue, private []byte) instance {
-	i, err := recall(c.decode(value), private)
+	i, err := loadInstance(c.decode(value), private)
 	c.note(err)
 	return i
 }
@@ -135,7 +135,7 @@ func isPlainNoOp(req *tfprotov6.PlanResourceChangeRequest) bool {
 		return false
 	}
 	stored, err := parsePrivate(req.PriorPrivate)
-	return err == nil && !stored.Unsettled
+	return err == nil && !stored.UpdateFailed
 }
 
 // attributePaths turns paths into the manifest into paths into the resource.

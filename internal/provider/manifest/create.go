@@ -10,8 +10,8 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// lastLookTimeout bounds the one request that may follow a timeout or an interrupt.
-const lastLookTimeout = 3 * time.Second
+// finalReadTimeout bounds the one request that may follow a timeout or an interrupt.
+const finalReadTimeout = 3 * time.Second
 
 // A write is one create or update, over all of its attempts.
 type write struct {
@@ -22,8 +22,8 @@ type write struct {
 
 	endpoint kube.Endpoint
 	answer   tree.Value
-	// touched says that some attempt has, or may have, changed the server.
-	touched bool
+	// mayHaveWritten says that some attempt has, or may have, changed the server.
+	mayHaveWritten bool
 }
 
 func (r *resource) newWrite(planned tree.Value) *write {
@@ -34,7 +34,7 @@ func (r *resource) newWrite(planned tree.Value) *write {
 // apply sends a body, and returns what was sent in the end.
 func (w *write) apply(ctx context.Context, body tree.Value) (sent tree.Value, err error) {
 	w.answer, sent, err = send(ctx, w.endpoint, body, kube.ApplyOptions{Manager: w.args.manager, Force: w.args.force})
-	w.touched = w.touched || err == nil || mayHaveLanded(err)
+	w.mayHaveWritten = w.mayHaveWritten || err == nil || mayHaveTakenEffect(err)
 	return sent, err
 }
 
@@ -44,9 +44,9 @@ func (r *resource) create(ctx context.Context, planned tree.Value) (instance, di
 	w := r.newWrite(planned)
 	ctx, cancel := context.WithTimeout(ctx, w.args.timeouts["create"])
 	defer cancel()
-	err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToCreate(ctx) })
-	if err != nil && w.touched {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	err := retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToCreate(ctx) })
+	if err != nil && w.mayHaveWritten {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finalReadTimeout)
 		defer cancel()
 		switch lookErr := w.lookForOurs(ctx); {
 		case lookErr == nil:
@@ -90,7 +90,7 @@ func (w *write) lookForOurs(ctx context.Context) error {
 	}
 	// An apply that sets nothing but the name leaves no entry in managedFields.
 	owner := drift.OwnershipOf(live, w.args.manager)
-	if !w.touched || !owner.Ours() && owner.Theirs() {
+	if !w.mayHaveWritten || !owner.Ours() && owner.Theirs() {
 		return errExists
 	}
 	w.answer = live

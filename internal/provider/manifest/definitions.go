@@ -47,8 +47,8 @@ func (d *changingDefinitions) noteDeleted(object tree.Value) {
 	}
 }
 
-// tookAlong reports whether the object went with a definition that this run deleted.
-func (d *changingDefinitions) tookAlong(ref kube.Ref) bool {
+// deletedKindOf reports whether the object went with a definition that this run deleted.
+func (d *changingDefinitions) deletedKindOf(ref kube.Ref) bool {
 	_, ok := d.deleted.Load(groupKind{ref.Group(), ref.Kind})
 	return ok
 }

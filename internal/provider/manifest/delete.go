@@ -16,7 +16,7 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 	ctx, cancel := context.WithTimeout(ctx, argumentsOf(prior.state).timeouts["delete"])
 	defer cancel()
 
-	err := persist(ctx, patienceWithFaults, func() error {
+	err := retry(ctx, retryLimit, func() error {
 		endpoint, live, err := r.fetch(ctx, ref)
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 		return endpoint.Delete(ctx, uid)
 	})
 	switch {
-	case errors.Is(err, kube.ErrGone), errors.Is(err, kube.ErrNotServed) && r.definitions.tookAlong(ref):
+	case errors.Is(err, kube.ErrGone), errors.Is(err, kube.ErrNotServed) && r.definitions.deletedKindOf(ref):
 		return nil
 	case errors.Is(err, errReplaced):
 		return warning("Another object has taken the name",
@@ -52,24 +52,24 @@ func (r *resource) awaitRemoval(ctx context.Context, ref kube.Ref, uid string) d
 			return nil
 		case err == nil:
 			last = live
-		case patienceWithFaults(err) == 0 && ctx.Err() == nil:
+		case retryLimit(err) == 0 && ctx.Err() == nil:
 			return failure("Cannot read the object", "%s is being deleted, but reading it failed: %s.", ref, err)
 		}
 		if !pause.Wait(ctx, 0) {
 			return failure("Object is still being deleted", "%s was still there when %s.%s It stays in the state: "+
-				"destroy again once it has gone, or raise timeouts.delete.", ref, whyOver(ctx), heldBy(last))
+				"destroy again once it has gone, or raise timeouts.delete.", ref, whyEnded(ctx), describeFinalizers(last))
 		}
 	}
 }
 
-func heldBy(object tree.Value) string {
+func describeFinalizers(object tree.Value) string {
 	if finalizers := object.Get("metadata", "finalizers"); len(finalizers.Items()) > 0 {
 		return " It waits for the finalizers " + finalizers.String() + "."
 	}
 	return ""
 }
 
-func whyOver(ctx context.Context) string {
+func whyEnded(ctx context.Context) string {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return "the run was interrupted"
 	}

@@ -38,8 +38,8 @@ func writeFailure(ref kube.Ref, err error) diagnostics {
 	return failure(summary, "%s", detail)
 }
 
-// foreboding reports a failure of the dry run that need not be one of the apply.
-func foreboding(ref kube.Ref, err error) diagnostics {
+// dryRunWarning reports a failure of the dry run that need not be one of the apply.
+func dryRunWarning(ref kube.Ref, err error) diagnostics {
 	summary, detail := explain(ref, err)
 	outlook := "The apply will fail in the same way, unless an earlier step of it removes the cause."
 	if _, ok := errors.AsType[transitionError](err); ok {

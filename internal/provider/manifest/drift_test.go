@@ -219,7 +219,7 @@ func TestAComputedFieldInsideAnAtomicListSurvivesUpdates(t *testing.T) {
 
 func TestIgnoreChangesMayReachIntoACollectionOfAnotherType(t *testing.T) {
 	s := newSite(t)
-	s.declare("Issuer", `spec = { limits = tomap({ cpu = 1, pods = 1, memory = 1 })
+	s.declare("Issuer", `spec = { limits = tomap({ cpu = 1, pods = 1, privateState = 1 })
 	  rules = tolist([{ port = "80", to = tolist([{ host = "a", path = "/" }]) }]) }`,
 		`lifecycle { ignore_changes = [manifest.spec.limits["cpu"], manifest.spec.rules[0].port, manifest.spec.rules[0].to] }`)
 	s.Apply()

@@ -43,7 +43,7 @@ func checkRef(ref kube.Ref) error {
 	case ref.APIVersion == "" || ref.Kind == "" || ref.Name == "":
 		return errors.New("apiVersion, kind and name are all needed")
 	case !isAPIVersion(ref.APIVersion):
-		return fmt.Errorf("%q is no apiVersion", ref.APIVersion)
+		return fmt.Errorf("%q is not a valid apiVersion", ref.APIVersion)
 	case !isPathSegment(ref.Name) || !isPathSegment(ref.Namespace):
 		return errors.New("a name or a namespace cannot be . or .., or hold / or %")
 	}
@@ -68,5 +68,5 @@ func (r *resource) importObject(ctx context.Context, ref kube.Ref) (instance, di
 		return instance{}, failure("Cannot import the object", "Reading %s failed: %s.", importID(ref), err)
 	}
 	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": visible(live)}))
-	return instance{state: state, memory: memory{UID: uidOf(live)}}, nil
+	return instance{state: state, privateState: privateState{UID: uidOf(live)}}, nil
 }

@@ -20,11 +20,11 @@ type instance struct {
 	// declared is the manifest that was last applied. The state's is the same,
 	// unless it shows drift.
 	declared tree.Value
-	memory
+	privateState
 }
 
-// A memory is what private state keeps beyond the visible state.
-type memory struct {
+// A privateState is what private state keeps beyond the visible state.
+type privateState struct {
 	UID string `json:"uid,omitempty"`
 	// Baseline is nil until there is an answer to compare with.
 	Baseline *drift.Baseline `json:"baseline,omitempty"`
@@ -34,20 +34,20 @@ type memory struct {
 	// Unplanned are top-level fields that the server added to the planned object.
 	// They stay out of it, or the plan after an apply would not be empty.
 	Unplanned []string `json:"unplanned,omitempty"`
-	// Unsettled says that an update failed after it may have reached the server.
-	Unsettled bool `json:"unsettled,omitempty"`
+	// UpdateFailed says that an update failed after it may have reached the server.
+	UpdateFailed bool `json:"unsettled,omitempty"`
 }
 
-// storedMemory is the JSON in private state.
-type storedMemory struct {
+// storedPrivateState is the JSON in private state.
+type storedPrivateState struct {
 	Version int `json:"version"`
-	// Digest ties the memory to the state's manifest, so that it is dropped if
+	// Digest ties the privateState to the state's manifest, so that it is dropped if
 	// another provider has applied in between. It tells nothing that the state
 	// does not show.
 	Digest []byte `json:"digest"`
 	// Declared is in Terraform's MessagePack, and only there while drift shows.
 	Declared []byte `json:"declared,omitempty"`
-	memory
+	privateState
 }
 
 const privateVersion = 1
@@ -81,7 +81,7 @@ func (i instance) private() ([]byte, error) {
 	if i.state.IsNull() {
 		return nil, nil
 	}
-	stored := storedMemory{Version: privateVersion, Digest: digest(i.manifest()), memory: i.memory}
+	stored := storedPrivateState{Version: privateVersion, Digest: digest(i.manifest()), privateState: i.privateState}
 	if !i.declared.Equal(i.manifest()) {
 		var err error
 		if stored.Declared, err = tree.Encode(i.declared, tftypes.DynamicPseudoType); err != nil {
@@ -96,36 +96,36 @@ func (i instance) private() ([]byte, error) {
 	return append(private, encoded...), err
 }
 
-// parsePrivate returns an empty memory for private state that is not ours or is
+// parsePrivate returns an empty privateState for private state that is not ours or is
 // damaged: Read can rebuild all of it.
-func parsePrivate(private []byte) (storedMemory, error) {
+func parsePrivate(private []byte) (storedPrivateState, error) {
 	rest, ok := bytes.CutPrefix(private, []byte(officialPrefix))
 	if !ok || len(rest) == 0 {
-		return storedMemory{}, nil
+		return storedPrivateState{}, nil
 	}
-	var stored storedMemory
+	var stored storedPrivateState
 	damaged := json.Unmarshal(rest[1:], &stored) != nil
 	switch {
 	case stored.Version > privateVersion:
-		return storedMemory{}, fmt.Errorf("a later release of this provider wrote the private state (version %d): upgrade the provider", stored.Version)
+		return storedPrivateState{}, fmt.Errorf("a later release of this provider wrote the private state (version %d): upgrade the provider", stored.Version)
 	case damaged:
-		stored = storedMemory{}
+		stored = storedPrivateState{}
 	}
 	return stored, nil
 }
 
-// recall joins a state with the memory that belongs to it, if there is one.
-func recall(state tree.Value, private []byte) (instance, error) {
+// loadInstance joins a state with the privateState that belongs to it, if there is one.
+func loadInstance(state tree.Value, private []byte) (instance, error) {
 	bare := instance{state: state, declared: state.Get("manifest")}
 	stored, err := parsePrivate(private)
 	if err != nil || state.IsNull() || !bytes.Equal(stored.Digest, digest(bare.declared)) {
 		return bare, err
 	}
 	if stored.Declared == nil {
-		return instance{state, bare.declared, stored.memory}, nil
+		return instance{state, bare.declared, stored.privateState}, nil
 	}
 	if declared, err := tree.Decode(stored.Declared, tftypes.DynamicPseudoType); err == nil {
-		return instance{state, declared, stored.memory}, nil
+		return instance{state, declared, stored.privateState}, nil
 	}
 	return bare, nil
 }

@@ -39,7 +39,7 @@ func TestValidateNamesEachMistake(t *testing.T) {
 		edited("v1", "apps/"):                               "GROUP/VERSION",
 		edited("status: null", "status: {}"):                "manifest.status belongs to the server",
 		good + "\nobject: {}":                               "Remove it",
-		good + "\ncomputed_fields: ['a[*]']":                `"a[*]" is no path`,
+		good + "\ncomputed_fields: ['a[*]']":                `"a[*]" is not a valid path`,
 		good + "\ntimeouts: [{create: '10'}]":               `timeouts.create is "10"`,
 		good + "\nwait: [{fields: {a: '('}}]":               "The pattern for a",
 		good + "\nwait: [{rollout: true}]":                  "For a ConfigMap",
@@ -98,7 +98,7 @@ func TestAMaskedKeyIsNeverSent(t *testing.T) {
 }
 
 func TestPrivateStateOfALaterReleaseIsRefused(t *testing.T) {
-	_, err := recall(parse(t, `manifest: {}`), []byte(officialPrefix+"\xc2"+`{"version":2,"uid":{}}`))
+	_, err := loadInstance(parse(t, `manifest: {}`), []byte(officialPrefix+"\xc2"+`{"version":2,"uid":{}}`))
 	if err == nil || !strings.Contains(err.Error(), "upgrade the provider") {
 		t.Errorf("got %v", err)
 	}
@@ -108,7 +108,7 @@ func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 	manifest := parse(f, `{a: [1, {b: 2}], c: 3}`)
 	state := tree.NewObject(tree.Fields{"manifest": manifest})
 	baseline := drift.Record(manifest, parse(f, `{a: [{b: "2"}, 0, 1]}`))
-	private, err := instance{state, parse(f, `a: [1]`), memory{UID: "u", Baseline: &baseline}}.private()
+	private, err := instance{state, parse(f, `a: [1]`), privateState{UID: "u", Baseline: &baseline}}.private()
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -116,12 +116,12 @@ func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, private []byte) {
-		recalled, _ := recall(state, private)
-		if !recalled.state.Equal(state) {
-			t.Errorf("the state became %s", recalled.state)
+		loaded, _ := loadInstance(state, private)
+		if !loaded.state.Equal(state) {
+			t.Errorf("the state became %s", loaded.state)
 		}
-		if recalled.Baseline != nil {
-			recalled.shownManifest(recalled.declared, manifest.With("a", tree.NewList(tree.NewInt(5))), arguments{})
+		if loaded.Baseline != nil {
+			loaded.shownManifest(loaded.declared, manifest.With("a", tree.NewList(tree.NewInt(5))), arguments{})
 		}
 	})
 }

@@ -43,7 +43,7 @@ func plan(prior instance, proposed tree.Value) change {
 	if paths := renamingPaths(was, manifest); len(paths) > 0 {
 		return change{proposed.With("object", unknownObject(manifest, tree.Value{})), paths}
 	}
-	if prior.Unsettled || manifest.Get("apiVersion").Text() != was.APIVersion {
+	if prior.UpdateFailed || manifest.Get("apiVersion").Text() != was.APIVersion {
 		return change{state: proposed.With("object", unknownObject(manifest, object))}
 	}
 	before := visible(prior.manifest())

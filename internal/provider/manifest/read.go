@@ -37,12 +37,12 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	}
 	if !live.Get("metadata", "deletionTimestamp").IsNull() {
 		diags = append(diags, warning("Object is being deleted", "%s still exists, but its deletion has begun.%s "+
-			"Once it has gone, a plan creates it again, if it is still configured.", ref, heldBy(live))...)
+			"Once it has gone, a plan creates it again, if it is still configured.", ref, describeFinalizers(live))...)
 	}
 	switch {
 	case prior.declared.IsNull():
 		return fresh, diags
-	case prior.Unsettled:
+	case prior.UpdateFailed:
 		// What a failed update left on the server is not drift. Shown as such, it would
 		// match the configuration and hide that update's diff.
 		fresh.state = fresh.state.With("manifest", fresh.withTakenValues(live))
@@ -59,7 +59,7 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 
 // adopt makes a baseline for an object that we did not apply. Only if something
 // looks like drift does it ask, in a dry run, how the server would spell it.
-func adopt(ctx context.Context, endpoint kube.Endpoint, manifest, live tree.Value, args arguments) memory {
+func adopt(ctx context.Context, endpoint kube.Endpoint, manifest, live tree.Value, args arguments) privateState {
 	presumed := presume(manifest, live, manifest.WithoutNulls(), args.manager)
 	if presumed.shownManifest(manifest, live, args).Equal(manifest) || endpoint.Ref != kube.RefOf(manifest) {
 		return presumed

@@ -63,10 +63,10 @@ func leftover(refusal *kube.StatusError, body tree.Value) string {
 	return ""
 }
 
-// withCulprit adds to an error the path of the value that the server could not
+// withUnparsablePath adds to an error the path of the value that the server could not
 // parse. It finds that by dry runs, as the part without which the error goes.
-func withCulprit(ctx context.Context, endpoint kube.Endpoint, body tree.Value, manager string, err error) error {
-	path := culprit(nil, body, func(without tree.Value) bool {
+func withUnparsablePath(ctx context.Context, endpoint kube.Endpoint, body tree.Value, manager string, err error) error {
+	path := failingPath(nil, body, func(without tree.Value) bool {
 		_, err := endpoint.Apply(ctx, without, kube.ApplyOptions{Manager: manager, Force: true, DryRun: true})
 		return !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
 	})
@@ -76,11 +76,11 @@ func withCulprit(ctx context.Context, endpoint kube.Endpoint, body tree.Value, m
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// culprit returns the deepest path below value whose removal cures it.
-func culprit(path tree.Path, value tree.Value, cured func(tree.Value) bool) tree.Path {
+// failingPath returns the deepest path below value whose removal cures it.
+func failingPath(path tree.Path, value tree.Value, cured func(tree.Value) bool) tree.Path {
 	for _, name := range value.Names() {
 		if cured(value.Without(name)) {
-			return culprit(path.Field(name), value.Get(name), func(part tree.Value) bool { return cured(value.With(name, part)) })
+			return failingPath(path.Field(name), value.Get(name), func(part tree.Value) bool { return cured(value.With(name, part)) })
 		}
 	}
 	for i, item := range value.Items() {
@@ -88,7 +88,7 @@ func culprit(path tree.Path, value tree.Value, cured func(tree.Value) bool) tree
 			return tree.NewList(slices.Replace(slices.Clone(value.Items()), i, i+1, by...)...)
 		}
 		if cured(replaced()) {
-			return culprit(path.Index(i), item, func(part tree.Value) bool { return cured(replaced(part)) })
+			return failingPath(path.Index(i), item, func(part tree.Value) bool { return cured(replaced(part)) })
 		}
 	}
 	return path

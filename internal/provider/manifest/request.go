@@ -83,7 +83,7 @@ func send(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options 
 		endpoint.ForgetSchemas()
 	}
 	if kube.StatusOf(err).IsUnparsable() {
-		err = withCulprit(ctx, endpoint, body, options.Manager, err)
+		err = withUnparsablePath(ctx, endpoint, body, options.Manager, err)
 	}
 	return answer, body, err
 }

@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// faultPatience is how long a write keeps trying through passing faults, and
+	// faultRetryLimit is how long a write keeps trying through passing faults, and
 	// waits for a namespace. The whole timeout would make a real outage, or a
 	// mistyped namespace, cost ten minutes.
-	faultPatience = 30 * time.Second
-	// schemaPatience is how long a changed definition may take to come into force.
-	schemaPatience = 5 * time.Second
+	faultRetryLimit = 30 * time.Second
+	// schemaRetryLimit is how long a changed definition may take to come into force.
+	schemaRetryLimit = 5 * time.Second
 )
 
-// persist repeats an attempt for as long as patience allows for its error, within
+// retry repeats an attempt for as long as patience allows for its error, within
 // the context's deadline. It returns the last error that was not that deadline.
-func persist(ctx context.Context, patience func(error) time.Duration, attempt func() error) error {
+func retry(ctx context.Context, patience func(error) time.Duration, attempt func() error) error {
 	var pause kube.Backoff
 	var last error
 	for since := time.Now(); ; {
@@ -37,32 +37,32 @@ func persist(ctx context.Context, patience func(error) time.Duration, attempt fu
 	}
 }
 
-// patienceWithFaults is the patience of any operation. A 404 here is a missing
+// retryLimit is the patience of any operation. A 404 here is a missing
 // namespace, or discovery that lags; a failed precondition is for the next
 // attempt to explain.
-func patienceWithFaults(err error) time.Duration {
+func retryLimit(err error) time.Duration {
 	if status := kube.StatusOf(err); kube.IsTransient(err) || status.Code == http.StatusNotFound || status.IsStale() {
-		return faultPatience
+		return faultRetryLimit
 	}
 	return 0
 }
 
-// patienceWithWrites is the patience of a create or an update.
-func (r *resource) patienceWithWrites(ref kube.Ref) func(error) time.Duration {
+// writeRetryLimit is the patience of a create or an update.
+func (r *resource) writeRetryLimit(ref kube.Ref) func(error) time.Duration {
 	const untilTimeout = time.Duration(1<<63 - 1)
 	return func(err error) time.Duration {
 		switch status := kube.StatusOf(err); {
 		case errors.Is(err, kube.ErrNotServed):
 			return untilTimeout
 		case (status.IsMalformed() || status.IsInvalid()) && r.definitions.mayChange(ref):
-			return schemaPatience
+			return schemaRetryLimit
 		default:
-			return patienceWithFaults(err)
+			return retryLimit(err)
 		}
 	}
 }
 
-// mayHaveLanded reports whether a write that ended in err may have taken effect.
-func mayHaveLanded(err error) bool {
+// mayHaveTakenEffect reports whether a write that ended in err may have taken effect.
+func mayHaveTakenEffect(err error) bool {
 	return kube.IsTransient(err) && kube.StatusOf(err).Code != http.StatusTooManyRequests
 }

@@ -227,8 +227,8 @@ func TestMistakesFailThePlanOfAnUpdateToo(t *testing.T) {
 		expectNoText(t, result, "-replace")
 	}
 	// Here the server names no field.
-	s.declare("Deployment", deployment("", web+`, { name = "log", image = "log:1", resources = { limits = { cpu = 1, memory = "1GB" } } }`))
-	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[1].resources.limits.memory:")
+	s.declare("Deployment", deployment("", web+`, { name = "log", image = "log:1", resources = { limits = { cpu = 1, privateState = "1GB" } } }`))
+	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[1].resources.limits.privateState:")
 	s.configure(replaceAll(resource("y", "ConfigMap", ""), `namespace = "NS",`, "") + resource("z", "Namespace", ""))
 	clitest.ExpectText(t, s.Fail("plan"), "set manifest.metadata.namespace", "remove manifest.metadata.namespace")
 }

@@ -11,7 +11,7 @@ func needsWrite(prior instance, planned tree.Value) bool {
 	if planned.Get("manifest").IsNull() {
 		return false
 	}
-	return prior.Unsettled || !prior.manifest().Equal(planned.Get("manifest")) ||
+	return prior.UpdateFailed || !prior.manifest().Equal(planned.Get("manifest")) ||
 		!prior.state.Get("computed_fields").Equal(planned.Get("computed_fields")) ||
 		argumentsOf(prior.state).manager != argumentsOf(planned).manager
 }
@@ -27,7 +27,7 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	}
 	var latest tree.Value
 	var diags diagnostics
-	if err := persist(ctx, r.patienceWithWrites(w.ref), func() error { return w.tryToUpdate(ctx, prior, planned.Get("manifest")) }); err != nil {
+	if err := retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToUpdate(ctx, prior, planned.Get("manifest")) }); err != nil {
 		diags = writeFailure(w.ref, err)
 	} else {
 		latest, diags = await(ctx, w.endpoint, w.answer, w.args.wait, "update")
@@ -35,17 +35,17 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	switch {
 	case diags == nil:
 		return applied(prior, planned, w.revision, w.answer, latest), changedSincePlan(w.ref, w.spared)
-	case w.touched:
-		return unsettled(prior, w.manifest), diags
+	case w.mayHaveWritten:
+		return afterFailedUpdate(prior, w.manifest), diags
 	default:
 		return instance{}, diags
 	}
 }
 
-// unsettled returns the prior instance, marked so that the next plan is an
+// afterFailedUpdate returns the prior instance, marked so that the next plan is an
 // update whatever the configuration then says: the server may hold either version.
-func unsettled(prior instance, attempted tree.Value) instance {
-	prior.Unsettled = true
+func afterFailedUpdate(prior instance, attempted tree.Value) instance {
+	prior.UpdateFailed = true
 	if isSecret(prior.manifest()) {
 		prior.state = prior.state.With("manifest", maskOutgoing(prior.manifest(), attempted))
 	}
@@ -101,6 +101,6 @@ func (w *write) merge(ctx context.Context, object, patch tree.Value) (tree.Value
 		return object, nil
 	}
 	object, err := w.endpoint.Merge(ctx, patch, w.args.manager)
-	w.touched = w.touched || err == nil || mayHaveLanded(err)
+	w.mayHaveWritten = w.mayHaveWritten || err == nil || mayHaveTakenEffect(err)
 	return object, err
 }

@@ -55,7 +55,7 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 	case mistaken && !r.definitions.mayChange(ref):
 		return writeFailure(ref, err)
 	default:
-		return foreboding(ref, err)
+		return dryRunWarning(ref, err)
 	}
 }
 

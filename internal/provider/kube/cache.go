@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// A memo fetches the value of each key once, however many callers ask at the
+// A cache fetches the value of each key once, however many callers ask at the
 // same time. A failure is shared by those who waited for it, and then forgotten.
-type memo[T any] struct {
+type cache[T any] struct {
 	mu      sync.Mutex
 	fetches map[string]*fetch[T]
 }
@@ -18,7 +18,7 @@ type fetch[T any] struct {
 	err   error
 }
 
-func (m *memo[T]) get(ctx context.Context, key string, load func(context.Context) (T, error)) (T, error) {
+func (m *cache[T]) get(ctx context.Context, key string, load func(context.Context) (T, error)) (T, error) {
 	m.mu.Lock()
 	f, ok := m.fetches[key]
 	if !ok {
@@ -45,7 +45,7 @@ func (m *memo[T]) get(ctx context.Context, key string, load func(context.Context
 	}
 }
 
-func (m *memo[T]) forget(key string) {
+func (m *cache[T]) forget(key string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.fetches, key)
