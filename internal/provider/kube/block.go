@@ -46,15 +46,28 @@ func Block() schema.Block {
 				Optional:            true,
 				MarkdownDescription: "Accept any server certificate. Variable: `KUBE_INSECURE`.",
 			},
+			"object_fields": texts("The paths that `object` keeps besides the object's name, such as `spec.clusterIP`. " +
+				"By default it keeps all. `[]` gives the shortest plans and the smallest state."),
+			"strict_drift": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Warn of each key or item that somebody else has added to a map or a list of a manifest. The default is `false`.",
+			},
+			"dry_run": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Set it to `false` to send no dry runs, for a server that would store them. The default is `true`.",
+			},
 		},
 		Blocks: map[string]schema.Block{
 			"exec": schema.ListNestedBlock{
 				MarkdownDescription: "A program that prints credentials. At most one.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-					"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "The version of its `ExecCredential`, such as `client.authentication.k8s.io/v1`."},
-					"command":     schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
-					"args":        texts("Its arguments."),
-					"env":         schema.MapAttribute{ElementType: types.StringType, Optional: true, MarkdownDescription: "Further environment variables for it."},
+					"api_version": schema.StringAttribute{
+						Required:            true,
+						MarkdownDescription: "The version of its `ExecCredential`, such as `client.authentication.k8s.io/v1`.",
+					},
+					"command": schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
+					"args":    texts("Its arguments."),
+					"env":     schema.MapAttribute{ElementType: types.StringType, Optional: true, MarkdownDescription: "Further environment variables for it."},
 				}},
 			},
 		},

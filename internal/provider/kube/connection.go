@@ -22,6 +22,7 @@ var ErrUnknownConnection = errors.New("the provider's kubernetes block is not kn
 type Connection struct {
 	mu       sync.Mutex
 	settings Settings
+	options  Options
 	unknown  bool
 	client   *Client
 }
@@ -30,13 +31,19 @@ type Connection struct {
 func (c *Connection) Configure(ctx context.Context, config tfsdk.Config) diag.Diagnostics {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.settings, c.unknown, c.client = Settings{}, false, nil
+	c.settings, c.options, c.unknown, c.client = Settings{}, Options{}, false, nil
 
 	var block types.Object
 	diags := config.GetAttribute(ctx, path.Root(BlockName), &block)
 	if diags.HasError() || block.IsNull() {
 		return diags
 	}
+	if block.IsUnknown() {
+		c.unknown = true
+		return diags
+	}
+	arguments, block := splitBlock(ctx, block)
+	c.options, diags = arguments.parse(ctx)
 	// Connecting with the known part alone could reach another cluster.
 	if raw, err := block.ToTerraformValue(ctx); err != nil || !raw.IsFullyKnown() {
 		c.unknown = true
@@ -48,6 +55,13 @@ func (c *Connection) Configure(ctx context.Context, config tfsdk.Config) diag.Di
 			"A connection takes its credentials from one program. Remove the other exec blocks.")
 	}
 	return diags
+}
+
+// Options returns the block's options, which are known even if its connection is not.
+func (c *Connection) Options() Options {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.options
 }
 
 // Client returns the connection's client. A failure is not remembered, since

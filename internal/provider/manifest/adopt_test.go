@@ -67,7 +67,11 @@ func TestTheSchemaIsTheOfficialOne(t *testing.T) {
 	delete(connection.Attributes, "ignore_annotations")
 	delete(connection.Attributes, "ignore_labels")
 	delete(connection.NestedBlocks, "experiments")
-	if diff := cmp.Diff(clitest.Outline(official.ConfigSchema), clitest.Outline(&tfjson.Schema{Block: ours.ConfigSchema.Block.NestedBlocks["kubernetes"].Block})); diff != "" {
+	block := ours.ConfigSchema.Block.NestedBlocks["kubernetes"].Block
+	for _, option := range []string{"object_fields", "strict_drift", "dry_run"} {
+		delete(block.Attributes, option)
+	}
+	if diff := cmp.Diff(clitest.Outline(official.ConfigSchema), clitest.Outline(&tfjson.Schema{Block: block})); diff != "" {
 		t.Error(diff)
 	}
 }
