@@ -59,6 +59,9 @@ var (
 			{Type: "accept", LabelNames: []string{"type", "rule"}},
 			{Type: "variable", LabelNames: []string{"name"}},
 			{Type: "locals"},
+			// These two are for `asplanned run`, which checks them.
+			{Type: "route", LabelNames: []string{"type"}},
+			{Type: "mend", LabelNames: []string{"type", "attribute"}},
 		},
 	}
 	resourceSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "fixed"}, {Name: "hints"}, {Name: "import_id"}, {Name: "depends_on"}}}
@@ -225,8 +228,8 @@ func literalText(expr hcl.Expression) (string, hcl.Diagnostics) {
 // checkReferences requires that whatever an expression mentions is declared.
 func (f *File) checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostics) {
 	for _, block := range blocks {
-		if block.Type == "variable" || block.Type == "accept" {
-			continue // neither may hold references
+		if slices.Contains([]string{"variable", "accept", "route", "mend"}, block.Type) {
+			continue // none of these may hold references
 		}
 		body := bodyOf(block)
 		given := append(iterators(body), "path", "terraform")
