@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/plugin/locate"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // Replay plays each saved finding in and below dir once, in a subtest named after
@@ -75,14 +76,14 @@ func savedIn(dir string) (folders []string, err error) {
 func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File) {
 	result, rejection, err := checker.Replay(ctx, dir, target)
 	if err != nil {
-		t.Error(report.PrintableLines(err.Error()))
+		t.Error(printable.Lines(err.Error()))
 	}
 	if result == nil {
 		return
 	}
 	file.Accept(result.Findings)
-	for _, finding := range result.Findings {
-		tell(t, finding, !finding.Accepted)
+	for _, found := range result.Findings {
+		tell(t, found, !found.Accepted)
 	}
 	if rejection != "" {
 		t.Log(rejection)

@@ -5,6 +5,8 @@ import (
 
 	"terraform.local/asplanned/internal/checker"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // Run checks a provider, with a subtest for each resource type. Only the types
@@ -37,7 +39,7 @@ func Run(t *testing.T, options Options) {
 		<-s.ended
 	}
 	if err != nil {
-		t.Error(report.PrintableLines(err.Error()))
+		t.Error(printable.Lines(err.Error()))
 	}
 	if result == nil || len(subtests) == 0 {
 		return
@@ -79,8 +81,8 @@ func judge(t *testing.T, resource string, result *report.Report) {
 	if result == nil {
 		t.Skip("not checked: the check could not run")
 	}
-	for _, finding := range result.FindingsOf(resource) {
-		tell(t, finding, finding.Fails())
+	for _, found := range result.FindingsOf(resource) {
+		tell(t, found, found.Fails())
 	}
 	for _, r := range result.Resources {
 		if r.Resource != resource {
@@ -93,9 +95,9 @@ func judge(t *testing.T, resource string, result *report.Report) {
 	}
 }
 
-func tell(t *testing.T, finding report.Finding, fails bool) {
+func tell(t *testing.T, found finding.Finding, fails bool) {
 	t.Helper()
-	if t.Log("\n" + finding.Text()); fails {
+	if t.Log("\n" + found.Text()); fails {
 		t.Fail()
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -45,7 +45,7 @@ func run() int {
 	case errors.Is(err, errFound):
 		return exitFound
 	default:
-		fmt.Fprintln(os.Stderr, "asplanned:", report.PrintableLines(err.Error())) // it may quote a provider
+		fmt.Fprintln(os.Stderr, "asplanned:", printable.Lines(err.Error())) // it may quote a provider
 		return exitCannotRun
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
 )
 
 func newReplayCommand() *cobra.Command {
@@ -41,7 +42,7 @@ func replay(cmd *cobra.Command, dir string, target checker.Target) error {
 	case rejection != "":
 		_, err = fmt.Fprintf(out, "No error, but %s\n", rejection)
 	case len(result.Findings) == 0:
-		_, err = fmt.Fprintf(out, "%s breaks no rule in this scenario.\n", report.Printable(result.Provider))
+		_, err = fmt.Fprintf(out, "%s breaks no rule in this scenario.\n", printable.Line(result.Provider))
 	}
 	return err
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -16,8 +17,8 @@ import (
 type suspect struct {
 	resource  *schema.Resource
 	scenario  scenario.Scenario
-	outcome   engine.Outcome
-	violation engine.Violation
+	outcome   trace.Outcome
+	violation trace.Violation
 	// slots lists the attributes at fault.
 	slots []string
 	// kin holds the other suspects of its cause, if it is the plainest.
@@ -31,10 +32,10 @@ type suspect struct {
 	upheld bool
 }
 
-func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome engine.Outcome, violation engine.Violation) *suspect {
+func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome trace.Outcome, violation trace.Violation) *suspect {
 	s.Steps = s.Steps[:outcome.Events[violation.Event].Step+1]
 	s.History = violation.Rule == contract.History
-	s.Import = outcome.Events[violation.Event].Command == engine.Import
+	s.Import = outcome.Events[violation.Event].Command == trace.Import
 	found := &suspect{resource: resource, scenario: s, outcome: outcome, violation: violation}
 	for _, mismatch := range violation.Mismatches {
 		if slot := scenario.PathFromCty(mismatch.Path).Slot(resource.Object); !slices.Contains(found.slots, slot) {
@@ -92,7 +93,7 @@ func (s *suspect) sameCause(other *suspect) bool {
 		return sameKind
 	case rule == contract.History:
 		// Each stale value has a cause of its own, and all that stay when removed have one.
-		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == contract.Removed)
+		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == history.Removed)
 	case rule == contract.PlanValid && sameKind && overlap:
 		// The kind tells whether that value was unknown. Any other only brings the plan about.
 		return true

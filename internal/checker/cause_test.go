@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -15,9 +15,9 @@ import (
 func TestSuspectsAreMergedByCause(t *testing.T) {
 	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(&schema.Field{Name: "end", Type: cty.String, Computed: true})}
 	atEnd := []contract.Mismatch{{Path: cty.GetAttrPath("end")}}
-	gone := engine.Violation{Violation: contract.Violation{Rule: contract.Converge, Kind: contract.ObjectGone}}
-	changed := engine.Violation{Violation: contract.Violation{Rule: contract.FinalPlan, Kind: contract.Changed, Mismatches: atEnd}}
-	rewritten := engine.Violation{Violation: contract.Violation{Rule: contract.PlanValid, Kind: contract.Changed, Mismatches: atEnd}}
+	gone := trace.Violation{Violation: contract.Violation{Rule: contract.Converge, Kind: contract.ObjectGone}}
+	changed := trace.Violation{Violation: contract.Violation{Rule: contract.FinalPlan, Kind: contract.Changed, Mismatches: atEnd}}
+	rewritten := trace.Violation{Violation: contract.Violation{Rule: contract.PlanValid, Kind: contract.Changed, Mismatches: atEnd}}
 	step := func(name, text string) scenario.Step {
 		return scenario.Step{Config: scenario.Object(map[string]scenario.Value{name: scenario.Text(text)})}
 	}
@@ -27,7 +27,7 @@ func TestSuspectsAreMergedByCause(t *testing.T) {
 	saved.JumpWithin, late.JumpBefore = time.Hour, 100*365*24*time.Hour
 
 	for name, c := range map[string]struct {
-		violation engine.Violation
+		violation trace.Violation
 		// Only the first has been stripped.
 		first, second scenario.Step
 		causes        int
@@ -41,7 +41,7 @@ func TestSuspectsAreMergedByCause(t *testing.T) {
 	} {
 		var suspects []*suspect
 		for _, step := range []scenario.Step{c.first, c.second} {
-			outcome := engine.Outcome{Events: []engine.Event{{Clock: step.JumpBefore}}}
+			outcome := trace.Outcome{Events: []trace.Event{{Clock: step.JumpBefore}}}
 			suspects = append(suspects, newSuspect(resource, scenario.Scenario{Steps: []scenario.Step{step}}, outcome, c.violation))
 		}
 		suspects[0].stripped = true

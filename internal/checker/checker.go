@@ -14,7 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"terraform.local/asplanned/internal/checker/progress"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/shard"
 )
 
 // The defaults.
@@ -58,7 +60,7 @@ type Options struct {
 	// Resources holds patterns for path.Match.
 	Resources []string
 	// Shard takes a part of those types, and Narrow, unless it is nil, a part of that.
-	Shard  report.Shard
+	Shard  shard.Shard
 	Narrow func(types []string) []string
 	// Settings names the settings file, in place of the one that would be found.
 	Settings   string
@@ -73,7 +75,7 @@ type Options struct {
 	// Out receives the findings, the results and the journal.
 	Out string
 	// Progress is called often, from one goroutine at a time.
-	Progress func(report.Progress)
+	Progress func(progress.State)
 }
 
 func (o Options) withDefaults() (Options, error) {
@@ -99,7 +101,7 @@ func (o Options) withDefaults() (Options, error) {
 	o.Workers, o.Out = cmp.Or(o.Workers, workers), cmp.Or(o.Out, DefaultOut)
 	o.Budget, o.ShrinkLimit = cmp.Or(o.Budget, DefaultBudget), cmp.Or(o.ShrinkLimit, DefaultShrinkLimit)
 	if o.Progress == nil {
-		o.Progress = func(report.Progress) {}
+		o.Progress = func(progress.State) {}
 	}
 	return o, nil
 }
@@ -116,7 +118,7 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Progress(report.Progress{Phase: "starting the provider"})
+	options.Progress(progress.State{Phase: "starting the provider"})
 	s, err := open(ctx, options.Target, options.Workers)
 	if err != nil {
 		return nil, err
@@ -152,11 +154,11 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 		result.Lifecycles += subject.counts.Lifecycles
 	}
 	for _, skip := range s.examples.Skipped {
-		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: s.secrets.redact(skip.Reason)})
+		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: s.secrets.Text(skip.Reason)})
 	}
 	result.Interrupted = ctx.Err() != nil
 	result.Acceptances = listAcceptances(result, file.Accepted, options.Target)
-	if err = s.secrets.redactError(errors.Join(err, s.finish(ctx, result, options.Out))); err != nil {
+	if err = s.secrets.Error(errors.Join(err, s.finish(ctx, result, options.Out))); err != nil {
 		result.Failure = err.Error()
 	}
 	return result, errors.Join(err, saveResults(result, options.Out))

@@ -14,6 +14,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -67,7 +68,7 @@ func text(t *testing.T, result *report.Report) string {
 	return text.String()
 }
 
-func confirmation(f report.Finding) string {
+func confirmation(f finding.Finding) string {
 	switch {
 	case f.Confirmed == nil:
 		return "unconfirmed"
@@ -208,7 +209,7 @@ var knownBugs = []knownBug{
 }
 
 func (bug knownBug) foundIn(result *report.Report) bool {
-	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
+	return slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
 		return f.Resource == bug.resource && f.Rule == bug.rule && f.Severity == contract.Error && confirmation(f) == "confirmed" &&
 			strings.Contains(" "+strings.Join(slices.Concat(f.Steps[len(f.Steps)-1].Arguments, f.Details), " "), bug.sign)
 	})

@@ -13,6 +13,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/cluster"
@@ -59,9 +60,9 @@ func checkExample(t *testing.T, provider tools.Tool, example, providerBlock stri
 	return result
 }
 
-func expectConfirmed(t *testing.T, result *report.Report, wanted func(report.Finding) bool) {
+func expectConfirmed(t *testing.T, result *report.Report, wanted func(finding.Finding) bool) {
 	t.Helper()
-	if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return wanted(f) && confirmation(f) == "confirmed" }) {
+	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return wanted(f) && confirmation(f) == "confirmed" }) {
 		t.Error("the fault was missed")
 	}
 }
@@ -83,20 +84,20 @@ func TestCompareCheckerFindsARespeltDurationInAManifest(t *testing.T) {
 		t.Fatal(err)
 	}
 	result := checkExample(t, tools.KubernetesProvider, "certificate.tf", fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n}\n", c.Kubeconfig), fullBudget)
-	expectConfirmed(t, result, func(f report.Finding) bool {
+	expectConfirmed(t, result, func(f finding.Finding) bool {
 		return f.Rule == contract.ApplyResult && (blames(f, "object.spec.duration") || blames(f, "object.spec.renewBefore"))
 	})
 }
 
 func TestCompareCheckerFindsAStaleStartTime(t *testing.T) {
 	result := checkExample(t, tools.AWSProvider, "schedule.tf", awsBlock(t, awsmodel.Options{}), shortBudget)
-	expectConfirmed(t, result, func(f report.Finding) bool { return f.Rule == contract.History && f.Path == "start_time" })
+	expectConfirmed(t, result, func(f finding.Finding) bool { return f.Rule == contract.History && f.Path == "start_time" })
 }
 
 // Each write of this provider waits for half a minute.
 func TestCompareCheckerFindsValuesThatMoveBetweenRules(t *testing.T) {
 	result := checkExample(t, tools.OldAWSProvider, "rules.tf", awsBlock(t, awsmodel.Options{AnyName: true}), fullBudget)
-	expectConfirmed(t, result, func(f report.Finding) bool {
+	expectConfirmed(t, result, func(f finding.Finding) bool {
 		return len(f.Steps) > 1 && slices.Contains([]contract.Rule{contract.History, contract.FinalPlan, contract.Converge}, f.Rule)
 	})
 }
@@ -105,7 +106,7 @@ func TestCompareCheckerFindsASavedPlanThatCrossesADeadline(t *testing.T) {
 	result := run(t, Options{Target: Target{Provider: binaryOf(t, tools.TimeProvider), Apply: true, TimeTravel: true}, Budget: shortBudget, Seed: freshSeed()})
 	t.Log(text(t, result))
 	expectNothingFalse(t, result)
-	expectConfirmed(t, result, func(f report.Finding) bool {
+	expectConfirmed(t, result, func(f finding.Finding) bool {
 		return f.Resource == "time_rotating" && f.Rule == contract.FinalPlan && strings.Contains(f.Summary, "from update to replace") &&
 			strings.Contains(strings.Join(f.Details, "\n"), "between the plan and the apply of step 2")
 	})

@@ -11,11 +11,12 @@ import (
 
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
 // blames reports whether a finding names an attribute, first or among the others.
-func blames(f report.Finding, attribute string) bool {
+func blames(f finding.Finding, attribute string) bool {
 	return f.Path == attribute || slices.Contains(f.OtherPaths, attribute)
 }
 
@@ -44,7 +45,7 @@ func TestCompareCheckerFindsReleasedUpgradeFaults(t *testing.T) {
 	} {
 		t.Run(c.resource+" to "+c.to.Version, func(t *testing.T) {
 			result := checkBriefly(t, Options{Target: Target{Provider: binaryOf(t, c.to), From: binaryOf(t, c.from)}, Resources: []string{c.resource}})
-			expectConfirmed(t, result, func(f report.Finding) bool {
+			expectConfirmed(t, result, func(f finding.Finding) bool {
 				return f.Rule == contract.Upgrade && f.Severity == c.severity && blames(f, c.attribute)
 			})
 		})
@@ -58,7 +59,7 @@ func TestCompareCheckerPassesTheReleaseThatMendsAnUpgrade(t *testing.T) {
 	if reason := result.Resources[0].RulesNotChecked[contract.Upgrade]; reason != "" {
 		t.Errorf("the upgrade was not checked: %s", reason)
 	}
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == contract.Upgrade && f.Severity == contract.Error }) {
+	if slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == contract.Upgrade && f.Severity == contract.Error }) {
 		t.Error("the fault is still reported")
 	}
 }
@@ -73,7 +74,7 @@ func TestCompareCheckerFindsAReleasedImportFault(t *testing.T) {
 		Target: Target{Provider: binaryOf(t, tools.RandomProviderWithCrash)}, Resources: []string{"random_string", "random_password"}, Settings: settings,
 	})
 	for _, resource := range []string{"random_string", "random_password"} {
-		expectConfirmed(t, result, func(f report.Finding) bool {
+		expectConfirmed(t, result, func(f finding.Finding) bool {
 			return f.Resource == resource && f.Rule == contract.Import && blames(f, "special")
 		})
 	}

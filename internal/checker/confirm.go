@@ -10,7 +10,9 @@ import (
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // confirm runs a finding's reproduction on a real CLI, and lowers an error that
@@ -25,11 +27,11 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 		return nil
 	case d.violation.Invisible:
 		d.Confirmation = "A CLI run can show this only by applying: add --apply to have it confirmed."
-		d.events[len(d.events)-1].Command = engine.Apply
+		d.events[len(d.events)-1].Command = trace.Apply
 		return nil
 	}
 	verdict, err := s.insist(ctx, e, d)
-	text := abridge(d.secrets.redact(verdict.text), 200)
+	text := printable.Abridge(d.secrets.Text(verdict.text), 200)
 	switch {
 	case verdict.shown && text == "":
 		d.Confirmed, d.Confirmation = new(true), fmt.Sprintf("Confirmed by %s.", verdict.cli)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 )
 
@@ -19,7 +20,7 @@ func newCoverage() coverage {
 	return coverage{judged: map[contract.Rule]int{}, unjudged: map[contract.Rule]int{}, reasons: map[contract.Rule]string{}}
 }
 
-func (c *coverage) add(outcome engine.Outcome) {
+func (c *coverage) add(outcome trace.Outcome) {
 	for _, rule := range outcome.Judged {
 		c.judged[rule]++
 	}

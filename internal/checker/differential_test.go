@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -78,7 +78,7 @@ func varied(plays []played, count int) []played {
 
 var verdictRules = []contract.Rule{contract.Crash, contract.PlanValid, contract.FinalPlan, contract.ApplyResult}
 
-func engineCourse(outcome engine.Outcome) []string {
+func engineCourse(outcome trace.Outcome) []string {
 	var course []string
 	for i, event := range outcome.Events {
 		verdict := "ok"
@@ -99,7 +99,7 @@ var announcements = map[string]contract.Action{
 	"will be created": contract.Create, "will be updated": contract.Update, "must be replaced": contract.Replace, "will be destroyed": contract.Delete,
 }
 
-func expectSame(t *testing.T, tool tools.Tool, r repro.Repro, outcome engine.Outcome) {
+func expectSame(t *testing.T, tool tools.Tool, r repro.Repro, outcome trace.Outcome) {
 	t.Helper()
 	workspace, err := cli.NewWorkspace(t.TempDir(), tool)
 	if err != nil {

@@ -8,27 +8,30 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 	"terraform.local/asplanned/internal/schema"
 )
 
 // A draft is a finding that has yet to be confirmed and saved.
 type draft struct {
-	report.Finding
+	finding.Finding
 	*suspect
 	repro   repro.Repro
-	events  []engine.Event
-	secrets secrets
+	events  []trace.Event
+	secrets redact.Secrets
 }
 
 func (s *session) newDraft(cause *suspect) *draft {
 	violation := cause.violation
 	d := &draft{
-		suspect: cause, events: repro.Needed(cause.outcome.Events, violation), secrets: s.secrets.with(cause.outcome.Secrets...),
+		suspect: cause, events: repro.Needed(cause.outcome.Events, violation), secrets: s.secrets.With(cause.outcome.Secrets...),
 		repro: repro.Repro{
 			Resource: cause.resource, Scenario: cause.scenario, Provider: s.provider,
 			CopyBinary: strings.HasPrefix(s.provider.Binary, s.scratch), ImportBy: cause.outcome.ImportedBy,
@@ -38,19 +41,19 @@ func (s *session) newDraft(cause *suspect) *draft {
 		d.repro.Old, d.repro.CopyOld = s.old.provider, strings.HasPrefix(s.old.provider.Binary, s.scratch)
 	}
 	d.repro.ImportBy.ID, d.repro.ImportBy.Identity = d.redactLiterals(d.repro.ImportBy.ID), d.redactLiterals(d.repro.ImportBy.Identity)
-	d.Finding = report.Finding{
+	d.Finding = finding.Finding{
 		Resource: cause.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
-		Summary: abridge(d.secrets.redact(violation.Summary), 500), LikelyCause: likelyCause(cause),
+		Summary: printable.Abridge(d.secrets.Text(violation.Summary), 500), LikelyCause: likelyCause(cause),
 	}
 	if cause.misses > 0 {
 		d.markFlaky()
 	}
-	command := engine.Plan
+	command := trace.Plan
 	if s.Apply {
-		command = engine.Apply
+		command = trace.Apply
 	}
 	for _, step := range cause.scenario.Steps {
-		d.Steps = append(d.Steps, report.Step{Command: string(command), Arguments: d.arguments(step.Config)})
+		d.Steps = append(d.Steps, finding.Step{Command: string(command), Arguments: d.arguments(step.Config)})
 	}
 	d.Details = d.circumstances()
 	if len(violation.Mismatches) > 0 {
@@ -60,7 +63,7 @@ func (s *session) newDraft(cause *suspect) *draft {
 		d.Details = append(d.Details, d.comparison(mismatch, path))
 		for _, slot := range cause.allSlots() {
 			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).Slot(cause.resource.Object) {
-				d.OtherPaths = append(d.OtherPaths, d.secrets.redact(slot))
+				d.OtherPaths = append(d.OtherPaths, d.secrets.Text(slot))
 			}
 		}
 	}
@@ -90,7 +93,7 @@ func (d *draft) redactLiterals(expression string) string {
 	if !d.repro.ImportBy.Literal {
 		return expression
 	}
-	return d.secrets.redact(expression)
+	return d.secrets.Text(expression)
 }
 
 // circumstances tells what happens besides the steps.
@@ -107,10 +110,10 @@ func (d *draft) circumstances() (lines []string) {
 		}
 	}
 	switch d.events[len(d.events)-1].Command {
-	case engine.Destroy:
+	case trace.Destroy:
 		return append(lines, "then destroy")
-	case engine.Import:
-		return append(lines, "then import by "+cmp.Or(strings.TrimPrefix(d.repro.ImportBy.ID, engine.Self+"."), "identity"))
+	case trace.Import:
+		return append(lines, "then import by "+cmp.Or(strings.TrimPrefix(d.repro.ImportBy.ID, trace.Self+"."), "identity"))
 	default:
 		return lines
 	}
@@ -140,7 +143,7 @@ func (d *draft) place(path scenario.Path) string {
 	for i := range path {
 		if !path[i].Indexed && !path[:i+1].Shape(d.resource.Object).IsField() {
 			path = slices.Clone(path)
-			path[i].Key = d.secrets.redact(path[i].Key)
+			path[i].Key = d.secrets.Text(path[i].Key)
 		}
 	}
 	return path.String()
@@ -163,7 +166,7 @@ func (d *draft) arguments(config scenario.Value) []string {
 	masked := config.Masked(d.resource.Object)
 	for _, name := range masked.Keys() {
 		v := masked.Fields[name]
-		line := name + " = " + excerpt(d.secrets.redact(v.String()), d.spellings(name))
+		line := name + " = " + excerpt(d.secrets.Text(v.String()), d.spellings(name))
 		var unknown []string
 		for _, path := range v.Unknowns() {
 			unknown = append(unknown, append(scenario.Path{}.Key(name), path...).String())
@@ -183,7 +186,7 @@ func (d *draft) arguments(config scenario.Value) []string {
 func (d *draft) spellings(name string) (all []string) {
 	for _, step := range d.scenario.Steps {
 		if v, ok := step.Config.Masked(d.resource.Object).Fields[name]; ok {
-			all = append(all, d.secrets.redact(v.String()))
+			all = append(all, d.secrets.Text(v.String()))
 		}
 	}
 	return all
@@ -204,9 +207,9 @@ func excerpt(text string, versions []string) string {
 		}
 	}
 	if len(runes) <= longestValue || len(differences) == 0 || slices.Min(differences) < longestValue-lead {
-		return abridge(text, longestValue)
+		return printable.Abridge(text, longestValue)
 	}
-	return "…" + abridge(string(runes[slices.Min(differences)-lead:]), longestValue)
+	return "…" + printable.Abridge(string(runes[slices.Min(differences)-lead:]), longestValue)
 }
 
 var comparisons = map[contract.Rule]string{
@@ -231,14 +234,14 @@ func (d *draft) comparison(m contract.Mismatch, path scenario.Path) string {
 			if len(path) == 0 {
 				return "an object"
 			}
-			return scenario.Hidden
+			return redact.Placeholder
 		}
-		return abridge(d.secrets.redact(spell(v)), longestValue)
+		return printable.Abridge(d.secrets.Text(spell(v)), longestValue)
 	}
 	if d.Rule == contract.ApplyResult && !m.Got.IsKnown() {
 		return "still unknown after apply"
 	}
-	d.Difference = report.NewDifference(comparisons[d.Rule], show(m.Want), show(m.Got))
+	d.Difference = finding.NewDifference(comparisons[d.Rule], show(m.Want), show(m.Got))
 	return fmt.Sprintf(comparisons[d.Rule], show(m.Want), show(m.Got))
 }
 
@@ -267,17 +270,17 @@ func spell(v cty.Value) string {
 
 var causesByKind = map[contract.Rule]map[contract.Kind]string{
 	contract.History: {
-		contract.Removed:    "the argument is also computed, so that leaving it out is read as keeping it.",
-		contract.Moved:      "computed values are carried over by position, and the elements have moved.",
-		contract.Stale:      "a computed value is kept, or sent back to the API, although what it derives from has changed.",
-		contract.Astray:     "Create and Update work the value out in different ways.",
+		history.Removed:     "the argument is also computed, so that leaving it out is read as keeping it.",
+		history.Moved:       "computed values are carried over by position, and the elements have moved.",
+		history.Stale:       "a computed value is kept, or sent back to the API, although what it derives from has changed.",
+		history.Astray:      "Create and Update work the value out in different ways.",
 		contract.CallFailed: "the request for the update holds something from the prior state, or the change needs a replacement.",
 	},
 	contract.Upgrade: {
 		contract.CallFailed: "the schema or the meaning of the state has changed without a state upgrader.",
 		contract.ObjectGone: "the state's upgrade loses what Read finds the object by.",
-		engine.PlansReplace: "an attribute that forces replacement has a new default or a new form, and the old state is not brought into line.",
-		engine.PlansUpdate:  "an attribute has a new default or a new form, and the old state is not brought into line.",
+		trace.PlansReplace:  "an attribute that forces replacement has a new default or a new form, and the old state is not brought into line.",
+		trace.PlansUpdate:   "an attribute has a new default or a new form, and the old state is not brought into line.",
 	},
 	contract.Import: {
 		contract.CallFailed:  "the importer cannot take this ID apart, or Read needs an attribute that it does not set.",

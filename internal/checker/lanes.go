@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 )
 
 // On a real target the first engine plays scenarios as they are. The others join
@@ -44,7 +44,7 @@ func (n *naming) ready() bool { return n.proven || len(n.choices) > 0 && !n.doub
 
 // learn takes the outcome of a play under other names, and reports whether it
 // counts. A choice is given up once all its plays have failed to prove it.
-func (n *naming) learn(outcome engine.Outcome) bool {
+func (n *naming) learn(outcome trace.Outcome) bool {
 	n.trying--
 	n.proven = n.proven || slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return slices.ContainsFunc(n.choices[0], name.Within) })
 	if n.doubted = !n.proven; n.doubted && n.trying == 0 {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -37,7 +37,7 @@ func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
 		for _, j := range jobs {
 			fields := j.renamed.Steps[0].Config.Fields
 			names = append(names, fields["parent"].Text+"/"+fields["name"].Text)
-			if j.outcome.Events = []engine.Event{{}}; fields["parent"].Text == "p" {
+			if j.outcome.Events = []trace.Event{{}}; fields["parent"].Text == "p" {
 				j.outcome.Accepted, j.outcome.Names = len(j.renamed.Steps), []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}
 				counted = append(counted, j.number)
 			}

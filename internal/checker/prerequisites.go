@@ -9,9 +9,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/examples"
-	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/progress"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -47,12 +48,12 @@ func (s *session) providePrerequisites(ctx context.Context, types []string, opti
 			err = nil
 		case err != nil:
 		case s.Apply:
-			options.Progress(report.Progress{Phase: "creating " + p.Address()})
-			config = s.secrets.mark(config)
+			options.Progress(progress.State{Phase: "creating " + p.Address()})
+			config = markSecrets(s.secrets, config)
 			state, err = s.create(ctx, p.Address(), resource, config)
 			s.prerequisites[p] = prerequisite{resource, config, state}
 		default:
-			s.secrets = s.secrets.with(scenario.Applying(p.Type, config).Secrets()...)
+			s.secrets = s.secrets.With(scenario.Applying(p.Type, config).Secrets()...)
 			state, err = scenario.Decode(config, resource.Object)
 		}
 		if err != nil {
@@ -65,9 +66,9 @@ func (s *session) providePrerequisites(ctx context.Context, types []string, opti
 
 func (s *session) create(ctx context.Context, address string, resource *schema.Resource, config scenario.Value) (cty.Value, error) {
 	state, seen, err := s.engines[0].Keep(ctx, resource, config)
-	s.secrets = s.secrets.with(append(seen, scenario.Applying(resource.Name, config).Secrets()...)...)
+	s.secrets = s.secrets.With(append(seen, scenario.Applying(resource.Name, config).Secrets()...)...)
 	if err != nil {
-		return state, fmt.Errorf("the prerequisite %s could not be created: %s", address, report.Printable(abridge(s.secrets.redact(err.Error()), 1000)))
+		return state, fmt.Errorf("the prerequisite %s could not be created: %s", address, printable.Line(printable.Abridge(s.secrets.Text(err.Error()), 1000)))
 	}
 	return state, nil
 }

@@ -17,6 +17,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -69,7 +70,7 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		}
 	}
 	s.engines[0].Patient = true
-	s.secrets = s.secrets.with(file.Scenario.Secrets()...)
+	s.secrets = s.secrets.With(file.Scenario.Secrets()...)
 	if err := s.connect(ctx, dir); err != nil {
 		return nil, "", err
 	}
@@ -88,18 +89,18 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 		suspects = note(suspects, newSuspect(resource, file.Scenario, outcome, violation))
 	}
 	for _, one := range suspects {
-		finding := s.newDraft(one).Finding
-		finding.Dir = dir
-		result.Findings = append(result.Findings, finding)
+		found := s.newDraft(one).Finding
+		found.Dir = dir
+		result.Findings = append(result.Findings, found)
 	}
 	if reason := outcome.Unjudged[contract.Rule(file.Rule)]; reason != "" && len(suspects) == 0 {
-		rejection = fmt.Sprintf("%s is not checked: %s", file.Rule, report.Printable(s.secrets.redact(reason)))
+		rejection = fmt.Sprintf("%s is not checked: %s", file.Rule, printable.Line(s.secrets.Text(reason)))
 	}
 	if r := outcome.Rejection; r != nil && !slices.ContainsFunc(suspects, func(one *suspect) bool { return one.scenario.History }) {
-		reason := s.secrets.with(outcome.Secrets...).redact(r.Diagnostics[0].String())
-		rejection = fmt.Sprintf("the provider rejects step %d: %s", r.Step+1, report.Printable(reason))
+		reason := s.secrets.With(outcome.Secrets...).Text(r.Diagnostics[0].String())
+		rejection = fmt.Sprintf("the provider rejects step %d: %s", r.Step+1, printable.Line(reason))
 	}
-	return result, rejection, s.secrets.redactError(errors.Join(err, s.finish(ctx, result, dir)))
+	return result, rejection, s.secrets.Error(errors.Join(err, s.finish(ctx, result, dir)))
 }
 
 func fitsSchema(s scenario.Scenario, resource *schema.Resource) error {

@@ -9,18 +9,19 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // save writes a finding's folder, under another name than the earlier ones.
-func (s *session) save(d *draft, out string, earlier []report.Finding) error {
+func (s *session) save(d *draft, out string, earlier []finding.Finding) error {
 	base := filepath.Join(out, unsafeInName.ReplaceAllString(d.Resource, "_")+"-"+string(d.Rule))
 	d.Dir = base
-	for n := 2; !replaceable(d.Dir) || slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Dir == d.Dir }); n++ {
+	for n := 2; !replaceable(d.Dir) || slices.ContainsFunc(earlier, func(f finding.Finding) bool { return f.Dir == d.Dir }); n++ {
 		d.Dir = fmt.Sprintf("%s-%d", base, n)
 	}
 	d.repro = s.standalone(d.repro)
@@ -31,18 +32,18 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 	if d.scenario.Import && d.repro.ImportBy.FromSettings {
 		file.ImportID = d.repro.ImportBy.ID
 	}
-	if first := d.outcome.Events[d.violation.Event]; d.violation.Event == 0 && len(file.Prerequisites) == 0 && first.Action == "" && first.Command == engine.Apply {
+	if first := d.outcome.Events[d.violation.Event]; d.violation.Event == 0 && len(file.Prerequisites) == 0 && first.Action == "" && first.Command == trace.Apply {
 		// It failed in its very first plan, so neither replay nor the reader need apply.
-		file.Applied, d.events[0].Command = false, engine.Plan
+		file.Applied, d.events[0].Command = false, trace.Plan
 	}
-	d.Replay = "asplanned replay " + shellWord(d.Dir)
+	d.Replay = "asplanned replay " + printable.ShellWord(d.Dir)
 	if file.Applied {
 		d.Replay += " --apply"
 	}
 	if s.Disposable {
 		d.Replay += " --disposable"
 	}
-	reproduction := report.Reproduction{Provider: s.provider.String(), MainTF: d.repro.MainTF(), Commands: d.repro.Commands(d.events)}
+	reproduction := finding.Reproduction{Provider: s.provider.String(), MainTF: d.repro.MainTF(), Commands: d.repro.Commands(d.events)}
 	if s.block != nil {
 		file.Examples = s.Examples
 		reproduction.Needs = append(reproduction.Needs, "The provider block is left out, since it may hold credentials. Put yours in `provider.tf`.")
@@ -67,7 +68,7 @@ func (s *session) save(d *draft, out string, earlier []report.Finding) error {
 		err = errors.Join(
 			os.WriteFile(filepath.Join(d.Dir, scenario.FileName), saved, 0o644),
 			os.WriteFile(filepath.Join(d.Dir, "reproduce.sh"), []byte(script), 0o755),
-			os.WriteFile(filepath.Join(d.Dir, "README.md"), []byte(report.Markdown(d.Finding, reproduction)), 0o644))
+			os.WriteFile(filepath.Join(d.Dir, "README.md"), []byte(finding.Markdown(d.Finding, reproduction)), 0o644))
 	}
 	if err != nil {
 		return fmt.Errorf("saving a finding: %w", err)
@@ -86,14 +87,4 @@ func replaceable(dir string) bool {
 		!present(repro.StateFile(dir)) && !present(filepath.Join(dir, ".terraform.lock.hcl"))
 }
 
-var (
-	unsafeInName = regexp.MustCompile(`[^\w-]`)
-	plainWord    = regexp.MustCompile(`^[\w./\\:@+-]+$`)
-)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
+var unsafeInName = regexp.MustCompile(`[^\w-]`)

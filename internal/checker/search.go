@@ -9,9 +9,10 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
-	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/progress"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // lag returns how many of the trials just before trial n its generator has not
@@ -138,9 +139,9 @@ func (s *session) receive(j *job) {
 	// The generator takes values from error messages, and must find no secret there.
 	if rejection := j.outcome.Rejection; rejection != nil {
 		const longest = 4000
-		known := s.secrets.with(j.outcome.Secrets...)
+		known := s.secrets.With(j.outcome.Secrets...)
 		for i, d := range rejection.Diagnostics {
-			d.Summary, d.Detail = abridge(known.redact(d.Summary), longest), abridge(known.redact(d.Detail), longest)
+			d.Summary, d.Detail = printable.Abridge(known.Text(d.Summary), longest), printable.Abridge(known.Text(d.Detail), longest)
 			rejection.Diagnostics[i] = d
 		}
 	}
@@ -199,19 +200,19 @@ func (subject *subject) issue(lane int) *job {
 	return &job{subject: subject, number: number, played: played{trial: trial}, renamed: trial.Scenario, lane: lane}
 }
 
-func searchProgress(ctx context.Context, subjects []*subject, spent, budget time.Duration) report.Progress {
-	progress := report.Progress{Phase: "searching", Spent: spent, Limit: budget}
+func searchProgress(ctx context.Context, subjects []*subject, spent, budget time.Duration) progress.State {
+	state := progress.State{Phase: "searching", Spent: spent, Limit: budget}
 	if ctx.Err() != nil {
-		progress = report.Progress{Phase: "interrupted: deleting what was made"}
+		state = progress.State{Phase: "interrupted: deleting what was made"}
 	}
 	for _, subject := range subjects {
-		progress.Scenarios += subject.counts.Scenarios
-		progress.Lifecycles += subject.counts.Lifecycles
+		state.Scenarios += subject.counts.Scenarios
+		state.Lifecycles += subject.counts.Lifecycles
 		rules := map[contract.Rule]bool{}
 		for _, suspect := range subject.suspects {
 			rules[suspect.violation.Rule] = true
 		}
-		progress.Suspects += len(rules)
+		state.Suspects += len(rules)
 	}
-	return progress
+	return state
 }

@@ -23,8 +23,8 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
 	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/redact"
 )
 
 const scratchPrefix = "asplanned-run-"
@@ -40,7 +40,7 @@ type session struct {
 	// block is nil if the provider gets no configuration.
 	block   *examples.ProviderBlock
 	config  cty.Value
-	secrets secrets
+	secrets redact.Secrets
 	engines []*engine.Engine
 	journal *journal.Journal
 	clis    repro.Finder
@@ -61,7 +61,7 @@ type session struct {
 // open finds the provider and reads its schema and the examples. It configures
 // nothing yet.
 func open(ctx context.Context, target Target, workers int) (_ *session, err error) {
-	s := &session{Target: target, examples: &examples.Set{}, secrets: environmentSecrets(append(os.Environ(), target.Env...))}
+	s := &session{Target: target, examples: &examples.Set{}, secrets: redact.FromEnvironment(append(os.Environ(), target.Env...))}
 	if s.CallTimeout = cmp.Or(target.CallTimeout, DefaultCallTimeout); target.Disposable {
 		s.CallTimeout = cmp.Or(target.CallTimeout, DefaultDisposableCallTimeout)
 	}
@@ -99,7 +99,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 		s.engines = append(s.engines, e)
 	}
 	if s.first, err = client.Start(ctx, s.engines[0].Launch, nil); err != nil {
-		return nil, s.secrets.redactError(err)
+		return nil, s.secrets.Error(err)
 	}
 	s.catalog = s.first.Catalog
 	types := s.catalog.Resources()
@@ -109,7 +109,7 @@ func open(ctx context.Context, target Target, workers int) (_ *session, err erro
 	s.provider.Name = cmp.Or(s.provider.Name, typePrefix(types[0]))
 	if target.From != "" {
 		if err := s.openOld(ctx, projects); err != nil {
-			return nil, s.secrets.redactError(err)
+			return nil, s.secrets.Error(err)
 		}
 	}
 	return s, nil
@@ -146,7 +146,7 @@ func makeScratch() (string, error) {
 // own variables stay behind, since they could lead a CLI to real state.
 func (s *session) environment(home string) []string {
 	if !s.Disposable {
-		return append(process.Scrubbed(home), s.Env...)
+		return append(client.ScrubbedEnvironment(home), s.Env...)
 	}
 	return append(slices.DeleteFunc(append(os.Environ(), s.Env...), func(entry string) bool {
 		return slices.ContainsFunc([]string{"TF_CLI_", "TF_DATA_DIR=", "TF_WORKSPACE=", "TF_LOG", "TF_PLUGIN_CACHE", "TF_REATTACH", "TF_VAR_", "TF_ENCRYPTION="},
@@ -163,7 +163,7 @@ func (s *session) readProviderBlock(set *examples.Set) error {
 	block, err := set.Provider(s.catalog.Provider, s.provider.Name, typePrefix(s.catalog.Resources()[0]))
 	if block != nil {
 		s.block = block
-		s.secrets = s.secrets.with(credentialsIn(block.Config)...)
+		s.secrets = s.secrets.With(credentialsIn(block.Config)...)
 	}
 	return err
 }
@@ -223,7 +223,7 @@ func (s *session) configure(ctx context.Context) error {
 	first := s.first
 	s.first = nil
 	if err := s.engines[0].Attach(ctx, first); err != nil {
-		return s.secrets.redactError(fmt.Errorf("%w\n%s", err, hint))
+		return s.secrets.Error(fmt.Errorf("%w\n%s", err, hint))
 	}
 	if s.old != nil {
 		return s.configureOld(ctx, literal)

@@ -74,8 +74,8 @@ func (s *session) applySettings(subject *subject) (err error) {
 		return err
 	}
 	protect := func(v scenario.Value) scenario.Value {
-		s.secrets = s.secrets.with(scenario.Applying(subject.name, v).Secrets()...)
-		return s.secrets.mark(v)
+		s.secrets = s.secrets.With(scenario.Applying(subject.name, v).Secrets()...)
+		return markSecrets(s.secrets, v)
 	}
 	for name, v := range evaluated.Fixed {
 		evaluated.Fixed[name] = protect(v)

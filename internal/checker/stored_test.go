@@ -17,6 +17,7 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
@@ -83,16 +84,16 @@ func TestStoredResultsOpenWhole(t *testing.T) {
 func TestStoredFindingsOpenWholeAndReplay(t *testing.T) {
 	t.Parallel()
 	eachStoredRun(t, func(t *testing.T, stored storedRun) {
-		for _, finding := range stored.results.Findings {
-			t.Run(filepath.Base(finding.Dir), func(t *testing.T) {
+		for _, found := range stored.results.Findings {
+			t.Run(filepath.Base(found.Dir), func(t *testing.T) {
 				t.Parallel()
-				replayStored(t, filepath.Join(stored.dir, finding.Dir, scenario.FileName), finding)
+				replayStored(t, filepath.Join(stored.dir, found.Dir, scenario.FileName), found)
 			})
 		}
 	})
 }
 
-func replayStored(t *testing.T, name string, want report.Finding) {
+func replayStored(t *testing.T, name string, want finding.Finding) {
 	target, content := storedTarget(t), []byte(clitest.ReadFile(t, name))
 	file, err := scenario.Parse(content, target.lookupEnv)
 	if err != nil {
@@ -113,7 +114,7 @@ func replayStored(t *testing.T, name string, want report.Finding) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == want.Rule && f.Title() == want.Title() }) {
+	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == want.Rule && f.Title() == want.Title() }) {
 		t.Errorf("want %s at %s, got: %s\n%s", want.Rule, want.Title(), rejection, text(t, result))
 	}
 }
@@ -128,9 +129,9 @@ func TestStoredSettingsMeanTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, finding := range stored.results.Findings {
-			if accepted := slices.ContainsFunc(file.Accepted, func(a settings.Acceptance) bool { return a.Covers(finding) }); accepted != finding.Accepted {
-				t.Errorf("%s: accepted is now %t", finding.Dir, accepted)
+		for _, found := range stored.results.Findings {
+			if accepted := slices.ContainsFunc(file.Accepted, func(a settings.Acceptance) bool { return a.Covers(found) }); accepted != found.Accepted {
+				t.Errorf("%s: accepted is now %t", found.Dir, accepted)
 			}
 		}
 		verdicts := func(resources []report.Resource) map[string]string {

@@ -12,13 +12,15 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -55,7 +57,7 @@ type subject struct {
 
 type played struct {
 	trial   generate.Trial
-	outcome engine.Outcome
+	outcome trace.Outcome
 }
 
 // A rejection counts the errors with one summary, and keeps the text of one.
@@ -79,7 +81,7 @@ func (s *session) newSubjects(names []string) (_ []*subject, err error) {
 			return nil, err
 		}
 		for _, example := range s.examples.Of(subject.resource) {
-			s.secrets = s.secrets.with(scenario.Applying(name, example.Config).Secrets()...)
+			s.secrets = s.secrets.With(scenario.Applying(name, example.Config).Secrets()...)
 			if s.block != nil && example.Alias != s.block.Alias {
 				s.examples.Skipped = append(s.examples.Skipped, examples.Skip{Where: example.Where, Reason: "it belongs to another provider block than the one in use"})
 			} else {
@@ -124,7 +126,7 @@ func didYouMean(given string, names []string) string {
 	nearest := slices.MinFunc(names, func(a, b string) int {
 		return levenshtein.Distance(given, a, nil) - levenshtein.Distance(given, b, nil)
 	})
-	return fmt.Sprintf(". The nearest is %s", report.Printable(nearest))
+	return fmt.Sprintf(". The nearest is %s", printable.Line(nearest))
 }
 
 // prepare decodes the schema and makes the generator, at the subject's first turn.
@@ -139,7 +141,7 @@ func (s *session) prepare(subject *subject, options Options) (err error) {
 	}
 	var configs []scenario.Value
 	for _, example := range subject.examples {
-		config := s.secrets.mark(example.Config)
+		config := markSecrets(s.secrets, example.Config)
 		if !s.Disposable {
 			config = generate.Confine(config)
 		}
@@ -171,7 +173,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	counts.Lifecycles += outcome.Extra
 	s.countStranded(subject, outcome)
 	for rule, reason := range outcome.Unjudged {
-		outcome.Unjudged[rule] = s.secrets.redact(reason)
+		outcome.Unjudged[rule] = s.secrets.Text(reason)
 	}
 	subject.coverage.add(outcome)
 	if !slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return subject.settings.Fixed[name[0].Key].Kind != scenario.Null }) {
@@ -191,7 +193,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	}
 	counts.Rejected++
 	first := outcome.Rejection.Diagnostics[0]
-	text := abridge(first.String(), 300)
+	text := printable.Abridge(first.String(), 300)
 	if number < len(subject.examples) && outcome.Accepted == 0 {
 		s.examples.Skipped = append(s.examples.Skipped, examples.Skip{Where: subject.examples[number].Where, Reason: "the provider rejects it: " + text})
 	}
@@ -203,7 +205,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	}
 }
 
-func (s *session) countStranded(subject *subject, outcome engine.Outcome) {
+func (s *session) countStranded(subject *subject, outcome trace.Outcome) {
 	if outcome.Stranded {
 		subject.stranded++
 		subject.halted = subject.stranded >= s.mostStranded()
@@ -218,10 +220,10 @@ func (s *session) mostStranded() int {
 	return 50
 }
 
-func feedback(outcome engine.Outcome) generate.Feedback {
+func feedback(outcome trace.Outcome) generate.Feedback {
 	f := generate.Feedback{Accepted: outcome.Accepted, Faulty: outcome.HasError(), Names: outcome.Names}
-	f.VainImport = outcome.Unjudged[contract.Import] != "" || slices.ContainsFunc(outcome.Events, func(e engine.Event) bool { return e.Command == engine.Import && e.Failed })
-	f.Costly = slices.ContainsFunc(outcome.Violations, func(v engine.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
+	f.VainImport = outcome.Unjudged[contract.Import] != "" || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
+	f.Costly = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
 	if r := outcome.Rejection; r != nil && r.Step == outcome.Accepted {
 		f.WhileUnknown = r.WhileUnknown
 		for _, diagnostic := range r.Diagnostics {
@@ -231,7 +233,7 @@ func feedback(outcome engine.Outcome) generate.Feedback {
 	return f
 }
 
-func (subject *subject) summary(findings []report.Finding, apply bool) report.Resource {
+func (subject *subject) summary(findings []finding.Finding, apply bool) report.Resource {
 	r := subject.counts
 	r.Resource, r.Examples = subject.name, len(subject.examples)
 	if r.Scenarios == 0 {
@@ -251,7 +253,7 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 		because = " before the run ended"
 	}
 	switch {
-	case slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Resource == r.Resource && f.Fails() }):
+	case slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Resource == r.Resource && f.Fails() }):
 		r.Status = report.Failed
 	case !subject.planned:
 		r.Status, r.Reason = report.NotChecked, "no configuration got as far as a plan"+because
@@ -269,12 +271,4 @@ func (subject *subject) summary(findings []report.Finding, apply bool) report.Re
 		r.Reason = "its search ended early, because its objects cannot be deleted"
 	}
 	return r
-}
-
-// abridge shortens text to about limit characters.
-func abridge(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
 }

@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // Sweep deletes the objects in the journals under dir, with the provider and the
@@ -86,7 +87,7 @@ func takeAgain(names []string) (environment []string, err error) {
 	for _, name := range names {
 		value, ok := os.LookupEnv(name)
 		if !ok {
-			return nil, fmt.Errorf("the run gave its provider the variable %s: set it as it was then, and sweep again", report.Printable(name))
+			return nil, fmt.Errorf("the run gave its provider the variable %s: set it as it was then, and sweep again", printable.Line(name))
 		}
 		environment = append(environment, name+"="+value)
 	}
@@ -137,7 +138,7 @@ func (s *session) finish(ctx context.Context, result *report.Report, out string)
 // report only if something is left behind.
 func (s *session) abandon(ctx context.Context, out string, cause error) (*report.Report, error) {
 	result := &report.Report{Version: report.Version, Provider: s.provider.String(), Applied: s.Apply, Interrupted: ctx.Err() != nil}
-	err := s.secrets.redactError(errors.Join(cause, s.finish(ctx, result, out)))
+	err := s.secrets.Error(errors.Join(cause, s.finish(ctx, result, out)))
 	if len(result.Leftovers) == 0 {
 		return nil, err
 	}
@@ -161,7 +162,7 @@ func listLeftovers(j *journal.Journal, result *report.Report, dir string, keepUn
 				}
 			}
 		} else {
-			result.Sweep = "asplanned sweep " + shellWord(dir)
+			result.Sweep = "asplanned sweep " + printable.ShellWord(dir)
 		}
 		i := slices.IndexFunc(result.Leftovers, func(l report.Leftover) bool { return l.Resource == entry.Resource && l.Reason == reason })
 		if i < 0 {
@@ -169,7 +170,7 @@ func listLeftovers(j *journal.Journal, result *report.Report, dir string, keepUn
 		}
 		leftover := &result.Leftovers[i]
 		leftover.Count++
-		if config := abridge(entry.Config, 300); len(leftover.Configs) < most && !slices.Contains(leftover.Configs, config) {
+		if config := printable.Abridge(entry.Config, 300); len(leftover.Configs) < most && !slices.Contains(leftover.Configs, config) {
 			leftover.Configs = append(leftover.Configs, config)
 		}
 	}

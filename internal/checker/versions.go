@@ -59,7 +59,7 @@ func (s *session) configureOld(ctx context.Context, literal scenario.Value) (err
 		e.Old = s.oldEngine(e)
 	}
 	if err := s.engines[0].Old.Connect(ctx); err != nil {
-		return s.secrets.redactError(fmt.Errorf("--from: %w", err))
+		return s.secrets.Error(fmt.Errorf("--from: %w", err))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // An Action is what a plan does to a resource.
@@ -27,21 +28,21 @@ func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresRepla
 	}
 	writeOnly := false
 	for _, path := range requiresReplace {
-		before, inPrior := follow(prior, path)
-		after, inPlan := follow(planned, path)
+		before, inPrior := values.Follow(prior, path)
+		after, inPlan := values.Follow(planned, path)
 		switch {
 		case !inPrior && !inPlan:
 			invalid = append(invalid, path)
 		case isWriteOnly(object, path):
 			forcing, writeOnly = append(forcing, path), true
-		case !equal(before, after):
+		case !values.Equal(before, after):
 			forcing = append(forcing, path)
 		}
 	}
 	switch {
 	case writeOnly:
 		return Replace, forcing, invalid
-	case equal(prior, planned):
+	case values.Equal(prior, planned):
 		return NoOp, nil, invalid
 	case len(forcing) > 0:
 		return Replace, forcing, invalid
@@ -60,39 +61,17 @@ func ActionHolds(first, second Action) bool {
 func Compare(earlier, later cty.Value, paths []cty.Path) []Mismatch {
 	var found []Mismatch
 	for _, path := range paths {
-		before, _ := follow(earlier, path)
-		after, _ := follow(later, path)
+		before, _ := values.Follow(earlier, path)
+		after, _ := values.Follow(later, path)
 		found = append(found, mismatch(path, before, after)...)
 	}
 	return found
 }
 
-// follow returns the value at a path, or null and false. Anything may be inside
-// an unknown.
-func follow(value cty.Value, path cty.Path) (cty.Value, bool) {
-	for _, step := range path {
-		if !value.IsKnown() {
-			return cty.DynamicVal, true
-		}
-		var ok bool
-		if value, ok = child(value, keyOf(step)); !ok {
-			return value, false
-		}
-	}
-	return value, true
-}
-
-func keyOf(step cty.PathStep) cty.Value {
-	if index, ok := step.(cty.IndexStep); ok {
-		return index.Key
-	}
-	return cty.StringVal(step.(cty.GetAttrStep).Name)
-}
-
 func isWriteOnly(object *schema.Object, path cty.Path) bool {
 	shape := object.Shape()
 	for _, step := range path {
-		if key := keyOf(step); key.Type() == cty.String {
+		if key := values.KeyOf(step); key.Type() == cty.String {
 			shape = shape.Key(key.AsString())
 		} else {
 			shape = shape.Index(0)
@@ -104,41 +83,41 @@ func isWriteOnly(object *schema.Object, path cty.Path) bool {
 // NormaliseBlocks tidies the result of a Read as Terraform does: blocks that are
 // null or unknown take the form that a configuration would give them.
 func NormaliseBlocks(object *schema.Object, value cty.Value) cty.Value {
-	if opaque(value) {
+	if values.Opaque(value) {
 		return value
 	}
-	var values map[string]cty.Value
+	var attributes map[string]cty.Value
 	for _, field := range object.Fields {
 		if !field.Block || field.Nesting == schema.Map || field.Type.HasDynamicTypes() {
 			continue
 		}
-		if values == nil {
-			values = value.AsValueMap()
+		if attributes == nil {
+			attributes = value.AsValueMap()
 		}
-		switch blocks := values[field.Name]; {
+		switch blocks := attributes[field.Name]; {
 		case blocks.IsNull():
-			values[field.Name] = field.Empty()
+			attributes[field.Name] = field.Empty()
 		case !blocks.IsKnown():
-			values[field.Name] = unknownStub(field)
+			attributes[field.Name] = unknownStub(field)
 		case field.HoldsOne():
-			values[field.Name] = NormaliseBlocks(field.Nested, blocks)
+			attributes[field.Name] = NormaliseBlocks(field.Nested, blocks)
 		default:
-			values[field.Name] = mapElements(blocks, func(_, block cty.Value) cty.Value { return NormaliseBlocks(field.Nested, block) })
+			attributes[field.Name] = mapElements(blocks, func(_, block cty.Value) cty.Value { return NormaliseBlocks(field.Nested, block) })
 		}
 	}
-	if values == nil {
+	if attributes == nil {
 		return value
 	}
-	return cty.ObjectVal(values)
+	return cty.ObjectVal(attributes)
 }
 
 // unknownStub returns one block whose attributes are all unknown.
 func unknownStub(field *schema.Field) cty.Value {
-	values := map[string]cty.Value{}
+	attributes := map[string]cty.Value{}
 	for _, inner := range field.Nested.Fields {
-		values[inner.Name] = cty.UnknownVal(inner.Type)
+		attributes[inner.Name] = cty.UnknownVal(inner.Type)
 	}
-	stub := NormaliseBlocks(field.Nested, cty.ObjectVal(values))
+	stub := NormaliseBlocks(field.Nested, cty.ObjectVal(attributes))
 	switch field.Nesting {
 	case schema.List:
 		return cty.ListVal([]cty.Value{stub})

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // CheckCompatible lists the places at which a later value breaks the promise of
@@ -17,12 +18,12 @@ func CheckCompatible(object *schema.Object, earlier, later cty.Value) []Mismatch
 }
 
 func compatibleObject(object *schema.Object, earlier, later cty.Value, path cty.Path) []Mismatch {
-	if opaque(earlier) || opaque(later) {
+	if values.Opaque(earlier) || values.Opaque(later) {
 		return compatibleValue(earlier, later, path)
 	}
 	var found []Mismatch
 	for _, field := range object.Fields {
-		e, l, at := attribute(earlier, field.Name), attribute(later, field.Name), path.GetAttr(field.Name)
+		e, l, at := values.Attribute(earlier, field.Name), values.Attribute(later, field.Name), path.GetAttr(field.Name)
 		if field.Block {
 			found = append(found, compatibleBlocks(field, e, l, at)...)
 		} else {
@@ -36,7 +37,7 @@ func compatibleBlocks(field *schema.Field, earlier, later cty.Value, path cty.Pa
 	switch {
 	case field.HoldsOne():
 		return compatibleObject(field.Nested, earlier, later, path)
-	case opaque(earlier) || later.IsNull():
+	case values.Opaque(earlier) || later.IsNull():
 		return nil
 	case !later.IsKnown():
 		if field.Nesting == schema.Set {
@@ -46,12 +47,12 @@ func compatibleBlocks(field *schema.Field, earlier, later cty.Value, path cty.Pa
 	case field.Nesting == schema.Set:
 		return compatibleSet(earlier, later, path, func(e, l cty.Value) bool { return len(compatibleObject(field.Nested, e, l, nil)) == 0 })
 	case !earlier.CanIterateElements() || !later.CanIterateElements() || earlier.LengthInt() != later.LengthInt(),
-		earlier.Type().IsObjectType() && !sameKeys(earlier, later):
+		earlier.Type().IsObjectType() && !values.SameKeys(earlier, later):
 		return mismatch(path, earlier, later)
 	}
 	var found []Mismatch
 	for key, e := range earlier.Elements() {
-		if l, shared := child(later, key); shared {
+		if l, shared := values.Child(later, key); shared {
 			found = append(found, compatibleObject(field.Nested, e, l, path.Index(key))...)
 		}
 	}
@@ -75,18 +76,18 @@ func compatibleValue(earlier, later cty.Value, path cty.Path) []Mismatch {
 	case earlier.IsNull():
 		return nil
 	case t.IsPrimitiveType():
-		if !equal(earlier, later) {
+		if !values.Equal(earlier, later) {
 			return mismatch(path, earlier, later)
 		}
 		return nil
 	case t.IsSetType():
 		return compatibleSet(earlier, later, path, func(e, l cty.Value) bool { return len(compatibleValue(e, l, nil)) == 0 })
-	case !sameKeys(earlier, later):
+	case !values.SameKeys(earlier, later):
 		return mismatch(path, earlier, later)
 	}
 	var found []Mismatch
 	for key, e := range earlier.Elements() {
-		l, _ := child(later, key)
+		l, _ := values.Child(later, key)
 		found = append(found, compatibleValue(e, l, path.Index(key))...)
 	}
 	return found
@@ -127,14 +128,14 @@ func Differences(before, after cty.Value) []Mismatch { return differences(before
 
 func differences(before, after cty.Value, path cty.Path) []Mismatch {
 	switch {
-	case equal(before, after):
+	case values.Equal(before, after):
 		return nil
-	case opaque(before) || opaque(after) || before.Type().IsSetType() || !sameKeys(before, after):
+	case values.Opaque(before) || values.Opaque(after) || before.Type().IsSetType() || !values.SameKeys(before, after):
 		return mismatch(path, before, after)
 	}
 	var found []Mismatch
 	for key, element := range before.Elements() {
-		partner, _ := child(after, key)
+		partner, _ := values.Child(after, key)
 		found = append(found, differences(element, partner, path.Index(key))...)
 	}
 	return found

@@ -6,18 +6,19 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // Propose returns the state that Terraform suggests to a provider's plan: the
 // configuration, with prior values wherever it leaves a computed attribute out.
 func Propose(object *schema.Object, prior, config cty.Value) cty.Value {
-	if opaque(config) {
+	if values.Opaque(config) {
 		return config
 	}
 	proposed := make(map[string]cty.Value, len(object.Fields))
 	for _, field := range object.Fields {
 		before := cty.NullVal(field.Type)
-		if !opaque(prior) {
+		if !values.Opaque(prior) {
 			before = prior.GetAttr(field.Name)
 		}
 		proposed[field.Name] = proposeField(field, before, config.GetAttr(field.Name))
@@ -32,7 +33,7 @@ func proposeField(field *schema.Field, prior, config cty.Value) cty.Value {
 			return config
 		}
 		return prior
-	case field.Nested == nil || opaque(config):
+	case field.Nested == nil || values.Opaque(config):
 		return config
 	case field.HoldsOne():
 		return Propose(field.Nested, prior, config)
@@ -40,7 +41,7 @@ func proposeField(field *schema.Field, prior, config cty.Value) cty.Value {
 		return proposeSet(field.Nested, prior, config)
 	default:
 		return mapElements(config, func(key, element cty.Value) cty.Value {
-			before, paired := child(prior, key)
+			before, paired := values.Child(prior, key)
 			if !paired {
 				return element
 			}
@@ -53,7 +54,7 @@ func proposeField(field *schema.Field, prior, config cty.Value) cty.Value {
 // that could have come from it.
 func proposeSet(object *schema.Object, prior, config cty.Value) cty.Value {
 	var unused []cty.Value
-	if !opaque(prior) {
+	if !values.Opaque(prior) {
 		unused = prior.AsValueSlice()
 	}
 	return mapElements(config, func(_, element cty.Value) cty.Value {
@@ -69,24 +70,24 @@ func proposeSet(object *schema.Object, prior, config cty.Value) cty.Value {
 // couldComeFrom reports whether prior differs from config only at computed
 // attributes that config leaves null.
 func couldComeFrom(object *schema.Object, prior, config cty.Value) bool {
-	if opaque(prior) || opaque(config) {
+	if values.Opaque(prior) || values.Opaque(config) {
 		return prior.RawEquals(config)
 	}
 	for _, field := range object.Fields {
 		before, configured := prior.GetAttr(field.Name), config.GetAttr(field.Name)
 		switch {
 		case before.RawEquals(configured), field.Computed && configured.IsNull():
-		case field.Nested == nil, field.Nesting == schema.Set, opaque(before), opaque(configured):
+		case field.Nested == nil, field.Nesting == schema.Set, values.Opaque(before), values.Opaque(configured):
 			return false
 		case field.HoldsOne():
 			if !couldComeFrom(field.Nested, before, configured) {
 				return false
 			}
-		case !sameKeys(before, configured):
+		case !values.SameKeys(before, configured):
 			return false
 		default:
 			for key, element := range before.Elements() {
-				if partner, _ := child(configured, key); !couldComeFrom(field.Nested, element, partner) {
+				if partner, _ := values.Child(configured, key); !couldComeFrom(field.Nested, element, partner) {
 					return false
 				}
 			}
@@ -100,7 +101,7 @@ func couldComeFrom(object *schema.Object, prior, config cty.Value) bool {
 func wasConfigured(field *schema.Field, value cty.Value) bool {
 	for _, object := range objectsIn(field, value) {
 		for _, inner := range field.Nested.Fields {
-			v := attribute(object, inner.Name)
+			v := values.Attribute(object, inner.Name)
 			if !v.IsNull() && (!inner.Computed || inner.Nested != nil && wasConfigured(inner, v)) {
 				return true
 			}
@@ -112,7 +113,7 @@ func wasConfigured(field *schema.Field, value cty.Value) bool {
 // objectsIn lists the objects in the value of a nested field.
 func objectsIn(field *schema.Field, value cty.Value) []cty.Value {
 	switch {
-	case opaque(value) || !value.CanIterateElements():
+	case values.Opaque(value) || !value.CanIterateElements():
 		return nil
 	case field.HoldsOne():
 		return []cty.Value{value}

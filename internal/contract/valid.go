@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // CheckPlan lists the places at which a plan contradicts the configuration. A
@@ -14,8 +15,8 @@ func CheckPlan(object *schema.Object, prior, config, planned cty.Value) []Mismat
 }
 
 func checkPlannedObject(object *schema.Object, prior, config, planned cty.Value, path cty.Path) []Mismatch {
-	if opaque(config) || opaque(planned) {
-		if identical(config, planned) {
+	if values.Opaque(config) || values.Opaque(planned) {
+		if values.Identical(config, planned) {
 			return nil
 		}
 		return mismatch(path, config, planned)
@@ -27,17 +28,17 @@ func checkPlannedObject(object *schema.Object, prior, config, planned cty.Value,
 			check = checkPlannedBlocks
 		}
 		name := field.Name
-		found = append(found, check(field, attribute(prior, name), attribute(config, name), attribute(planned, name), path.GetAttr(name))...)
+		found = append(found, check(field, values.Attribute(prior, name), values.Attribute(config, name), values.Attribute(planned, name), path.GetAttr(name))...)
 	}
 	return found
 }
 
 func checkPlannedAttribute(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
 	switch {
-	case identical(planned, config):
+	case values.Identical(planned, config):
 		// Planning what is configured is always right.
 		return nil
-	case !prior.IsNull() && !config.IsNull() && identical(planned, prior):
+	case !prior.IsNull() && !config.IsNull() && values.Identical(planned, prior):
 		// The provider may keep the prior value, to say that the configured one means
 		// the same. It may not keep one that was removed from the configuration.
 		return nil
@@ -50,7 +51,7 @@ func checkPlannedAttribute(field *schema.Field, prior, config, planned cty.Value
 	case field.WriteOnly && planned.IsNull():
 		// A write-only value never enters a plan. CheckWriteOnly requires the null.
 		return nil
-	case field.Nested == nil || opaque(config) || opaque(planned):
+	case field.Nested == nil || values.Opaque(config) || values.Opaque(planned):
 		return mismatch(path, config, planned)
 	case field.Nesting == schema.Set:
 		fewest, most := countRange(config)
@@ -73,9 +74,9 @@ func countRange(set cty.Value) (fewest, most int) {
 
 func checkPlannedBlocks(field *schema.Field, prior, config, planned cty.Value, path cty.Path) []Mismatch {
 	switch {
-	case identical(planned, config):
+	case values.Identical(planned, config):
 		return nil
-	case opaque(config) || opaque(planned):
+	case values.Opaque(config) || values.Opaque(planned):
 		return mismatch(path, config, planned)
 	case field.Nesting == schema.Set:
 		// Nothing pairs a set's elements, so only an unknown one is certainly wrong.
@@ -94,13 +95,13 @@ func checkPlannedElements(field *schema.Field, prior, config, planned cty.Value,
 	if field.HoldsOne() {
 		return checkPlannedObject(field.Nested, prior, config, planned, path)
 	}
-	if !sameKeys(config, planned) {
+	if !values.SameKeys(config, planned) {
 		return mismatch(path, config, planned)
 	}
 	var found []Mismatch
 	for key, configured := range config.Elements() {
-		before, _ := child(prior, key)
-		after, _ := child(planned, key)
+		before, _ := values.Child(prior, key)
+		after, _ := values.Child(planned, key)
 		found = append(found, checkPlannedObject(field.Nested, before, configured, after, path.Index(key))...)
 	}
 	return found
@@ -113,11 +114,11 @@ func CheckWriteOnly(object *schema.Object, value cty.Value) []Mismatch {
 		path := cty.GetAttrPath(field.Name)
 		switch {
 		case field.WriteOnly:
-			if v := attribute(value, field.Name); !v.IsNull() {
+			if v := values.Attribute(value, field.Name); !v.IsNull() {
 				found = append(found, mismatch(path, cty.NullVal(field.Type), v)...)
 			}
 		case field.Nested != nil:
-			for _, element := range objectsIn(field, attribute(value, field.Name)) {
+			for _, element := range objectsIn(field, values.Attribute(value, field.Name)) {
 				if len(CheckWriteOnly(field.Nested, element)) > 0 {
 					found = append(found, mismatch(path, cty.NullVal(field.Type), element)...)
 				}

@@ -1,13 +1,7 @@
-// Package process starts children that can be ended with all that they started,
-// and gives them an environment.
+// Package process starts children that can be ended with all that they started.
 package process
 
-import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
-)
+import "os/exec"
 
 // A Starter starts a prepared command, and returns the function that waits for
 // its end. It is the place to trace or wrap a provider.
@@ -15,33 +9,3 @@ type Starter func(cmd *exec.Cmd) (wait func() error, err error)
 
 // Start is the plain Starter.
 func Start(cmd *exec.Cmd) (wait func() error, err error) { return cmd.Wait, cmd.Start() }
-
-// Scrubbed returns an environment without the user's credentials or settings,
-// in which cloud SDKs do not ask the machine's metadata service for any.
-func Scrubbed(home string) []string {
-	const nowhere = "127.0.0.1:1"
-	env := []string{
-		"HOME=" + home,
-		"TMPDIR=" + home,
-		"AWS_EC2_METADATA_DISABLED=true",
-		"AWS_EC2_METADATA_SERVICE_ENDPOINT=http://" + nowhere,
-		"AWS_METADATA_URL=http://" + nowhere,
-		"GCE_METADATA_HOST=" + nowhere,
-		"GCE_METADATA_IP=" + nowhere,
-		"AZURE_POD_IDENTITY_AUTHORITY_HOST=http://" + nowhere,
-		"ARM_MSI_ENDPOINT=http://" + nowhere,
-		"ARM_USE_MSI=false",
-		"ARM_USE_CLI=false",
-		"ALIBABA_CLOUD_ECS_METADATA_DISABLED=true",
-	}
-	kept := []string{"PATH"}
-	if runtime.GOOS == "windows" {
-		kept = append(kept, "SystemRoot", "PATHEXT")
-		env = append(env, "USERPROFILE="+home, "TEMP="+home, "TMP="+home,
-			"APPDATA="+filepath.Join(home, "AppData"), "LOCALAPPDATA="+filepath.Join(home, "AppData"))
-	}
-	for _, name := range kept {
-		env = append(env, name+"="+os.Getenv(name))
-	}
-	return env
-}

@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -39,7 +38,7 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 	} {
 		ctx, home := t.Context(), t.TempDir()
 		p := must(Start(ctx, Launch{
-			Binary: c.binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute,
+			Binary: c.binary, Dir: home, Env: ScrubbedEnvironment(home), SocketDir: os.TempDir(), Limit: time.Minute,
 		}, nil))(t)
 		defer p.Close()
 		r := must(p.Catalog.Resource(c.resource))(t)

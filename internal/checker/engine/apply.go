@@ -11,6 +11,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 )
 
@@ -144,7 +145,7 @@ func (p *play) cleanUp(parent context.Context, judged bool) error {
 	defer context.AfterFunc(parent, func() { time.AfterFunc(p.Launch.Limit, cancel) })()
 
 	if judged {
-		p.begin(Destroy)
+		p.begin(trace.Destroy)
 		if err := p.settle(ctx, p.destroy(ctx)); err != nil || p.entry.State == nil {
 			return err
 		}
@@ -156,7 +157,7 @@ func (p *play) cleanUp(parent context.Context, judged bool) error {
 		return err
 	}
 	bare := &play{Engine: p.Engine, resource: p.resource, entry: p.entry}
-	bare.begin(Destroy)
+	bare.begin(trace.Destroy)
 	err := bare.settle(ctx, bare.deleteStored(ctx))
 	p.Stranded = p.Stranded || bare.entry.State != nil
 	return err

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -100,7 +101,7 @@ func (e *Engine) retireIfWorn() {
 // Play runs a scenario and destroys what it made, even if ctx ends. It begins no
 // further step after until, unless that is zero. An error means that no scenario
 // can be played any more.
-func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (Outcome, error) {
+func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (trace.Outcome, error) {
 	e.retireIfWorn()
 	p, err := e.live(ctx, resource, s, until)
 	if err == nil && s.History {

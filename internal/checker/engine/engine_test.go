@@ -7,7 +7,6 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
@@ -21,7 +20,7 @@ func TestAProviderProcessIsRetiredBetweenScenariosOnceItIsWorn(t *testing.T) {
 	}
 	binary := clitest.Tool(t, tools.NullProvider)
 	home := t.TempDir()
-	launch := client.Launch{Binary: binary, Dir: home, Env: process.Scrubbed(home), SocketDir: os.TempDir(), Limit: time.Minute}
+	launch := client.Launch{Binary: binary, Dir: home, Env: client.ScrubbedEnvironment(home), SocketDir: os.TempDir(), Limit: time.Minute}
 	first, err := client.Start(t.Context(), launch, nil)
 	must(err)
 	e := &Engine{Launch: launch, Catalog: first.Catalog, Config: first.Catalog.Provider.Empty()}

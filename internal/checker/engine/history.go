@@ -9,7 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/client"
+	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 )
 
@@ -25,7 +27,9 @@ type witness struct {
 // its configuration.
 func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time.Time) error {
 	if len(s.Steps) < 2 || s.Upgrade || len(p.settled) == 0 || s.Steps[0].JumpWithin+s.Steps[1].JumpWithin > 0 ||
-		slices.ContainsFunc(p.Violations, func(v Violation) bool { return p.Events[v.Event].Step < 2 && !v.Tolerated && v.Rule != contract.Import }) {
+		slices.ContainsFunc(p.Violations, func(v trace.Violation) bool {
+			return p.Events[v.Event].Step < 2 && !v.Tolerated && v.Rule != contract.Import
+		}) {
 		return nil
 	}
 	w := &witness{play: p, until: until}
@@ -48,41 +52,41 @@ func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time
 // time, the fresh ones were made at that time too.
 func (w *witness) compare(ctx context.Context, first, second, create scenario.Step) {
 	from, to := w.settled[0], w.settled[1]
-	t := contract.Transition{Object: w.resource.Object, From: from.config, To: to.config, Created: from.state, Updated: to.state, Legacy: w.legacy}
+	t := history.Transition{Object: w.resource.Object, From: from.config, To: to.config, Created: from.state, Updated: to.state, Legacy: w.legacy}
 	fresh := w.states(ctx, create)
 	if fresh == nil {
 		return
 	}
 	w.Judged = append(w.Judged, contract.History)
 	found := t.Diverge(fresh[0], w.began, time.Now())
-	if contract.Suspect(found) == "" {
+	if history.Suspect(found) == "" {
 		return
 	}
 	if w.Patient {
-		time.Sleep(Pause)
+		time.Sleep(trace.Pause)
 	}
 	another := w.states(ctx, create)
 	if another == nil {
 		return
 	}
 	found = t.Repeated(found, fresh[0], another[0])
-	suspected := contract.Suspect(found)
+	suspected := history.Suspect(found)
 	if suspected == "" {
 		return
 	}
 	steps := []scenario.Step{first, second}
-	if suspected == contract.Astray {
+	if suspected == history.Astray {
 		steps = append(steps, first, second)
 	}
 	again := w.states(ctx, steps...)
 	if again == nil {
 		return
 	}
-	if found = t.Repeated(found, to.state, again[1]); suspected == contract.Astray {
+	if found = t.Repeated(found, to.state, again[1]); suspected == history.Astray {
 		found = t.Reversible(found, again[2], again[3])
 	}
-	if trace, mismatches := contract.Blame(found); trace != "" && (trace != contract.Astray || trace == suspected) {
-		w.report(trace, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", contract.Describe(trace)), mismatches)
+	if trace, mismatches := history.Blame(found); trace != "" && (trace != history.Astray || trace == suspected) {
+		w.report(trace, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(trace)), mismatches)
 	}
 }
 
@@ -112,12 +116,12 @@ func (w *witness) states(ctx context.Context, steps ...scenario.Step) []cty.Valu
 func (w *witness) report(kind contract.Kind, summary string, mismatches []contract.Mismatch) {
 	event := 0
 	for i, e := range w.Events {
-		if e.Step == 1 && e.Command != Destroy {
+		if e.Step == 1 && e.Command != trace.Destroy {
 			event = i
 		}
 	}
 	w.Judged = append(w.Judged, contract.History)
-	w.Violations = append(w.Violations, Violation{
+	w.Violations = append(w.Violations, trace.Violation{
 		Violation: contract.Violation{Rule: contract.History, Kind: kind, Summary: summary, Mismatches: mismatches},
 		Severity:  contract.Warning, Event: event,
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/protocol"
 )
@@ -26,7 +27,7 @@ func (p *play) judgeImport(ctx context.Context) error {
 		p.leave(contract.Import, reason)
 		return nil
 	}
-	p.begin(Import)
+	p.begin(trace.Import)
 	if err := p.nextPhase(ctx, false); err != nil {
 		return err
 	}
@@ -40,13 +41,13 @@ func (p *play) judgeImport(ctx context.Context) error {
 		stub.Value = cty.UnknownAsNull(stub.Value)
 		current, err = p.read(ctx, stub)
 	}
-	if guessed && (contract.MistookID(original, stub.Value) || contract.MistookID(original, current.Value)) {
+	if guessed && (mistookID(original, stub.Value) || mistookID(original, current.Value)) {
 		p.leave(contract.Import, UnknownIDFormat)
 		return nil
 	}
-	violation := Violation{Violation: contract.Violation{Rule: contract.Import, Kind: contract.CallFailed}, Severity: contract.Warning}
+	violation := trace.Violation{Violation: contract.Violation{Rule: contract.Import, Kind: contract.CallFailed}, Severity: contract.Warning}
 	// A stub with the id in it shows that the provider expected just that.
-	violation.Guessed = guessed && current.Value.IsNull() && contract.IDOf(stub.Value) != id
+	violation.Guessed = guessed && current.Value.IsNull() && idOf(stub.Value) != id
 	if violation.Guessed {
 		p.leave(contract.Import, UnknownIDFormat)
 	} else {
@@ -63,7 +64,7 @@ func (p *play) judgeImport(ctx context.Context) error {
 		return err
 	case current.Value.IsNull():
 		violation.Summary = "Importing what was just created fails: the provider says that it does not exist."
-	case contract.JudgeImport(next.action):
+	case breaksImport(next.action):
 		violation.Kind, violation.Mismatches = contract.WrongAction, next.deciding.Reasons()
 		violation.Summary = "After importing what was just created, the plan for the same configuration replaces it."
 	default:
@@ -86,15 +87,15 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		if id == "" {
 			return "", nil, false, "its import_id is empty" // which a CLI refuses
 		}
-		p.importKey = func() Key { return templateKey(template, state, id) }
+		p.importKey = func() trace.Key { return templateKey(template, state, id) }
 		return id, nil, false, ""
 	case protocol.DecodeIdentity(identity).LengthInt() > 0:
-		p.importKey = func() Key { return identityKey(protocol.DecodeIdentity(identity), state) }
+		p.importKey = func() trace.Key { return identityKey(protocol.DecodeIdentity(identity), state) }
 		return "", identity, false, ""
-	case contract.IDOf(state) == "":
+	case idOf(state) == "":
 		return "", nil, false, "it has neither an identity nor an id: give import_id in asplanned.hcl"
 	default:
-		p.importKey = func() Key { return Key{ID: Self + ".id"} }
-		return contract.IDOf(state), nil, true, ""
+		p.importKey = func() trace.Key { return trace.Key{ID: trace.Self + ".id"} }
+		return idOf(state), nil, true, ""
 	}
 }

@@ -8,6 +8,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -16,7 +17,7 @@ import (
 // error may quote the provider, and secrets lists what that could give away.
 func (e *Engine) Keep(ctx context.Context, resource *schema.Resource, config scenario.Value) (state cty.Value, secrets []string, err error) {
 	p := &play{Engine: e, resource: resource}
-	p.begin(Apply)
+	p.begin(trace.Apply)
 	if err = p.decode(config); err == nil {
 		err = p.settle(ctx, p.apply(ctx, p.config.final))
 	}

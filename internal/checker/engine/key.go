@@ -11,23 +11,9 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/protocol"
 )
-
-// Self names the object in the expressions of a Key.
-const Self = "self"
-
-// A Key says how an object was imported, in HCL expressions that also hold for
-// the next object from the same configuration.
-type Key struct {
-	// Either ID or Identity is set.
-	ID, Identity string
-	// FromSettings is set if the ID is not simply the object's id.
-	FromSettings bool
-	// Literal is set if part of it is spelt out, and may hold only for that object.
-	Literal bool
-}
 
 // ImportID returns what evaluates the ID of a Key.
 func ImportID(expression string) (func(state cty.Value) (string, error), error) {
@@ -36,7 +22,7 @@ func ImportID(expression string) (func(state cty.Value) (string, error), error) 
 		return nil, diags
 	}
 	return func(state cty.Value) (string, error) {
-		value, diags := parsed.Value(&hcl.EvalContext{Variables: map[string]cty.Value{Self: state}})
+		value, diags := parsed.Value(&hcl.EvalContext{Variables: map[string]cty.Value{trace.Self: state}})
 		if diags.HasErrors() {
 			return "", diags
 		}
@@ -49,23 +35,23 @@ func ImportID(expression string) (func(state cty.Value) (string, error), error) 
 
 // templateKey recovers a template by giving it a state in which each top-level
 // primitive is a reference to itself.
-func templateKey(template func(cty.Value) (string, error), state cty.Value, id string) Key {
+func templateKey(template func(cty.Value) (string, error), state cty.Value, id string) trace.Key {
 	const opening, closing = "⟦", "⟧"
 	references := state.AsValueMap()
 	for name, value := range references {
 		if value.Type().IsPrimitiveType() && !value.IsNull() {
-			references[name] = cty.StringVal(opening + Self + "." + name + closing)
+			references[name] = cty.StringVal(opening + trace.Self + "." + name + closing)
 		}
 	}
 	if traced, err := template(cty.ObjectVal(references)); err == nil && strings.Contains(traced, opening) {
 		expression := strings.NewReplacer(opening, "${", closing, "}").Replace(scenario.Quote(traced))
 		if evaluate, err := ImportID(expression); err == nil {
 			if again, err := evaluate(state); err == nil && again == id {
-				return Key{ID: expression, FromSettings: true}
+				return trace.Key{ID: expression, FromSettings: true}
 			}
 		}
 	}
-	return Key{ID: spellAround(id, contract.IDOf(state)), FromSettings: true, Literal: true}
+	return trace.Key{ID: spellAround(id, idOf(state)), FromSettings: true, Literal: true}
 }
 
 // spellAround quotes a text, with a reference in place of the object's id unless
@@ -75,17 +61,17 @@ func spellAround(text, id string) string {
 	if len(id) < distinctive || scenario.Quote(id) != `"`+id+`"` {
 		return scenario.Quote(text)
 	}
-	return strings.ReplaceAll(scenario.Quote(text), id, "${"+Self+".id}")
+	return strings.ReplaceAll(scenario.Quote(text), id, "${"+trace.Self+".id}")
 }
 
-func identityKey(identity, state cty.Value) Key {
-	var key Key
+func identityKey(identity, state cty.Value) trace.Key {
+	var key trace.Key
 	var entries []string
 	for name, value := range identity.Elements() {
 		expression := ""
 		for attribute, held := range state.Elements() {
 			if held.RawEquals(value) && (expression == "" || attribute.RawEquals(name)) {
-				expression = Self + "." + attribute.AsString()
+				expression = trace.Self + "." + attribute.AsString()
 			}
 		}
 		if value.IsNull() {
@@ -103,7 +89,7 @@ func identityKey(identity, state cty.Value) Key {
 // that are its whole id and, if they are called a name, those that are a part of
 // its id or its identity.
 func (p *play) names() []scenario.Path {
-	id := contract.IDOf(p.settled[0].state)
+	id := idOf(p.settled[0].state)
 	parts := strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune("/:,|", r) })
 	for _, value := range protocol.DecodeIdentity(p.entry.State.Identity).Elements() {
 		parts = append(parts, scenario.FromCty(value).Text)

@@ -63,7 +63,7 @@ func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err
 		return cty.NilVal, client.Refuse(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
 	}
 	if p.foreign && state.SchemaVersion == p.resource.Version {
-		if attributes, err = contract.DropForeign(attributes, p.resource.Type); err != nil {
+		if attributes, err = dropUnknownAttributes(attributes, p.resource.Type); err != nil {
 			return cty.NilVal, client.Refuse(fmt.Sprintf("the state is no JSON: %v", err))
 		}
 	}

@@ -13,19 +13,16 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/schema"
 )
 
-// Pause is the time between plan and apply in an unhurried scenario: enough for
-// a timestamp in seconds to change.
-const Pause = 1050 * time.Millisecond
-
 // A play is one scenario in progress.
 type play struct {
 	*Engine
-	Outcome
+	trace.Outcome
 	resource  *schema.Resource
 	unhurried bool
 	began     time.Time
@@ -44,7 +41,7 @@ type play struct {
 	invalid bool
 	// foreign is set if the state may have been written under another schema.
 	foreign   bool
-	importKey func() Key
+	importKey func() trace.Key
 
 	whileUnknown bool
 	valid        []cty.Value // configurations that have passed validation
@@ -105,9 +102,9 @@ func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().A
 
 func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
 	if p.Journal == nil {
-		p.begin(Plan)
+		p.begin(trace.Plan)
 	} else {
-		p.begin(Apply)
+		p.begin(trace.Apply)
 	}
 	if err := p.decode(literal); err != nil {
 		return client.Refuse(err.Error())
@@ -175,7 +172,7 @@ func (p *play) planOnly(ctx context.Context) error {
 // resource from one that never settles.
 func (p *play) converge(ctx context.Context) error {
 	action := p.event().Action
-	p.begin(Plan)
+	p.begin(trace.Plan)
 	next, err := p.planPhase(ctx, p.config.final)
 	if err != nil {
 		return err
@@ -185,12 +182,12 @@ func (p *play) converge(ctx context.Context) error {
 		return nil
 	}
 	at := len(p.Violations)
-	p.add(Violation{Violation: contract.JudgeConverge(next.deciding)[0], Severity: contract.Error})
-	recorded := func() *Violation { return &p.Violations[at] }
+	p.add(trace.Violation{Violation: contract.JudgeConverge(next.deciding)[0], Severity: contract.Error})
+	recorded := func() *trace.Violation { return &p.Violations[at] }
 
-	p.begin(Apply)
+	p.begin(trace.Apply)
 	if err = p.apply(ctx, p.config.final); err == nil {
-		p.begin(Plan)
+		p.begin(trace.Plan)
 		next, err = p.planPhase(ctx, p.config.final)
 	}
 	switch {
@@ -208,14 +205,14 @@ func (p *play) converge(ctx context.Context) error {
 	return err
 }
 
-func (p *play) begin(command Command) {
-	p.Events = append(p.Events, Event{Step: p.step, Command: command, Clock: p.clock})
+func (p *play) begin(command trace.Command) {
+	p.Events = append(p.Events, trace.Event{Step: p.step, Command: command, Clock: p.clock})
 }
 
-func (p *play) event() *Event { return &p.Events[len(p.Events)-1] }
+func (p *play) event() *trace.Event { return &p.Events[len(p.Events)-1] }
 
 func (p *play) failed() bool {
-	return slices.ContainsFunc(p.Events, func(e Event) bool { return e.Failed })
+	return slices.ContainsFunc(p.Events, func(e trace.Event) bool { return e.Failed })
 }
 
 // nextPhase makes sure of a running provider. Terraform starts a new one for
@@ -227,7 +224,7 @@ func (p *play) nextPhase(ctx context.Context, pause bool) error {
 			select {
 			case <-ctx.Done():
 				return context.Cause(ctx)
-			case <-time.After(Pause):
+			case <-time.After(trace.Pause):
 			}
 		}
 	}
@@ -238,16 +235,16 @@ func (p *play) nextPhase(ctx context.Context, pause bool) error {
 func (p *play) record(violations ...contract.Violation) error {
 	for _, violation := range violations {
 		if !violation.Tolerated {
-			p.add(Violation{Violation: violation, Severity: contract.Error})
+			p.add(trace.Violation{Violation: violation, Severity: contract.Error})
 			return errBroken
 		}
-		p.add(Violation{Violation: violation, Severity: contract.Warning, Invisible: true})
+		p.add(trace.Violation{Violation: violation, Severity: contract.Warning, Invisible: true})
 	}
 	return nil
 }
 
 // add puts a violation into the outcome, as shown by the current event.
-func (p *play) add(violation Violation) {
+func (p *play) add(violation trace.Violation) {
 	violation.Event = len(p.Events) - 1
 	p.Violations = append(p.Violations, violation)
 }
@@ -277,10 +274,10 @@ func (p *play) settle(ctx context.Context, err error) error {
 	case errors.Is(err, errBroken):
 	case errors.As(err, &crash):
 		violation := contract.Violation{Rule: contract.Crash, Kind: contract.CallFailed, Summary: sentence(crash)}
-		p.add(Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
+		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
 	case errors.As(err, &hang):
 		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: sentence(hang)}
-		p.add(Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, Invisible: true})
+		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, Invisible: true})
 	case errors.As(err, &refusal):
 		p.reject(refusal)
 	case errors.As(err, &malformed):
@@ -293,7 +290,7 @@ func (p *play) settle(ctx context.Context, err error) error {
 
 func (p *play) reject(refusal *client.Refusal) {
 	if p.Rejection == nil {
-		p.Rejection = &Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: refusal.Diagnostics}
+		p.Rejection = &trace.Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: refusal.Diagnostics}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -27,7 +28,7 @@ func (e *Engine) schemaOf(name string) *schema.Resource {
 // that plan is empty, the old version deletes it again, and the step is not accepted.
 // The old version's own faults are no findings.
 func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err error) {
-	p.begin(Apply)
+	p.begin(trace.Apply)
 	p.event().Old = true
 	if p.Old == nil || p.Journal == nil {
 		return errors.New("this scenario starts on an older version of the provider: add --from and --apply")
@@ -53,7 +54,7 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 	}
 	p.event().Action = contract.Create
 
-	p.begin(Plan)
+	p.begin(trace.Plan)
 	if err := p.decode(literal); err != nil {
 		return client.Refuse(err.Error())
 	}
@@ -89,12 +90,12 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 		return fails("cannot be planned", err)
 	}
 	p.event().Action, p.Judged = next.action, append(p.Judged, contract.Upgrade)
-	severity, broken := contract.JudgeUpgrade(next.action)
+	severity, broken := rateUpgrade(next.action)
 	if !broken {
 		p.Accepted++
 		return p.store(prior)
 	}
-	kinds := map[contract.Action]contract.Kind{contract.Create: contract.ObjectGone, contract.Update: PlansUpdate, contract.Replace: PlansReplace}
+	kinds := map[contract.Action]contract.Kind{contract.Create: contract.ObjectGone, contract.Update: trace.PlansUpdate, contract.Replace: trace.PlansReplace}
 	violation := contract.Violation{
 		Rule: contract.Upgrade, Kind: kinds[next.action], Mismatches: next.deciding.Reasons(),
 		Summary: fmt.Sprintf("Under the same configuration, the new version wants to %s the object that the old one made.", next.action),
@@ -102,7 +103,7 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 	if next.action == contract.Create {
 		violation.Summary = "The new version reports the object that the old one made gone, and wants to create it again."
 	}
-	p.add(Violation{Violation: violation, Severity: severity})
+	p.add(trace.Violation{Violation: violation, Severity: severity})
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/redact"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -157,7 +158,7 @@ func (g *Generator) study(config scenario.Value, changes []change, complaint Com
 		if v.IsPrimitive() && !v.Secret && (pointedAt || suspected) {
 			g.pool(path, v.Kind).study(told, complaint.Text, func(word string) bool {
 				echo := word == v.Text || v.Kind == scenario.String && len(word) > 1 && strings.Contains(v.Text, word)
-				return echo || word == scenario.Hidden || word == lastName(path) || g.resource.Field(word) != nil
+				return echo || word == redact.Placeholder || word == lastName(path) || g.resource.Field(word) != nil
 			})
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"terraform.local/asplanned/internal/finding"
 )
 
 // A diffLine is a line of a diff, split around the part to highlight.
@@ -34,7 +36,7 @@ func contrast(old, updated string) []diffLine {
 	return []diffLine{line("removed", a), line("added", b)}
 }
 
-func (d Difference) lines() []diffLine {
+func diffValues(d finding.Difference) []diffLine {
 	lines := contrast(d.Expected.Value, d.Actual.Value)
 	width := max(len(d.Expected.Label), len(d.Actual.Label))
 	lines[0].Label, lines[1].Label = fmt.Sprintf("%-*s", width, d.Expected.Label), fmt.Sprintf("%-*s", width, d.Actual.Label)

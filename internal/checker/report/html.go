@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 var (
@@ -32,7 +34,7 @@ type page struct {
 }
 
 type pageFinding struct {
-	Finding
+	finding.Finding
 	Anchor, Headline string
 	Story            []pageStep
 	Diff             []diffLine
@@ -68,7 +70,7 @@ func HTML(w io.Writer, r *Report) error {
 	}
 	if err == nil {
 		// The template escapes markup, but not what would reorder the text around it.
-		_, err = io.WriteString(w, PrintableLines(text.String()))
+		_, err = io.WriteString(w, printable.Lines(text.String()))
 	}
 	return err
 }
@@ -108,7 +110,7 @@ func newPage(r *Report) page {
 	return p
 }
 
-func newPageFinding(f Finding, anchor string) pageFinding {
+func newPageFinding(f finding.Finding, anchor string) pageFinding {
 	shown := pageFinding{Finding: f, Anchor: anchor, Headline: f.Rule.Explanation().Headline, Rest: f.Details}
 	var previous []string
 	for i, step := range f.Steps {
@@ -123,7 +125,7 @@ func newPageFinding(f Finding, anchor string) pageFinding {
 		shown.Story = append(shown.Story, pageStep{i + 1, step.Command, diffArguments(base, step.Arguments)})
 	}
 	if d := f.Difference; d != nil {
-		shown.Diff = d.lines()
+		shown.Diff = diffValues(*d)
 		shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail string) bool { return detail == d.String() })
 	}
 	return shown

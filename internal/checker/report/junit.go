@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"io"
 	"strings"
+
+	"terraform.local/asplanned/internal/printable"
 )
 
 type junitSuites struct {
@@ -43,14 +45,14 @@ type junitMessage struct {
 // JUnit writes a test case for each resource type, so that a case keeps its name
 // from run to run. A run that is incomplete adds a case with an error.
 func JUnit(w io.Writer, r *Report) error {
-	suite := junitSuite{junitCounts: junitCounts{Name: Printable(r.Provider)}, Output: r.Summary()}
+	suite := junitSuite{junitCounts: junitCounts{Name: printable.Line(r.Provider)}, Output: r.Summary()}
 	const class = "asplanned"
 	for _, resource := range r.Resources {
-		c := junitCase{Class: class, Name: Printable(resource.Resource), Output: resource.Summary()}
+		c := junitCase{Class: class, Name: printable.Line(resource.Resource), Output: resource.Summary()}
 		var headlines, failures []string
 		for _, f := range r.FindingsOf(resource.Resource) {
 			if f.Fails() {
-				headlines, failures = append(headlines, Printable(string(f.Rule))+" "+f.Title()), append(failures, f.Text())
+				headlines, failures = append(headlines, printable.Line(string(f.Rule))+" "+f.Title()), append(failures, f.Text())
 			} else {
 				c.Output += "\n\n" + f.Text()
 			}
@@ -60,13 +62,13 @@ func JUnit(w io.Writer, r *Report) error {
 			c.Failure = &junitMessage{Message: strings.Join(headlines, ", "), Text: strings.Join(failures, "\n\n")}
 			suite.Failures++
 		} else if resource.Status == NotChecked {
-			c.Skipped = &junitMessage{Message: Printable(resource.Reason)}
+			c.Skipped = &junitMessage{Message: printable.Line(resource.Reason)}
 			suite.Skipped++
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
 	if err := r.Incomplete(); err != nil {
-		suite.Cases = append(suite.Cases, junitCase{Class: class, Name: "the run", Error: &junitMessage{Message: Printable(err.Error())}})
+		suite.Cases = append(suite.Cases, junitCase{Class: class, Name: "the run", Error: &junitMessage{Message: printable.Line(err.Error())}})
 		suite.Errors++
 	}
 	suite.Tests = len(suite.Cases)

@@ -9,14 +9,17 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // A Run is one of the checks in a merged report.
 type Run struct {
-	Seed       uint64 `json:"seed"`
-	Shard      Shard  `json:"shard,omitzero"`
-	Lifecycles int    `json:"lifecycles"`
+	Seed       uint64      `json:"seed"`
+	Shard      shard.Shard `json:"shard,omitzero"`
+	Lifecycles int         `json:"lifecycles"`
 }
 
 // Flags returns those that repeat the run's scenarios.
@@ -53,10 +56,10 @@ func (r *Report) Incomplete() error {
 
 func (r *Report) missingText() string {
 	var names []string
-	for _, shard := range r.MissingShards {
-		names = append(names, shard.String())
+	for _, part := range r.MissingShards {
+		names = append(names, part.String())
 	}
-	return fmt.Sprintf("results are missing for --shard %s", abridge(names))
+	return fmt.Sprintf("results are missing for --shard %s", printable.List(names))
 }
 
 // Merge makes one report of several on the same provider, and of at least one.
@@ -65,7 +68,7 @@ func Merge(reports []*Report) (*Report, error) {
 	resources := map[string]Resource{}
 	for _, r := range reports {
 		if r.Provider != merged.Provider {
-			return nil, fmt.Errorf("the results are of different providers, %s and %s: make a report for each", Printable(merged.Provider), Printable(r.Provider))
+			return nil, fmt.Errorf("the results are of different providers, %s and %s: make a report for each", printable.Line(merged.Provider), printable.Line(r.Provider))
 		}
 		merged.addRun(r)
 		merged.addFindings(r.Findings)
@@ -79,7 +82,7 @@ func Merge(reports []*Report) (*Report, error) {
 	for _, name := range slices.Sorted(maps.Keys(resources)) {
 		merged.Resources = append(merged.Resources, resources[name])
 	}
-	slices.SortStableFunc(merged.Findings, func(a, b Finding) int {
+	slices.SortStableFunc(merged.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
 	})
 	slices.SortStableFunc(merged.Runs, func(a, b Run) int { return cmp.Or(a.Shard.Count-b.Shard.Count, a.Shard.Index-b.Shard.Index) })
@@ -112,10 +115,10 @@ func (r *Report) addRun(other *Report) {
 
 // addFindings leaves out those that an earlier run has found too. Two findings of
 // one run stay two, since that run had more to tell them apart by.
-func (r *Report) addFindings(findings []Finding) {
+func (r *Report) addFindings(findings []finding.Finding) {
 	unmatched := slices.Clone(r.Findings)
 	for _, f := range findings {
-		if at := slices.IndexFunc(unmatched, f.sameAs); at >= 0 {
+		if at := slices.IndexFunc(unmatched, func(earlier finding.Finding) bool { return sameFinding(f, earlier) }); at >= 0 {
 			unmatched = slices.Delete(unmatched, at, at+1)
 		} else {
 			r.Findings = append(r.Findings, f)
@@ -123,7 +126,7 @@ func (r *Report) addFindings(findings []Finding) {
 	}
 }
 
-func (f Finding) sameAs(other Finding) bool {
+func sameFinding(f, other finding.Finding) bool {
 	if f.Resource != other.Resource || f.Rule != other.Rule || f.Severity != other.Severity || f.Accepted != other.Accepted {
 		return false
 	}
@@ -166,15 +169,15 @@ func union(a, b []string) []string {
 }
 
 // missingShards takes runs in the order of their shards.
-func missingShards(runs []Run) (missing []Shard) {
-	present := map[Shard]bool{}
+func missingShards(runs []Run) (missing []shard.Shard) {
+	present := map[shard.Shard]bool{}
 	for _, run := range runs {
 		present[run.Shard] = true
 	}
 	for _, run := range slices.CompactFunc(slices.Clone(runs), func(a, b Run) bool { return a.Shard.Count == b.Shard.Count }) {
 		for i := range run.Shard.Count {
-			if shard := (Shard{i + 1, run.Shard.Count}); !present[shard] {
-				missing = append(missing, shard)
+			if part := (shard.Shard{Index: i + 1, Count: run.Shard.Count}); !present[part] {
+				missing = append(missing, part)
 			}
 		}
 	}

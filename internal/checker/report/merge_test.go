@@ -11,22 +11,25 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
-	at := func(path string) Finding {
-		return Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path}
+	at := func(path string) finding.Finding {
+		return finding.Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path}
 	}
 	first := &Report{
-		Shard: Shard{1, 3}, Lifecycles: 1, Findings: []Finding{at("x"), at("x")}, Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
+		Shard: shard.Shard{Index: 1, Count: 3}, Lifecycles: 1, Findings: []finding.Finding{at("x"), at("x")}, Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Failed, Scenarios: 10, Rejected: 5, Exercised: []string{"x"}, NeverExercised: []string{"rule", "z"},
 			RulesNotChecked: map[contract.Rule]string{"import": "no id", "history": "no update"},
 		}},
 	}
 	third := &Report{
-		Shard: Shard{3, 3}, Lifecycles: 2, Findings: []Finding{at("x"), at("y")}, Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
+		Shard: shard.Shard{Index: 3, Count: 3}, Lifecycles: 2, Findings: []finding.Finding{at("x"), at("y")}, Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Passed, Scenarios: 10, Exercised: []string{"rule"}, NeverExercised: []string{"rule.days", "x", "z"},
 			RulesNotChecked: map[contract.Rule]string{"import": "no id"},
@@ -41,7 +44,7 @@ func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(merged.Resources, want) || !reflect.DeepEqual(merged.Findings, []Finding{at("x"), at("x"), at("y")}) || merged.Lifecycles != 3 {
+		if !reflect.DeepEqual(merged.Resources, want) || !reflect.DeepEqual(merged.Findings, []finding.Finding{at("x"), at("x"), at("y")}) || merged.Lifecycles != 3 {
 			t.Errorf("got %+v", merged)
 		}
 		if unused := merged.unusedAcceptances(); len(unused) != 1 || unused[0].Where != "2" {
@@ -50,7 +53,7 @@ func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 		if got := fmt.Sprint(merged.Incomplete()); got != "results are missing for --shard 2/3" {
 			t.Error(got)
 		}
-		if whole, _ := Merge([]*Report{merged, {Shard: Shard{2, 3}}}); whole.Incomplete() != nil {
+		if whole, _ := Merge([]*Report{merged, {Shard: shard.Shard{Index: 2, Count: 3}}}); whole.Incomplete() != nil {
 			t.Errorf("a merged report should merge again: %v", whole.Incomplete())
 		}
 	}
@@ -111,7 +114,7 @@ func FuzzResults(f *testing.F) {
 			t.Fatal(err)
 		}
 		for name, format := range formats {
-			if strings.ContainsFunc(render(t, format, merged), func(r rune) bool { return r != '\n' && unruly(r) }) {
+			if strings.ContainsFunc(render(t, format, merged), func(r rune) bool { return r != '\n' && printable.IsUnsafe(r) }) {
 				t.Errorf("%s holds a control character", name)
 			}
 		}

@@ -9,9 +9,6 @@ import (
 
 func plain(styled string) string { return strings.TrimSpace(ansi.Strip(styled)) }
 
-// Text returns the finding as the text format has it, without styles.
-func (f Finding) Text() string { return plain(findingText(f)) }
-
 // LeftoversText lists what may be left behind, without styles.
 func LeftoversText(r *Report) string { return plain(leftoversText(r.Leftovers, r.Sweep)) }
 

@@ -8,18 +8,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
-)
 
-// Progress is how far a run has come.
-type Progress struct {
-	// Phase is a few words, such as "searching".
-	Phase string
-	// Spent and Limit are the phase's time. Limit is zero if it has none.
-	Spent, Limit          time.Duration
-	Scenarios, Lifecycles int
-	// Suspects counts the pairs of resource and rule that have failed.
-	Suspects int
-}
+	"terraform.local/asplanned/internal/checker/progress"
+)
 
 // A Meter shows progress: on a terminal as one line that changes, and elsewhere
 // as a plain line for each phase and every ten seconds.
@@ -40,7 +31,7 @@ func NewMeter(out io.Writer) *Meter {
 }
 
 // Update shows p, unless the last one is too recent.
-func (m *Meter) Update(p Progress) {
+func (m *Meter) Update(p progress.State) {
 	interval := 10 * time.Second
 	if m.terminal != nil {
 		interval = 100 * time.Millisecond

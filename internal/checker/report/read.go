@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 )
 
 // FileName returns the name under which a run saves the report.
@@ -106,7 +107,7 @@ func Parse(content []byte) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", advice, err)
 	case r.Version < 1 || r.Resources == nil || r.Findings == nil:
 		return nil, errors.New(advice)
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }):
+	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }):
 		return nil, errors.New("a finding is neither an error nor a warning")
 	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(byEvidence, resource.Status) }):
 		return nil, errors.New("a resource has no known status")

@@ -11,7 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // Version is that of the JSON form.
@@ -19,13 +22,13 @@ const Version = 1
 
 // A Report is the result of one run. It holds no secret.
 type Report struct {
-	Version  int    `json:"version"`
-	Provider string `json:"provider"`
-	Seed     uint64 `json:"seed"`
-	Shard    Shard  `json:"shard,omitzero"`
+	Version  int         `json:"version"`
+	Provider string      `json:"provider"`
+	Seed     uint64      `json:"seed"`
+	Shard    shard.Shard `json:"shard,omitzero"`
 	// Runs is set if the report is merged from those of runs. Seed is then the first's.
-	Runs          []Run   `json:"runs,omitempty"`
-	MissingShards []Shard `json:"missing_shards,omitempty"`
+	Runs          []Run         `json:"runs,omitempty"`
+	MissingShards []shard.Shard `json:"missing_shards,omitempty"`
 	// Settings names the settings file that was used, if any.
 	Settings string `json:"settings,omitempty"`
 	// Applied is false if the run only validated and planned.
@@ -35,12 +38,12 @@ type Report struct {
 	Failure string `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan
 	// and destroy.
-	Lifecycles      int              `json:"lifecycles"`
-	Resources       []Resource       `json:"resources"`
-	Findings        []Finding        `json:"findings"`
-	Acceptances     []Acceptance     `json:"acceptances,omitempty"`
-	SkippedExamples []SkippedExample `json:"skipped_examples"`
-	Leftovers       []Leftover       `json:"leftovers"`
+	Lifecycles      int               `json:"lifecycles"`
+	Resources       []Resource        `json:"resources"`
+	Findings        []finding.Finding `json:"findings"`
+	Acceptances     []Acceptance      `json:"acceptances,omitempty"`
+	SkippedExamples []SkippedExample  `json:"skipped_examples"`
+	Leftovers       []Leftover        `json:"leftovers"`
 	// Sweep is the command that tries again to delete the leftovers, if any can be.
 	Sweep string `json:"sweep,omitempty"`
 }
@@ -77,60 +80,6 @@ type Resource struct {
 	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
 }
 
-// A Finding is one cause of broken rules.
-type Finding struct {
-	Resource string            `json:"resource"`
-	Rule     contract.Rule     `json:"rule"`
-	Severity contract.Severity `json:"severity"`
-	// Path is the attribute, or empty if the fault is the whole resource's.
-	Path string `json:"path"`
-	// OtherPaths lists further attributes that seem to suffer from the same cause.
-	OtherPaths []string `json:"other_paths,omitempty"`
-	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
-	Confirmed    *bool  `json:"confirmed"`
-	Confirmation string `json:"confirmation"`
-	// Flaky is set if the same scenario does not always fail.
-	Flaky bool   `json:"flaky"`
-	Dir   string `json:"dir"`
-	// Accepted is set if the settings know of it, for the reason given.
-	Accepted       bool   `json:"accepted"`
-	AcceptedReason string `json:"accepted_reason,omitempty"`
-
-	Summary string `json:"summary"`
-	Steps   []Step `json:"steps"`
-	// Difference is set if the fault lies between two values. Details has it too.
-	Difference *Difference `json:"difference,omitempty"`
-	// Details holds the values that differ, or a stack.
-	Details     []string `json:"details"`
-	LikelyCause string   `json:"likely_cause"`
-	Replay      string   `json:"replay"`
-}
-
-// A Difference is two values that should have been the same.
-type Difference struct {
-	Expected Side `json:"expected"`
-	Actual   Side `json:"actual"`
-}
-
-// A Side is a value in HCL, with a few words on where it was seen, such as "planned".
-type Side struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
-}
-
-// NewDifference takes the labels from a format such as "planned %s, applied %s".
-func NewDifference(format, expected, actual string) *Difference {
-	first, second, _ := strings.Cut(strings.TrimSuffix(format, " %s"), " %s, ")
-	return &Difference{Side{first, expected}, Side{second, actual}}
-}
-
-func (d Difference) String() string {
-	return fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value)
-}
-
-// Fails reports whether the finding fails a run.
-func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accepted }
-
 // An Acceptance is an accept block whose finding the run had a chance to see.
 type Acceptance struct {
 	Where    string        `json:"where"`
@@ -139,13 +88,6 @@ type Acceptance struct {
 	Path     string        `json:"path,omitempty"`
 	Reason   string        `json:"reason"`
 	Occurred bool          `json:"occurred"`
-}
-
-// A Step is one line of a finding's story.
-type Step struct {
-	Command string `json:"command"`
-	// Arguments holds lines such as `days = 2`.
-	Arguments []string `json:"arguments"`
 }
 
 // A SkippedExample is one that could not be used.
@@ -166,8 +108,8 @@ type Leftover struct {
 // Count returns the number of findings of a severity that are not accepted.
 func (r *Report) Count(severity contract.Severity) int {
 	count := 0
-	for _, finding := range r.Findings {
-		if finding.Severity == severity && !finding.Accepted {
+	for _, found := range r.Findings {
+		if found.Severity == severity && !found.Accepted {
 			count++
 		}
 	}
@@ -175,8 +117,8 @@ func (r *Report) Count(severity contract.Severity) int {
 }
 
 // FindingsOf returns the findings in one resource type.
-func (r *Report) FindingsOf(resource string) []Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Resource != resource })
+func (r *Report) FindingsOf(resource string) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool { return f.Resource != resource })
 }
 
 // CheckedAnything reports whether any resource got past validation.
@@ -208,8 +150,8 @@ func JSON(w io.Writer, r *Report) error {
 	for i, resource := range whole.Resources {
 		whole.Resources[i].Exercised, whole.Resources[i].NeverExercised = orEmpty(resource.Exercised), orEmpty(resource.NeverExercised)
 	}
-	for i, finding := range whole.Findings {
-		whole.Findings[i].Details = orEmpty(finding.Details)
+	for i, found := range whole.Findings {
+		whole.Findings[i].Details = orEmpty(found.Details)
 	}
 	var encoded, escaped strings.Builder
 	encoder := json.NewEncoder(&encoded)
@@ -220,7 +162,7 @@ func JSON(w io.Writer, r *Report) error {
 	}
 	// The encoder escapes only the control characters of ASCII.
 	for _, r := range encoded.String() {
-		if r != '\n' && unruly(r) {
+		if r != '\n' && printable.IsUnsafe(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 )
 
 func render(t *testing.T, format Format, r *Report) string {
@@ -56,7 +57,7 @@ func TestTextFromAProviderStaysText(t *testing.T) {
 	r := hostileReport()
 	fresh := r.Findings[0]
 	fresh.Rule, fresh.LikelyCause = contract.Crash, "our own words." // only a results file can hold others
-	outputs := map[string]string{"a finding's README": Markdown(fresh, Reproduction{Provider: hostile, MainTF: hostile})}
+	outputs := map[string]string{"a finding's README": finding.Markdown(fresh, finding.Reproduction{Provider: hostile, MainTF: hostile})}
 	for name, format := range formats {
 		outputs[name] = render(t, format, r)
 	}
@@ -96,7 +97,7 @@ func TestJUnitHasACaseForEachTypeAndFailsOnlyOnNewErrors(t *testing.T) {
 	r := &Report{
 		Interrupted: true,
 		Resources:   []Resource{{Resource: "a", Status: Failed}, {Resource: "b", Status: Passed}, {Resource: "c", Status: NotChecked, Reason: "why"}},
-		Findings: []Finding{
+		Findings: []finding.Finding{
 			{Resource: "a", Rule: contract.Crash, Severity: contract.Error}, {Resource: "a", Rule: contract.Hang, Severity: contract.Error},
 			{Resource: "b", Rule: contract.Crash, Severity: contract.Error, Accepted: true}, {Resource: "b", Rule: contract.Converge, Severity: contract.Warning},
 		},
@@ -120,10 +121,10 @@ func TestJUnitHasACaseForEachTypeAndFailsOnlyOnNewErrors(t *testing.T) {
 }
 
 func TestThePageShowsWhatChangedAndWhatWasExercised(t *testing.T) {
-	difference := NewDifference("planned %s, applied %s", `"né"`, `"nÉ"`)
+	difference := finding.NewDifference("planned %s, applied %s", `"né"`, `"nÉ"`)
 	page := render(t, HTML, &Report{
 		Resources: []Resource{{Resource: "a", Status: Failed, Scenarios: 1, Exercised: []string{"days"}, NeverExercised: []string{"zone"}}},
-		Findings: []Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []string{difference.String()}, Steps: []Step{
+		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []string{difference.String()}, Steps: []finding.Step{
 			{Arguments: []string{"days = 1", "gone = 1", "same = 1"}}, {Arguments: []string{"days = 2", "same = 1"}},
 		}}},
 	})

@@ -8,43 +8,20 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
 )
 
 var (
 	bold   = lipgloss.NewStyle().Bold(true)
-	faint  = lipgloss.NewStyle().Faint(true)
 	red    = bold.Foreground(lipgloss.Red)
 	yellow = bold.Foreground(lipgloss.Yellow)
 	green  = bold.Foreground(lipgloss.Green)
 )
-
-// Printable puts text from a provider on one line, without the control
-// characters by which it could command a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unruly(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-// PrintableLines is Printable for each line of a text.
-func PrintableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func unruly(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // show writes styled text, and drops the styles unless w is a terminal.
 func show(w io.Writer, text string) error {
@@ -55,8 +32,8 @@ func show(w io.Writer, text string) error {
 // Text writes the report for a person.
 func Text(w io.Writer, r *Report) error {
 	var text strings.Builder
-	for _, finding := range r.Findings {
-		text.WriteString(findingText(finding) + "\n")
+	for _, found := range r.Findings {
+		text.WriteString(found.Styled() + "\n")
 	}
 	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+closingText(r))
 }
@@ -64,10 +41,10 @@ func Text(w io.Writer, r *Report) error {
 func remarksText(r *Report) string {
 	var text strings.Builder
 	for _, a := range r.unusedAcceptances() {
-		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("acceptance not needed"), Printable(a.Where), a.advice())
+		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("acceptance not needed"), printable.Line(a.Where), a.advice())
 	}
 	for _, skipped := range r.SkippedExamples {
-		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("example not used"), Printable(skipped.Where), Printable(skipped.Reason))
+		fmt.Fprintf(&text, "%s  %s\n  %s\n\n", yellow.Render("example not used"), printable.Line(skipped.Where), printable.Line(skipped.Reason))
 	}
 	return text.String()
 }
@@ -85,58 +62,10 @@ func closingText(r *Report) string {
 // FindingsText writes findings and leftovers alone.
 func FindingsText(w io.Writer, r *Report) error {
 	var texts []string
-	for _, finding := range r.Findings {
-		texts = append(texts, findingText(finding))
+	for _, found := range r.Findings {
+		texts = append(texts, found.Styled())
 	}
 	return show(w, strings.Join(texts, "\n")+leftoversText(r.Leftovers, r.Sweep))
-}
-
-// Title returns the resource type with the attribute.
-func (f Finding) Title() string { return Printable(strings.TrimSuffix(f.Resource+"."+f.Path, ".")) }
-
-// story returns the steps, and then the details.
-func (f Finding) story() []string {
-	var lines []string
-	for i, step := range f.Steps {
-		label := fmt.Sprintf("step %d  %s  ", i+1, Printable(step.Command))
-		if len(step.Arguments) == 0 {
-			lines = append(lines, label+"(no arguments)")
-		}
-		for _, argument := range step.Arguments {
-			lines = append(lines, label+Printable(argument))
-			label = strings.Repeat(" ", len(label))
-		}
-	}
-	for _, detail := range f.Details {
-		lines = append(lines, Printable(detail))
-	}
-	if len(f.OtherPaths) > 0 {
-		lines = append(lines, "also at "+Printable(abridge(f.OtherPaths)))
-	}
-	return lines
-}
-
-func findingText(f Finding) string {
-	if f.Accepted {
-		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), Printable(string(f.Rule)), f.Title(), Printable(f.AcceptedReason))
-	}
-	var text strings.Builder
-	style := yellow
-	if f.Severity == contract.Error {
-		style = red
-	}
-	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(Printable(string(f.Rule))), bold.Render(f.Title()), Printable(f.Summary))
-	for _, line := range f.story() {
-		fmt.Fprintf(&text, "    %s\n", line)
-	}
-	fmt.Fprintf(&text, "  Likely cause: %s\n", Printable(f.LikelyCause))
-	if f.Confirmation != "" {
-		fmt.Fprintf(&text, "  %s\n", Printable(f.Confirmation))
-	}
-	if f.Replay != "" {
-		fmt.Fprintf(&text, "  %s\n", faint.Render("Replay: "+Printable(f.Replay)))
-	}
-	return text.String()
 }
 
 func resourcesText(resources []Resource) string {
@@ -146,7 +75,7 @@ func resourcesText(resources []Resource) string {
 	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow}
 	var unreached []string
 	for _, r := range resources {
-		name := Printable(r.Resource)
+		name := printable.Line(r.Resource)
 		if r.unreached() {
 			unreached = append(unreached, name)
 			continue
@@ -158,7 +87,7 @@ func resourcesText(resources []Resource) string {
 	}
 	table.Flush()
 	if len(unreached) > 0 {
-		fmt.Fprintf(&notes, "%s, since %s: %s\n", NotChecked, NotReached, abridge(unreached))
+		fmt.Fprintf(&notes, "%s, since %s: %s\n", NotChecked, NotReached, printable.List(unreached))
 	}
 	if notes.Len() == 0 {
 		return text.String()
@@ -169,12 +98,12 @@ func resourcesText(resources []Resource) string {
 // notes says what was left out, and why.
 func (r Resource) notes() (notes []string) {
 	if r.Reason != "" {
-		notes = append(notes, Printable(r.Reason))
+		notes = append(notes, printable.Line(r.Reason))
 	} else if len(r.NeverExercised) > 0 {
-		notes = append(notes, "never exercised "+Printable(abridge(r.NeverExercised)))
+		notes = append(notes, "never exercised "+printable.Line(printable.List(r.NeverExercised)))
 	}
 	for _, rule := range slices.Sorted(maps.Keys(r.RulesNotChecked)) {
-		notes = append(notes, Printable(fmt.Sprintf("%s not checked: %s", rule, r.RulesNotChecked[rule])))
+		notes = append(notes, printable.Line(fmt.Sprintf("%s not checked: %s", rule, r.RulesNotChecked[rule])))
 	}
 	return notes
 }
@@ -187,13 +116,13 @@ func (r Resource) unreached() bool { return r.Scenarios == 0 && r.Reason == NotR
 func leftoversText(leftovers []Leftover, sweep string) string {
 	var text strings.Builder
 	for _, leftover := range leftovers {
-		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, Printable(leftover.Resource), Printable(leftover.Reason))
+		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, printable.Line(leftover.Resource), printable.Line(leftover.Reason))
 		for _, config := range leftover.Configs {
-			fmt.Fprintf(&text, "    %s\n", Printable(config))
+			fmt.Fprintf(&text, "    %s\n", printable.Line(config))
 		}
 	}
 	if sweep != "" {
-		fmt.Fprintf(&text, "Try again with: %s\n", Printable(sweep))
+		fmt.Fprintf(&text, "Try again with: %s\n", printable.Line(sweep))
 	}
 	return text.String()
 }
@@ -221,7 +150,7 @@ func verdict(r *Report) string {
 	if len(r.Runs) > 1 {
 		runs = plural(len(r.Runs), "run")
 	}
-	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), Printable(r.Provider), plural(r.Lifecycles, "lifecycle"), runs)
+	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), printable.Line(r.Provider), plural(r.Lifecycles, "lifecycle"), runs)
 }
 
 func (r *Report) unusedAcceptances() []Acceptance {
@@ -229,7 +158,7 @@ func (r *Report) unusedAcceptances() []Acceptance {
 }
 
 func (a Acceptance) advice() string {
-	return Printable(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, strings.TrimSuffix(a.Resource+"."+a.Path, ".")))
+	return printable.Line(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, strings.TrimSuffix(a.Resource+"."+a.Path, ".")))
 }
 
 func plural(count int, noun string) string {
@@ -237,12 +166,4 @@ func plural(count int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-func abridge(names []string) string {
-	const most = 8
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 )
 
 // initArguments returns those of the `init` that an event needs first, if any.
-func initArguments(events []engine.Event, i int) []string {
+func initArguments(events []trace.Event, i int) []string {
 	switch {
 	case i == 0 && events[i].Old:
 		return []string{"init", "-plugin-dir=" + oldMirror}
@@ -25,7 +25,7 @@ func initArguments(events []engine.Event, i int) []string {
 
 // invocations returns the arguments of the CLI runs that make up an event. If
 // there are two, a pause belongs between them.
-func (r Repro) invocations(event engine.Event) [][]string {
+func (r Repro) invocations(event trace.Event) [][]string {
 	with := func(arguments ...string) []string {
 		if len(r.Scenario.Steps) > 1 && !r.StepInFile {
 			return append(arguments, fmt.Sprintf("-var=step=%d", event.Step+1))
@@ -33,15 +33,15 @@ func (r Repro) invocations(event engine.Event) [][]string {
 		return arguments
 	}
 	switch {
-	case event.Command == engine.Plan:
+	case event.Command == trace.Plan:
 		return [][]string{with("plan", "-detailed-exitcode")}
-	case event.Command == engine.Import:
+	case event.Command == trace.Import:
 		return [][]string{with("plan", "-var="+importSwitch+"=true")}
-	case event.Command == engine.Show:
+	case event.Command == trace.Show:
 		return [][]string{with("apply", "-refresh-only", "-auto-approve")}
-	case event.Command == engine.Apply && (r.Scenario.Unhurried || event.Jump > 0):
+	case event.Command == trace.Apply && (r.Scenario.Unhurried || event.Jump > 0):
 		return [][]string{with("plan", "-out="+planFile), {"apply", planFile}}
-	case event.Command == engine.Destroy && r.Scenario.History && len(r.Prerequisites) > 0:
+	case event.Command == trace.Destroy && r.Scenario.History && len(r.Prerequisites) > 0:
 		return [][]string{with("destroy", "-auto-approve", "-target="+r.Address())}
 	default:
 		return [][]string{with(string(event.Command), "-auto-approve")}
@@ -51,10 +51,10 @@ func (r Repro) invocations(event engine.Event) [][]string {
 // Needed returns the events that show a violation: those that lead up to it,
 // without the plans that only found all to be well, and for the history rule a
 // fresh create to compare with.
-func Needed(events []engine.Event, violation engine.Violation) []engine.Event {
-	var needed []engine.Event
+func Needed(events []trace.Event, violation trace.Violation) []trace.Event {
+	var needed []trace.Event
 	for i, event := range events[:violation.Event+1] {
-		if i == violation.Event || event.Command != engine.Import && (event.Command != engine.Plan || event.Action != contract.NoOp) {
+		if i == violation.Event || event.Command != trace.Import && (event.Command != trace.Plan || event.Action != contract.NoOp) {
 			needed = append(needed, event)
 		}
 	}
@@ -62,18 +62,18 @@ func Needed(events []engine.Event, violation engine.Violation) []engine.Event {
 		return needed
 	}
 	last := needed[len(needed)-1]
-	then := func(command engine.Command, step int) engine.Event {
-		return engine.Event{Step: step, Command: command, Clock: last.Clock}
+	then := func(command trace.Command, step int) trace.Event {
+		return trace.Event{Step: step, Command: command, Clock: last.Clock}
 	}
 	if last.Failed {
-		return append(needed, then(engine.Destroy, 0), then(engine.Apply, 1))
+		return append(needed, then(trace.Destroy, 0), then(trace.Apply, 1))
 	}
-	return append(needed[:len(needed)-1], then(engine.Show, 1), then(engine.Destroy, 1), then(engine.Apply, 1), then(engine.Show, 1))
+	return append(needed[:len(needed)-1], then(trace.Show, 1), then(trace.Destroy, 1), then(trace.Apply, 1), then(trace.Show, 1))
 }
 
 // Commands returns the shell lines that play the events. They wait where the
 // provider's clock has jumped.
-func (r Repro) Commands(events []engine.Event) []string {
+func (r Repro) Commands(events []trace.Event) []string {
 	var lines []string
 	var clock time.Duration
 	run := func(arguments ...string) { lines = append(lines, "terraform "+strings.Join(arguments, " ")) }
@@ -97,7 +97,7 @@ func (r Repro) Commands(events []engine.Event) []string {
 			}
 			run(arguments...)
 		}
-		if event.Command == engine.Show {
+		if event.Command == trace.Show {
 			run("state", "show", r.Address())
 		}
 	}

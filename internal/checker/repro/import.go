@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -15,7 +15,7 @@ const (
 	importedName = "imported"
 )
 
-var selfReference = regexp.MustCompile(`(^|\$\{|= )` + engine.Self + `\.(\w+)`)
+var selfReference = regexp.MustCompile(`(^|\$\{|= )` + trace.Self + `\.(\w+)`)
 
 // importBlocks returns a second resource with the same body, into which a plan
 // imports the first one's object. That plan is never applied, so the object

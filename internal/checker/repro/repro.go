@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -34,7 +34,7 @@ type Repro struct {
 	// CopyBinary and CopyOld are set if a binary will not stay where it is.
 	CopyBinary, CopyOld bool
 	// ImportBy is for a scenario with an import.
-	ImportBy engine.Key
+	ImportBy trace.Key
 	// StepInFile makes the configuration read the step's number from a file.
 	StepInFile bool
 	// Prerequisites is empty if there are none, or if they exist already.

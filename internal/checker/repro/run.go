@@ -16,8 +16,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/schema"
 )
@@ -80,7 +80,7 @@ func (r Repro) WriteProvider(dir string, config scenario.Value, object *schema.O
 
 // Run plays events in a scratch folder, up to the first that fails unexpectedly.
 // An error means that the CLI gave no verdict. What the run made is left in StateFile.
-func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Event) ([]Result, error) {
+func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []trace.Event) ([]Result, error) {
 	settings, err := withoutSettings(dir)
 	if err := errors.Join(err, r.Write(dir)); err != nil {
 		return nil, err
@@ -107,13 +107,13 @@ func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []engine.Eve
 	return results, nil
 }
 
-func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, event engine.Event) (whole Result, err error) {
+func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, event trace.Event) (whole Result, err error) {
 	if err := os.WriteFile(filepath.Join(dir, stepFile), []byte(strconv.Itoa(event.Step+1)), 0o600); err != nil {
 		return whole, err
 	}
 	for i, arguments := range r.invocations(event) {
 		if i > 0 && event.Jump == 0 {
-			time.Sleep(engine.Pause)
+			time.Sleep(trace.Pause)
 		}
 		if cli.SetClock != nil {
 			if err := cli.SetClock(event.Clock + time.Duration(i)*event.Jump); err != nil {
@@ -128,7 +128,7 @@ func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, 
 			return whole, nil
 		}
 	}
-	if event.Command == engine.Show {
+	if event.Command == trace.Show {
 		whole.State, err = r.readState(dir)
 	}
 	return whole, err

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/history"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 )
 
@@ -36,13 +37,13 @@ func firstError(output string) string { return strings.TrimSpace(errorLine.FindS
 
 // Shows reports whether the results of playing events bear a violation out. The
 // text is the CLI's own error, if it gave one.
-func Shows(violation engine.Violation, events []engine.Event, results []Result) (shown bool, text string) {
+func Shows(violation trace.Violation, events []trace.Event, results []Result) (shown bool, text string) {
 	last := results[len(results)-1]
 	complete := len(results) == len(events)
 	switch {
 	case violation.Rule == contract.Converge:
 		for i, result := range results {
-			if events[i].Command == engine.Plan && (result.ExitCode == planHasChanges) != (events[i].Action != contract.NoOp) {
+			if events[i].Command == trace.Plan && (result.ExitCode == planHasChanges) != (events[i].Action != contract.NoOp) {
 				return false, firstError(last.Output)
 			}
 		}
@@ -75,10 +76,10 @@ func announcing(action string) *regexp.Regexp {
 }
 
 // showsHistory wants the update to fail where it did, or the two states to differ.
-func showsHistory(violation engine.Violation, events []engine.Event, results []Result) bool {
+func showsHistory(violation trace.Violation, events []trace.Event, results []Result) bool {
 	if violation.Kind == contract.CallFailed {
 		return slices.ContainsFunc(results, Result.Failed)
 	}
-	updated := slices.IndexFunc(events, func(e engine.Event) bool { return e.Command == engine.Show })
-	return contract.Differ(results[updated].State, results[len(results)-1].State, violation.Mismatches)
+	updated := slices.IndexFunc(events, func(e trace.Event) bool { return e.Command == trace.Show })
+	return history.Differ(results[updated].State, results[len(results)-1].State, violation.Mismatches)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // FileName is the scenario's name in a finding's folder.
@@ -202,7 +203,7 @@ func pathToJSON(path Path) []any {
 
 func valueToJSON(v Value) any {
 	if v.Secret {
-		return Hidden
+		return redact.Placeholder
 	}
 	switch v.Kind {
 	case String:

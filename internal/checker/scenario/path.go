@@ -13,9 +13,6 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// Hidden stands in for a value that may not be shown.
-const Hidden = "(sensitive)"
-
 // Quote spells a string as HCL.
 func Quote(s string) string { return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes()) }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/redact"
 )
 
 // Kind is the sort of literal that a Value is.
@@ -153,7 +155,7 @@ func (v Value) String() string {
 	var parts []string
 	switch {
 	case v.Secret:
-		return Hidden
+		return redact.Placeholder
 	case v.Kind == Null:
 		return "null"
 	case v.Kind == String:

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/suggest"
 )
 
@@ -51,9 +51,9 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 }
 
 // Accept marks the findings that the file knows of.
-func (f *File) Accept(findings []report.Finding) {
-	for i, finding := range findings {
-		if at := slices.IndexFunc(f.Accepted, func(a Acceptance) bool { return a.Covers(finding) }); at >= 0 {
+func (f *File) Accept(findings []finding.Finding) {
+	for i, found := range findings {
+		if at := slices.IndexFunc(f.Accepted, func(a Acceptance) bool { return a.Covers(found) }); at >= 0 {
 			findings[i].Accepted, findings[i].AcceptedReason = true, f.Accepted[at].Reason
 		}
 	}
@@ -72,7 +72,7 @@ func (a Acceptance) Concerns(resource string) bool {
 
 // Covers reports whether a finding is one of those described. Any of its
 // attributes will do, since which one heads a finding can vary with the seed.
-func (a Acceptance) Covers(f report.Finding) bool {
+func (a Acceptance) Covers(f finding.Finding) bool {
 	within := func(place string) bool {
 		return strings.HasPrefix(withoutPositions(place)+".", withoutPositions(a.Path)+".")
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/printable"
 )
 
 func mistake(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
@@ -42,9 +42,9 @@ func (f *File) mistakes(diags hcl.Diagnostics) error {
 	if err := writer.WriteDiagnostics(diags[:min(most, len(diags))]); err != nil {
 		return err
 	}
-	lines := []string{report.Printable(f.Name) + " cannot be used.", ""}
+	lines := []string{printable.Line(f.Name) + " cannot be used.", ""}
 	for line := range strings.Lines(strings.TrimSpace(written.String())) {
-		lines = append(lines, strings.TrimRight(report.Printable(line[:min(len(line), longestLine)]), " "))
+		lines = append(lines, strings.TrimRight(printable.Line(line[:min(len(line), longestLine)]), " "))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -142,19 +142,19 @@ func TestAMistakeNamesItsLineAndTheFix(t *testing.T) {
 func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
 	acceptance := Acceptance{Resource: "shop_r*", Rule: contract.Converge, Path: "rule", Containing: "update"}
 	for name, c := range map[string]struct {
-		change func(*report.Finding)
+		change func(*finding.Finding)
 		want   bool
 	}{
-		"a place below":      {func(*report.Finding) {}, true},
-		"one of its others":  {func(f *report.Finding) { f.Path, f.OtherPaths = "id", []string{"rule.days"} }, true},
-		"a longer name":      {func(f *report.Finding) { f.Path = "rules" }, false},
-		"the whole resource": {func(f *report.Finding) { f.Path = "" }, false},
-		"another rule":       {func(f *report.Finding) { f.Rule = contract.Crash }, false},
-		"another type":       {func(f *report.Finding) { f.Resource = "shop_bucket" }, false},
-		"another text":       {func(f *report.Finding) { f.Summary = "replace" }, false},
+		"a place below":      {func(*finding.Finding) {}, true},
+		"one of its others":  {func(f *finding.Finding) { f.Path, f.OtherPaths = "id", []string{"rule.days"} }, true},
+		"a longer name":      {func(f *finding.Finding) { f.Path = "rules" }, false},
+		"the whole resource": {func(f *finding.Finding) { f.Path = "" }, false},
+		"another rule":       {func(f *finding.Finding) { f.Rule = contract.Crash }, false},
+		"another type":       {func(f *finding.Finding) { f.Resource = "shop_bucket" }, false},
+		"another text":       {func(f *finding.Finding) { f.Summary = "replace" }, false},
 	} {
-		finding := report.Finding{Resource: "shop_rules", Rule: contract.Converge, Path: "rule[1].days", Summary: "it wants to update"}
-		if c.change(&finding); acceptance.Covers(finding) != c.want {
+		found := finding.Finding{Resource: "shop_rules", Rule: contract.Converge, Path: "rule[1].days", Summary: "it wants to update"}
+		if c.change(&found); acceptance.Covers(found) != c.want {
 			t.Errorf("%s: want %t", name, c.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package contract
+package history
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // A leaf is a primitive somewhere in an object.
@@ -32,7 +33,7 @@ func flatten(object *schema.Object, value cty.Value) leaves {
 
 func (all leaves) add(key string, at leaf) {
 	t := at.value.Type()
-	if opaque(at.value) {
+	if values.Opaque(at.value) {
 		return
 	}
 	if t.IsPrimitiveType() {
@@ -60,7 +61,7 @@ func (all leaves) add(key string, at leaf) {
 // fingerprint spells a value without what is computed or empty in it.
 func fingerprint(shape schema.Shape, value cty.Value) string {
 	switch {
-	case opaque(value):
+	case values.Opaque(value):
 		return ""
 	case value.Type().IsPrimitiveType():
 		if isZero(value) {

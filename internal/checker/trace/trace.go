@@ -1,4 +1,5 @@
-package engine
+// Package trace holds, as plain data, what happened when a scenario was played.
+package trace
 
 import (
 	"slices"
@@ -101,3 +102,21 @@ type Rejection struct {
 func (o Outcome) HasError() bool {
 	return slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Severity == contract.Error })
 }
+
+// Self names the object in the expressions of a Key.
+const Self = "self"
+
+// A Key says how an object was imported, in HCL expressions that also hold for
+// the next object from the same configuration.
+type Key struct {
+	// Either ID or Identity is set.
+	ID, Identity string
+	// FromSettings is set if the ID is not simply the object's id.
+	FromSettings bool
+	// Literal is set if part of it is spelt out, and may hold only for that object.
+	Literal bool
+}
+
+// Pause is the time between plan and apply in an unhurried scenario: enough for
+// a timestamp in seconds to change.
+const Pause = 1050 * time.Millisecond

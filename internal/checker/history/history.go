@@ -1,4 +1,6 @@
-package contract
+// Package history judges whether an updated object ends where a fresh create of the
+// same configuration does. Unlike the rules of package contract, it rests on heuristics.
+package history
 
 import (
 	"maps"
@@ -9,7 +11,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // A Transition is an object that was created from one configuration, and then
@@ -26,19 +30,19 @@ type Transition struct {
 
 // The kinds of violation of the history rule: the ways in which an object's past shows in it.
 const (
-	Removed Kind = "removed-argument-stays"
-	Moved   Kind = "moved-between-elements"
-	Stale   Kind = "stale-computed-value"
+	Removed contract.Kind = "removed-argument-stays"
+	Moved   contract.Kind = "moved-between-elements"
+	Stale   contract.Kind = "stale-computed-value"
 	// Astray is a value that the update changed, but to another than a create gives.
-	Astray Kind = "update-differs-from-create"
+	Astray contract.Kind = "update-differs-from-create"
 	// kept is no fault, but may explain a value that is astray.
-	kept Kind = "kept-from-creation"
+	kept contract.Kind = "kept-from-creation"
 )
 
 // Describe puts one of those kinds into words.
-func Describe(kind Kind) string { return descriptions[kind] }
+func Describe(kind contract.Kind) string { return descriptions[kind] }
 
-var descriptions = map[Kind]string{
+var descriptions = map[contract.Kind]string{
 	Removed: "a removed argument stays",
 	Moved:   "a value has moved between elements",
 	Stale:   "a computed value is stale",
@@ -47,8 +51,8 @@ var descriptions = map[Kind]string{
 
 // A Divergence is a place at which a fresh object has Want, and the updated one Got.
 type Divergence struct {
-	Mismatch
-	Trace Kind
+	contract.Mismatch
+	Trace contract.Kind
 	key   string
 }
 
@@ -74,14 +78,14 @@ func (t Transition) Diverge(fresh cty.Value, start, end time.Time) []Divergence 
 	for _, key := range slices.Sorted(maps.Keys(places)) {
 		l, want, got := places[key], c.fresh.at(key), c.updated.at(key)
 		switch {
-		case t.same(want, got), keyOf(l.path[0]).RawEquals(cty.StringVal("timeouts")), c.onlyReordered(l, fresh):
+		case t.same(want, got), values.KeyOf(l.path[0]).RawEquals(cty.StringVal("timeouts")), c.onlyReordered(l, fresh):
 		case isBetween(want, start, end) && !isBetween(got, start, end) && !got.IsNull():
 			return nil
 		case c.to.has(key) && t.same(got, c.to.at(key)):
 		case c.to.has(key), l.set != "" && c.to.hasBelow(l.set+"{") && (!c.fresh.hasBelow(l.member) || !c.updated.hasBelow(l.member)):
 			return nil
 		default:
-			found = append(found, Divergence{Mismatch{l.path, want, got}, c.trace(key, l), key})
+			found = append(found, Divergence{contract.Mismatch{Path: l.path, Want: want, Got: got}, c.trace(key, l), key})
 		}
 	}
 	return found
@@ -104,7 +108,7 @@ func (t Transition) same(a, b cty.Value) bool {
 	return absent(a) && absent(b) || a.RawEquals(b)
 }
 
-func (c comparison) trace(key string, l leaf) Kind {
+func (c comparison) trace(key string, l leaf) contract.Kind {
 	got := c.updated.at(key)
 	unchanged := c.same(got, c.created.at(key))
 	switch {
@@ -143,11 +147,11 @@ func elementAt(config cty.Value, path cty.Path) (cty.Value, bool) {
 	if i < 0 {
 		return cty.NullVal(cty.DynamicPseudoType), false
 	}
-	return follow(config, path[:i+1])
+	return values.Follow(config, path[:i+1])
 }
 
 func firstPosition(path cty.Path) int {
-	return slices.IndexFunc(path, func(step cty.PathStep) bool { return keyOf(step).Type() == cty.Number })
+	return slices.IndexFunc(path, func(step cty.PathStep) bool { return values.KeyOf(step).Type() == cty.Number })
 }
 
 // ownerLeft reports whether the list element that was on a path is now elsewhere
@@ -159,8 +163,8 @@ func (c comparison) ownerLeft(path cty.Path) bool {
 		return false
 	}
 	holds := func(config, element cty.Value) bool {
-		list, _ := follow(config, path[:firstPosition(path)])
-		return !opaque(list) && slices.ContainsFunc(list.AsValueSlice(), element.RawEquals)
+		list, _ := values.Follow(config, path[:firstPosition(path)])
+		return !values.Opaque(list) && slices.ContainsFunc(list.AsValueSlice(), element.RawEquals)
 	}
 	return holds(c.To, was) || holds(c.From, is)
 }
@@ -174,45 +178,37 @@ var (
 // its name, by its description, or because it differs only by the id in it.
 func (c comparison) isBirthmark(key string, l leaf) bool {
 	name := l.shape.Field.Name
-	if last := keyOf(l.path[len(l.path)-1]); l.set == "" && last.Type() == cty.String {
+	if last := values.KeyOf(l.path[len(l.path)-1]); l.set == "" && last.Type() == cty.String {
 		name = last.AsString()
 	}
 	if birthName.MatchString(name) || birthName.MatchString(l.shape.Field.Name) || birthDescription.MatchString(l.shape.Field.Description) {
 		return true
 	}
 	const idKey = `."id"`
-	oldID, newID, got := text(c.updated.at(idKey)), text(c.fresh.at(idKey)), text(c.updated.at(key))
+	oldID, newID, got := values.Text(c.updated.at(idKey)), values.Text(c.fresh.at(idKey)), values.Text(c.updated.at(key))
 	if oldID == "" || oldID == newID {
 		return false
 	}
 	// The id may also occur by chance, so each occurrence is tried by itself.
 	for i := range got {
-		if rest, ok := strings.CutPrefix(got[i:], oldID); ok && got[:i]+newID+rest == text(c.fresh.at(key)) {
+		if rest, ok := strings.CutPrefix(got[i:], oldID); ok && got[:i]+newID+rest == values.Text(c.fresh.at(key)) {
 			return true
 		}
 	}
 	return false
 }
 
-// text returns a string's content, and nothing for any other value.
-func text(v cty.Value) string {
-	if opaque(v) || v.Type() != cty.String {
-		return ""
-	}
-	return v.AsString()
-}
-
 // onlyReordered reports whether a leaf is in a list that is not configured, and
 // has the same elements in both objects.
 func (c comparison) onlyReordered(l leaf, fresh cty.Value) bool {
 	for i, step := range l.path {
-		if keyOf(step).Type() != cty.Number {
+		if values.KeyOf(step).Type() != cty.Number {
 			continue
 		}
-		configured, _ := follow(c.To, l.path[:i])
-		a, _ := follow(c.Updated, l.path[:i])
-		b, _ := follow(fresh, l.path[:i])
-		if configured.IsNull() && !opaque(a) && !opaque(b) && sameKeys(a, b) && slices.Equal(sortedElements(a), sortedElements(b)) {
+		configured, _ := values.Follow(c.To, l.path[:i])
+		a, _ := values.Follow(c.Updated, l.path[:i])
+		b, _ := values.Follow(fresh, l.path[:i])
+		if configured.IsNull() && !values.Opaque(a) && !values.Opaque(b) && values.SameKeys(a, b) && slices.Equal(sortedElements(a), sortedElements(b)) {
 			return true
 		}
 	}
@@ -228,7 +224,7 @@ func sortedElements(list cty.Value) (spellings []string) {
 }
 
 func isBetween(v cty.Value, start, end time.Time) bool {
-	moment, err := time.Parse(time.RFC3339, text(v))
+	moment, err := time.Parse(time.RFC3339, values.Text(v))
 	return err == nil && !moment.Before(start.Truncate(time.Second)) && !moment.After(end)
 }
 
@@ -250,8 +246,8 @@ func (t Transition) Reversible(divergences []Divergence, back, forth cty.Value) 
 }
 
 // Suspect returns the trace that would explain the others, if any is a fault.
-func Suspect(divergences []Divergence) Kind {
-	for _, trace := range []Kind{Removed, Moved, Stale, Astray} {
+func Suspect(divergences []Divergence) contract.Kind {
+	for _, trace := range []contract.Kind{Removed, Moved, Stale, Astray} {
 		if len(placesOf(trace, divergences)) > 0 {
 			return trace
 		}
@@ -261,7 +257,7 @@ func Suspect(divergences []Divergence) Kind {
 
 // Blame returns the suspect trace with its places. There is none if all may follow
 // from what is kept from creation.
-func Blame(divergences []Divergence) (Kind, []Mismatch) {
+func Blame(divergences []Divergence) (contract.Kind, []contract.Mismatch) {
 	trace := Suspect(divergences)
 	if trace == Astray && len(placesOf(kept, divergences)) > 0 {
 		return "", nil
@@ -269,7 +265,7 @@ func Blame(divergences []Divergence) (Kind, []Mismatch) {
 	return trace, placesOf(trace, divergences)
 }
 
-func placesOf(trace Kind, divergences []Divergence) (places []Mismatch) {
+func placesOf(trace contract.Kind, divergences []Divergence) (places []contract.Mismatch) {
 	for _, d := range divergences {
 		if d.Trace == trace {
 			places = append(places, d.Mismatch)
@@ -280,16 +276,16 @@ func placesOf(trace Kind, divergences []Divergence) (places []Mismatch) {
 
 // Differ reports whether two objects differ at the place of any of the
 // mismatches. A set, in which there are no places, is compared as a whole.
-func Differ(a, b cty.Value, places []Mismatch) bool {
-	return slices.ContainsFunc(places, func(m Mismatch) bool {
+func Differ(a, b cty.Value, places []contract.Mismatch) bool {
+	return slices.ContainsFunc(places, func(m contract.Mismatch) bool {
 		x, y := a, b
 		for _, step := range m.Path {
 			if x.Type().IsSetType() || y.Type().IsSetType() {
 				break
 			}
-			x, _ = child(x, keyOf(step))
-			y, _ = child(y, keyOf(step))
+			x, _ = values.Child(x, values.KeyOf(step))
+			y, _ = values.Child(y, values.KeyOf(step))
 		}
-		return !identical(x, y)
+		return !values.Identical(x, y)
 	})
 }

@@ -1,4 +1,4 @@
-package contract
+package history
 
 import (
 	"strings"
@@ -8,14 +8,18 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/contract/contracttest"
 )
+
+var object, value = contracttest.Object, contracttest.Value
 
 func TestHistoryTellsFaultsFromWhatIsLawful(t *testing.T) {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	const xy, y = `list = [{k = "x"}, {k = "y"}]`, `list = [{k = "y"}]`
 	for _, c := range []struct {
 		name, from, created, to, updated, fresh string
-		want                                    Kind
+		want                                    contract.Kind
 		at                                      string
 	}{
 		{"stale", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "A"`, `arg = "b", out = "B"`, Stale, "out"},
@@ -69,33 +73,5 @@ func TestHistoryLeavesOutChanceAndCounters(t *testing.T) {
 		if len(c.left) != c.want {
 			t.Errorf("%s: got %v", name, c.left)
 		}
-	}
-}
-
-func TestAnUpgradeMayChangeNothingAndAnImportMayNotReplace(t *testing.T) {
-	for action, want := range map[Action]Severity{NoOp: "", Update: Warning, Replace: Error, Create: Error} {
-		if severity, broken := JudgeUpgrade(action); broken != (want != "") || broken && severity != want {
-			t.Errorf("an upgrade with a %s: %s, %t", action, severity, broken)
-		}
-		if JudgeImport(action) != (want == Error) {
-			t.Errorf("an import with a %s is misjudged", action)
-		}
-	}
-}
-
-func TestAnIDThatLandsElsewhereWasMistaken(t *testing.T) {
-	state := func(id, result string) cty.Value {
-		return cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id), "result": cty.StringVal(result)})
-	}
-	original := state("none", "hunter2")
-	if !MistookID(original, state("none", "none")) || !MistookID(original, state("other", "")) || MistookID(original, state("none", "")) {
-		t.Error("misjudged")
-	}
-}
-
-func TestAttributesThatTheSchemaLacksAreDropped(t *testing.T) {
-	got, err := DropForeign([]byte(`{"any":{"value":{"x":9007199254740993}},"gone":1,"list":[{"gone":1,"k":"a"}],"map":{"gone":{"gone":1}}}`), object.Type)
-	if want := `{"any":{"value":{"x":9007199254740993}},"list":[{"k":"a"}],"map":{"gone":{}}}`; err != nil || string(got) != want {
-		t.Errorf("got %s, %v", got, err)
 	}
 }

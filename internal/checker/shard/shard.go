@@ -1,4 +1,5 @@
-package report
+// Package shard divides a check among the jobs of a CI matrix.
+package shard
 
 import (
 	"fmt"
@@ -34,4 +35,23 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	}
 	*s = Shard{index, count}
 	return nil
+}
+
+// Share returns what falls to one of several jobs. The types are dealt out in
+// turn. If there are more jobs than types, the deal starts again with another
+// seed, so that no job is idle and none repeats another.
+func (s Shard) Share(types []string, seed uint64) ([]string, uint64) {
+	if s.Count == 0 {
+		return types, seed
+	}
+	first := s.Index - 1
+	if s.Count > len(types) {
+		// The step is far from 1, so that the next run's seed repeats none of these.
+		return []string{types[first%len(types)]}, seed + uint64(first/len(types))<<32
+	}
+	var dealt []string
+	for i := first; i < len(types); i += s.Count {
+		dealt = append(dealt, types[i])
+	}
+	return dealt, seed
 }

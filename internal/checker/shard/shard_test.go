@@ -1,10 +1,6 @@
-package checker
+package shard
 
-import (
-	"testing"
-
-	"terraform.local/asplanned/internal/checker/report"
-)
+import "testing"
 
 func TestShardsCoverEveryTypeAndRepeatNoSearch(t *testing.T) {
 	type search struct {
@@ -15,7 +11,7 @@ func TestShardsCoverEveryTypeAndRepeatNoSearch(t *testing.T) {
 	for count := 1; count <= 12; count++ {
 		done := map[search]bool{}
 		for index := 1; index <= count; index++ {
-			dealt, seed := share(report.Shard{Index: index, Count: count}, types, 7)
+			dealt, seed := Shard{Index: index, Count: count}.Share(types, 7)
 			if len(dealt) == 0 {
 				t.Errorf("%d/%d is idle", index, count)
 			}

@@ -1,0 +1,73 @@
+// Package finding holds one reported fault of a provider, and writes it as text and as
+// Markdown.
+//
+// Its JSON form is a published format: fields may be added, but never renamed.
+package finding
+
+import (
+	"fmt"
+	"strings"
+
+	"terraform.local/asplanned/internal/contract"
+)
+
+// A Finding is one cause of broken rules.
+type Finding struct {
+	Resource string            `json:"resource"`
+	Rule     contract.Rule     `json:"rule"`
+	Severity contract.Severity `json:"severity"`
+	// Path is the attribute, or empty if the fault is the whole resource's.
+	Path string `json:"path"`
+	// OtherPaths lists further attributes that seem to suffer from the same cause.
+	OtherPaths []string `json:"other_paths,omitempty"`
+	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
+	Confirmed    *bool  `json:"confirmed"`
+	Confirmation string `json:"confirmation"`
+	// Flaky is set if the same scenario does not always fail.
+	Flaky bool   `json:"flaky"`
+	Dir   string `json:"dir"`
+	// Accepted is set if the settings know of it, for the reason given.
+	Accepted       bool   `json:"accepted"`
+	AcceptedReason string `json:"accepted_reason,omitempty"`
+
+	Summary string `json:"summary"`
+	Steps   []Step `json:"steps"`
+	// Difference is set if the fault lies between two values. Details has it too.
+	Difference *Difference `json:"difference,omitempty"`
+	// Details holds the values that differ, or a stack.
+	Details     []string `json:"details"`
+	LikelyCause string   `json:"likely_cause"`
+	Replay      string   `json:"replay"`
+}
+
+// A Difference is two values that should have been the same.
+type Difference struct {
+	Expected Side `json:"expected"`
+	Actual   Side `json:"actual"`
+}
+
+// A Side is a value in HCL, with a few words on where it was seen, such as "planned".
+type Side struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// NewDifference takes the labels from a format such as "planned %s, applied %s".
+func NewDifference(format, expected, actual string) *Difference {
+	first, second, _ := strings.Cut(strings.TrimSuffix(format, " %s"), " %s, ")
+	return &Difference{Side{first, expected}, Side{second, actual}}
+}
+
+func (d Difference) String() string {
+	return fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value)
+}
+
+// Fails reports whether the finding fails a run.
+func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accepted }
+
+// A Step is one line of a finding's story.
+type Step struct {
+	Command string `json:"command"`
+	// Arguments holds lines such as `days = 2`.
+	Arguments []string `json:"arguments"`
+}

@@ -1,0 +1,37 @@
+package finding
+
+import (
+	"fmt"
+	"strings"
+
+	"terraform.local/asplanned/internal/printable"
+)
+
+// A Reproduction is how to see a finding on a plain Terraform.
+type Reproduction struct {
+	Provider string
+	MainTF   string
+	Commands []string
+	// Needs lists what the reader must supply, as sentences.
+	Needs []string
+}
+
+// Markdown returns a text for the provider's issue tracker. Whatever came from
+// the provider stands in code blocks, where it cannot become markup.
+func Markdown(f Finding, r Reproduction) string {
+	explanation := f.Rule.Explanation()
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s: %s\n\n", printable.CodeSpan(f.Title()), explanation.Headline)
+	fmt.Fprintf(&text, "Provider: %s. Rule: `%s`. Severity: %s.\n\n", printable.CodeSpan(r.Provider), f.Rule, f.Severity)
+	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.Expected)
+	lines := append([]string{printable.Line(f.Summary)}, f.story()...)
+	fmt.Fprintf(&text, "## Actual\n\n%s\n", printable.CodeBlock("text", strings.Join(append(lines, printable.Line(f.Confirmation)), "\n")))
+	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", printable.CodeBlock("hcl", r.MainTF))
+	for _, need := range r.Needs {
+		text.WriteString(need + "\n\n")
+	}
+	fmt.Fprintf(&text, "Run this beside `main.tf`, with `terraform` or `tofu`. The last command shows the fault.\n\n%s\n", printable.CodeBlock("sh", strings.Join(r.Commands, "\n")))
+	text.WriteString("`terraform.d` leads to the binary that was checked. Without that folder, set the provider's `source` and run a plain `init`.\n\n")
+	fmt.Fprintf(&text, "## Likely cause\n\nProbably %s `asplanned explain %s` describes the fix.\n", f.LikelyCause, f.Rule)
+	return text.String()
+}

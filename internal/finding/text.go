@@ -1,0 +1,73 @@
+package finding
+
+import (
+	"fmt"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
+)
+
+var (
+	bold   = lipgloss.NewStyle().Bold(true)
+	faint  = lipgloss.NewStyle().Faint(true)
+	red    = bold.Foreground(lipgloss.Red)
+	yellow = bold.Foreground(lipgloss.Yellow)
+)
+
+// Text is Styled without the styles.
+func (f Finding) Text() string { return strings.TrimSpace(ansi.Strip(f.Styled())) }
+
+// Title returns the resource type with the attribute.
+func (f Finding) Title() string {
+	return printable.Line(strings.TrimSuffix(f.Resource+"."+f.Path, "."))
+}
+
+// story returns the steps, and then the details.
+func (f Finding) story() []string {
+	var lines []string
+	for i, step := range f.Steps {
+		label := fmt.Sprintf("step %d  %s  ", i+1, printable.Line(step.Command))
+		if len(step.Arguments) == 0 {
+			lines = append(lines, label+"(no arguments)")
+		}
+		for _, argument := range step.Arguments {
+			lines = append(lines, label+printable.Line(argument))
+			label = strings.Repeat(" ", len(label))
+		}
+	}
+	for _, detail := range f.Details {
+		lines = append(lines, printable.Line(detail))
+	}
+	if len(f.OtherPaths) > 0 {
+		lines = append(lines, "also at "+printable.Line(printable.List(f.OtherPaths)))
+	}
+	return lines
+}
+
+// Styled returns the finding for a terminal.
+func (f Finding) Styled() string {
+	if f.Accepted {
+		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), printable.Line(string(f.Rule)), f.Title(), printable.Line(f.AcceptedReason))
+	}
+	var text strings.Builder
+	style := yellow
+	if f.Severity == contract.Error {
+		style = red
+	}
+	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(printable.Line(string(f.Rule))), bold.Render(f.Title()), printable.Line(f.Summary))
+	for _, line := range f.story() {
+		fmt.Fprintf(&text, "    %s\n", line)
+	}
+	fmt.Fprintf(&text, "  Likely cause: %s\n", printable.Line(f.LikelyCause))
+	if f.Confirmation != "" {
+		fmt.Fprintf(&text, "  %s\n", printable.Line(f.Confirmation))
+	}
+	if f.Replay != "" {
+		fmt.Fprintf(&text, "  %s\n", faint.Render("Replay: "+printable.Line(f.Replay)))
+	}
+	return text.String()
+}
