@@ -1,11 +1,10 @@
-// Command asplanned finds plan and apply faults in Terraform providers, and moves
-// configurations to the provider that mends some of them.
+// Command asplanned explains and cures the plan and apply faults of Terraform
+// providers, finds them before users do, and moves configurations to our provider.
 //
 // Each subcommand has a file of its own, and a line in newRootCommand.
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 
 	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/run"
 )
 
 // The exit codes of every subcommand.
@@ -29,19 +29,34 @@ const (
 // Any other error is printed, and ends it with exitCannotRun.
 var errFound = errors.New("found something to fix")
 
-func main() { os.Exit(run()) }
+// An exitCode ends a command with that code, and prints nothing.
+type exitCode int
 
-func run() int {
-	// The signals stay caught until the command returns, so that an impatient
-	// second Ctrl-C cannot cut the clean-up short. Catching SIGPIPE does the same
-	// for a reader that goes away, such as `head`.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() {
+	if code, isHelper := run.Helper(); isHelper {
+		os.Exit(code)
+	}
+	os.Exit(execute())
+}
+
+// catchSignals turns signals into the end of the command's context. They stay caught
+// until the process ends, so that an impatient second Ctrl-C cannot cut the clean-up
+// short. Catching SIGPIPE does the same for a reader that goes away, such as `head`.
+func catchSignals(cmd *cobra.Command, _ []string) {
+	ctx, _ := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cmd.SetContext(ctx)
+}
 
-	switch err := newRootCommand().ExecuteContext(ctx); {
+func execute() int {
+	var code exitCode
+	switch err := newRootCommand().Execute(); {
 	case err == nil:
 		return exitClean
+	case errors.As(err, &code):
+		return int(code)
 	case errors.Is(err, errFound):
 		return exitFound
 	default:
@@ -57,9 +72,12 @@ func newRootCommand() *cobra.Command {
 		Version:       release.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRun: catchSignals,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newRunCommand(),
 		newAdoptCommand(),
 		newCheckCommand(),
 		newReplayCommand(),

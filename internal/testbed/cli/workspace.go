@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,8 @@ type Workspace struct {
 	Home string
 	// Env is the CLI's whole environment. A later entry overrides an earlier one.
 	Env []string
+	// Wrapper, if set, is a command with its arguments that starts the CLI.
+	Wrapper []string
 
 	CLI    tools.Tool
 	binary string
@@ -112,7 +115,8 @@ func (r Result) Text() string { return strings.Join(strings.Fields(r.Output()), 
 
 // Command prepares a run of the CLI, for a caller that must signal it.
 func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, w.binary, args...)
+	line := slices.Concat(w.Wrapper, []string{w.binary}, args)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir = w.Dir
 	cmd.Env = append([]string{"TF_CLI_ARGS=-no-color"}, w.Env...)
 	// An interrupt lets the CLI stop its providers; a kill would orphan them.

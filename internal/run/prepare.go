@@ -1,0 +1,179 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/run/proxy"
+	"terraform.local/asplanned/internal/run/remote"
+)
+
+// A preparation is the work before one start of a CLI.
+type preparation struct {
+	command
+	session    session
+	cli        cliconfig.CLI
+	invocation invocation
+	// dir is this command's own folder within the run's.
+	dir                 string
+	rootModule, dataDir string
+	stderr              io.Writer
+}
+
+// prepareCLI returns the environment in which to start a CLI in the working
+// directory. With an error it must not be started.
+func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) ([]string, error) {
+	workingDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	p := preparation{session: s, cli: cli, invocation: readInvocation(args), stderr: stderr}
+	p.command = command{PID: os.Getpid(), Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
+	p.rootModule = followChdir(workingDir, p.invocation.chdir)
+	p.dataDir = cliconfig.DataDir(p.rootModule)
+	if p.dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
+		return nil, err
+	}
+	entries, err := p.environmentEntries()
+	if err != nil {
+		p.Refusal = err.Error()
+	}
+	return environmentWith(entries...), errors.Join(err, p.save(p.dir))
+}
+
+// followChdir resolves ".." as the system will, from a folder's real place.
+func followChdir(workingDir, chdir string) string {
+	dir := chdir
+	if !filepath.IsAbs(dir) {
+		dir = workingDir + string(filepath.Separator) + chdir
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return filepath.Clean(dir) // the CLI will say what is wrong with it
+}
+
+// environmentEntries does all that the command needs, and returns the variables to set for it.
+func (p *preparation) environmentEntries() ([]string, error) {
+	var err error
+	if p.Settings, err = p.session.loadSettings(p.rootModule); err != nil {
+		return nil, err
+	}
+	if !p.invocation.needsWrapping() {
+		return []string{guardEntry}, nil
+	}
+	config, err := cliconfig.Load(p.cli.Files()...)
+	if err != nil {
+		return nil, p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))
+	}
+	if err := p.checkRunsLocally(config); err != nil {
+		return nil, p.cannotWrap(err)
+	}
+	providers, err := p.findProviders(config)
+	if err != nil {
+		return nil, p.cannotWrap(err)
+	}
+
+	entries := []string{guardEntry, pathEntryWith(linksDir(p.session.Dir))}
+	if len(providers) == 0 {
+		return append(entries, newEnclosingCLI(p.dir, entries).entry()), nil
+	}
+	entries = append(entries, proxy.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
+	entries = append(entries, config.TokenVariables()...)
+	enclosing := newEnclosingCLI(p.dir, entries)
+	return append(entries, enclosing.entry()), p.installShims(providers, config, enclosing)
+}
+
+// cannotWrap is an error with routes or mends, and otherwise a notice before the CLI runs as it is.
+func (p *preparation) cannotWrap(reason error) error {
+	if changesBehaviour(p.Settings) {
+		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.cli)
+	}
+	say(p.stderr, "nothing is wrapped: %v", reason)
+	return nil
+}
+
+func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
+	if p.Subcommand == "test" && slices.Contains(p.invocation.flags, "cloud-run") {
+		return errors.New("with -cloud-run the tests run remotely, and so do their providers")
+	}
+	if !p.invocation.followsExecutionMode() {
+		return nil
+	}
+	workspace, ok := remote.FindWorkspace(p.dataDir)
+	if !ok {
+		return nil
+	}
+	isRemote, err := workspace.RunsRemotely(p.cli, config)
+	switch {
+	case err != nil && changesBehaviour(p.Settings):
+		return fmt.Errorf("cannot tell whether the workspace %s runs remotely: %w", workspace, err)
+	case err != nil:
+		say(p.stderr, "nothing is wrapped if the workspace %s runs remotely, which cannot be told: %v", workspace, err)
+	case isRemote:
+		return fmt.Errorf("the workspace %s runs remotely, and so do its providers. They can be wrapped in the execution mode \"local\"", workspace)
+	}
+	return nil
+}
+
+// The CLI configurations in a command's folder.
+const (
+	configName      = "cli.tfrc"
+	plainConfigName = "without-shims.tfrc"
+)
+
+func (p *preparation) installShims(providers []provider, config cliconfig.Config, enclosing enclosingCLI) error {
+	ours, err := p.ourProvider()
+	if err != nil {
+		return err
+	}
+	overrides := p.userOverrides(config)
+	for i, found := range providers {
+		dir := filepath.Join(p.dir, fmt.Sprintf("%d-%s", i, found.address.Type))
+		overrides[found.address.String()] = dir
+		err := proxy.Install(dir, p.session.Self, proxy.Config{
+			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
+			CLI: string(p.cli), Command: p.Subcommand, RootModule: p.rootModule, DataDir: p.dataDir, Settings: p.Settings,
+			RunDir: p.session.Dir, CommandDir: p.dir, UnsetEnv: enclosing.Unset, SetEnv: enclosing.Set,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(p.dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
+		os.WriteFile(filepath.Join(p.dir, plainConfigName), config.Render(), 0o600),
+	)
+}
+
+// withdrawOverrides is called by each shim, when the CLI has read its configuration.
+// A CLI that a provisioner starts by its full path inherits the name of that file,
+// and must not find the shims of this module in it.
+func withdrawOverrides(commandDir string) {
+	_ = os.Rename(filepath.Join(commandDir, plainConfigName), filepath.Join(commandDir, configName)) // only the first succeeds
+}
+
+func overridesPending(commandDir string) bool {
+	return exists(filepath.Join(commandDir, plainConfigName))
+}
+
+// ourProvider returns the provider that serves routes, or "" if there are none.
+func (p *preparation) ourProvider() (string, error) {
+	if len(p.Settings.Routes) == 0 {
+		return "", nil
+	}
+	name := filepath.Join(filepath.Dir(p.session.Self), "terraform-provider-asplanned")
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	if _, err := os.Stat(name); err != nil {
+		return "", fmt.Errorf("%s: a route needs %s. Put it there from the archive that asplanned came in", p.Settings.Routes[0].Where, name)
+	}
+	return name, nil
+}

@@ -1,0 +1,125 @@
+package run
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/lockfile"
+)
+
+// A provider is one that the CLI would start.
+type provider struct {
+	address tfaddr.Provider
+	// version is empty for a provider of the user's own dev_overrides.
+	version string
+	binary  string
+}
+
+// findProviders returns the providers to wrap. An override turns off the CLI's own
+// checks, so one that would fail them is left out, and the CLI gives its own error.
+func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error) {
+	locks, err := lockfile.Read(p.rootModule)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the lock file: %w", err)
+	}
+	overrides := p.userOverrides(config)
+	locks = slices.DeleteFunc(locks, func(lock lockfile.Lock) bool { return overrides[lock.Provider.String()] != "" })
+	providers := p.verifyLocked(locks)
+	for _, source := range slices.Sorted(maps.Keys(overrides)) {
+		// The CLI complains of an invalid address, and of a missing binary if it needs that.
+		address, err := p.cli.ParseSource(source)
+		if err != nil {
+			continue
+		}
+		if binary, err := lockfile.Binary(absolute(p.rootModule, overrides[source]), address.Type); err == nil {
+			providers = append(providers, provider{address: address, binary: binary})
+		}
+	}
+	return p.withoutReattached(providers)
+}
+
+// userOverrides returns the user's dev_overrides, with each valid address written in full.
+func (p *preparation) userOverrides(config cliconfig.Config) map[string]string {
+	overrides := map[string]string{}
+	if config.Installation == nil {
+		return overrides
+	}
+	for source, dir := range config.Installation.DevOverrides {
+		if address, err := p.cli.ParseSource(source); err == nil {
+			source = address.String()
+		}
+		overrides[source] = dir
+	}
+	return overrides
+}
+
+func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
+	binaries, problems := make([]string, len(locks)), make([]error, len(locks))
+	var hashing sync.WaitGroup
+	for i, lock := range locks {
+		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.dataDir) })
+	}
+	constraints := lockfile.ReadConstraints(p.cli, p.rootModule, p.dataDir)
+	hashing.Wait()
+
+	var providers []provider
+	for i, lock := range locks {
+		problem := cmp.Or(problems[i], constraints.Check(lock))
+		if problem == nil {
+			providers = append(providers, provider{address: lock.Provider, version: lock.Version.Original(), binary: binaries[i]})
+			continue
+		}
+		notice := fmt.Sprintf("%s is not wrapped: %v", lock.Provider.ForDisplay(), problem)
+		say(p.stderr, "%s", notice)
+		if changesBehaviour(p.Settings) {
+			p.MustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.cli)
+		}
+	}
+	return providers
+}
+
+// withoutReattached leaves out the providers that are already running, as under a debugger.
+func (p *preparation) withoutReattached(providers []provider) ([]provider, error) {
+	var reattached map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &reattached) // the CLI complains if it is not valid
+	for _, source := range slices.Sorted(maps.Keys(reattached)) {
+		address, err := p.cli.ParseSource(source)
+		if err != nil {
+			continue
+		}
+		if p.settingsConcern(address) {
+			return nil, fmt.Errorf("%s is in TF_REATTACH_PROVIDERS, and so cannot be wrapped", address.ForDisplay())
+		}
+		say(p.stderr, "%s is not wrapped: it is in TF_REATTACH_PROVIDERS", address.ForDisplay())
+		providers = slices.DeleteFunc(providers, func(found provider) bool { return found.address == address })
+	}
+	return providers, nil
+}
+
+// settingsConcern reports whether a route or a mend names a type with the provider's
+// prefix, which for google-beta is "google".
+func (p *preparation) settingsConcern(address tfaddr.Provider) bool {
+	var patterns []string
+	for _, block := range p.Settings.Routes {
+		patterns = append(patterns, block.Pattern)
+	}
+	for _, block := range p.Settings.Mends {
+		patterns = append(patterns, block.Type)
+	}
+	prefix, _, _ := strings.Cut(address.Type, "-")
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		firstWord, _, _ := strings.Cut(pattern, "_")
+		matches, _ := path.Match(firstWord, prefix)
+		return matches
+	})
+}

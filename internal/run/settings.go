@@ -1,0 +1,97 @@
+package run
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"terraform.local/asplanned/internal/run/settings"
+)
+
+const settingsName = "asplanned.hcl"
+
+// loadSettings returns the settings for a root module, which are empty without a file.
+func (s session) loadSettings(rootModule string) (settings.File, error) {
+	name := s.SettingsFile
+	if name == "" {
+		name = findSettings(rootModule, s.StartDir)
+	}
+	if name == "" {
+		return settings.File{}, nil
+	}
+	// Messages quote the name, so it is kept short where that finds the same file.
+	if workingDir, _ := os.Getwd(); workingDir == s.StartDir {
+		if short, err := filepath.Rel(workingDir, name); err == nil && filepath.IsLocal(short) {
+			name = short
+		}
+	}
+	return settings.Load(name)
+}
+
+// findSettings returns the settings file of a root module, or "".
+//
+// Terragrunt runs the CLI in a copy of a module, which may bring along its author's
+// asplanned.hcl and .git. What counts is the folder of the unit that uses it.
+func findSettings(rootModule, startDir string) string {
+	unit := ""
+	for _, dir := range selfAndParents(rootModule) {
+		if filepath.Base(dir) == ".terragrunt-cache" {
+			unit = filepath.Dir(dir)
+		}
+	}
+	if unit != "" {
+		return nearestSettings(unit)
+	}
+	// With --download-dir nothing leads back to the unit, but its files are in the copy.
+	name := nearestSettings(rootModule)
+	if name == "" && exists(filepath.Join(rootModule, ".terragrunt-module-manifest")) {
+		return nearestSettings(startDir)
+	}
+	return name
+}
+
+// nearestSettings looks in a folder and above it, up to the root of its repository.
+func nearestSettings(from string) string {
+	for _, dir := range selfAndParents(from) {
+		if name := filepath.Join(dir, settingsName); exists(name) {
+			return name
+		}
+		if exists(filepath.Join(dir, ".git")) {
+			break
+		}
+	}
+	return ""
+}
+
+func selfAndParents(dir string) []string {
+	dirs := []string{dir}
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// exists counts a broken link too, so that reading it can fail loudly.
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+func changesBehaviour(file settings.File) bool { return len(file.Routes)+len(file.Mends) > 0 }
+
+// allSettings joins the files that the commands of a run have used, each once.
+func allSettings(commands []command) settings.File {
+	var all settings.File
+	var names []string
+	for _, c := range commands {
+		if c.Settings.Name == "" || slices.Contains(names, c.Settings.Name) {
+			continue
+		}
+		names = append(names, c.Settings.Name)
+		all.Name = names[0]
+		all.Routes = append(all.Routes, c.Settings.Routes...)
+		all.Mends = append(all.Mends, c.Settings.Mends...)
+	}
+	return all
+}
