@@ -46,9 +46,9 @@ func excludeText(file string, kinds []string) string {
 		strings.Join(kinds, " and the "), file, excludeLine)
 }
 
-func unreadableText(file string, err error, mirror string) string {
-	return fmt.Sprintf("Could not read %s: %v\nIf it has a provider_installation block, that hides this mirror from init unless it holds:\n\n%s",
-		file, err, mirrorBlock(mirror, "  "))
+func unreadableText(err error, mirror string) string {
+	return fmt.Sprintf("Could not read %v\nIf it has a provider_installation block, that hides this mirror from init unless it holds:\n\n%s",
+		err, mirrorBlock(mirror, "  "))
 }
 
 func customMirrorText(mirror string) string {

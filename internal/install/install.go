@@ -3,14 +3,13 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"terraform.local/asplanned/internal/cliconfig"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -56,21 +55,13 @@ func Run(out io.Writer, source, mirror string) error {
 func discoveryAdvice(u user, mirror string) []string {
 	var advice []string
 	anyExplicit := false
-	for _, file := range u.settingsFiles() {
-		content, err := os.ReadFile(file)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		var methods []method
-		var explicit bool
-		if err == nil {
-			methods, explicit, err = installationMethods(content)
-		}
+	for _, file := range cliconfig.AllFiles() {
+		config, err := cliconfig.Load(file)
 		if err != nil {
-			advice = append(advice, unreadableText(file, err, mirror))
-		} else if explicit {
+			advice = append(advice, unreadableText(err, mirror))
+		} else if config.Installation != nil {
 			anyExplicit = true
-			advice = append(advice, methodAdvice(file, methods, mirror)...)
+			advice = append(advice, methodAdvice(file, config.Installation.Methods, mirror)...)
 		}
 	}
 	if !anyExplicit && !sameFolder(mirror, u.impliedMirror()) {
@@ -81,16 +72,16 @@ func discoveryAdvice(u user, mirror string) []string {
 
 // methodAdvice checks a provider_installation block. init asks every method
 // that matches, and fails if one cannot be reached, as our host never can.
-func methodAdvice(file string, methods []method, mirror string) []string {
+func methodAdvice(file string, methods []cliconfig.Method, mirror string) []string {
 	listed := false
 	var remote []string
 	for _, m := range methods {
 		switch {
-		case !m.offersUs():
-		case m.kind == "filesystem_mirror":
-			listed = listed || sameFolder(m.path, mirror)
+		case !offersOurProvider(m):
+		case m.Kind == "filesystem_mirror":
+			listed = listed || sameFolder(m.Path, mirror)
 		default:
-			remote = append(remote, m.kind)
+			remote = append(remote, m.Kind)
 		}
 	}
 	var advice []string

@@ -52,14 +52,3 @@ func TestAdviceFollowsTheCLIConfiguration(t *testing.T) {
 		})
 	}
 }
-
-func FuzzCLIConfiguration(f *testing.F) {
-	f.Add("provider_installation {\n direct { exclude = [\"a/b/c\"] }\n}")
-	f.Add(`{"provider_installation": {"filesystem_mirror": {"path": "\u00e9"}}}`)
-	f.Add(`provider_installation { filesystem_mirror { path = "\700" } }`)
-	f.Fuzz(func(t *testing.T, settings string) {
-		if methods, explicit, _ := installationMethods([]byte(settings)); len(methods) > 0 && !explicit {
-			t.Errorf("methods outside a provider_installation block: %v", methods)
-		}
-	})
-}

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-var packedLayout = regexp.MustCompile(`(?:/([a-z0-9.-]+\.[a-z]+/[\w-]+)/[a-z0-9-]+)?/` + filePrefix + `([a-z0-9-]+)_(\d+\.\d+\.\d+)[^/]*\.zip$`)
+var archiveSyntax = regexp.MustCompile(`^` + filePrefix + `([a-z0-9-]+)_(\d+\.\d+\.\d+).*\.zip$`)
 
 // unpack takes the binary out of a release archive, and nothing else.
 func unpack(archive, scratch string) (Provider, error) {
@@ -25,15 +25,18 @@ func unpack(archive, scratch string) (Provider, error) {
 		return strings.HasPrefix(f.Name, filePrefix) && !strings.ContainsAny(f.Name, `/\`)
 	})
 	if at < 0 {
-		return Provider{}, fmt.Errorf("%s is no provider's archive: it holds no file named %sNAME", archive, filePrefix)
+		return Provider{}, fmt.Errorf("%s is not a valid provider archive: it holds no file named %sNAME", archive, filePrefix)
 	}
 	dir, err := os.MkdirTemp(scratch, "unpacked-")
 	if err != nil {
 		return Provider{}, err
 	}
 	p := describe(archive, filepath.Join(dir, reader.File[at].Name))
-	if match := packedLayout.FindStringSubmatch(filepath.ToSlash(archive)); match != nil {
-		p.Origin, p.Name, p.Version = match[1], match[2], match[3]
+	if match := archiveSyntax.FindStringSubmatch(filepath.Base(archive)); match != nil {
+		p.Name, p.Version = match[1], match[2]
+		if address, ok := addressOf(filepath.Dir(archive)); ok {
+			p.Origin = originOf(address)
+		}
 	}
 	if err := extract(reader.File[at], p.Binary); err != nil {
 		return Provider{}, fmt.Errorf("unpacking %s: %w", archive, err)
@@ -42,7 +45,7 @@ func unpack(archive, scratch string) (Provider, error) {
 }
 
 func extract(file *zip.File, name string) error {
-	// The reader holds a file to the size that it declares.
+	// The zip reader fails on a file that is longer than it declares, so this check is enough.
 	const largest = 4 << 30
 	if file.UncompressedSize64 > largest {
 		return fmt.Errorf("%s is larger than %d GiB", file.Name, largest>>30)

@@ -21,12 +21,12 @@ const Platform = runtime.GOOS + "_" + runtime.GOARCH
 
 const filePrefix = "terraform-provider-"
 
-// A Provider is a binary, with what its place and name tell about it.
+// A Provider is a binary, with what its path says about it.
 type Provider struct {
 	// Argument finds the same provider again, from any folder if it is a path.
 	Argument string
 	Binary   string
-	// Name, such as "time", and Version are empty if nothing gives them away.
+	// Name, such as "time", and Version are empty if the path does not show them.
 	Name, Version string
 	// Origin is the registry host and the namespace, or empty.
 	Origin string
@@ -54,16 +54,16 @@ func exeSuffix() string {
 func Find(ctx context.Context, argument, scratch string, projects ...string) (Provider, error) {
 	const forms = "give a provider's binary, its Go package folder, or a name such as NAMESPACE/NAME"
 	info, err := os.Stat(argument)
-	name := nameSyntax.FindStringSubmatch(strings.ToLower(argument))
+	wanted, isName := parseQuery(argument)
 	switch {
 	case argument == "":
 		return Provider{}, errors.New("PROVIDER is empty: " + forms)
 	case err == nil && !info.IsDir():
 		return fromFile(argument, scratch)
-	case err == nil && (name == nil || holdsGo(argument)):
+	case err == nil && (!isName || holdsGo(argument)):
 		return build(ctx, argument, scratch)
-	case name != nil:
-		return findByName(argument, name, projects, scratch)
+	case isName:
+		return findByName(argument, wanted, projects, scratch)
 	case errors.Is(err, fs.ErrNotExist):
 		return Provider{}, fmt.Errorf("%s does not exist: %s", argument, forms)
 	default:
@@ -72,9 +72,9 @@ func Find(ctx context.Context, argument, scratch string, projects ...string) (Pr
 }
 
 var (
-	nameSyntax   = regexp.MustCompile(`^(?:([a-z0-9][a-z0-9.-]*\.[a-z]+)/)?(?:([a-z0-9][a-z0-9_-]*)/)?([a-z0-9][a-z0-9-]*)(?:@v?(\d[\w.+-]*))?$`)
-	fileSyntax   = regexp.MustCompile(`^` + filePrefix + `([a-z0-9]+(?:-[a-z0-9]+)*)(?:_v(\d+\.\d+\.\d+))?`)
-	mirrorLayout = regexp.MustCompile(`/([a-z0-9.-]+\.[a-z]+/[\w-]+)/([a-z0-9-]+)/(\d+\.\d+\.\d+)[^/]*/` + Platform + `/[^/]+$`)
+	fileSyntax = regexp.MustCompile(`^` + filePrefix + `([a-z0-9]+(?:-[a-z0-9]+)*)(?:_v(\d+\.\d+\.\d+))?`)
+	// unpackedLayout splits a path in a mirror into the provider's folder and the version.
+	unpackedLayout = regexp.MustCompile(`^(.*)/(\d+\.\d+\.\d+)[^/]*/` + Platform + `/[^/]+$`)
 )
 
 func fromFile(name, scratch string) (Provider, error) {
@@ -87,9 +87,13 @@ func fromFile(name, scratch string) (Provider, error) {
 
 func describe(argument, binary string) Provider {
 	p := Provider{Argument: argument, Binary: binary}
-	if match := mirrorLayout.FindStringSubmatch(filepath.ToSlash(binary)); match != nil {
-		p.Origin, p.Name, p.Version = match[1], match[2], match[3]
-	} else if match := fileSyntax.FindStringSubmatch(filepath.Base(binary)); match != nil {
+	if match := unpackedLayout.FindStringSubmatch(filepath.ToSlash(binary)); match != nil {
+		if address, ok := addressOf(match[1]); ok {
+			p.Origin, p.Name, p.Version = originOf(address), address.Type, match[2]
+			return p
+		}
+	}
+	if match := fileSyntax.FindStringSubmatch(filepath.Base(binary)); match != nil {
 		p.Name, p.Version = match[1], match[2]
 	}
 	return p
@@ -110,7 +114,7 @@ func build(ctx context.Context, dir, scratch string) (Provider, error) {
 		return Provider{}, fmt.Errorf("%s is a folder without Go files: give the provider's binary, or the folder of its main package", dir)
 	}
 	binary := filepath.Join(scratch, "built", filepath.Base(dir)+exeSuffix())
-	// Without the mode, a package that is no program would be built into an archive.
+	// Without the mode, a package other than main would be built into an archive.
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=exe", "-ldflags=-s -w", "-o", binary, ".")
 	cmd.Dir = dir
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }

@@ -54,7 +54,7 @@ func TestAMirrorMayBePackedOrUnpacked(t *testing.T) {
 		archive("1.10.0"): "example.test/acme/shop 1.10.0 terraform-provider-shop_v1.10.0_x5",
 		"acme/shop@1.9.0": "example.test/acme/shop 1.9.0 terraform-provider-shop_v1.9.0",
 		"acme/shop@2.0.0": "no provider of that name for " + Platform,
-		"acme/shop@0.1.0": "is no provider's archive",
+		"acme/shop@0.1.0": "is not a valid provider archive",
 		"acme/shop@0.2.0": "not a valid zip file",
 	} {
 		p, err := Find(t.Context(), argument, t.TempDir())
