@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -18,8 +19,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/mitchellh/go-homedir"
 
 	"terraform.local/asplanned/internal/provider/awsconn"
 	"terraform.local/asplanned/internal/testbed/awsmodel"
@@ -27,7 +30,10 @@ import (
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
-func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
+func TestMain(m *testing.M) {
+	homedir.DisableCache = true // each test has another home
+	os.Exit(clitest.Main(m))
+}
 
 type args = map[string]any
 
@@ -60,7 +66,7 @@ func (b bed) write(name, content string) string {
 	return file
 }
 
-func (b bed) open(block args) (awsconn.Session, error) {
+func (b bed) configure(block args) (*awsconn.Connection, diag.Diagnostics) {
 	ctx := b.t.Context()
 	encoded, err := json.Marshal(args{"aws": block})
 	if err != nil {
@@ -71,11 +77,16 @@ func (b bed) open(block args) (awsconn.Session, error) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	var connection awsconn.Connection
-	if diags := connection.Configure(ctx, tfsdk.Config{Raw: raw}); diags.HasError() {
-		return awsconn.Session{}, fmt.Errorf("%s", diags[0].Detail())
+	connection := new(awsconn.Connection)
+	return connection, connection.Configure(ctx, tfsdk.Config{Raw: raw})
+}
+
+func (b bed) open(block args) (awsconn.Session, error) {
+	connection, diags := b.configure(block)
+	if diags.HasError() {
+		return awsconn.Session{}, errors.New(diags[0].Detail())
 	}
-	return connection.Open(ctx, "")
+	return connection.Open(b.t.Context(), "")
 }
 
 func (b bed) call(block args) error {

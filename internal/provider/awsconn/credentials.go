@@ -101,11 +101,7 @@ func (r *role) assumed(client *sts.Client) aws.CredentialsProvider {
 }
 
 func (r *role) withWebIdentity(client *sts.Client) aws.CredentialsProvider {
-	var token stscreds.IdentityTokenRetriever = literalToken(r.token)
-	if r.token == "" {
-		token = stscreds.IdentityTokenFile(expandPath(r.tokenFile))
-	}
-	return stscreds.NewWebIdentityRoleProvider(client, r.arn, token, func(o *stscreds.WebIdentityRoleOptions) {
+	return stscreds.NewWebIdentityRoleProvider(client, r.arn, r, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName, o.Duration = r.sessionName, r.duration
 		o.Policy, o.PolicyARNs = Optional(r.policy), r.managedPolicies()
 	})
@@ -119,6 +115,15 @@ func (r *role) managedPolicies() []ststypes.PolicyDescriptorType {
 	return policies
 }
 
-type literalToken string
-
-func (t literalToken) GetIdentityToken() ([]byte, error) { return []byte(t), nil }
+// GetIdentityToken reads the file anew for each session, since its token is replaced
+// before it expires.
+func (r *role) GetIdentityToken() ([]byte, error) {
+	if r.token != "" {
+		return []byte(r.token), nil
+	}
+	file, err := expandPath("web_identity_token_file", r.tokenFile)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file)
+}

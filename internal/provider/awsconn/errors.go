@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/smithy-go"
@@ -52,6 +53,9 @@ func causeOf(err error) string {
 		return "The run was interrupted."
 	case isUntrusted(err):
 		return "The endpoint's certificate is not trusted. Name its authority in custom_ca_bundle."
+	case isMissingFIPSHost(err):
+		return "This service has no FIPS endpoint in this region, and the ordinary one is never used in its place. " +
+			"To use that one, name it in the endpoints block, or turn use_fips_endpoint off."
 	case isUnreachable(err):
 		return "The endpoint could not be reached. Check region, endpoints, the proxy and the network."
 	case errors.Is(err, context.DeadlineExceeded):
@@ -72,6 +76,11 @@ func BucketRegion(err error) string {
 func isUnreachable(err error) bool {
 	failed, ok := errors.AsType[*net.OpError](err)
 	return ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
+}
+
+func isMissingFIPSHost(err error) bool {
+	lookup, ok := errors.AsType[*net.DNSError](err)
+	return ok && lookup.IsNotFound && strings.Contains(lookup.Name, "-fips.")
 }
 
 func isUntrusted(err error) bool {

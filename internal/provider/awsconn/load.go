@@ -36,8 +36,12 @@ func (s *settings) findRegion(ctx context.Context) (string, error) {
 	if err != nil || loaded.Region != "" {
 		return loaded.Region, err
 	}
-	loaded.Retryer = nil // off EC2, patience only delays the error
-	instance, err := imds.NewFromConfig(loaded).GetRegion(ctx, &imds.GetRegionInput{})
+	loaded.Retryer = nil // outside EC2, retries would only delay the error
+	metadata := imds.NewFromConfig(loaded, func(o *imds.Options) {
+		// For the region, unlike for credentials, the official provider follows the variable and not the argument.
+		o.Endpoint = cmp.Or(os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), o.Endpoint)
+	})
+	instance, err := metadata.GetRegion(ctx, &imds.GetRegionInput{})
 	if err != nil {
 		return "", cmp.Or(ctx.Err(), errNoRegion)
 	}
@@ -48,10 +52,9 @@ func (s *settings) findRegion(ctx context.Context) (string, error) {
 // connection.
 func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config, error) {
 	retries := new(retryPolicy)
-	loaded, err := config.LoadDefaultConfig(ctx, s.credentialOptions, s.transportOptions, func(o *config.LoadOptions) error {
+	loaded, err := config.LoadDefaultConfig(ctx, s.fileOptions, s.credentialOptions, s.transportOptions, func(o *config.LoadOptions) error {
 		o.Region, o.DefaultRegion = s.region, fallbackRegion
 		o.SharedConfigProfile = s.profile
-		o.SharedConfigFiles, o.SharedCredentialsFiles = expandPaths(s.configFiles), expandPaths(s.credentialsFiles)
 		o.Logger = logging.Nop{}
 		// The policy is filled in below, from what this call reads.
 		o.Retryer = retries.retryer
@@ -72,6 +75,14 @@ func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config,
 	return loaded, nil
 }
 
+func (s *settings) fileOptions(o *config.LoadOptions) (err error) {
+	if o.SharedConfigFiles, err = expandPaths("shared_config_files", s.configFiles); err != nil {
+		return err
+	}
+	o.SharedCredentialsFiles, err = expandPaths("shared_credentials_files", s.credentialsFiles)
+	return err
+}
+
 func (s *settings) transportOptions(o *config.LoadOptions) error {
 	proxyFor := s.proxies(*httpproxy.FromEnvironment()).ProxyFunc()
 	o.HTTPClient = awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
@@ -80,7 +91,11 @@ func (s *settings) transportOptions(o *config.LoadOptions) error {
 		t.ResponseHeaderTimeout = answerTimeout
 	})
 	if s.caBundle != "" {
-		bundle, err := os.ReadFile(expandPath(s.caBundle))
+		file, err := expandPath("custom_ca_bundle", s.caBundle)
+		if err != nil {
+			return err
+		}
+		bundle, err := os.ReadFile(file)
 		if err != nil {
 			return fmt.Errorf("custom_ca_bundle: %w", err)
 		}

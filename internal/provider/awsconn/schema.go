@@ -70,10 +70,10 @@ func Block() schema.Block {
 				}),
 			},
 			"assume_role_with_web_identity": schema.ListNestedBlock{
-				MarkdownDescription: "A role to assume with an OpenID Connect token, before any `assume_role`.",
+				MarkdownDescription: "A role to assume with an OpenID Connect token, before any `assume_role`. Ignored if it is empty or `access_key` is set.",
 				Validators:          []validator.List{listvalidator.SizeAtMost(1)},
 				NestedObject: roleObject(map[string]schema.Attribute{
-					"web_identity_token":      secret("The token."),
+					"web_identity_token":      secret("The token. Else `TF_AWS_WEB_IDENTITY_TOKEN`, if no file is named."),
 					"web_identity_token_file": text("A file that holds the token. Else `AWS_WEB_IDENTITY_TOKEN_FILE`."),
 				}),
 			},

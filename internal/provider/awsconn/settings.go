@@ -1,14 +1,10 @@
 package awsconn
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -27,6 +23,8 @@ type settings struct {
 
 	webIdentity *role
 	roles       []role
+	// These two say why assume_role_with_web_identity is given but webIdentity is nil.
+	emptyWebIdentity, keysHideWebIdentity bool
 
 	endpoints       endpoints
 	pathStyle       bool
@@ -187,9 +185,25 @@ func (s *settings) readRoles(block tfvalue.Value) error {
 		if r.token != "" && r.tokenFile != "" {
 			faults = append(faults, errors.New("assume_role_with_web_identity has both web_identity_token and web_identity_token_file: keep one"))
 		}
-		s.webIdentity = &r
+		// The official provider ignores an empty block, and any block beside keys.
+		s.emptyWebIdentity = setsNothing(given)
+		s.keysHideWebIdentity = !s.emptyWebIdentity && s.accessKey != ""
+		if !s.emptyWebIdentity && !s.keysHideWebIdentity {
+			s.webIdentity = &r
+		}
 	}
 	return errors.Join(faults...)
+}
+
+// setsNothing reports whether each argument of a block is null. "" counts as set,
+// as in the official provider.
+func setsNothing(block tfvalue.Value) bool {
+	for _, value := range block.Fields() {
+		if !value.IsNull() {
+			return false
+		}
+	}
+	return true
 }
 
 func readRole(name string, block tfvalue.Value) (role, error) {
@@ -219,49 +233,4 @@ func readRole(name string, block tfvalue.Value) (role, error) {
 		}
 	}
 	return r, errors.Join(faults...)
-}
-
-// withEnvironment adds the variables that the official provider reads and the
-// SDK does not.
-func (s settings) withEnvironment() settings {
-	s.endpoints.s3 = cmp.Or(s.endpoints.s3, olderEndpointVariable("S3"))
-	s.endpoints.sts = cmp.Or(s.endpoints.sts, olderEndpointVariable("STS"))
-	s.s3USEast1 = cmp.Or(s.s3USEast1, os.Getenv("AWS_S3_US_EAST_1_REGIONAL_ENDPOINT"))
-	s.metadataEndpoint = cmp.Or(s.metadataEndpoint, os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), os.Getenv("AWS_METADATA_URL"))
-	s.userAgent = append(strings.Fields(os.Getenv("TF_APPEND_USER_AGENT")), s.userAgent...)
-	if s.webIdentity != nil {
-		r := *s.webIdentity
-		r.arn = cmp.Or(r.arn, os.Getenv("AWS_ROLE_ARN"))
-		r.sessionName = cmp.Or(r.sessionName, os.Getenv("AWS_ROLE_SESSION_NAME"))
-		r.tokenFile = cmp.Or(r.tokenFile, os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"))
-		s.webIdentity = &r
-	}
-	return s
-}
-
-// olderEndpointVariable yields to the variable that replaced it.
-func olderEndpointVariable(service string) string {
-	if os.Getenv("AWS_ENDPOINT_URL_"+service) != "" {
-		return ""
-	}
-	return cmp.Or(os.Getenv("TF_AWS_"+service+"_ENDPOINT"), os.Getenv("AWS_"+service+"_ENDPOINT"))
-}
-
-// expandPath resolves environment variables and a leading ~.
-func expandPath(path string) string {
-	path = os.ExpandEnv(path)
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
-}
-
-func expandPaths(paths []string) []string {
-	var expanded []string
-	for _, path := range paths {
-		expanded = append(expanded, expandPath(path))
-	}
-	return expanded
 }
