@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -35,5 +36,19 @@ func (d *decoder) decodeRoute(block *hclsyntax.Block) {
 		d.file.Routes = append(d.file.Routes, decoded)
 	case !maps.EqualFunc(d.file.Routes[earlier].Options, options, slices.Equal):
 		d.addf(block.TypeRange, "route %q has other arguments at %s. Merge the two blocks.", decoded.Pattern, d.file.Routes[earlier].Where)
+	}
+}
+
+// checkRoutes adds the mistakes in patterns and options, each at the block whose
+// place it starts with.
+func (d *decoder) checkRoutes(blocks hclsyntax.Blocks) {
+	for _, err := range route.Check(d.file.Routes) {
+		found := mistake{text: err.Error()}
+		for _, block := range blocks {
+			if strings.HasPrefix(found.text, d.where(block.TypeRange)+":") {
+				found.at = block.TypeRange.Start
+			}
+		}
+		d.mistakes = append(d.mistakes, found)
 	}
 }

@@ -87,6 +87,7 @@ func (d *decoder) decodeBody(body *hclsyntax.Body) {
 			d.addf(block.TypeRange, "%q is not a valid block type.%s", block.Type, hint(block.Type, known))
 		}
 	}
+	d.checkRoutes(body.Blocks)
 }
 
 // hasLabels checks a block's header against an example of it, and that no block is inside.

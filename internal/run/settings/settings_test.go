@@ -118,6 +118,8 @@ mend "a_b" "c" {
   keep_known = true
   when {} # holds only arguments
 }
+route "time_rotatin" {} # Did you mean "time_rotating"?
+mend "a_b" "d" {} # this mend is empty
 `
 
 func TestEveryMistakeIsReportedWithItsLine(t *testing.T) {
