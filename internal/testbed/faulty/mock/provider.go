@@ -1,0 +1,179 @@
+// Package mock is a provider for testing `asplanned run` and its mends. It has
+// mock_thing, a type for each common fault that a mend cures, and one for each that
+// a mend must leave visible. Each has a healthy twin, such as mock_thing_twin.
+//
+// Its provider block takes `label`, which mock_thing repeats, and `store`, a folder
+// in which the server keeps each object as ID.json. Without a store, a read derives
+// the object from the state.
+package mock
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"github.com/zclconf/go-cty/cty/msgpack"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/schema"
+)
+
+// ForeignPlan is the summary of a warning from an apply that did not get the
+// provider's own plan.
+const ForeignPlan = "Apply was given a plan that the mock did not make"
+
+var providerSchema = schema.NewObject(optional("label", cty.String), optional("store", cty.String))
+
+// A Provider is one instance of the provider.
+type Provider struct {
+	store   Store
+	label   cty.Value
+	stopped chan struct{}
+	stop    func()
+}
+
+// New returns a provider whose server keeps its objects in store, which may be nil.
+func New(store Store) *Provider {
+	stopped := make(chan struct{})
+	return &Provider{store: store, label: cty.NullVal(cty.String), stopped: stopped, stop: sync.OnceFunc(func() { close(stopped) })}
+}
+
+// Types lists the resource types in order.
+func Types() []string { return slices.Sorted(maps.Keys(resources)) }
+
+// Schema returns the schema of one of Types.
+func Schema(name string) *schema.Object { return resources[name].schema }
+
+// Handle is the provider as a protocol.Handler. It panics on a value of the wrong
+// type, because a client that sends one should not go unnoticed.
+func (p *Provider) Handle(_ context.Context, call protocol.Call) error {
+	r := resources[call.ResourceType()]
+	switch call.Method {
+	case protocol.GetSchema:
+		return answerSchema(call)
+	case protocol.Configure:
+		config := must(call.Request.Value("config", providerSchema.Type))
+		p.label = config.GetAttr("label")
+		if dir := config.GetAttr("store"); isSet(dir) {
+			p.store = folder(dir.AsString())
+		}
+	case protocol.Stop:
+		p.stop()
+	case protocol.UpgradeState:
+		state := must(ctyjson.Unmarshal(call.Request.Child("raw_state").Get("json").Bytes(), r.schema.Type))
+		return call.Reply.SetValue("upgraded_state", state, r.schema.Type)
+	case protocol.Import:
+		imported := call.Reply.Append("imported_resources")
+		protocol.Set(imported, "type_name", call.ResourceType())
+		return imported.SetValue("state", with(r.schema.Empty(), "id", cty.StringVal(call.Request.Get("id").String())), r.schema.Type)
+	case protocol.Read:
+		call.Reply.Copy("private", call.Request, "private")
+		return call.Reply.SetValue("new_state", p.read(r, r.value(call.Request, "current_state")), r.schema.Type)
+	case protocol.Plan:
+		return r.answerPlan(call)
+	case protocol.Apply:
+		return p.answerApply(r, call)
+	}
+	return nil
+}
+
+func (r resource) value(m protocol.Message, name protocol.Field) cty.Value {
+	return must(m.Value(name, r.schema.Type))
+}
+
+func (r resource) fingerprint(planned cty.Value) []byte {
+	sum := sha256.Sum256(must(msgpack.Marshal(planned, r.schema.Type)))
+	return sum[:]
+}
+
+func (p *Provider) read(r resource, state cty.Value) cty.Value {
+	if p.store == nil {
+		return r.server(state)
+	}
+	return p.store.Get(state.GetAttr("id").AsString(), r.schema.Type)
+}
+
+// answerPlan plans as the framework does: any change makes the computed attributes unknown.
+func (r resource) answerPlan(call protocol.Call) error {
+	plan := contract.PlanCall{
+		Schema: r.schema, Prior: r.value(call.Request, "prior_state"), Config: r.value(call.Request, "config"),
+		Planned: r.value(call.Request, "proposed_new_state"),
+	}
+	if !plan.Planned.IsNull() {
+		if !plan.Planned.RawEquals(plan.Prior) {
+			plan.Planned = contract.Propose(r.schema, cty.NullVal(r.schema.Type), plan.Config)
+			plan.Planned = computedAsUnknown(r.schema, plan.Planned)
+			plan.Planned = keepPrior(plan, "id")
+		}
+		// Like some real providers, it lists these paths even if they have not changed.
+		for _, name := range r.replacedBy {
+			plan.RequiresReplace = append(plan.RequiresReplace, cty.GetAttrPath(name))
+		}
+		if r.plan != nil {
+			r.plan(&plan)
+		}
+	}
+	call.Reply.SetPaths("requires_replace", plan.RequiresReplace)
+	protocol.Set(call.Reply, "legacy_type_system", r.legacy)
+	protocol.Set(call.Reply, "planned_private", r.fingerprint(plan.Planned))
+	return call.Reply.SetValue("planned_state", plan.Planned, r.schema.Type)
+}
+
+func (p *Provider) answerApply(r resource, call protocol.Call) error {
+	prior, planned := r.value(call.Request, "prior_state"), r.value(call.Request, "planned_state")
+	protocol.Set(call.Reply, "legacy_type_system", r.legacy)
+	if planned.IsNull() {
+		if p.store != nil {
+			p.store.Put(prior.GetAttr("id").AsString(), planned, r.schema.Type)
+		}
+		return call.Reply.SetValue("new_state", planned, r.schema.Type)
+	}
+	if !bytes.Equal(call.Request.Get("planned_private").Bytes(), r.fingerprint(planned)) {
+		call.Reply.AddWarning(protocol.Diagnostic{Summary: ForeignPlan})
+	}
+	sent := planned
+	if r.request != nil {
+		sent = r.request(prior, planned)
+	}
+	stored := r.server(p.complete(sent))
+	if p.store != nil {
+		p.store.Put(stored.GetAttr("id").AsString(), stored, r.schema.Type)
+	}
+	if r.schema.Field("sleep") != nil && isSet(planned.GetAttr("sleep")) {
+		seconds, _ := planned.GetAttr("sleep").AsBigFloat().Float64()
+		select {
+		case <-time.After(time.Duration(seconds * float64(time.Second))):
+		case <-p.stopped:
+		}
+	}
+	if r.result != nil {
+		stored = r.result(planned, stored)
+	}
+	return call.Reply.SetValue("new_state", stored, r.schema.Type)
+}
+
+// complete gives each unknown the value that the server chooses.
+func (p *Provider) complete(sent cty.Value) cty.Value {
+	return must(cty.Transform(sent, func(path cty.Path, part cty.Value) (cty.Value, error) {
+		switch {
+		case part.IsKnown():
+			return part, nil
+		case dotted(path) == "id":
+			return cty.StringVal(rand.Text()), nil
+		case dotted(path) == "label":
+			return p.label, nil
+		case part.Type() == cty.String:
+			return cty.StringVal("chosen"), nil
+		default:
+			return cty.NullVal(part.Type()), nil
+		}
+	}))
+}
