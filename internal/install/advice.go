@@ -8,7 +8,17 @@ import (
 	"terraform.local/asplanned/internal/release"
 )
 
-const pasteText = `Paste this into each module that uses it, then run "terraform init" or "tofu init":
+const nextStepsText = `To use it with no edit to any module, name a resource type in asplanned.hcl, such as
+route "kubernetes_manifest" {}, and put this before your usual command:
+
+  asplanned run -- terraform apply
+
+To write the switch into your code instead, in the folder where you run terraform:
+
+  asplanned adopt           # prints a diff, changes nothing
+  asplanned adopt --write
+
+Or by hand: paste this into each module that uses it, then run "terraform init" or "tofu init":
 
   terraform {
     required_providers {

@@ -36,7 +36,7 @@ func Run(out io.Writer, source, mirror string) error {
 		return fmt.Errorf("cannot install into %s: %w\nMake that a folder you can write to, or name another with --dir", mirror, err)
 	}
 
-	paragraphs := []string{installedText(outcome, mirror), pasteText}
+	paragraphs := []string{installedText(outcome, mirror), nextStepsText}
 	paragraphs = append(paragraphs, discoveryAdvice(u, mirror)...)
 	if outcome == Replaced {
 		paragraphs = append(paragraphs, checksumText(mirror))

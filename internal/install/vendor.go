@@ -81,6 +81,15 @@ func (v Vendoring) LockCommand() string {
 	return command + " " + release.Address
 }
 
+// GitCommands add the copies and the lock file to Git. On Windows Git sees no execute
+// bit, and without one the runners of other systems could not start the provider.
+func (v Vendoring) GitCommands() []string {
+	return []string{
+		"git add terraform.d/plugins .terraform.lock.hcl",
+		"git add --chmod=+x " + filepath.ToSlash(providerDir(vendorDir(""))),
+	}
+}
+
 // Write makes the copies. They are unpacked, as `install` leaves them, so that
 // both have the same checksum.
 func (v Vendoring) Write() error {

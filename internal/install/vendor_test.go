@@ -7,9 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
 func TestAnArchiveIsCheckedUnlessThereIsNoListOfChecksums(t *testing.T) {
@@ -42,5 +47,33 @@ func TestAnArchiveIsCheckedUnlessThereIsNoListOfChecksums(t *testing.T) {
 		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("the list is %s: got %v, want %q", list, err, c.want)
 		}
+	}
+}
+
+// core.fileMode=false is how Git runs on Windows.
+func TestTheGitCommandsRecordAnExecuteBitThatGitCannotSee(t *testing.T) {
+	clitest.SkipIfShort(t)
+	dir := t.TempDir()
+	v := Vendoring{mirror: vendorDir(dir), copies: []vendoredCopy{{platform: "linux_amd64", binary: []byte("program")}}}
+	if err := errors.Join(v.Write(), os.WriteFile(filepath.Join(dir, ".terraform.lock.hcl"), nil, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("sh", "-ec", "git init -q; git config core.fileMode false; "+strings.Join(v.GitCommands(), "; ")+"; git ls-files --stage")
+	cmd.Dir, cmd.Env = dir, cli.Environment(t.TempDir())
+	staged, err := cmd.CombinedOutput()
+	if err != nil || !regexp.MustCompile(`^100644 .*lock.hcl\n100755 .*linux_amd64.*\n$`).Match(staged) {
+		t.Errorf("%v\n%s", err, staged)
+	}
+}
+
+func TestInstallNamesBothWaysToUseTheProvider(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	source := filepath.Join(t.TempDir(), "provider")
+	var out strings.Builder
+	if err := errors.Join(os.WriteFile(source, []byte("program"), 0o755), Run(&out, source, t.TempDir())); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(out.String(), "asplanned run -- terraform apply") || !strings.Contains(out.String(), "asplanned adopt --write") {
+		t.Error(out.String())
 	}
 }
