@@ -22,6 +22,15 @@ type Result struct {
 	Left []Finding
 	// Warnings lists what changes, but needs a look.
 	Warnings []Finding
+	// Diverged lists what an earlier run adopted and may no longer reach the same
+	// place as the official provider.
+	Diverged []Finding
+	// Breaks lists what works now, and will not after the change.
+	Breaks []Finding
+	// Untaint holds the command for each moved instance that a local state marks as tainted.
+	Untaint []string
+	// StateRead says that Untaint is complete, because the state is local and could be read.
+	StateRead bool
 	// StillUsed says that something uses our provider even after the undo.
 	StillUsed bool
 }
@@ -37,6 +46,9 @@ type Finding struct {
 func (f Finding) String() string {
 	return fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Subject, f.Reason)
 }
+
+// UpToDate reports that Adopt has nothing to change, and that no copy has come apart.
+func (r Result) UpToDate() bool { return len(r.Changes) == 0 && len(r.Diverged) == 0 }
 
 // Moves reports whether a resource of the type changes provider.
 func (r Result) Moves(resourceType string) bool {
@@ -76,7 +88,9 @@ func rewrite(dir string, only []string, edit func(*tree, selection, *Result)) (R
 				Reason: "if other configurations use this file, run the same command in each of them"})
 		}
 	}
-	slices.SortStableFunc(result.Left, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+	byPlace := func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) }
+	slices.SortStableFunc(result.Left, byPlace)
+	slices.SortFunc(result.Breaks, func(a, b Finding) int { return cmp.Or(byPlace(a, b), cmp.Compare(a.Subject, b.Subject)) })
 	return result, nil
 }
 

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"terraform.local/asplanned/internal/release"
@@ -16,12 +15,20 @@ type adoption struct {
 	// required maps each module that needs our provider to the aliases it receives.
 	required map[*module][]string
 	passes   map[*block][]string
+	moved    []*resource
+	// diverged holds the causes that are listed already.
+	diverged map[error]bool
 }
 
 func adoptTree(t *tree, only selection, result *Result) {
-	a := adoption{result: result, finder: newWiringFinder(), taken: map[*wiring]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}}
-	result.Left = t.unfollowed
+	a := adoption{
+		result: result, finder: newWiringFinder(),
+		taken: map[*wiring]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}, diverged: map[error]bool{},
+	}
+	result.Left = append(t.remoteModules(), t.computedSources...)
+	t.findGenerators()
 	for _, m := range t.modules {
+		a.checkAdopted(m)
 		for _, r := range m.resources {
 			if only.takes(m, r.kind, r.address) {
 				a.adoptResource(m, r)
@@ -29,6 +36,7 @@ func adoptTree(t *tree, only selection, result *Result) {
 		}
 		a.adoptFunctions(m, only)
 	}
+	a.reportConsequences(t)
 	for m, aliases := range a.required {
 		m.addEntry(aliases)
 	}
@@ -37,81 +45,56 @@ func adoptTree(t *tree, only selection, result *Result) {
 	}
 }
 
-// A site is a block that says, or by default implies, which provider a resource uses.
-type site struct {
-	block *block
-	// written is its provider argument, if it has one.
-	written *reference
-}
-
-// sites lists the blocks to edit, or says why one of them cannot be read.
-func (r *resource) sites() ([]site, error) {
-	var sites []site
-	for _, b := range append(blocksDeciding(r.blocks, "provider"), r.imports...) {
-		s := site{block: b}
-		if attribute := b.attribute("provider"); attribute != nil {
-			ref, ok := parseReference(attribute.Expr)
-			if !ok {
-				return nil, fmt.Errorf("the provider argument at %s is not a plain reference", b)
-			}
-			s.written = &ref
-		} else if b.Type == "import" && len(r.blocks) > 0 {
-			continue // it follows its resource
+// checkAdopted finds the wiring again for each configuration that an earlier run gave
+// the module, whatever uses it now. That adds what a new override file or caller lacks.
+func (a *adoption) checkAdopted(m *module) {
+	check := func(b *block, alias string) {
+		c, ok := connectionOf(alias)
+		if !ok || c.family == timeFamily {
+			return
 		}
-		sites = append(sites, s)
+		if found, err := a.findAdopted(m, c); err != nil {
+			a.listDiverged(b.finding(ourReference(alias), ""), err)
+		} else {
+			a.take(found)
+		}
 	}
-	return sites, nil
+	for _, b := range m.providers {
+		if _, added := b.added(); added && b.Labels[0] == release.Name {
+			check(b, b.alias())
+		}
+	}
+	for _, alias := range m.receivedAliases() {
+		check(m.firstBlock(), alias)
+	}
 }
 
-func (r *resource) finding(reason string) Finding {
-	return slices.Concat(r.blocks, r.imports)[0].finding(r.address, reason)
+func (a *adoption) findAdopted(m *module, c connection) (*wiring, error) {
+	if err := m.checkOriginalNotGenerated(c.family); err != nil {
+		return nil, err
+	}
+	return a.finder.find(m, c)
 }
 
-// adopted reports that Adopt has pointed the site at our provider.
-func (s site) adopted() bool {
-	if s.written == nil || s.block.file.whyNotEditable != "" {
-		return false
+func (a *adoption) findForNew(r *resource, c connection) (*wiring, error) {
+	if err := r.module.checkNotGenerated(r.kind); err != nil {
+		return nil, err
 	}
-	_, added := s.block.file.addedAt(s.written.whole.End.Byte)
-	_, _, changed := s.block.file.formerAt(s.written.whole.End.Byte)
-	return s.written.first == release.Name && (added || changed)
+	found, err := a.finder.find(r.module, c)
+	if err != nil {
+		return nil, err
+	}
+	return found, found.refusesMore
 }
 
-// errByHand says that the user has pointed a resource at our provider already.
-var errByHand = errors.New("adopted by hand")
-
-// connection returns the official configuration that the site uses, or used.
-func (s site) connection(m *module, f family) (connection, error) {
-	localName, alias := string(f), ""
-	if s.written != nil {
-		localName, alias = s.written.first, s.written.second
-	}
-	switch source := m.source(localName); {
-	case s.adopted():
-		return connectionOf(f, alias), nil
-	case isOurs(source) || localName == release.Name:
-		return connection{}, errByHand
-	case !f.publishedAs(source):
-		return connection{}, fmt.Errorf("its provider is %s, not hashicorp/%s", source, f)
-	case s.block.file.whyNotEditable != "":
-		return connection{}, s.block.checkEditable()
-	case s.written != nil && !plainPattern.MatchString(s.block.file.text(s.written.names)):
-		return connection{}, fmt.Errorf("the provider argument at %s is not a plain reference", s.block)
-	case f == timeFamily && s.written != nil && s.block.file.key(*s.written) != "":
-		return connection{}, fmt.Errorf("the provider argument at %s has an instance key", s.block)
-	}
-	return connection{f, alias}, nil
-}
-
-func (s site) point(c connection) {
-	f, ours := s.block.file, ourReference(c.ourAlias())
-	if s.written == nil {
-		s.block.addFirst("provider = " + ours)
+// listDiverged lists each cause once, at the first place that it affects.
+func (a *adoption) listDiverged(at Finding, cause error) {
+	if difference, ok := errors.AsType[*differenceError](cause); a.diverged[cause] || ok && difference.isDeliberate() {
 		return
 	}
-	names, end := s.written.names, s.written.whole.End.Byte
-	f.replace(names.Start.Byte, names.End.Byte, ours)
-	f.replace(end, end, " "+wasOpen+f.text(names)+commentClose)
+	a.diverged[cause] = true
+	at.Reason = cause.Error()
+	a.result.Diverged = append(a.result.Diverged, at)
 }
 
 // adoptResource edits all of a resource's blocks or none. One that is adopted
@@ -120,12 +103,21 @@ func (a *adoption) adoptResource(m *module, r *resource) {
 	sites, err := r.sites()
 	connections, wirings := make([]connection, len(sites)), make([]*wiring, len(sites))
 	for i := 0; i < len(sites) && err == nil; i++ {
-		if connections[i], err = sites[i].connection(m, supported[r.kind]); err == nil {
-			wirings[i], err = a.finder.find(m, connections[i])
+		connections[i], err = sites[i].connection(r)
+		switch {
+		case err != nil:
+		case sites[i].adopted():
+			wirings[i], err = a.findAdopted(m, connections[i])
+		default:
+			wirings[i], err = a.findForNew(r, connections[i])
 		}
 	}
 	if err != nil {
-		if !errors.Is(err, errByHand) {
+		switch {
+		case errors.Is(err, errByHand):
+		case slices.ContainsFunc(sites, site.adopted):
+			a.listDiverged(r.finding(""), err)
+		default:
 			a.result.Left = append(a.result.Left, r.finding(err.Error()))
 		}
 		return
@@ -140,6 +132,7 @@ func (a *adoption) adoptResource(m *module, r *resource) {
 	}
 	if moved != "" {
 		a.result.Moved = append(a.result.Moved, r.finding("to "+moved))
+		a.moved = append(a.moved, r)
 	}
 }
 
@@ -182,6 +175,8 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 			}
 		case err != nil:
 			a.result.Left = append(a.result.Left, call.finding(err.Error()))
+		case len(m.generators) > 0:
+			a.result.Left = append(a.result.Left, call.finding(m.checkNotGenerated().Error()))
 		case call.file.whyNotEditable != "":
 			a.result.Left = append(a.result.Left, call.finding(call.file.Path+" "+call.file.whyNotEditable))
 		case !m.ownsFunctionCalls():

@@ -122,7 +122,7 @@ module "child" { source = "./child" }
 // Each configuration has a proxy of its own, which shows the way that a request took.
 func TestAKubernetesTreeIsAdoptedAndLeft(t *testing.T) {
 	t.Parallel()
-	c := clitest.NewCluster(t)
+	c := clitest.SharedCluster(t)
 	proxies := []*cluster.Proxy{c.NewProxy(), c.NewProxy()}
 	var providers strings.Builder
 	for i, alias := range []string{"", `alias = "edge"`} {

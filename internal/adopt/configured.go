@@ -2,8 +2,6 @@ package adopt
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,11 +13,12 @@ import (
 // overridden and ignored by version control together.
 func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 	for _, b := range configurations {
-		if names := unsupportedSettings(string(c.family), b.syntax.Body); len(names) > 0 {
-			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
+		if names := unsupportedSettings(c.family.blockName(), b.syntax.Body); len(names) > 0 {
+			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour%s", b, strings.Join(names, ", "), c.family.renamingAdvice())
 		}
 	}
 	primaries := filter(configurations, func(b *block) bool { return !b.file.Override })
+	present := m.ourConfigurations(c.ourAlias())
 	var wanted []newBlock
 	if len(primaries) == 0 {
 		for _, place := range m.placesForBlock(tfconfig.Both) {
@@ -32,14 +31,22 @@ func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 		if err != nil {
 			return nil, err
 		}
+		settings = append(settings, ownOptionsBefore(b.file, present, c.family)...)
 		wanted = append(wanted, newBlock{b.file, b.syntax.Range(), copyText(c, settings, b.file.newline())})
 	}
-	missing, err := missingCopies(wanted, m.ourConfigurations(c.ourAlias()), c, len(configurations) == 0)
-	if err != nil || len(missing) == 0 {
-		return &wiring{module: m}, err
+	found := &wiring{module: m, warnings: environmentWarning(c, primaries, present, wanted)}
+	var err error
+	if found.copies, err = missingCopies(wanted, present, c, len(configurations) == 0); err != nil {
+		return nil, err
 	}
 	warnings, err := checkRootModule(m, c, primaries)
-	return &wiring{module: m, copies: missing, warnings: warnings}, err
+	if len(found.copies) == 0 {
+		// The evidence for a root may have been a state file, which CI does not have.
+		found.refusesMore = err
+		return found, nil
+	}
+	found.warnings = append(found.warnings, warnings...)
+	return found, err
 }
 
 // effectiveSettings returns what holds once b has overridden the earlier blocks.
@@ -58,76 +65,35 @@ func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 	return overridden(settings, settingsOf(b)), nil
 }
 
-// checkRootModule asks whether the primary blocks really are what the module's resources
-// use, for each program and whoever runs it.
-func checkRootModule(m *module, c connection, primaries []*block) (warnings []Finding, err error) {
-	var read tfconfig.CLIs
-	for _, b := range primaries {
-		read |= b.file.ReadBy
-	}
-	isRoot := len(m.callers) == 0
-	switch {
-	case len(primaries) == 0 && c.alias != "":
-		return nil, fmt.Errorf("%s is not configured here; run adopt in the root module that passes it", c)
-	case read == tfconfig.OpenTofu && isRoot:
-		warnings = append(warnings, primaries[0].finding(c.String(), "only OpenTofu reads this block and its copy, so Terraform can no longer run this configuration"))
-	case read == tfconfig.OpenTofu || read == tfconfig.Terraform:
-		return nil, fmt.Errorf("only one of Terraform and OpenTofu reads its provider block at %s; declare it for both", primaries[0])
-	}
-	if !isRoot || m.hasEvidenceOfRoot() {
-		return warnings, nil
-	}
-	// The folder may be a module, whose empty or missing block stands for whatever
-	// its caller passes.
-	const unsure = "%s has no settings here, so this may be a module that gets them from its caller; run adopt in the root module or, if this is it, %s"
-	if c.alias != "" {
-		return nil, fmt.Errorf(unsure, c, "give that provider block a setting")
-	}
-	if len(primaries) == 0 {
-		return nil, fmt.Errorf(unsure, c, fmt.Sprintf("add provider %q {}", c.family))
-	}
-	return append(warnings, primaries[0].finding(c.String(),
-		"its copy takes its settings from the environment; if this folder is a module that gets them from a caller, undo and run adopt in the root module")), nil
-}
-
-// hasEvidenceOfRoot looks for what a module that is only ever called does not have. A
-// lock file is no such sign: `init -backend=false` leaves one in any module.
-func (m *module) hasEvidenceOfRoot() bool {
-	hasBackend := func(b *block) bool { return len(b.nested("backend", "type"))+len(b.nested("cloud")) > 0 }
-	exists := func(name string) bool {
-		_, err := os.Stat(filepath.Join(m.dir, name))
-		return err == nil
-	}
-	return slices.ContainsFunc(m.providers, func(b *block) bool {
-		_, added := b.added()
-		return !added && b.syntax != nil && configuresAnything(b)
-	}) || slices.ContainsFunc(m.terraformBlocks, hasBackend) ||
-		slices.ContainsFunc([]string{"terraform.tfstate", "terraform.tfstate.d", ".terraform/terraform.tfstate"}, exists)
-}
-
-// A differenceError says that a copy and its original have come apart.
-type differenceError struct {
-	copied     *block
-	connection connection
-	// originalGone says that the original is gone.
-	originalGone bool
-}
-
-func (e *differenceError) Error() string {
-	return fmt.Sprintf("%s at %s differs from the configuration of %s; make the two equal", ourReference(e.connection.ourAlias()), e.copied, e.connection)
-}
-
-// missingCopies drops the copies that are already there. One that has come to
-// differ is not overwritten, since that would move the resources that use it.
-func missingCopies(wanted []newBlock, present []*block, c connection, originalGone bool) ([]newBlock, error) {
-	for _, b := range present {
-		i := slices.IndexFunc(wanted, func(w newBlock) bool {
-			return w.file == b.file || !w.file.Override && !b.file.Override && w.file.ReadBy&b.file.ReadBy != 0
-		})
-		if i < 0 || b.syntax == nil || !sameCode(b.file.text(b.syntax.Range()), wanted[i].text) {
-			return nil, &differenceError{b, c, originalGone}
+// ownOptionsBefore returns the options of ours that are in force before an override
+// file is read. Its copy would drop them unless it repeats them.
+func ownOptionsBefore(override *file, present []*block, f family) []setting {
+	for _, b := range slices.Backward(present) {
+		isEarlier := !b.file.Override || b.file.Path < override.Path
+		if !override.Override || !isEarlier || b.syntax == nil || b.file.ReadBy&override.ReadBy == 0 {
+			continue
 		}
-		wanted = slices.Delete(wanted, i, i+1)
+		for _, nested := range b.nested(f.blockName()) {
+			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, f.blockName()+"."+s.name) })
+		}
 	}
-	return wanted, nil
+	return nil
+}
+
+// environmentWarning names a configuration whose copy is empty, or returns nothing.
+func environmentWarning(c connection, primaries, present []*block, wanted []newBlock) []Finding {
+	if slices.ContainsFunc(primaries, func(b *block) bool { return slices.ContainsFunc(settingsOf(b), c.family.copies) }) {
+		return nil
+	}
+	const decided = "so its copy is empty and the environment decides what it reaches: "
+	if len(primaries) > 0 {
+		return []Finding{primaries[0].finding(c.String(), "this block has no connection settings, "+decided+c.family.environment())}
+	}
+	implied := Finding{Subject: c.String(), Reason: "it has no provider block, " + decided + c.family.environment()}
+	if len(present) > 0 {
+		implied.File, implied.Line = present[0].file.Path, present[0].DefRange.Start.Line
+	} else if len(wanted) > 0 {
+		implied.File, implied.Line = wanted[0].file.Path, wanted[0].after.End.Line
+	}
+	return []Finding{implied}
 }

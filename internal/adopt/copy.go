@@ -1,13 +1,11 @@
 package adopt
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
@@ -59,24 +57,35 @@ func isMeta(name string) bool { return name == "alias" || name == "version" || n
 // counterpart for. prefix is the path to body, starting with the family.
 func unsupportedSettings(prefix string, body *hclsyntax.Body) []string {
 	var names []string
-	accepted := func(name string) bool {
+	accepted := func(name string, isBlock bool) bool {
 		path := prefix + "." + name
-		if !honoured()[path] && !slices.Contains(ignoredSettings, path) && (strings.Contains(prefix, ".") || !isMeta(name)) {
+		switch {
+		case slices.Contains(ignoredSettings, path):
+		case isMeta(name) && !strings.Contains(prefix, "."):
+		// kubernetes-alpha has exec as an argument, which is not valid in our block.
+		case !honoured()[path], slices.Contains(ownOptions, path), path == "kubernetes.exec" && !isBlock:
 			_, shown, _ := strings.Cut(path, ".")
 			names = append(names, shown)
+		default:
+			return true
 		}
-		return honoured()[path]
+		return false
 	}
 	for name := range body.Attributes {
-		accepted(name)
+		accepted(name, false)
 	}
 	for _, nested := range body.Blocks {
-		if name, content := unwrapDynamic(nested); accepted(name) {
+		if name, content := unwrapDynamic(nested); accepted(name, true) {
 			names = append(names, unsupportedSettings(prefix+"."+name, content)...)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// copies reports whether a setting goes into the nested block of a copy.
+func (f family) copies(s setting) bool {
+	return !isMeta(s.name) && !slices.Contains(ignoredSettings, f.blockName()+"."+s.name)
 }
 
 // copyText writes our provider block for a connection with these settings.
@@ -88,8 +97,7 @@ func copyText(c connection, settings []setting, newline string) string {
 		switch {
 		case s.name == "for_each":
 			lines = append(lines, s.text)
-		case isMeta(s.name) || slices.Contains(ignoredSettings, string(c.family)+"."+s.name):
-		default:
+		case c.family.copies(s):
 			if len(inner) > 0 && (s.isBlock || afterBlock) {
 				inner = append(inner, "")
 			}
@@ -97,9 +105,9 @@ func copyText(c connection, settings []setting, newline string) string {
 		}
 	}
 	if len(inner) == 0 {
-		lines = append(lines, "", string(c.family)+" {}", "}")
+		lines = append(lines, "", c.family.blockName()+" {}", "}")
 	} else {
-		lines = slices.Concat(lines, []string{"", string(c.family) + " {"}, inner, []string{"}", "}"})
+		lines = slices.Concat(lines, []string{"", c.family.blockName() + " {"}, inner, []string{"}", "}"})
 	}
 	return formatted(lines, newline)
 }
@@ -107,15 +115,4 @@ func copyText(c connection, settings []setting, newline string) string {
 // formatted joins lines as `terraform fmt` would leave them.
 func formatted(lines []string, newline string) string {
 	return string(hclwrite.Format([]byte(strings.Join(lines, newline))))
-}
-
-// sameCode reports whether two texts differ at most in spacing and comments.
-func sameCode(a, b string) bool {
-	code := func(text string) hclsyntax.Tokens {
-		tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos) // both have been parsed
-		return filter(tokens, func(t hclsyntax.Token) bool {
-			return t.Type != hclsyntax.TokenNewline && t.Type != hclsyntax.TokenComment
-		})
-	}
-	return slices.EqualFunc(code(a), code(b), func(x, y hclsyntax.Token) bool { return bytes.Equal(x.Bytes, y.Bytes) })
 }

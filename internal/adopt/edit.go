@@ -144,7 +144,7 @@ func (b *block) addFirst(lines ...string) {
 func (b *block) removeFirst(argument hcl.Range, marker addition) {
 	f, open, closing := b.file, b.syntax.OpenBraceRange.End.Byte, b.syntax.CloseBraceRange.Start.Byte
 	start, end := f.linesOf(argument)
-	if marker.oneLine && len(bytes.TrimSpace(f.Source[open:start])) == 0 {
+	if marker.oneLine && len(bytes.TrimSpace(f.Source[open:start])) == 0 && len(f.userComments(start, end)) == 0 {
 		rest := f.Source[end:closing]
 		content := bytes.Trim(rest, blanks+"\r\n")
 		if len(content) == 0 {
@@ -159,7 +159,7 @@ func (b *block) removeFirst(argument hcl.Range, marker addition) {
 			return
 		}
 	}
-	f.replace(start, end, "")
+	f.removeLines(start, end)
 }
 
 // linesOf widens an item that ends its line to its whole lines, and the blank
@@ -185,8 +185,9 @@ func (f *file) addBlockAfter(other hcl.Range, text string) {
 	f.replace(end, end, f.newline()+f.newline()+text)
 }
 
-// remove is the inverse of addBlockAfter.
-func (b *block) remove() {
+// remove is the inverse of addBlockAfter. The user's comments in the block stay,
+// except those that came with the text of one of the originals.
+func (b *block) remove(originals ...*block) {
 	f, whole := b.file, b.syntax.Range()
 	before := f.Source[:whole.Start.Byte]
 	for range 2 {
@@ -194,5 +195,15 @@ func (b *block) remove() {
 			before = shorter
 		}
 	}
-	f.replace(len(before), whole.End.Byte, "")
+	end, _ := f.endOfLine(whole.End.Byte)
+	comments := filter(f.userComments(whole.Start.Byte, end), func(comment string) bool {
+		return !slices.ContainsFunc(originals, func(o *block) bool {
+			return o.syntax != nil && slices.Contains(o.file.userComments(o.syntax.Range().Start.Byte, o.syntax.Range().End.Byte), comment)
+		})
+	})
+	if len(comments) == 0 {
+		f.replace(len(before), end, "")
+		return
+	}
+	f.replace(whole.Start.Byte, end, strings.Join(comments, f.newline()))
 }

@@ -20,6 +20,8 @@ type file struct {
 	// whyNotEditable continues a sentence that starts with the file's path. It is
 	// empty if the file can be edited.
 	whyNotEditable string
+	// generated says that its header names it as the output of another tool.
+	generated bool
 
 	blocks []*block
 	edits  []edit
@@ -44,8 +46,12 @@ func newFile(parsed *tfconfig.File, wanted []hcl.BlockHeaderSchema) (*file, erro
 	if diags.HasErrors() {
 		return nil, diags.Errs()[0]
 	}
-	if f.IsJSON() {
+	f.generated = f.hasGeneratedHeader()
+	switch {
+	case f.IsJSON():
 		f.whyNotEditable = "is JSON, which adopt does not edit"
+	case f.generated && !f.hasMarkers(): // what has been added must stay removable
+		f.whyNotEditable = "is generated, so an edit would be lost; use `asplanned run`"
 	}
 	var err error
 	f.realPath, err = realPath(f.Path)
@@ -84,6 +90,8 @@ func (f *file) blocksIn(body hcl.Body, headers ...hcl.BlockHeaderSchema) ([]*blo
 
 func (f *file) text(r hcl.Range) string { return string(r.SliceBytes(f.Source)) }
 
+func (f *file) at(r hcl.Range) string { return fmt.Sprintf("%s:%d", f.Path, r.Start.Line) }
+
 // A block is a block in either syntax.
 type block struct {
 	*hcl.Block
@@ -91,7 +99,7 @@ type block struct {
 	syntax *hclsyntax.Block // nil in JSON
 }
 
-func (b *block) String() string { return fmt.Sprintf("%s:%d", b.file.Path, b.DefRange.Start.Line) }
+func (b *block) String() string { return b.file.at(b.DefRange) }
 
 func (b *block) finding(subject, reason string) Finding {
 	return Finding{File: b.file.Path, Line: b.DefRange.Start.Line, Subject: subject, Reason: reason}
@@ -117,14 +125,16 @@ func (b *block) nested(blockType string, labels ...string) []*block {
 	return blocks
 }
 
-// alias returns the alias of a provider block.
-func (b *block) alias() string {
-	if attribute := b.attribute("alias"); attribute != nil {
-		alias, _ := literal(attribute.Expr)
-		return alias
+// text returns the value of an argument that is a literal string, or else "".
+func (b *block) text(name string) (value string) {
+	if attribute := b.attribute(name); attribute != nil {
+		value, _ = literal(attribute.Expr)
 	}
-	return ""
+	return value
 }
+
+// alias returns the alias of a provider block.
+func (b *block) alias() string { return b.text("alias") }
 
 // literal returns the string of an expression that refers to nothing.
 func literal(expr hcl.Expression) (text string, ok bool) {

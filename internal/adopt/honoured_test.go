@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"encoding/json"
 	"flag"
 	"maps"
 	"os"
@@ -10,9 +11,12 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"terraform.local/asplanned/internal/provider"
+	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/tools"
 )
 
 func settingNames(prefix string, block *tfprotov6.SchemaBlock) []string {
@@ -45,6 +49,27 @@ func TestAdoptKnowsExactlyWhatTheProviderOffers(t *testing.T) {
 	} {
 		if diff := cmp.Diff(lists[0], lists[1]); diff != "" {
 			t.Errorf("%s (-provider +adopt):\n%s", what, diff)
+		}
+	}
+}
+
+// An option that is missing from ownOptions would fail --check, and one too many would let a copy drift.
+func TestOwnOptionsAreThoseThatTheOfficialProviderLacks(t *testing.T) {
+	t.Parallel()
+	m := clitest.NewModule(t)
+	m.MirrorOfficial(tools.KubernetesProvider)
+	m.Write("main.tf", `provider "kubernetes" {}`)
+	m.Run("init")
+	var schemas tfjson.ProviderSchemas
+	if err := json.Unmarshal([]byte(m.Run("providers", "schema", "-json").Stdout), &schemas); err != nil || len(schemas.Schemas) != 1 {
+		t.Fatalf("%d schemas, %v", len(schemas.Schemas), err)
+	}
+	official := slices.Collect(maps.Values(schemas.Schemas))[0].ConfigSchema.Block
+	for _, path := range strings.Fields(honouredList) {
+		name, isKubernetes := strings.CutPrefix(path, "kubernetes.")
+		isOwn := official.Attributes[name] == nil && official.NestedBlocks[name] == nil
+		if isKubernetes && !strings.Contains(name, ".") && isOwn != slices.Contains(ownOptions, path) {
+			t.Errorf("%s: only ours has it: %v; correct ownOptions", path, isOwn)
 		}
 	}
 }

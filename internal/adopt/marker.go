@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 )
@@ -60,6 +61,10 @@ func (f *file) formerAt(offset int) (former string, end int, ok bool) {
 		return "", offset, false
 	}
 	return string(match[1]), offset + len(match[0]), true
+}
+
+func (f *file) hasMarkers() bool {
+	return bytes.Contains(f.Source, []byte(addedOpen)) || bytes.Contains(f.Source, []byte(wasOpen))
 }
 
 // added reports whether Adopt added the whole block.

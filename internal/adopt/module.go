@@ -26,11 +26,15 @@ type module struct {
 	calls         []*call
 	callers       []*call
 
+	// generators write provider blocks for this module or one above it.
+	generators []*generator
+
 	cachedPrefixes []string
 }
 
 // A resource is the resource and import blocks of one address.
 type resource struct {
+	module          *module
 	kind, address   string
 	blocks, imports []*block
 }
@@ -40,6 +44,8 @@ type call struct {
 	name   string
 	parent *module
 	blocks []*block
+	// children are the local modules that its blocks name: one, unless an override changes the source.
+	children []*module
 }
 
 func newModule(dir string, files []*file) *module {
@@ -48,7 +54,7 @@ func newModule(dir string, files []*file) *module {
 	resourceAt := func(kind, name string) *resource {
 		address := kind + "." + name
 		if resources[address] == nil {
-			resources[address] = &resource{kind: kind, address: address}
+			resources[address] = &resource{module: m, kind: kind, address: address}
 			m.resources = append(m.resources, resources[address])
 		}
 		return resources[address]

@@ -24,7 +24,8 @@ func (b *block) addPasses(entries []string) {
 	for _, entry := range entries {
 		lines = append(lines, marked(entry)...)
 	}
-	if brace := openingBrace(attribute); !f.addAfterBrace(brace, aligned(lines)) {
+	brace := openingBrace(attribute)
+	if !f.addAfterBrace(brace, aligned(lines)) {
 		for _, entry := range entries {
 			f.replace(brace.End.Byte, brace.End.Byte, " "+entry+", "+addedMarker)
 		}
@@ -56,10 +57,12 @@ func (b *block) removePasses(needed func(alias string) bool) {
 	}
 	f, attribute := b.file, b.attribute("providers")
 	leaving := filter(added, func(p pass) bool { return !needed(p.child.second) })
-	if marker, wholeAdded := f.addedAt(openingBrace(attribute).End.Byte); wholeAdded && len(leaving) == len(passes) {
+	marker, wholeAdded := f.addedAt(openingBrace(attribute).End.Byte)
+	if wholeAdded && len(leaving) == len(passes) {
 		b.removeFirst(attribute.Range, marker)
 		return
-	} else if wholeAdded && len(leaving) == len(added) {
+	}
+	if wholeAdded && len(leaving) == len(added) {
 		f.replace(marker.start, marker.end, "") // what remains is the user's
 	}
 	for _, p := range leaving {
@@ -68,6 +71,6 @@ func (b *block) removePasses(needed func(alias string) bool) {
 		if inline := inlinePattern.Find(f.Source[item.End.Byte:]); inline != nil {
 			start, end = len(bytes.TrimSuffix(f.Source[:item.Start.Byte], []byte(" "))), item.End.Byte+len(inline)
 		}
-		f.replace(start, end, "")
+		f.removeLines(start, end)
 	}
 }

@@ -8,15 +8,18 @@ import (
 // A Report is what the adopt command tells the user.
 type Report struct {
 	Result
-	Undo, Written bool
-	// Selected says that --only narrowed the run.
-	Selected bool
+	Undo, Written, Check bool
+	// Dir and Only are the command's folder and patterns.
+	Dir  string
+	Only []string
 	// NeedsInstall says that init would not find our provider.
 	NeedsInstall bool
 
 	// Vendored describes each copy of the provider, and LockCommand records their checksums.
 	Vendored    []string
 	LockCommand string
+	// GitCommands commit them.
+	GitCommands []string
 	// An undo either removes a vendored provider or leaves it.
 	Unvendored, StillVendored bool
 }
@@ -52,6 +55,11 @@ func (r Report) String() string {
 	list(verb("Moved:", "Would move:"), r.Moved)
 	list("Left alone:", r.Left)
 	list("Take care:", r.Warnings)
+	list(verb("This breaks:", "This would break:"), r.Breaks)
+	list("Adopted earlier, and may now reach another cluster or account than the official provider:", r.Diverged)
+	if len(r.Untaint) > 0 {
+		add("Tainted in the state, so the next apply would replace them. To keep their objects:", r.Untaint...)
+	}
 	if len(r.Vendored) > 0 {
 		add(verb("Vendored:", "Would vendor:"), r.Vendored...)
 	}
@@ -59,6 +67,8 @@ func (r Report) String() string {
 		add(verb("Removed", "Would remove") + " the provider from terraform.d/plugins.")
 	}
 	switch {
+	case r.Check:
+		add(r.verdict())
 	case len(r.Changes) == 0 && len(r.Vendored) == 0 && !r.Unvendored:
 		add(r.nothingToChange())
 	case !r.Written:
@@ -70,8 +80,33 @@ func (r Report) String() string {
 	return strings.Join(paragraphs, "\n\n") + "\n"
 }
 
+func (r Report) verdict() string {
+	switch {
+	case len(r.Diverged) > 0:
+		return "The check failed: correct what was adopted earlier, as listed above, before you apply."
+	case len(r.Changes) > 0:
+		return fmt.Sprintf("The check failed: run `%s` before you apply.", r.command("--write"))
+	}
+	return "The check passed: there is nothing to change, and every copied provider block matches its original."
+}
+
+// command returns adopt with the same folder and selection, and another flag.
+func (r Report) command(flag string) string {
+	words := []string{"asplanned adopt", flag}
+	for _, pattern := range r.Only {
+		words = append(words, "--only", shellWord(pattern))
+	}
+	if r.Dir != "" && r.Dir != "." {
+		words = append(words, shellWord(r.Dir))
+	}
+	return strings.Join(words, " ")
+}
+
 func (r Report) nothingToChange() string {
-	if r.Selected {
+	if len(r.Diverged) > 0 {
+		return "Nothing to change automatically: correct what was adopted earlier, as listed above, before you apply."
+	}
+	if len(r.Only) > 0 {
 		return "Nothing to change among what --only matches. It takes a type such as 'time_*', or an address such as 'module.keys.*'."
 	}
 	return "Nothing to change."
@@ -85,10 +120,18 @@ func (r Report) nextSteps() []string {
 	if r.LockCommand != "" {
 		steps = append(steps, r.LockCommand)
 	}
-	return append(steps,
+	expected := "should be empty"
+	if len(r.Breaks)+len(r.Untaint)+len(r.Diverged) > 0 {
+		expected += ", once you have dealt with what is listed above"
+	}
+	steps = append(steps,
 		"terraform init",
-		"terraform plan     # should be empty",
+		"terraform plan     # "+expected,
 		"terraform apply    # records the provider of each resource in the state")
+	if !r.Undo {
+		steps = append(steps, r.command("--check")+"    # from now on, in CI and hooks: fails if a copied provider block falls behind")
+	}
+	return steps
 }
 
 func (r Report) remarks() []string {
@@ -104,13 +147,13 @@ func (r Report) remarks() []string {
 		return remarks
 	}
 	remarks = append(remarks, "The plan shows a change only for a rotation that is due, or for drift or a removed\nargument that the official provider hid.")
-	if r.Moves("kubernetes_manifest") {
+	if r.Moves("kubernetes_manifest") && !r.StateRead {
 		remarks = append(remarks, `An "inconsistent result after apply" leaves a resource tainted. If the plan says
 that one "is tainted, so must be replaced", keep its object with:
   terraform untaint ADDRESS`)
 	}
 	if len(r.Vendored) > 0 {
-		remarks = append(remarks, "Commit terraform.d/plugins and .terraform.lock.hcl, and nobody else has to install anything.")
+		remarks = append(remarks, "Commit the provider and the lock file, and nobody else has to install anything:\n  "+strings.Join(r.GitCommands, "\n  "))
 	}
 	return remarks
 }

@@ -50,6 +50,17 @@ func (e entry) aliases() []string {
 	return aliases
 }
 
+// receivedAliases lists the configurations that Adopt has made the module's callers pass.
+func (m *module) receivedAliases() []string {
+	var aliases []string
+	for _, e := range m.entries() {
+		if _, added := e.added(); added {
+			aliases = append(aliases, e.aliases()...)
+		}
+	}
+	return aliases
+}
+
 // setAliases rewrites an entry that Adopt wrote, keeping whatever else it holds.
 func (e entry) setAliases(aliases []string) {
 	if slices.Equal(sorted(aliases), sorted(e.aliases())) {

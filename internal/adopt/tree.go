@@ -15,12 +15,24 @@ type tree struct {
 	realDir string
 	modules []*module // the root first
 	files   []*file
-	// unfollowed lists the calls of modules that are not in the tree.
-	unfollowed []Finding
+	// remote lists the calls of modules that init fetches.
+	remote []remoteCall
+	// computedSources lists the calls whose source is an expression.
+	computedSources []Finding
 }
 
-func (t *tree) contains(f *file) bool {
-	relative, err := filepath.Rel(t.realDir, f.realPath)
+type remoteCall struct {
+	call  *call
+	block *block
+}
+
+func (t *tree) root() *module { return t.modules[0] }
+
+func (t *tree) contains(f *file) bool { return isWithin(t.realDir, f.realPath) }
+
+// isWithin reports whether path is dir, or below it.
+func isWithin(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
 }
 
@@ -45,6 +57,9 @@ func loadTree(dir string) (*tree, error) {
 	}
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
+	}
+	if len(root.files) == 0 && exists(filepath.Join(dir, "terragrunt.hcl")) {
+		return nil, fmt.Errorf("%s holds no .tf or .tofu file, only Terragrunt's settings: %s", dir, runAdvice(terragruntCommand, "TYPE"))
 	}
 	if len(root.files) == 0 {
 		return nil, fmt.Errorf("%s holds no .tf or .tofu file: name the folder in which you run terraform", dir)
@@ -105,20 +120,19 @@ func (l *loader) follow(c *call) {
 		}
 		source, isLiteral := literal(attribute.Expr)
 		source = strings.ReplaceAll(source, `\`, "/")
-		skip := func(reason string) {
-			l.tree.unfollowed = append(l.tree.unfollowed, b.finding("module."+c.name, reason))
-		}
 		switch {
 		case !isLiteral:
-			skip("its source is an expression, which adopt does not follow")
+			l.tree.computedSources = append(l.tree.computedSources, b.finding("module."+c.name,
+				"its source is an expression, which adopt does not follow; for one of our types in it, "+runAdvice("tofu apply", "TYPE")))
 		case !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../"):
-			skip("it is a remote module, whose files are not yours to edit; to adopt it, copy it into a local folder")
+			l.tree.remote = append(l.tree.remote, remoteCall{c, b})
 		default:
 			child, err := l.module(c.parent.resolve(source))
 			if err != nil {
 				l.errs = append(l.errs, fmt.Errorf("%s: cannot read module.%s: %w", b, c.name, err))
 			} else if !slices.Contains(child.callers, c) {
 				child.callers = append(child.callers, c)
+				c.children = append(c.children, child)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,17 +32,11 @@ func undoTree(t *tree, only selection, result *Result) {
 		used.addHandWritten(m)
 	}
 	// A call loses an alias only if no module behind it needs that one.
-	children := map[*call][]*module{}
-	for _, m := range t.modules {
-		for _, c := range m.callers {
-			children[c] = append(children[c], m)
-		}
-	}
 	for _, m := range t.modules {
 		for _, c := range m.calls {
 			for _, b := range c.blocks {
 				b.removePasses(func(alias string) bool {
-					return slices.ContainsFunc(children[c], func(child *module) bool { return used[child][alias] })
+					return slices.ContainsFunc(c.children, func(child *module) bool { return used[child][alias] })
 				})
 			}
 		}
@@ -97,6 +92,7 @@ func (u *undoing) undoResource(m *module, r *resource, selected bool) {
 	if len(sites) == 0 {
 		return
 	}
+	formerFamily := sites[0].formerConnection(r).family
 	var obstacle error
 	for i := 0; i < len(sites) && selected && obstacle == nil; i++ {
 		obstacle = u.checkUndoable(m, r, sites[i])
@@ -112,7 +108,7 @@ func (u *undoing) undoResource(m *module, r *resource, selected bool) {
 		}
 	}
 	if obstacle == nil && selected {
-		u.result.Moved = append(u.result.Moved, r.finding("back to hashicorp/"+string(supported[r.kind])))
+		u.result.Moved = append(u.result.Moved, r.finding("back to hashicorp/"+string(formerFamily)))
 	}
 }
 
@@ -121,9 +117,7 @@ func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 	if !s.adopted() {
 		return errors.New("its provider line is not one that adopt wrote; remove it yourself, then undo again")
 	}
-	former, _, _ := s.block.file.formerAt(s.written.whole.End.Byte)
-	_, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
-	c := connection{supported[r.kind], alias}
+	c := s.formerConnection(r)
 	if c.ourAlias() != s.written.second {
 		return fmt.Errorf("it has been moved from %s to %s since it was adopted; write its provider line yourself, then undo again",
 			ourReference(c.ourAlias()), ourReference(s.written.second))
@@ -137,6 +131,13 @@ func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 			"it goes back to %s, which has come to differ from its copy at %s; check that both reach the same place", difference.connection, difference.copied)))
 	}
 	return nil
+}
+
+// formerConnection returns the configuration that the site uses once it is restored.
+func (s site) formerConnection(r *resource) connection {
+	former, _, _ := s.block.file.formerAt(s.written.whole.End.Byte)
+	localName, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
+	return connection{familyOf(r.kind, r.module.source(cmp.Or(localName, string(supported[r.kind])))), alias}
 }
 
 func (s site) restore() {
@@ -173,7 +174,7 @@ func (u *undoing) undoFunctions(m *module, only selection) {
 func removeUnused(m *module, used map[string]bool) {
 	for _, b := range m.providers {
 		if _, added := b.added(); added && b.Labels[0] == release.Name && !used[b.alias()] {
-			b.remove()
+			b.remove(filter(m.providers, func(original *block) bool { return original.Labels[0] != release.Name })...)
 		}
 	}
 	for _, e := range m.entries() {

@@ -23,6 +23,8 @@ type wiring struct {
 	missingPasses []missingPass
 	upstream      []*wiring
 	warnings      []Finding
+	// refusesMore is the reason why no further resource may use a wiring that is in place.
+	refusesMore error
 }
 
 type newBlock struct {
@@ -83,7 +85,7 @@ func (r *wiringFinder) search(m *module, c connection) (*wiring, error) {
 			return nil, fmt.Errorf("its provider block is at %s, and %w", b, err)
 		}
 	}
-	if len(m.callers) > 0 && !slices.ContainsFunc(configurations, configuresAnything) {
+	if !slices.ContainsFunc(configurations, configuresAnything) && (len(m.callers) > 0 || slices.Contains(m.receivedAliases(), c.ourAlias())) {
 		return r.fromCallers(m, c, len(configurations) > 0)
 	}
 	return copyIn(m, c, configurations)
@@ -157,6 +159,7 @@ func (r *wiringFinder) throughCall(found *wiring, parent *module, b *block, c co
 		return err
 	}
 	found.upstream = append(found.upstream, upstream)
+	found.refusesMore = cmp.Or(found.refusesMore, upstream.refusesMore)
 
 	child, value := ourReference(c.ourAlias()), ourReference(outer.ourAlias())+key
 	i := slices.IndexFunc(passes, func(p pass) bool { return p.child.first == release.Name && p.child.second == c.ourAlias() })

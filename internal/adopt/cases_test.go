@@ -1,0 +1,201 @@
+package adopt_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/adopt"
+	"terraform.local/asplanned/internal/testbed/cli"
+	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/cluster"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+// These tests hold what adopt says to what the real programs then do.
+
+// shell runs a script in a folder, with the module's environment and its CLI as $CLI.
+func shell(t *testing.T, m *clitest.Module, dir, script string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	cmd.Dir, cmd.Env = dir, append(slices.Clone(m.Env), "CLI="+clitest.Tool(t, m.CLI))
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
+// kubernetesModule returns a module in which both providers can be installed, and
+// whose environment leads to the shared cluster.
+func kubernetesModule(t *testing.T) *clitest.Module {
+	t.Helper()
+	c, m := clitest.SharedCluster(t), clitest.NewModule(t)
+	m.MirrorOurs()
+	m.MirrorOfficial(tools.KubernetesProvider)
+	m.Env = append(m.Env, "KUBE_CONFIG_PATH="+c.Kubeconfig)
+	return m
+}
+
+func configMap(name, more string) string {
+	return fmt.Sprintf(`
+resource "kubernetes_manifest" "x" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = %q, namespace = "default" }, data = { a = "1" } }
+  %s
+}
+`, name, more)
+}
+
+// Two proxies stand for the two clusters: the environment leads to one, and only the
+// generated block to the other.
+func TestCaseUnderTerragruntTheObjectStaysInItsCluster(t *testing.T) {
+	t.Parallel()
+	c, m := clitest.SharedCluster(t), kubernetesModule(t)
+	prod, dev := c.NewProxy(), c.NewProxy()
+	t.Cleanup(prod.Close)
+	t.Cleanup(dev.Close)
+	files{"prod": c.KubeconfigFor(prod.URL, cluster.AdminToken), "dev": c.KubeconfigFor(dev.URL, cluster.AdminToken)}.writeTo(t, m.Home)
+	m.Env = append(m.Env, "KUBE_CONFIG_PATH="+filepath.Join(m.Home, "dev"))
+	files{
+		"main.tf": "terraform {\n  backend \"local\" {}\n}\n" + configMap("terragrunt", ""),
+		"live/terragrunt.hcl": fmt.Sprintf(`
+terraform { source = ".." }
+remote_state {
+  backend = "local"
+  config  = { path = "${get_terragrunt_dir()}/state.tfstate" }
+}
+generate "provider" {
+  path      = "provider.tf"
+  if_exists = "overwrite_terragrunt"
+  contents  = "provider \"kubernetes\" {\n  config_path = \"%s/prod\"\n}\n"
+}
+`, m.Home),
+	}.writeTo(t, m.Dir)
+	live := filepath.Join(m.Dir, "live")
+	terragrunt := `TG_TF_PATH="$CLI" TG_NON_INTERACTIVE=true '` + clitest.Tool(t, tools.Terragrunt) + "' run -- "
+	expectText(t, shell(t, m, live, terragrunt+"apply -auto-approve -no-color"), "1 added")
+
+	copies, _ := filepath.Glob(filepath.Join(live, ".terragrunt-cache", "*", "*", "provider.tf"))
+	if len(copies) != 1 {
+		t.Fatalf("Terragrunt generated %v", copies)
+	}
+	// What Terragrunt generated is recognised by its header alone, too.
+	alone := files{"main.tf": manifest, "provider.tf": clitest.ReadFile(t, copies[0])}.write(t)
+	for _, dir := range []string{m.Dir, alone} {
+		result := run(t, adopt.Adopt, dir)
+		expectText(t, listed(result.Left, dir), "is generated", "asplanned run")
+		if len(result.Changes) > 0 {
+			t.Errorf("changed:\n%s", result.Changes[0].Diff())
+		}
+	}
+	if _, err := adopt.Adopt(live, nil); err == nil || !strings.Contains(err.Error(), "asplanned run -- terragrunt apply") {
+		t.Errorf("in the unit's folder: %v", err)
+	}
+	expectText(t, shell(t, m, live, terragrunt+"init && "+terragrunt+"apply -auto-approve -no-color"), "No changes.")
+	if strayed := dev.TakeRequests(); len(strayed) > 0 || !slices.ContainsFunc(prod.TakeRequests(), cluster.Request.IsWrite) {
+		t.Errorf("requests to the other cluster: %v", strayed)
+	}
+}
+
+func TestCaseWhatIsListedAsBreakingBreaksAndTheAdviceWorks(t *testing.T) {
+	t.Parallel()
+	m := kubernetesModule(t)
+	files{
+		"main.tf": `provider "kubernetes" {}
+resource "kubernetes_manifest" "token" {
+  manifest = { apiVersion = "v1", kind = "Secret", metadata = { name = "token", namespace = "default" }, data = { token = base64encode("x") } }
+}
+output "token" { value = kubernetes_manifest.token.object.data.token }
+module "child" { source = "./child" }
+`,
+		"child/main.tf": configMap("child", ""),
+	}.writeTo(t, m.Dir)
+	m.Run("init")
+	m.Apply()
+	m.Run("-chdir=child", "init")
+	m.Run("-chdir=child", "validate")
+
+	expectText(t, listed(run(t, adopt.Adopt, m.Dir).Breaks, m.Dir),
+		"main.tf:5: kubernetes_manifest.token.object.data: this stops working", "child/main.tf:2: module in child: `terraform validate`")
+	m.Run("-chdir=child", "init")
+	m.Fail("-chdir=child", "validate")
+	m.Run("init")
+	clitest.ExpectText(t, m.Fail("plan"), `does not have an attribute named "data"`)
+
+	m.Write("main.tf", strings.Replace(clitest.ReadFile(t, filepath.Join(m.Dir, "main.tf")), ".object.data", ".manifest.data", 1))
+	clitest.ExpectText(t, m.Apply(), "No changes.")
+}
+
+// kubernetes-alpha is not among the pinned tools. hashicorp/kubernetes, which took its
+// code over, is installed under its name, and the state is cut down to the three
+// attributes in the documentation of kubernetes-alpha.
+func TestCaseAKubernetesAlphaStateIsAdopted(t *testing.T) {
+	t.Parallel()
+	m := kubernetesModule(t)
+	must(t, m.Mirror("hashicorp/kubernetes-alpha", "0.6.0", clitest.Tool(t, tools.OldKubernetesProvider)))
+	m.Write("main.tf", `provider "kubernetes-alpha" {}`+configMap("alpha", "provider = kubernetes-alpha"))
+	m.Run("init")
+	m.Apply()
+
+	var state map[string]any
+	must(t, json.Unmarshal([]byte(clitest.ReadFile(t, filepath.Join(m.Dir, cli.StateFile))), &state))
+	instance := state["resources"].([]any)[0].(map[string]any)["instances"].([]any)[0].(map[string]any)
+	maps.DeleteFunc(instance, func(key string, _ any) bool { return key != "schema_version" && key != "attributes" })
+	maps.DeleteFunc(instance["attributes"].(map[string]any), func(key string, _ any) bool { return key != "manifest" && key != "object" && key != "wait_for" })
+	older, err := json.Marshal(state)
+	must(t, err)
+	m.Write(cli.StateFile, string(older))
+
+	run(t, adopt.Adopt, m.Dir)
+	m.Run("init")
+	clitest.ExpectText(t, m.Apply(), "No changes.")
+	if state := clitest.ReadFile(t, filepath.Join(m.Dir, cli.StateFile)); strings.Contains(state, "hashicorp/") {
+		t.Errorf("the state still names the official provider:\n%s", state)
+	}
+}
+
+func TestCaseThePrintedCommandsUntaint(t *testing.T) {
+	t.Parallel()
+	m := clitest.NewModule(t)
+	m.MirrorOurs()
+	m.MirrorOfficial(tools.TimeProvider)
+	files{
+		"main.tf": "module \"m\" {\n  source = \"./m\"\n  for_each = toset([\"a.b]\"])\n}\n",
+		"m/main.tf": `
+resource "time_static" "x" {
+  for_each = toset(["it's \"$HOME\" $${a} é"])
+  provisioner "local-exec" { command = "false" }
+}
+`,
+	}.writeTo(t, m.Dir)
+	m.Run("init")
+	m.Run("workspace", "new", "prod")
+	m.Fail("apply", "-auto-approve")
+
+	commands := run(t, adopt.Adopt, m.Dir).Untaint
+	m.Run("init")
+	shell(t, m, m.Dir, `terraform() { "$CLI" "$@"; }; `+strings.Join(commands, "\n"))
+	clitest.ExpectText(t, m.Apply(), "No changes.")
+}
+
+func TestCaseOnlyTheInstalledModuleThatHoldsOurTypeIsMentioned(t *testing.T) {
+	t.Parallel()
+	m := clitest.NewModule(t)
+	repository := files{"keys/main.tf": `module "inner" { source = "../inner" }`, "inner/main.tf": static, "network/main.tf": "locals {}"}.write(t)
+	shell(t, m, repository, "git init -q; git add .; git -c user.name=test -c user.email=test@example.test commit -qm modules; git tag v1")
+	m.Write("main.tf", fmt.Sprintf("module \"keys\" { source = \"git::file://%s//keys?ref=v1\" }\nmodule \"network\" { source = \"git::file://%[1]s//network\" }\n",
+		repository))
+	if left := listed(preview(t, m.Dir).Left, m.Dir); strings.Count(left, "is not installed") != 2 {
+		t.Errorf("before they are installed:\n%s", left)
+	}
+	m.Run("get")
+	left := listed(preview(t, m.Dir).Left, m.Dir)
+	if !strings.Contains(left, "module.keys") || !strings.Contains(left, `route "time_static" {}`) || strings.Contains(left, "module.network") {
+		t.Errorf("once they are installed:\n%s", left)
+	}
+}
