@@ -1,10 +1,45 @@
 package proxy
 
-import "terraform.local/asplanned/internal/protocol"
+import (
+	"context"
+
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/run/route"
+)
 
 // checkRoutes records the blocks that name a type of this provider, and returns
 // the mistakes that its schema shows in them.
-func (s *shim) checkRoutes(*protocol.Catalog) []error { return nil }
+func (s *shim) checkRoutes(catalog *protocol.Catalog) []error {
+	var mistakes []error
+	for _, block := range s.config.Settings.Routes {
+		review := block.Review(s.config.Address, s.config.Version, catalog)
+		if review.Matched {
+			s.log.Add(record.Entry{Matched: block.Where})
+		}
+		if review.Notice != "" {
+			s.log.Add(record.Entry{Notice: review.Notice})
+		}
+		mistakes = append(mistakes, review.Mistakes...)
+	}
+	return mistakes
+}
 
 // withRoutes sends the calls about routed types to our provider.
-func (s *shim) withRoutes(official protocol.Handler) protocol.Handler { return official }
+func (s *shim) withRoutes(official protocol.Handler) protocol.Handler {
+	return route.Handler(s.config.Settings.Routes, route.Locked{
+		Provider: route.Provider{Protocol: s.official.Protocol, Send: official},
+		Address:  s.config.Address,
+		Version:  s.config.Version,
+		Catalog:  s.schemas.catalog,
+	}, s.startOurs)
+}
+
+func (s *shim) startOurs() (route.Provider, error) {
+	// No call of the CLI may cancel what all later calls depend on.
+	ours, err := s.children.start(context.Background(), s.config.OurProvider)
+	if err != nil {
+		return route.Provider{}, err
+	}
+	return route.Provider{Protocol: ours.Protocol, Send: ours.send}, nil
+}

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"context"
 	"encoding/json"
 	"flag"
 	"os"
@@ -11,11 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/zclconf/go-cty/cty"
-	"google.golang.org/grpc"
 
 	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -23,27 +19,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite outlines.json")
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-// start runs a provider until the test ends.
-func start(t *testing.T, binary string) Provider {
-	t.Helper()
-	process, err := plugin.Start(t.Context(), plugin.Launch{Binary: binary, Env: os.Environ(), SocketDir: os.TempDir()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(process.Close)
-	return Provider{Protocol: process.Protocol, Send: func(ctx context.Context, call protocol.Call) error {
-		return process.Conn.Invoke(ctx, call.Method.FullName(call.Version), call.Request.Proto(), call.Reply.Proto(), grpc.MaxCallRecvMsgSize(64<<20))
-	}}
-}
-
-func TestOutlinesAreThoseOfOurProvider(t *testing.T) {
+func TestOutlinesAndOptionsAreThoseOfOurProvider(t *testing.T) {
 	catalog := must(start(t, clitest.Build(t, cli.ProviderPackage)).catalog(t.Context()))
 	if !slices.Equal(catalog.Resources(), family.Types()) {
 		t.Errorf("the provider has %v, and package family lists %v", catalog.Resources(), family.Types())
@@ -51,6 +27,11 @@ func TestOutlinesAreThoseOfOurProvider(t *testing.T) {
 	outlines := map[string]outline{}
 	for _, name := range catalog.Resources() {
 		outlines[name] = outlineOf(must(catalog.Resource(name)))
+	}
+	for name, option := range options {
+		if field := catalog.Provider.Field(string(option.family)).Nested.Field(name); field == nil || !field.Type.Equals(option.typ) {
+			t.Errorf("the provider's %s block has no %s of type %s", option.family, name, option.typ.FriendlyName())
+		}
 	}
 	if *update {
 		// One line for each field keeps the file short.

@@ -3,6 +3,9 @@ package route
 import (
 	"context"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"terraform.local/asplanned/internal/protocol"
 )
 
@@ -12,6 +15,17 @@ type Provider struct {
 	Protocol int
 	Send     protocol.Handler
 }
+
+// Locked is the official provider, as the lock file selects it.
+type Locked struct {
+	Provider
+	Address string
+	// Version is empty if it is not known, as under the user's own dev_overrides.
+	Version string
+	Catalog func() (*protocol.Catalog, error)
+}
+
+func (l Locked) String() string { return providerName(l.Address, l.Version) }
 
 func (p Provider) catalog(ctx context.Context) (*protocol.Catalog, error) {
 	call := protocol.NewCall(protocol.GetSchema, p.Protocol)
@@ -23,4 +37,24 @@ func (p Provider) catalog(ctx context.Context) (*protocol.Catalog, error) {
 		return nil, err
 	}
 	return protocol.DecodeCatalog(encoded, p.Protocol)
+}
+
+// identity returns nil for a type that has none.
+func (p Provider) identity(ctx context.Context, resourceType string) (*protocol.IdentitySchema, error) {
+	call := protocol.NewCall(protocol.GetIdentitySchemas, p.Protocol)
+	// A provider that is older than identities lacks the call, and leaves the reply empty.
+	if err := p.Send(ctx, call); err != nil && status.Code(err) != codes.Unimplemented {
+		return nil, err
+	}
+	return call.Reply.IdentitySchema(resourceType)
+}
+
+// transcribe fills a message from its counterpart in either protocol. The messages
+// about resources have the same encoding in both.
+func transcribe(to, from protocol.Message) error {
+	encoded, err := from.Marshal()
+	if err != nil {
+		return err
+	}
+	return to.Unmarshal(encoded)
 }

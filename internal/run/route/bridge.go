@@ -1,0 +1,195 @@
+package route
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/schema"
+)
+
+// A bridge carries the calls about one type to our provider, and brings each reply
+// back in the form that the locked schema demands. Private state passes as it is:
+// our resources write only what the official ones can read.
+type bridge struct {
+	provider   Provider
+	lockedName string
+	// ours may have attributes that locked lacks. They are null on the way in, and
+	// left out on the way back.
+	ours, locked *schema.Object
+	sameType     bool
+	// sharesIdentity is set if both providers give the type the same identity.
+	sharesIdentity bool
+	// plansDestroy is set if ours expects a plan before a delete, and the CLI makes none.
+	plansDestroy bool
+}
+
+// The fields, in any request or reply, that hold a resource and its identity.
+var (
+	valueFields = []protocol.Field{
+		"config", "current_state", "prior_state", "proposed_new_state", "planned_state", "new_state", "upgraded_state", "target_state", "state",
+	}
+	identityFields = []protocol.Field{
+		"current_identity", "prior_identity", "planned_identity", "new_identity", "source_identity", "target_identity", "identity",
+	}
+)
+
+func (r *router) newBridge(name string) (*bridge, error) {
+	lockedCatalog, err := r.locked.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	locked, err := lockedCatalog.Resource(name)
+	if err != nil {
+		return nil, err
+	}
+	provider, err := r.ours()
+	if err != nil {
+		return nil, err
+	}
+	ours, err := provider.catalog.Resource(name)
+	if err == nil {
+		err = outlineOf(ours).fits(outlineOf(locked))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("terraform-provider-asplanned does not fit %s: %w. Take it from the same release as asplanned", r.locked, err)
+	}
+	b := &bridge{
+		provider: provider.Provider, lockedName: r.locked.String(),
+		ours: ours.Object, locked: locked.Object, sameType: ours.Type.Equals(locked.Type),
+		plansDestroy: provider.catalog.PlansDestroy && !lockedCatalog.PlansDestroy,
+	}
+	b.sharesIdentity, err = sameIdentity(provider.Provider, r.locked.Provider, name)
+	return b, err
+}
+
+func sameIdentity(ours, locked Provider, name string) (bool, error) {
+	our, err := ours.identity(context.Background(), name)
+	if our == nil {
+		return false, err
+	}
+	their, err := locked.identity(context.Background(), name)
+	if their == nil {
+		return false, err
+	}
+	return our.Version == their.Version && our.Type.Equals(their.Type), nil
+}
+
+// send answers a call of the CLI with our provider's reply.
+func (b *bridge) send(ctx context.Context, call protocol.Call) error {
+	if call.Method == protocol.Import && call.Request.Has("identity") && !b.sharesIdentity {
+		refuse(call, fmt.Errorf("%s has another identity for this type than ours. Import by id", b.lockedName))
+		return nil
+	}
+	inner := protocol.NewCall(call.Method, b.provider.Protocol)
+	if err := transcribe(inner.Request, call.Request); err != nil {
+		return err
+	}
+	if inner.Request.Has("provider_meta") {
+		inner.Request.Clear("provider_meta") // it has the locked provider's schema, and ours takes none
+	}
+	if err := b.convert(inner.Request, b.locked, b.ours); err != nil {
+		return err
+	}
+	send := b.provider.Send
+	if call.Method == protocol.Apply && b.plansDestroy {
+		send = b.applyAfterPlanningDestroy
+	}
+	if err := send(ctx, inner); err != nil {
+		return err
+	}
+	if call.Method == protocol.Import && b.importsFromNamedRegion(inner) {
+		refuse(call, fmt.Errorf("%s keeps no region in a resource's state, so an import ID cannot name one. "+
+			"Remove the @ and the region, and import with a provider configuration for that region", b.lockedName))
+		return nil
+	}
+	if err := b.convertReply(inner); err != nil {
+		return err
+	}
+	return transcribe(call.Reply, inner.Reply)
+}
+
+func (b *bridge) convertReply(call protocol.Call) error {
+	if call.Method == protocol.Import {
+		for _, imported := range call.Reply.Children("imported_resources") {
+			if err := b.convert(imported, b.ours, b.locked); err != nil {
+				return err
+			}
+		}
+	}
+	return b.convert(call.Reply, b.ours, b.locked)
+}
+
+// convert rewrites the values in a message from one schema to the other, and
+// removes an identity that the other side would not understand.
+func (b *bridge) convert(m protocol.Message, from, to *schema.Object) error {
+	for _, name := range identityFields {
+		if !b.sharesIdentity && m.Has(name) {
+			m.Clear(name)
+		}
+	}
+	for _, name := range valueFields {
+		if b.sameType || !m.Has(name) {
+			continue
+		}
+		value, err := m.Value(name, from.Type)
+		if err == nil {
+			value, err = reshape(value, to)
+		}
+		if err == nil {
+			err = m.SetValue(name, value, to.Type)
+		}
+		if err != nil {
+			return fmt.Errorf("asplanned cannot convert %s between %s and our provider: %w", name, b.lockedName, err)
+		}
+	}
+	return nil
+}
+
+// importsFromNamedRegion reports an import whose region the locked schema would lose.
+// The read that follows would then look in the provider's region, at another object.
+func (b *bridge) importsFromNamedRegion(call protocol.Call) bool {
+	const region = "region"
+	if b.ours.Field(region) == nil || b.locked.Field(region) != nil {
+		return false
+	}
+	return slices.ContainsFunc(call.Reply.Children("imported_resources"), func(imported protocol.Message) bool {
+		state, _ := imported.Value("state", b.ours.Type) // null if it is malformed, which convert reports
+		return !state.IsNull() && strings.HasSuffix(call.Request.Get("id").String(), "@"+text(state.GetAttr(region)))
+	})
+}
+
+// applyAfterPlanningDestroy sends an apply. If it is a delete, our provider first
+// gets the plan that it has asked for, and can refuse it there.
+func (b *bridge) applyAfterPlanningDestroy(ctx context.Context, apply protocol.Call) error {
+	planned, err := apply.Request.Value("planned_state", b.ours.Type)
+	if err != nil || !planned.IsNull() {
+		return b.provider.Send(ctx, apply)
+	}
+	plan := protocol.NewCall(protocol.Plan, apply.Version)
+	for name, source := range map[protocol.Field]protocol.Field{
+		"type_name": "type_name", "prior_state": "prior_state", "proposed_new_state": "planned_state", "config": "planned_state",
+		"prior_private": "planned_private", "prior_identity": "planned_identity",
+	} {
+		plan.Request.Copy(name, apply.Request, source)
+	}
+	if err := b.provider.Send(ctx, plan); err != nil {
+		return err
+	}
+	if len(plan.Reply.Errors()) > 0 {
+		apply.Reply.Copy("diagnostics", plan.Reply, "diagnostics")
+		apply.Reply.Copy("new_state", apply.Request, "prior_state")
+		apply.Reply.Copy("private", apply.Request, "planned_private")
+		return nil
+	}
+	apply.Request.Copy("planned_private", plan.Reply, "planned_private")
+	if err := b.provider.Send(ctx, apply); err != nil {
+		return err
+	}
+	for _, warning := range plan.Reply.Warnings() {
+		apply.Reply.AddWarning(warning)
+	}
+	return nil
+}
