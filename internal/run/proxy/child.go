@@ -6,29 +6,42 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/run/record"
 )
 
 // A child is a provider behind the shim. If it ends, the shim stays and fails
 // each call as a lost connection does, which is what the CLI would have seen.
-type child struct{ *plugin.Process }
+type child struct {
+	// Protocol is 5 or 6.
+	Protocol int
+
+	of      *children
+	binary  string
+	process atomic.Pointer[plugin.Process]
+	// configuration is the last request to Configure, for a restart.
+	configuration atomic.Pointer[[]byte]
+}
 
 // children starts the shim's providers, and ends them with it.
 type children struct {
+	config Config
+	log    *record.Log
 	launch plugin.Launch
-	// serving is closed by the CLI's first call.
-	serving     chan struct{}
+	// markServing is called at each call of the CLI.
 	markServing func()
 
 	mu      sync.Mutex
-	started []*child
+	started []*plugin.Process
 }
 
-func newChildren(config Config) *children {
+func newChildren(config Config, log *record.Log) *children {
 	serving := make(chan struct{})
 	return &children{
-		serving:     serving,
+		config:      config,
+		log:         log,
 		markServing: sync.OnceFunc(func() { close(serving) }),
 		launch: plugin.Launch{
 			Env:       providerEnvironment(config),
@@ -50,17 +63,26 @@ func providerEnvironment(config Config) []string {
 }
 
 func (c *children) start(ctx context.Context, binary string) (*child, error) {
+	process, err := c.startProcess(ctx, binary)
+	if err != nil {
+		return nil, err
+	}
+	started := &child{Protocol: process.Protocol, of: c, binary: binary}
+	started.process.Store(process)
+	return started, nil
+}
+
+func (c *children) startProcess(ctx context.Context, binary string) (*plugin.Process, error) {
 	launch := c.launch
 	launch.Binary = binary
 	process, err := plugin.Start(ctx, launch)
 	if err != nil {
 		return nil, err
 	}
-	started := &child{process}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.started = append(c.started, started)
-	return started, nil
+	c.started = append(c.started, process)
+	return process, nil
 }
 
 func (c *children) close() {

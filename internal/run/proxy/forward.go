@@ -5,11 +5,13 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/protocol"
 )
 
@@ -60,7 +62,7 @@ func (s *shim) answer(ctx context.Context, method protocol.Method, request []byt
 	}
 	call := protocol.NewCall(method, s.official.Protocol)
 	if call.Request.Unmarshal(request) != nil {
-		return s.official.invoke(ctx, method, request)
+		return s.official.invoke(ctx, method, "", request)
 	}
 	err := s.handle(ctx, call)
 	if undecoded, ok := errors.AsType[*undecodedReply](err); ok {
@@ -84,7 +86,7 @@ func (c *child) send(ctx context.Context, call protocol.Call) error {
 	if err != nil {
 		return err
 	}
-	reply, err := c.invoke(ctx, call.Method, request)
+	reply, err := c.invoke(ctx, call.Method, call.ResourceType(), request)
 	if err != nil {
 		return err
 	}
@@ -94,17 +96,35 @@ func (c *child) send(ctx context.Context, call protocol.Call) error {
 	return nil
 }
 
-func (c *child) invoke(ctx context.Context, method protocol.Method, request []byte) ([]byte, error) {
+// invoke sends an encoded request. resourceType is what a crash is blamed on, and may be empty.
+func (c *child) invoke(ctx context.Context, method protocol.Method, resourceType string, request []byte) (reply []byte, err error) {
+	if method == protocol.Configure {
+		c.configuration.Store(&request)
+	}
+	err = c.watchForCrash(ctx, method, resourceType, func(process *plugin.Process) (err error) {
+		reply, err = invoke(ctx, process, method, request)
+		return err
+	})
+	return reply, err
+}
+
+func invoke(ctx context.Context, process *plugin.Process, method protocol.Method, request []byte) ([]byte, error) {
 	var reply frame
-	err := c.Conn.Invoke(ctx, method.FullName(c.Protocol), frameOf(request), &reply, noLimits...)
+	err := process.Conn.Invoke(ctx, method.FullName(process.Protocol), frameOf(request), &reply, noLimits...)
 	return bytesOf(&reply), err
 }
 
 // stream passes on a call of any shape, message by message in both directions.
 func (c *child) stream(ctx context.Context, name string, cli grpc.ServerStream) error {
+	return c.watchForCrash(ctx, protocol.Method(path.Base(name)), "", func(process *plugin.Process) error {
+		return stream(ctx, process, name, cli)
+	})
+}
+
+func stream(ctx context.Context, process *plugin.Process, name string, cli grpc.ServerStream) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	provider, err := c.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, name, noLimits...)
+	provider, err := process.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, name, noLimits...)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func newSchemas(config Config, official *child) *schemas {
 		encoded, err := os.ReadFile(s.file)
 		if err != nil {
 			// No call of the CLI may cancel what all later calls depend on.
-			encoded, err = official.invoke(context.Background(), protocol.GetSchema, nil)
+			encoded, err = official.invoke(context.Background(), protocol.GetSchema, "", nil)
 		}
 		if err != nil {
 			return nil, err

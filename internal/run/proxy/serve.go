@@ -64,13 +64,13 @@ func Serve() int {
 
 func newShim(config Config) (*shim, error) {
 	s := &shim{config: config, log: record.NewLog(config.RunDir)}
-	s.children = newChildren(config)
+	s.children = newChildren(config, s.log)
 	var err error
 	if s.official, err = s.children.start(context.Background(), config.Binary); err != nil {
 		return nil, err
 	}
 	s.schemas = newSchemas(config, s.official)
-	s.handle = s.withMends(s.withRoutes(s.official.send))
+	s.handle = s.withDiagnosis(s.withMends(s.withRoutes(s.official.send)))
 	return s, nil
 }
 

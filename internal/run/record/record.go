@@ -15,6 +15,7 @@ import (
 
 // An Entry is one thing that happened. One of its fields is set.
 type Entry struct {
+	Diagnosis *Diagnosis `json:",omitempty"`
 	// Schema is the address of a provider whose schema a shim has read.
 	Schema string `json:",omitempty"`
 	// Matched is the Where of a settings block that names a type of such a provider.

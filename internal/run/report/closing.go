@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/run/record"
 )
 
@@ -16,13 +18,20 @@ func (r Run) HasMistake() bool {
 func (r Run) Closing() []string {
 	var lines []string
 	add := func(format string, args ...any) {
-		if line := "asplanned: " + fmt.Sprintf(format, args...); !slices.Contains(lines, line) {
+		if line := prefix + fmt.Sprintf(format, args...); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	for _, entry := range r.Entries {
 		if text := entry.Mistake + entry.Notice; text != "" {
 			add("%s", text)
+		}
+	}
+	for _, d := range r.diagnoses() {
+		// The CLI has printed the others, with their addresses.
+		if d.Rule == contract.Crash || d.Tolerated && r.Failed {
+			summary, detail := Warning(d)
+			add("%s\n\n%s\n", strings.TrimPrefix(summary, prefix), detail)
 		}
 	}
 	// Without a schema nothing was wrapped, and so nothing is known about a block.

@@ -2,6 +2,10 @@
 package report
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/settings"
 )
@@ -13,4 +17,19 @@ type Run struct {
 	// Failed is set if the command ended in an error. Exit code 2 of
 	// -detailed-exitcode is none.
 	Failed bool
+}
+
+// diagnoses returns each different one once, in an order that does not depend on timing.
+func (r Run) diagnoses() []record.Diagnosis {
+	distinct := map[string]record.Diagnosis{}
+	for _, entry := range r.Entries {
+		if d := entry.Diagnosis; d != nil {
+			distinct[fmt.Sprint(d.Provider, d.Resource, d.Rule, d.Cause, d.Changes, d.Mends)] = *d
+		}
+	}
+	var sorted []record.Diagnosis
+	for _, key := range slices.Sorted(maps.Keys(distinct)) {
+		sorted = append(sorted, distinct[key])
+	}
+	return sorted
 }
