@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 15m
-  build-tags: [compare]
+  build-tags: [compare, release]
 linters:
   default: standard
   enable:

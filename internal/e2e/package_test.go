@@ -1,15 +1,13 @@
 package e2e_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
-	"terraform.local/asplanned/internal/install"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -28,35 +26,39 @@ func shell(t *testing.T, dir string, env []string, script string, args ...string
 	return string(output)
 }
 
-func building(t *testing.T, dir, script string, args ...string) {
+// buildScript runs a script in which Go finds its caches, and fetches nothing.
+func buildScript(t *testing.T, dir, script string, args ...string) {
 	t.Helper()
 	shell(t, dir, append(cli.BuildEnvironment(), "GOPROXY=off", "GIT_CONFIG_GLOBAL="+os.DevNull), script, args...)
 }
 
-// cloneTwice commits the working tree to a repository of its own, and returns
-// two clones of it.
-func cloneTwice(t *testing.T) (first, second string) {
+// commitWorkingTree commits the working tree to a new repository, and returns its path.
+func commitWorkingTree(t *testing.T) string {
 	t.Helper()
-	root := t.TempDir()
-	building(t, repository, `
-git init -q --bare "$1/origin"
-export GIT_DIR="$1/origin" GIT_WORK_TREE=.
+	origin := t.TempDir()
+	buildScript(t, repository, `
+git init -q --bare "$1"
+export GIT_DIR="$1" GIT_WORK_TREE=.
 git add -A
-git -c user.name=test -c user.email=test@example.test commit -qm release
-unset GIT_DIR GIT_WORK_TREE
-git clone -q "file://$1/origin" "$1/first"
-git clone -q "file://$1/origin" "$1/second"`, root)
-	return filepath.Join(root, "first"), filepath.Join(root, "second")
+git -c user.name=test -c user.email=test@example.test commit -qm release`, origin)
+	return origin
 }
 
-// failing is made anew by the official provider on every apply.
-const failing = `resource "time_rotating" "key" {
+func clone(t *testing.T, origin string) string {
+	t.Helper()
+	dir := t.TempDir()
+	buildScript(t, dir, `git clone -q "file://$1" .`, origin)
+	return dir
+}
+
+// neverConverging is created again by the official provider on every apply.
+const neverConverging = `resource "time_rotating" "key" {
   rfc3339        = "2000-01-01T00:00:00Z"
   rotation_years = 20
 }
 `
 
-// A user has the programs on PATH, and a configuration that will not settle.
+// A user has the programs on PATH, and a configuration whose plan is never empty.
 type user struct {
 	*clitest.Module
 	t *testing.T
@@ -68,19 +70,19 @@ func newUser(t *testing.T, programs string) user {
 	// With no CLI configuration, `init` must find the provider by itself.
 	u.Env = append(cli.Environment(u.Home), "PATH="+programs+":/usr/bin:/bin")
 	u.MirrorOfficial(tools.TimeProvider)
-	u.Write("main.tf", failing)
+	u.Write("main.tf", neverConverging)
 	u.Run("init")
 	u.Apply()
 	u.ExpectPlan(map[string]string{"time_rotating.key": "create"})
 	return u
 }
 
-func (u user) types(script string, args ...string) string {
+func (u user) shell(script string, args ...string) string {
 	u.t.Helper()
 	return shell(u.t, u.Dir, u.Env, script, args...)
 }
 
-func (u user) settles() {
+func (u user) converges() {
 	u.t.Helper()
 	u.Run("init")
 	u.Apply()
@@ -89,19 +91,19 @@ func (u user) settles() {
 
 func (u user) adoptsChecksAndLeaves() {
 	u.t.Helper()
-	if version := u.types("asplanned --version"); !strings.Contains(version, release.Version) {
+	if version := u.shell("asplanned --version"); !strings.Contains(version, release.Version) {
 		u.t.Errorf("the version is %q", version)
 	}
-	u.types("terraform-provider-asplanned install; asplanned adopt --write")
-	u.settles()
+	u.shell("terraform-provider-asplanned install; asplanned adopt --write")
+	u.converges()
 
-	checked := u.types(`asplanned check "$1" --apply --resource time_static --seed 1 --scenarios 10 --format json`, release.Address)
+	checked := u.shell(`asplanned check "$1" --apply --resource time_static --seed 1 --scenarios 10 --format json`, release.Address)
 	if !strings.Contains(checked, `"status": "passed"`) {
 		u.t.Errorf("the check did not pass:\n%s", checked)
 	}
 
-	u.types("asplanned adopt --undo --write")
-	if restored := clitest.ReadFile(u.t, filepath.Join(u.Dir, "main.tf")); restored != failing {
+	u.shell("asplanned adopt --undo --write")
+	if restored := clitest.ReadFile(u.t, filepath.Join(u.Dir, "main.tf")); restored != neverConverging {
 		u.t.Errorf("main.tf is now:\n%s", restored)
 	}
 	u.Run("init")
@@ -111,58 +113,30 @@ func (u user) adoptsChecksAndLeaves() {
 	}
 }
 
-func TestPackages(t *testing.T) {
+// A distribution is what `make dist` made of a clone, for this platform.
+type distribution struct {
+	// dir holds the archives, and programs the unpacked programs.
+	dir, programs string
+}
+
+const platform = runtime.GOOS + "_" + runtime.GOARCH
+
+const programsArchive = "asplanned_" + release.Version + "_" + platform + ".tar.gz"
+
+func makeDist(t *testing.T, checkout string) distribution {
+	t.Helper()
+	clitest.Tool(t, tools.GoReleaser)
+	buildScript(t, checkout, "make dist TARGETS=$1", platform)
+	d := distribution{dir: filepath.Join(checkout, "dist"), programs: t.TempDir()}
+	buildScript(t, d.programs, `tar xzf "$1"; test -s README.md; test -s docs/adopting.md; test -s completions/asplanned.zsh`,
+		filepath.Join(d.dir, programsArchive))
+	return d
+}
+
+// The other ways to install are in package_release_test.go.
+func TestTheArchiveInstallsAdoptsAndChecks(t *testing.T) {
 	clitest.SkipIfShort(t)
 	t.Parallel()
-	first, second := cloneTwice(t)
-	platform := string(install.ThisPlatform)
-	building(t, first, "make dist TARGETS=$1", platform)
-	dist := filepath.Join(first, "dist")
-	sums := "terraform-provider-asplanned_" + release.Version + "_SHA256SUMS"
-	archive := "asplanned_" + release.Version + "_" + platform + ".tar.gz"
-	programs := t.TempDir()
-	building(t, programs, `tar xzf "$1"; test -s README.md; test -s docs/adopting.md; test -s completions/asplanned.zsh`, filepath.Join(dist, archive))
-
-	t.Run("the checksums cover each file", func(t *testing.T) {
-		listed := clitest.ReadFile(t, filepath.Join(dist, sums))
-		for _, name := range []string{
-			archive,
-			"terraform-provider-asplanned_" + release.Version + "_" + platform + ".zip",
-			"terraform-provider-asplanned_" + release.Version + "_manifest.json",
-		} {
-			line := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(clitest.ReadFile(t, filepath.Join(dist, name)))), name)
-			if !strings.Contains(listed, line) {
-				t.Errorf("%s lacks %q:\n%s", sums, line, listed)
-			}
-		}
-	})
-
-	t.Run("another clone gives the same bytes", func(t *testing.T) {
-		building(t, second, `make dist TARGETS=$1; diff "dist/$2" "$3/$2"`, platform, sums, dist)
-	})
-
-	t.Run("from the archive", func(t *testing.T) {
-		newUser(t, programs).adoptsChecksAndLeaves()
-	})
-
-	t.Run("from go install", func(t *testing.T) {
-		installed := t.TempDir()
-		building(t, second, `GOBIN="$1" go install ./cmd/...`, installed)
-		newUser(t, installed).adoptsChecksAndLeaves()
-	})
-
-	t.Run("a vendored provider needs no install, and its lock file holds for an installed one", func(t *testing.T) {
-		u := newUser(t, programs)
-		u.types(`asplanned adopt --write --vendor --from "$1"`, dist)
-		u.settles()
-		u.types("rm -r terraform.d .terraform; terraform-provider-asplanned install")
-		u.Run("init")
-		u.ExpectEmptyPlan()
-	})
-
-	t.Run("the zip serves as a packed mirror", func(t *testing.T) {
-		u := newUser(t, programs)
-		u.types(`mkdir -p "$HOME/.terraform.d/plugins/$2"; cp "$1"/terraform-provider-*.zip "$HOME/.terraform.d/plugins/$2"; asplanned adopt --write`, dist, release.Address)
-		u.settles()
-	})
+	dist := makeDist(t, clone(t, commitWorkingTree(t)))
+	newUser(t, dist.programs).adoptsChecksAndLeaves()
 }

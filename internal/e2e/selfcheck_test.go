@@ -57,7 +57,8 @@ func (f family) check(t *testing.T, search ...string) {
 		t.Errorf("%v\n%s\n%s", err, &stderr, output)
 	}
 	for _, r := range result.Resources {
-		if t.Log(r.Resource, r.Summary()); r.Status != report.Passed || r.Lifecycles == 0 || r.RulesNotChecked[contract.Import] != "" {
+		t.Log(r.Resource, r.Summary())
+		if r.Status != report.Passed || r.Lifecycles == 0 || r.RulesNotChecked[contract.Import] != "" {
 			t.Errorf("%s did not pass with a whole lifecycle and an import", r.Resource)
 		}
 	}

@@ -25,9 +25,13 @@ func BuildEnvironment() []string {
 
 // Go runs the go command and returns what it printed.
 func Go(ctx context.Context, args ...string) (string, error) {
+	return goIn(ctx, BuildEnvironment(), args...)
+}
+
+func goIn(ctx context.Context, environment []string, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env, cmd.Stderr = BuildEnvironment(), &stderr
+	cmd.Env, cmd.Stderr = environment, &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, strings.TrimSpace(stderr.String()))
@@ -38,7 +42,17 @@ func Go(ctx context.Context, args ...string) (string, error) {
 // Build compiles a program of this module into dir as it is shipped, and
 // returns its path. pkg is relative to the module, such as "cmd/asplanned".
 func Build(ctx context.Context, pkg, dir string) (string, error) {
+	return build(ctx, BuildEnvironment(), pkg, dir)
+}
+
+// BuildWithRaceDetector is Build for a program that is to report its data races.
+func BuildWithRaceDetector(ctx context.Context, pkg, dir string) (string, error) {
+	return build(ctx, append(BuildEnvironment(), "CGO_ENABLED=1"), pkg, dir, "-race")
+}
+
+func build(ctx context.Context, environment []string, pkg, dir string, flags ...string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(pkg))
-	_, err := Go(ctx, "build", "-ldflags=-s -w", "-o", binary, "terraform.local/asplanned/"+pkg)
+	args := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", binary}, flags, []string{"terraform.local/asplanned/" + pkg})
+	_, err := goIn(ctx, environment, args...)
 	return binary, err
 }

@@ -15,6 +15,8 @@ func Environment(home string) []string {
 		"CHECKPOINT_DISABLE=1",
 		"TF_IN_AUTOMATION=1",
 		"TF_INPUT=0",
+		// The CLI hides what a provider prints, so a data race must end the provider to be seen.
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"AWS_EC2_METADATA_DISABLED=true",
 		"AWS_ACCESS_KEY_ID=" + FakeAccessKey,
 		"AWS_SECRET_ACCESS_KEY=" + FakeSecretKey,

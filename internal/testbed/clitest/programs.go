@@ -2,6 +2,7 @@ package clitest
 
 import (
 	"context"
+	"os"
 	"sync"
 	"testing"
 
@@ -37,6 +38,10 @@ func NeedCLI(t testing.TB) {
 	Tool(t, CLI())
 }
 
+// racesInProvider reports whether Build gives our provider the race detector. Its
+// concurrent code runs in its own process, where `go test -race` does not reach.
+func racesInProvider() bool { return os.Getenv("ASPLANNED_TEST_RACE_PROVIDER") != "" }
+
 var builds sync.Map // package → func() (string, error)
 
 // Build compiles a program of this module, once for all tests of the package.
@@ -49,6 +54,9 @@ func Build(t testing.TB, pkg string) string {
 	}
 	NeedCLI(t)
 	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) {
+		if pkg == cli.ProviderPackage && racesInProvider() {
+			return cli.BuildWithRaceDetector(context.Background(), pkg, scratch)
+		}
 		return cli.Build(context.Background(), pkg, scratch)
 	}))
 	binary, err := build.(func() (string, error))()
