@@ -34,8 +34,8 @@ func serve() error {
 }
 
 // newGRPCServer is why serve does not call tf6server.Serve, which takes no gRPC
-// options. A plan makes several short calls for each resource. Standing workers
-// keep their grown stacks, and fixed windows end the pings that size them.
+// options. A plan makes several short calls for each resource. Long-lived workers
+// keep their grown stacks, and fixed windows spare the pings that gRPC sends to size them.
 func newGRPCServer(options []grpc.ServerOption) *grpc.Server {
 	const (
 		messageLimit = 256 << 20 // as in tf6server

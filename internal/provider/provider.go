@@ -25,7 +25,7 @@ import (
 type family struct {
 	// blocks are its blocks in the provider's configuration.
 	blocks map[string]schema.Block
-	// configure notes what the blocks say. It reads no credentials and opens no
+	// configure records what the blocks say. It reads no credentials and opens no
 	// connection: that waits until one of the family's resources needs it.
 	configure func(context.Context, tfsdk.Config) diag.Diagnostics
 	resources []func() resource.Resource

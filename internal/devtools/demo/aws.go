@@ -19,26 +19,26 @@ import (
 type awsCase struct {
 	file, title string
 	steps       []string
-	// look says what the model holds.
-	look func(*awsmodel.Model) string
-	// fault is the official provider's second outcome, and sound is ours.
-	fault, sound string
+	// describe says what the model holds.
+	describe func(*awsmodel.Model) string
+	// fault is the official provider's second outcome, and correct is ours.
+	fault, correct string
 }
 
 var awsCases = []awsCase{
 	{
-		file:  "schedule/testdata/recurrence-change.tf",
-		title: "An aws_autoscaling_schedule whose recurrence changes (on a model of AWS)",
-		steps: []string{`apply "0 10 * * SAT"`, `apply "0 8 * * SAT"`},
-		look:  nextScaling,
-		fault: "next run Saturday 10:00", sound: "next run Saturday 08:00",
+		file:     "schedule/testdata/recurrence-change.tf",
+		title:    "An aws_autoscaling_schedule whose recurrence changes (on a model of AWS)",
+		steps:    []string{`apply "0 10 * * SAT"`, `apply "0 8 * * SAT"`},
+		describe: nextScaling,
+		fault:    "next run Saturday 10:00", correct: "next run Saturday 08:00",
 	},
 	{
-		file:  "bucketlifecycle/testdata/rule-insertion.tf",
-		title: "A lifecycle rule inserted in the middle of the list (on a model of AWS)",
-		steps: []string{"apply four rules", "insert one, append one"},
-		look:  ruleCount,
-		fault: "error: MalformedXML", sound: "6 rules, logs/ kept",
+		file:     "bucketlifecycle/testdata/rule-insertion.tf",
+		title:    "A lifecycle rule inserted in the middle of the list (on a model of AWS)",
+		steps:    []string{"apply four rules", "insert one, append one"},
+		describe: ruleCount,
+		fault:    "error: MalformedXML", correct: "6 rules, logs/ kept",
 	},
 }
 
@@ -85,8 +85,8 @@ func awsScene(ctx context.Context, s *stage) error {
 		if err := printSideBySide(c.title, tools.OldAWSProvider, c.steps, official, ours); err != nil {
 			return err
 		}
-		if official[1] != c.fault || ours[1] != c.sound {
-			return fmt.Errorf("%s: expected %q from the official provider and %q from ours", c.file, c.fault, c.sound)
+		if official[1] != c.fault || ours[1] != c.correct {
+			return fmt.Errorf("%s: expected %q from the official provider and %q from ours", c.file, c.fault, c.correct)
 		}
 	}
 	return nil
@@ -106,7 +106,7 @@ func (c awsCase) play(ctx context.Context, module func(connection string) (*cli.
 	for i := range c.steps {
 		result, err := w.Apply(ctx, fmt.Sprintf("-var=step=%d", i+1))
 		if err == nil {
-			outcomes = append(outcomes, c.look(model))
+			outcomes = append(outcomes, c.describe(model))
 		} else if refusal := apiErrorCode.FindStringSubmatch(result.Text()); refusal != nil {
 			outcomes = append(outcomes, "error: "+refusal[1])
 		} else {

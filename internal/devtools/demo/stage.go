@@ -88,7 +88,7 @@ func (s *stage) playOnBoth(ctx context.Context, provider tools.Tool, name, file 
 
 var firstError = regexp.MustCompile(`Error: (.+)`)
 
-// failedApply words a failed apply as an outcome. It returns err if Terraform
+// failedApply describes a failed apply as an outcome. It returns err if Terraform
 // itself reported nothing.
 func failedApply(result cli.Result, err error) (string, error) {
 	match := firstError.FindStringSubmatch(result.Stderr)

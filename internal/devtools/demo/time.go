@@ -13,9 +13,9 @@ import (
 // A timeCase is a configuration that is applied again and again, unchanged.
 type timeCase struct {
 	file, title string
-	// fault is in what the official provider does on each later apply, and sound
+	// fault is in what the official provider does on each later apply, and correct
 	// is in what ours does.
-	fault, sound string
+	fault, correct string
 }
 
 var timeCases = []timeCase{
@@ -40,8 +40,8 @@ func timeScene(ctx context.Context, s *stage) error {
 		says := func(outcomes []string, phrase string) bool {
 			return slices.ContainsFunc(outcomes[1:], func(outcome string) bool { return strings.Contains(outcome, phrase) })
 		}
-		if !says(theirOutcomes, c.fault) || !says(ourOutcomes, c.sound) || says(ourOutcomes, "error") {
-			return fmt.Errorf("%s: expected %q from the official provider and %q from ours", c.file, c.fault, c.sound)
+		if !says(theirOutcomes, c.fault) || !says(ourOutcomes, c.correct) || says(ourOutcomes, "error") {
+			return fmt.Errorf("%s: expected %q from the official provider and %q from ours", c.file, c.fault, c.correct)
 		}
 	}
 	return nil

@@ -17,13 +17,15 @@ import (
 // openingLength is enough for an XML declaration and the first element.
 const openingLength = 1024
 
-var errStranger = errors.New("the endpoint did not answer as the service does: check endpoints, s3_use_path_style and the proxy")
+var errWrongService = errors.New("the endpoint did not answer as the service does: check endpoints, s3_use_path_style and the proxy")
 
 // ExpectAnswer is an API option that fails a successful call unless its answer
 // opens with an element whose name holds word. The SDK reads an empty page, or
 // another document, as a list with nothing in it, which would pass as a deletion.
 func ExpectAnswer(word string) func(*middleware.Stack) error {
-	check := func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+	check := func(
+		ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
+	) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
 		response, ok := out.RawResponse.(*smithyhttp.Response)
 		if err != nil || !ok || response.StatusCode >= http.StatusMultipleChoices {
@@ -39,7 +41,7 @@ func ExpectAnswer(word string) func(*middleware.Stack) error {
 			return out, metadata, err
 		}
 		if !strings.Contains(rootElement(opening), word) {
-			return out, metadata, errStranger
+			return out, metadata, errWrongService
 		}
 		return out, metadata, nil
 	}

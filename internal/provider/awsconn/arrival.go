@@ -25,15 +25,15 @@ func MayHaveArrived(err error) bool {
 // SDK reports only the last: a write can land, lose its reply, and then find the
 // network down.
 func WatchArrival(stack *middleware.Stack) error {
-	doubt := false
+	inconclusive := false
 	attempt := func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleFinalize(ctx, in)
-		doubt = doubt || err != nil && isInconclusive(err)
+		inconclusive = inconclusive || err != nil && isInconclusive(err)
 		return out, metadata, err
 	}
 	call := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleInitialize(ctx, in)
-		if err != nil && doubt {
+		if err != nil && inconclusive {
 			err = unconfirmedError{err}
 		}
 		return out, metadata, err

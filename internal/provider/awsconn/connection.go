@@ -40,11 +40,11 @@ type configured struct {
 	login    lazy[Session]
 }
 
-// Configure notes what the block says. It reads no file and opens no connection.
+// Configure records what the block says. It reads no file and opens no connection.
 func (c *Connection) Configure(_ context.Context, config tfsdk.Config) diag.Diagnostics {
 	c.current.Store(nil)
 	block := tfvalue.Of(config.Raw).Get(BlockName)
-	if !isSettled(block) {
+	if !isConnectionKnown(block) {
 		return nil
 	}
 	s, err := readSettings(block)
@@ -55,9 +55,9 @@ func (c *Connection) Configure(_ context.Context, config tfsdk.Config) diag.Diag
 	return s.ignoredWebIdentityWarning()
 }
 
-// isSettled reports whether all that bears on the connection is known. Default
-// tags often hold timestamp(), which is unknown in every plan.
-func isSettled(block tfvalue.Value) bool {
+// isConnectionKnown reports whether every argument that affects the connection is known.
+// Default tags often hold timestamp(), which is unknown in every plan.
+func isConnectionKnown(block tfvalue.Value) bool {
 	for name, value := range block.Fields() {
 		if name != "default_tags" && name != "ignore_tags" && !value.IsFullyKnown() {
 			return false
@@ -132,9 +132,10 @@ func (s *settings) login(ctx context.Context, fallbackRegion string) (Session, e
 	if !s.asksForAccount() {
 		return session, nil
 	}
-	caller, err := sts.NewFromConfig(config, s.tuneSTS).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	caller, err := sts.NewFromConfig(config, s.stsOptions).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
-		return Session{}, fmt.Errorf("checking the credentials with STS (for a store without it, set skip_credentials_validation and skip_requesting_account_id): %w", err)
+		return Session{}, fmt.Errorf("checking the credentials with STS "+
+			"(for a store without it, set skip_credentials_validation and skip_requesting_account_id): %w", err)
 	}
 	session.Account = aws.ToString(caller.Account)
 	return session, s.checkAccount(session.Account)

@@ -130,7 +130,8 @@ func TestTheBlockOutranksTheEnvironmentWhichOutranksTheFiles(t *testing.T) {
 
 	b.expectCall(nil, cli.FakeAccessKey, "us-east-1")
 	b.expectCall(work, "work-key", "us-east-1")
-	request := b.expectCall(args{"region": "eu-west-1", "access_key": "block-key", "secret_key": "s", "token": "t", "user_agent": []string{"pipeline/1.2"}}, "block-key", "eu-west-1")
+	keys := args{"region": "eu-west-1", "access_key": "block-key", "secret_key": "s", "token": "t", "user_agent": []string{"pipeline/1.2"}}
+	request := b.expectCall(keys, "block-key", "eu-west-1")
 	if request.Header.Get("X-Amz-Security-Token") != "t" || !strings.Contains(request.Header.Get("User-Agent"), "pipeline/1.2") {
 		t.Errorf("the token or the product is missing: %v", request.Header)
 	}
@@ -179,7 +180,8 @@ func TestRolesAreAssumedInTurn(t *testing.T) {
 func TestAProfilesCredentialsAreFetchedFromTheBlocksEndpoints(t *testing.T) {
 	b := newBed(t)
 	portal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"roleCredentials": {"accessKeyId": %q, "secretAccessKey": "s", "sessionToken": "t", "expiration": 4102444800000}}`, r.Header.Get("X-Amz-Sso_bearer_token"))
+		fmt.Fprintf(w, `{"roleCredentials": {"accessKeyId": %q, "secretAccessKey": "s", "sessionToken": "t", "expiration": 4102444800000}}`,
+			r.Header.Get("X-Amz-Sso_bearer_token"))
 	}))
 	defer portal.Close()
 	const startURL = "https://portal.invalid/start"
@@ -205,7 +207,9 @@ sso_role_name = r
 	decoy := httptest.NewServer(http.NotFoundHandler())
 	defer decoy.Close()
 	t.Setenv("AWS_ENDPOINT_URL", decoy.URL)
-	for profile, key := range map[string]string{"process": "process-key", "role": awsmodel.SessionKey("profile"), "web": awsmodel.SessionKey("web"), "sso": "sso-key"} {
+	for profile, key := range map[string]string{
+		"process": "process-key", "role": awsmodel.SessionKey("profile"), "web": awsmodel.SessionKey("web"), "sso": "sso-key",
+	} {
 		b.expectCall(args{"profile": profile, "endpoints": []args{{"s3api": b.URL, "sts": b.URL, "sso": portal.URL, "dynamodb": decoy.URL}}}, key, "us-east-1")
 	}
 }
@@ -221,7 +225,7 @@ func TestTheAccountIsCheckedUnlessBothChecksAreSkipped(t *testing.T) {
 	b.expectError(args{"forbidden_account_ids": []string{awsmodel.Account}}, "is in forbidden_account_ids")
 }
 
-func TestABadBlockNamesItsFault(t *testing.T) {
+func TestABadBlockNamesItsError(t *testing.T) {
 	b := newBed(t)
 	for phrase, block := range map[string]args{
 		"set both or neither":          {"access_key": "k"},
@@ -250,7 +254,11 @@ func TestRetriesFollowTheBlockThenTheEnvironment(t *testing.T) {
 	b := newBed(t)
 	b.Inject(awsmodel.Fault{Operation: awsmodel.DeleteLifecycle, Status: 500, Code: "InternalError"})
 	t.Setenv("AWS_MAX_ATTEMPTS", "2")
-	for want, block := range map[int]args{1: {"max_retries": 5, "token_bucket_rate_limiter_capacity": 1}, 2: nil, 4: {"max_retries": 4, "retry_mode": "adaptive"}} {
+	for want, block := range map[int]args{
+		1: {"max_retries": 5, "token_bucket_rate_limiter_capacity": 1},
+		2: nil,
+		4: {"max_retries": 4, "retry_mode": "adaptive"},
+	} {
 		before := len(b.Writes())
 		if err := b.call(block); err == nil || len(b.Writes())-before != want {
 			t.Errorf("%v: %d attempts ended in %v, want %d", block, len(b.Writes())-before, err, want)
@@ -301,7 +309,7 @@ func TestTheBlockPicksAmongTheEndpointsOfAWS(t *testing.T) {
 	}
 }
 
-func TestADirectoryBucketIsNeverSoughtAtTheGlobalEndpoint(t *testing.T) {
+func TestADirectoryBucketNeverUsesTheGlobalEndpoint(t *testing.T) {
 	b := newBed(t)
 	os.Unsetenv("AWS_ENDPOINT_URL") // newBed restores it
 	session, err := b.open(args{"s3_us_east_1_regional_endpoint": "legacy", "endpoints": []args{{"sts": b.URL}}})

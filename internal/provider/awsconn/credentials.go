@@ -39,14 +39,14 @@ func (s *settings) credentialOptions(o *config.LoadOptions) error {
 	}
 	o.SSOProviderOptions = func(o *ssocreds.Options) {
 		if client, ok := o.Client.(*sso.Client); ok {
-			o.Client = sso.New(client.Options(), func(o *sso.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.tuneSSO)
+			o.Client = sso.New(client.Options(), func(o *sso.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.ssoOptions)
 		}
 	}
 	return nil
 }
 
 func (s *settings) profileSTS(client *sts.Client) *sts.Client {
-	return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.tuneSTS)
+	return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = orCommonEndpoint(o.BaseEndpoint) }, s.stsOptions)
 }
 
 // orCommonEndpoint falls back on AWS_ENDPOINT_URL. The SDK builds the clients
@@ -70,18 +70,19 @@ func (s *settings) credentials(ctx context.Context, loaded aws.Config) (aws.Cred
 		if r.arn == "" || r.token+r.tokenFile == "" {
 			return nil, errors.New("assume_role_with_web_identity needs role_arn, and web_identity_token or web_identity_token_file")
 		}
-		if err := use(r.withWebIdentity(sts.NewFromConfig(loaded, s.tuneSTS))); err != nil {
+		if err := use(r.withWebIdentity(sts.NewFromConfig(loaded, s.stsOptions))); err != nil {
 			return nil, fmt.Errorf("assuming %s with a web identity: %w", r.arn, err)
 		}
 	} else if _, err := loaded.Credentials.Retrieve(ctx); err != nil {
 		// The instance's role is the SDK's last resort.
 		if aws.IsCredentialsProvider(loaded.Credentials, (*ec2rolecreds.Provider)(nil)) {
-			return nil, fmt.Errorf("no credentials were found: set profile or keys in the provider's aws block or in the environment (the EC2 instance role was tried last: %w)", err)
+			return nil, fmt.Errorf("no credentials were found: set profile or keys in the provider's aws block or in the environment "+
+				"(the EC2 instance role was tried last: %w)", err)
 		}
 		return nil, fmt.Errorf("fetching credentials: %w", err)
 	}
 	for _, r := range s.roles {
-		if err := use(r.assumed(sts.NewFromConfig(loaded, s.tuneSTS))); err != nil {
+		if err := use(r.assumed(sts.NewFromConfig(loaded, s.stsOptions))); err != nil {
 			return nil, fmt.Errorf("assuming %s: %w", r.arn, err)
 		}
 	}

@@ -48,8 +48,8 @@ func (s *settings) findRegion(ctx context.Context) (string, error) {
 	return instance.Region, nil
 }
 
-// load lays the block over the environment and the shared files. It opens no
-// connection.
+// load reads the shared files and the environment, which the block overrides.
+// It opens no connection.
 func (s *settings) load(ctx context.Context, fallbackRegion string) (aws.Config, error) {
 	retries := new(retryPolicy)
 	loaded, err := config.LoadDefaultConfig(ctx, s.fileOptions, s.credentialOptions, s.transportOptions, func(o *config.LoadOptions) error {
@@ -114,7 +114,7 @@ func addUserAgent(product string) func(*middleware.Stack) error {
 	return awsmiddleware.AddUserAgentKey(product)
 }
 
-// proxies lays the block's proxies over those of the environment.
+// proxies overrides the environment's proxies with the block's.
 func (s *settings) proxies(proxies httpproxy.Config) *httpproxy.Config {
 	if s.httpProxy != nil {
 		proxies.HTTPProxy = *s.httpProxy

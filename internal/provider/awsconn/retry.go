@@ -16,7 +16,7 @@ import (
 const (
 	// defaultAttempts is the official provider's number.
 	defaultAttempts = 25
-	// unreachableAttempts is for faults that waiting seldom cures.
+	// unreachableAttempts is for errors that seldom go away on a retry.
 	unreachableAttempts = 4
 	longestBackoff      = 10 * time.Second
 )

@@ -14,7 +14,7 @@ import (
 // BlockName is the name of Block in the provider's configuration.
 const BlockName = "aws"
 
-const noEffect = "Accepted so that a provider block can be copied whole. As in the official provider, it has no bearing on these two resources."
+const noEffect = "Accepted so that a provider block can be copied whole. As in the official provider, it has no effect on these two resources."
 
 // Block returns the provider's `aws` block. It has the arguments and types of
 // the official provider's own configuration.
@@ -33,10 +33,12 @@ func Block() schema.Block {
 			"forbidden_account_ids":    textSet("Refuse to work in these accounts."),
 			"sts_region":               text("The region in which to call STS."),
 
-			"s3_use_path_style":              flag("Put the bucket's name in the path of the URL, not in the host."),
-			"s3_us_east_1_regional_endpoint": choice("With `legacy`, reach S3 in us-east-1 at its global endpoint. Else `AWS_S3_US_EAST_1_REGIONAL_ENDPOINT`.", "legacy", "regional"),
-			"use_fips_endpoint":              flag("Use FIPS endpoints. Else `AWS_USE_FIPS_ENDPOINT`."),
-			"use_dualstack_endpoint":         flag("Use endpoints that also answer on IPv6. Else `AWS_USE_DUALSTACK_ENDPOINT`."),
+			"s3_use_path_style": flag("Put the bucket's name in the path of the URL, not in the host."),
+			"s3_us_east_1_regional_endpoint": choice("With `legacy`, reach S3 in us-east-1 at its global endpoint. "+
+				"Else `AWS_S3_US_EAST_1_REGIONAL_ENDPOINT`.",
+				"legacy", "regional"),
+			"use_fips_endpoint":      flag("Use FIPS endpoints. Else `AWS_USE_FIPS_ENDPOINT`."),
+			"use_dualstack_endpoint": flag("Use endpoints that also answer on IPv6. Else `AWS_USE_DUALSTACK_ENDPOINT`."),
 
 			"max_retries":                        count("How often a request is tried. Else `AWS_MAX_ATTEMPTS`, the profile's, or 25."),
 			"retry_mode":                         choice("`standard` or `adaptive`. Else `AWS_RETRY_MODE`.", "standard", "adaptive", "legacy"),

@@ -20,7 +20,9 @@ func WrapServer(server tfprotov6.ProviderServer) tfprotov6.ProviderServer {
 
 type skipEndpoints struct{ tfprotov6.ProviderServer }
 
-func (s skipEndpoints) ValidateProviderConfig(ctx context.Context, req *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+func (s skipEndpoints) ValidateProviderConfig(
+	ctx context.Context, req *tfprotov6.ValidateProviderConfigRequest,
+) (*tfprotov6.ValidateProviderConfigResponse, error) {
 	if req.Config == nil || req.Config.MsgPack == nil {
 		return s.ProviderServer.ValidateProviderConfig(ctx, req)
 	}
@@ -39,7 +41,7 @@ func (s skipEndpoints) ValidateProviderConfig(ctx context.Context, req *tfprotov
 func withoutEndpoints(ctx context.Context, config []byte) ([]byte, error) {
 	var blocks map[string]msgpack.RawMessage
 	if msgpack.Unmarshal(config, &blocks) != nil || len(blocks[BlockName]) <= 1 {
-		return config, nil //nolint:nilerr // an unknown configuration is no map, and a null block is one byte
+		return config, nil //nolint:nilerr // an unknown configuration is not a map, and a null block is one byte
 	}
 	blockType := Block().Type().TerraformType(ctx)
 	block, err := tfprotov6.DynamicValue{MsgPack: blocks[BlockName]}.Unmarshal(blockType)

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
-// A Session is a checked login, in one region.
+// A Session is a set of verified credentials, and a region.
 type Session struct {
 	Region string
 	// Account is "" if the block says not to ask.
@@ -25,7 +25,7 @@ type Session struct {
 func S3(s Session, bucket string) *s3.Client {
 	return s3.NewFromConfig(s.config, func(o *s3.Options) {
 		o.Region, o.UsePathStyle = s.Region, s.settings.pathStyle
-		// A directory bucket's settings take plain signatures, not its sessions.
+		// Calls that configure a directory bucket are signed as usual, not with an S3 Express session.
 		o.DisableS3ExpressSessionAuth = new(true)
 		redirect(s.settings.endpoints.s3, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 		// Directory buckets have no global endpoint.
@@ -43,8 +43,8 @@ func IsDirectoryBucket(name string) bool {
 
 // AutoScaling returns a client of EC2 Auto Scaling.
 //
-// It is no method, and the client must stay out of interfaces: the linker keeps
-// every operation of a client that reflection could reach.
+// This must not become a method, and the client must stay out of interfaces: the
+// linker keeps every operation of a client that reflection could reach.
 func AutoScaling(s Session) *autoscaling.Client {
 	return autoscaling.NewFromConfig(s.config, func(o *autoscaling.Options) {
 		o.Region = s.Region
@@ -52,12 +52,12 @@ func AutoScaling(s Session) *autoscaling.Client {
 	})
 }
 
-func (s *settings) tuneSTS(o *sts.Options) {
+func (s *settings) stsOptions(o *sts.Options) {
 	o.Region = cmp.Or(s.stsRegion, o.Region)
 	redirect(s.endpoints.sts, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 }
 
-func (s *settings) tuneSSO(o *sso.Options) {
+func (s *settings) ssoOptions(o *sso.Options) {
 	redirect(s.endpoints.sso, &o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint)
 }
 

@@ -60,8 +60,8 @@ type role struct {
 	token, tokenFile string
 }
 
-// readSettings reports every fault of the block at once. It looks at nothing
-// but the block.
+// readSettings reports every error in the block at once. It does not read the
+// environment.
 func readSettings(block tfvalue.Value) (settings, error) {
 	s := settings{
 		region:            block.Get("region").Text(),
@@ -116,20 +116,20 @@ func optionalText(v tfvalue.Value) *string {
 }
 
 func (s *settings) check() error {
-	var faults []error
+	var errs []error
 	if (s.accessKey == "") != (s.secretKey == "") {
-		faults = append(faults, errors.New("access_key and secret_key go together: set both or neither"))
+		errs = append(errs, errors.New("access_key and secret_key go together: set both or neither"))
 	}
 	if s.token != "" && s.accessKey == "" {
-		faults = append(faults, errors.New("token belongs to access_key and secret_key: set those too, or remove it"))
+		errs = append(errs, errors.New("token belongs to access_key and secret_key: set those too, or remove it"))
 	}
 	if len(s.allowedAccounts) > 0 && len(s.forbiddenAccounts) > 0 {
-		faults = append(faults, errors.New("allowed_account_ids and forbidden_account_ids exclude each other: keep one"))
+		errs = append(errs, errors.New("allowed_account_ids and forbidden_account_ids exclude each other: keep one"))
 	}
 	if len(s.allowedAccounts)+len(s.forbiddenAccounts) > 0 && !s.asksForAccount() {
-		faults = append(faults, errors.New("allowed_account_ids and forbidden_account_ids need the account's id: remove skip_requesting_account_id"))
+		errs = append(errs, errors.New("allowed_account_ids and forbidden_account_ids need the account's id: remove skip_requesting_account_id"))
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // asksForAccount reports whether STS is asked who we are. The one call both
@@ -137,7 +137,7 @@ func (s *settings) check() error {
 func (s *settings) asksForAccount() bool { return !s.skipValidation || !s.skipAccount }
 
 func (s *settings) readEndpoints(block tfvalue.Value) error {
-	var faults []error
+	var errs []error
 	for _, given := range block.Get("endpoints").Items() {
 		for _, service := range []struct {
 			name   string
@@ -154,36 +154,36 @@ func (s *settings) readEndpoints(block tfvalue.Value) error {
 				continue
 			}
 			if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
-				faults = append(faults, fmt.Errorf("endpoints.%s is %q: write a URL that starts with https:// or http://", service.name, address))
+				errs = append(errs, fmt.Errorf("endpoints.%s is %q: write a URL that starts with https:// or http://", service.name, address))
 			}
 			if *service.target != "" && *service.target != address {
-				faults = append(faults, fmt.Errorf("endpoints.%s is given as both %q and %q: keep one", service.name, *service.target, address))
+				errs = append(errs, fmt.Errorf("endpoints.%s is given as both %q and %q: keep one", service.name, *service.target, address))
 			}
 			*service.target = address
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 func (s *settings) readRoles(block tfvalue.Value) error {
-	var faults []error
+	var errs []error
 	chain := block.Get("assume_role").Items()
 	for i, given := range chain {
 		r, err := readRole(fmt.Sprintf("assume_role[%d]", i), given)
-		faults = append(faults, err)
+		errs = append(errs, err)
 		switch {
 		case r.arn != "":
 			s.roles = append(s.roles, r)
 		case len(chain) > 1:
 			// A lone block with no ARN is how modules say "no role".
-			faults = append(faults, fmt.Errorf("assume_role[%d] has no role_arn: each role of a chain needs one", i))
+			errs = append(errs, fmt.Errorf("assume_role[%d] has no role_arn: each role of a chain needs one", i))
 		}
 	}
 	if given := block.Block("assume_role_with_web_identity"); given.IsSet() {
 		r, err := readRole("assume_role_with_web_identity", given)
-		faults = append(faults, err)
+		errs = append(errs, err)
 		if r.token != "" && r.tokenFile != "" {
-			faults = append(faults, errors.New("assume_role_with_web_identity has both web_identity_token and web_identity_token_file: keep one"))
+			errs = append(errs, errors.New("assume_role_with_web_identity has both web_identity_token and web_identity_token_file: keep one"))
 		}
 		// The official provider ignores an empty block, and any block beside keys.
 		s.emptyWebIdentity = setsNothing(given)
@@ -192,7 +192,7 @@ func (s *settings) readRoles(block tfvalue.Value) error {
 			s.webIdentity = &r
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // setsNothing reports whether each argument of a block is null. "" counts as set,
@@ -219,18 +219,18 @@ func readRole(name string, block tfvalue.Value) (role, error) {
 		token:          block.Get("web_identity_token").Text(),
 		tokenFile:      block.Get("web_identity_token_file").Text(),
 	}
-	var faults []error
+	var errs []error
 	if r.arn != "" && !arn.IsARN(r.arn) {
-		faults = append(faults, fmt.Errorf("%s.role_arn is %q: write an ARN such as arn:aws:iam::123456789012:role/NAME", name, r.arn))
+		errs = append(errs, fmt.Errorf("%s.role_arn is %q: write an ARN such as arn:aws:iam::123456789012:role/NAME", name, r.arn))
 	}
 	if r.policy != "" && !json.Valid([]byte(r.policy)) {
-		faults = append(faults, fmt.Errorf("%s.policy is not JSON: build it with jsonencode", name))
+		errs = append(errs, fmt.Errorf("%s.policy is not JSON: build it with jsonencode", name))
 	}
 	if written := block.Get("duration").Text(); written != "" {
 		var err error
 		if r.duration, err = time.ParseDuration(written); err != nil || r.duration < 15*time.Minute || r.duration > 12*time.Hour {
-			faults = append(faults, fmt.Errorf("%s.duration is %q: write a duration from 15m to 12h", name, written))
+			errs = append(errs, fmt.Errorf("%s.duration is %q: write a duration from 15m to 12h", name, written))
 		}
 	}
-	return r, errors.Join(faults...)
+	return r, errors.Join(errs...)
 }

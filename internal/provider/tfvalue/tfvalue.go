@@ -1,5 +1,5 @@
-// Package tfvalue reads Terraform values whose type the schema has already
-// settled, without reflection.
+// Package tfvalue reads Terraform values whose type is known from the
+// schema, without reflection.
 package tfvalue
 
 import (
@@ -71,7 +71,7 @@ func (v Value) Block(name string) Value {
 	return Value{}
 }
 
-// Texts returns the elements of a list or a set of strings, but for nulls.
+// Texts returns the elements of a list or a set of strings, without the nulls.
 func (v Value) Texts() []string {
 	var texts []string
 	for _, item := range v.Items() {

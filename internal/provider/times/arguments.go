@@ -54,15 +54,15 @@ func noneSet(summary string, arguments []string, example string) diag.Diagnostic
 		fmt.Sprintf("Set %s or %s, such as %s.", strings.Join(arguments[:last], ", "), arguments[last], example))
 }
 
-// undescribed gives a validator the descriptions that the framework asks for
+// noDescription gives a validator the descriptions that the framework asks for
 // and never shows.
-type undescribed struct{}
+type noDescription struct{}
 
-func (undescribed) Description(context.Context) string         { return "" }
-func (undescribed) MarkdownDescription(context.Context) string { return "" }
+func (noDescription) Description(context.Context) string         { return "" }
+func (noDescription) MarkdownDescription(context.Context) string { return "" }
 
 type stringCheck[T any] struct {
-	undescribed
+	noDescription
 	parse func(string) (T, error)
 }
 
@@ -80,7 +80,7 @@ func (c stringCheck[T]) ValidateString(_ context.Context, req validator.StringRe
 }
 
 type countCheck struct {
-	undescribed
+	noDescription
 	read func(*big.Float) (int64, error)
 }
 
@@ -94,9 +94,12 @@ func (c countCheck) ValidateNumber(_ context.Context, req validator.NumberReques
 }
 
 // validateConfig runs the checks of a model that span several arguments.
-func validateConfig[M interface{ validate() diag.Diagnostics }](ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func validateConfig[M interface{ validate() diag.Diagnostics }](
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	var config M
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(config.validate()...)
 	}
 }

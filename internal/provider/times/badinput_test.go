@@ -9,17 +9,17 @@ import (
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
-// A complaint is a line of configuration and phrases that its diagnostic holds.
-type complaint struct {
+// A badLine is a line of configuration and phrases that its diagnostic holds.
+type badLine struct {
 	config string
 	says   []string
 }
 
-// expectComplaints plans every line at once, each in a file of its own, and
+// expectDiagnostics plans every line at once, each in a file of its own, and
 // matches the diagnostics of that severity to the files.
-func expectComplaints(t *testing.T, m *clitest.Module, severity string, complaints []complaint) {
+func expectDiagnostics(t *testing.T, m *clitest.Module, severity string, lines []badLine) {
 	t.Helper()
-	for i, c := range complaints {
+	for i, c := range lines {
 		m.Write(fmt.Sprintf("c%d.tf", i), strings.ReplaceAll(c.config, "NAME", fmt.Sprint("c", i))+"\n")
 	}
 	result, err := m.Workspace.Run(t.Context(), "plan", "-json")
@@ -41,7 +41,7 @@ func expectComplaints(t *testing.T, m *clitest.Module, severity string, complain
 			said[d.Range.Filename] += d.Summary + ": " + d.Detail + "\n"
 		}
 	}
-	for i, c := range complaints {
+	for i, c := range lines {
 		// The CLIs give an import's error no file.
 		text := said[fmt.Sprintf("c%d.tf", i)] + said[""]
 		for _, phrase := range c.says {
@@ -59,7 +59,7 @@ func declare(kind string, arguments ...string) string {
 func TestMalformedArgumentsAreNamedWithAGoodValue(t *testing.T) {
 	const goodTimestamp = `"2030-01-31T09:00:00Z"`
 	m, _ := newModule(t, "")
-	expectComplaints(t, m, "error", []complaint{
+	expectDiagnostics(t, m, "error", []badLine{
 		{declare("time_rotating"), []string{"No rotation is set", "rotation_days = 30"}},
 		{declare("time_rotating", "rotation_days = 0"), []string{"Invalid rotation_days", "from 1 up, such as 30"}},
 		{declare("time_rotating", "rotation_years = -1"), []string{"Invalid rotation_years", "from 1 up"}},
@@ -92,7 +92,7 @@ func TestAResultOutsideTheCalendarFailsAtPlanAndLeavesTheState(t *testing.T) {
 	m.Write("c1.tf", `resource "time_offset" "c1" { offset_years = 1 }`)
 	m.Apply()
 	before := m.Run("state", "pull").Stdout
-	expectComplaints(t, m, "error", []complaint{
+	expectDiagnostics(t, m, "error", []badLine{
 		{declare("time_rotating", "rotation_years = 7970"), []string{"Invalid rotation_years", "after the year 9999"}},
 		{declare("time_offset", "offset_years = -2031"), []string{"Invalid offset_years", "the year -1"}},
 		{declare("time_rotating", "rotation_days = 3000000"), []string{"Invalid rotation_days", "after the year 9999"}},
@@ -110,8 +110,9 @@ func TestMalformedImportIDsShowTheForm(t *testing.T) {
 		return fmt.Sprintf("import {\nto = %s.NAME\nid = %q\n}\n", kind, id) + declare(kind, argument)
 	}
 	m, _ := newModule(t, "")
-	expectComplaints(t, m, "error", []complaint{
-		{importing("time_rotating", "rotation_days = 1", start), []string{"wrong number of comma-separated fields (1)", "BASE,YEARS,MONTHS,DAYS,HOURS,MINUTES, such as"}},
+	expectDiagnostics(t, m, "error", []badLine{
+		{importing("time_rotating", "rotation_days = 1", start),
+			[]string{"wrong number of comma-separated fields (1)", "BASE,YEARS,MONTHS,DAYS,HOURS,MINUTES, such as"}},
 		{importing("time_rotating", "rotation_days = 1", start+",0,0,0,0,0"), []string{"it gives no period"}},
 		{importing("time_rotating", "rotation_days = 1", start+",,,-3,,"), []string{"for rotation_days, -3 is not a period"}},
 		{importing("time_rotating", "rotation_days = 1", start+",9000,,,,"), []string{"rotation_years = 9000 from"}},
@@ -127,7 +128,7 @@ func TestMalformedImportIDsShowTheForm(t *testing.T) {
 func TestFunctionsRefuseWhatTheyCannotExpress(t *testing.T) {
 	calling := func(call string) string { return `output "NAME" { value = provider::time::` + call + ` }` }
 	m, _ := newModule(t, "")
-	expectComplaints(t, m, "error", []complaint{
+	expectDiagnostics(t, m, "error", []badLine{
 		{calling(`rfc3339_parse("noon")`), []string{`"timestamp"`, "2030-01-31T09:00:00Z"}},
 		{calling(`duration_parse("1d")`), []string{`"duration"`, "1h30m"}},
 		{calling(`unix_timestamp_parse(1.5)`), []string{`"unix_timestamp"`, "1893456000"}},
@@ -138,7 +139,7 @@ func TestFunctionsRefuseWhatTheyCannotExpress(t *testing.T) {
 
 func TestSeveralUnitsWarnAndNameTheOneThatCounts(t *testing.T) {
 	m, _ := newModule(t, "")
-	expectComplaints(t, m, "warning", []complaint{
+	expectDiagnostics(t, m, "warning", []badLine{
 		{declare("time_rotating", "rotation_days = 30", "rotation_hours = 1"), []string{"Only rotation_hours counts", "Remove rotation_days"}},
 		{declare("time_rotating", "rotation_hours = 1", "rotation_minutes = 1", "rotation_months = 1"),
 			[]string{"Only rotation_months counts", "overrules rotation_minutes and rotation_hours"}},

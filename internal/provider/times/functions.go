@@ -45,7 +45,8 @@ func (f parseFunction[A, V]) Definition(ctx context.Context, _ function.Definiti
 
 func (f parseFunction[A, V]) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var argument A
-	if resp.Error = req.Arguments.Get(ctx, &argument); resp.Error != nil {
+	resp.Error = req.Arguments.Get(ctx, &argument)
+	if resp.Error != nil {
 		return
 	}
 	parsed, err := f.parse(argument)
@@ -60,11 +61,11 @@ func (f parseFunction[A, V]) Run(ctx context.Context, req function.RunRequest, r
 func calendarFields(t time.Time) fields {
 	isoYear, isoWeek := t.ISOWeek()
 	return fields{
-		"year": whole(t.Year()), "year_day": whole(t.YearDay()),
-		"month": whole(t.Month()), "month_name": types.StringValue(t.Month().String()), "day": whole(t.Day()),
-		"weekday": whole(t.Weekday()), "weekday_name": types.StringValue(t.Weekday().String()),
-		"hour": whole(t.Hour()), "minute": whole(t.Minute()), "second": whole(t.Second()),
-		"iso_year": whole(isoYear), "iso_week": whole(isoWeek),
+		"year": int64Value(t.Year()), "year_day": int64Value(t.YearDay()),
+		"month": int64Value(t.Month()), "month_name": types.StringValue(t.Month().String()), "day": int64Value(t.Day()),
+		"weekday": int64Value(t.Weekday()), "weekday_name": types.StringValue(t.Weekday().String()),
+		"hour": int64Value(t.Hour()), "minute": int64Value(t.Minute()), "second": int64Value(t.Second()),
+		"iso_year": int64Value(isoYear), "iso_week": int64Value(isoWeek),
 	}
 }
 
@@ -80,7 +81,7 @@ func rfc3339Parse() function.Function {
 		parse:       parseLeniently,
 		fields: func(t time.Time) fields {
 			result := calendarFields(t)
-			result["unix"] = whole(t.Unix())
+			result["unix"] = int64Value(t.Unix())
 			return result
 		},
 	}
@@ -95,8 +96,9 @@ func unixTimestampParse() function.Function {
 		parse: func(number *big.Float) (time.Time, error) {
 			n, err := seconds.count(number)
 			t := time.Unix(n, 0).UTC()
-			if err != nil || !writable(t) {
-				return t, fmt.Errorf("%s is not a whole number of seconds within the years 0 to %d. Write one such as 1893456000; divide milliseconds by 1000 and take the floor",
+			if err != nil || !fitsRFC3339(t) {
+				return t, fmt.Errorf("%s is not a whole number of seconds within the years 0 to %d. "+
+					"Write one such as 1893456000; divide milliseconds by 1000 and take the floor",
 					number.Text('g', 20), lastYear)
 			}
 			return t, nil
@@ -126,7 +128,7 @@ func durationParse() function.Function {
 		fields: func(d time.Duration) fields {
 			return fields{
 				"hours": types.Float64Value(d.Hours()), "minutes": types.Float64Value(d.Minutes()), "seconds": types.Float64Value(d.Seconds()),
-				"milliseconds": whole(d.Milliseconds()), "microseconds": whole(d.Microseconds()), "nanoseconds": whole(d.Nanoseconds()),
+				"milliseconds": int64Value(d.Milliseconds()), "microseconds": int64Value(d.Microseconds()), "nanoseconds": int64Value(d.Nanoseconds()),
 			}
 		},
 	}

@@ -49,8 +49,8 @@ func FuzzPrivateState(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		notes := notesKey.Decode(stored).observe(window{fuzzNow, fuzzNow.AddDate(0, 0, 1)}, fuzzNow)
-		if _, due := dueRotation(prior, prior, notes); due {
+		privateState := rotatingKey.Decode(stored).observe(window{fuzzNow, fuzzNow.AddDate(0, 0, 1)}, fuzzNow)
+		if _, due := dueRotation(prior, prior, privateState); due {
 			t.Errorf("%q makes a rotation due", stored)
 		}
 	})

@@ -14,7 +14,9 @@ import (
 
 // importState stores what parse makes of the ID. form tells the user what an ID
 // looks like.
-func importState[M any](ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse, form string, parse func(id string) (M, error)) {
+func importState[M any](
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse, form string, parse func(id string) (M, error),
+) {
 	imported, err := parse(req.ID)
 	if err != nil {
 		resp.Diagnostics.AddError("Invalid import ID", fmt.Sprintf("Cannot import %q: %s.\n\nThe ID is %s.", req.ID, err, form))

@@ -167,7 +167,7 @@ func TestOfficialToOursAndBackPlansEmptyAtEachSwitch(t *testing.T) {
 		}
 		resource "terraform_data" "key" { triggers_replace = time_rotating.days.id }`
 	// The same again for ours to create, one with an anchor that the official
-	// provider could never settle.
+	// provider would create again on every apply.
 	added := strings.NewReplacer(`"days"`, `"anchored"`, "rotation_days = 30", "rotation_years = 50\nrfc3339 = \"1900-01-01T00:00:00Z\"",
 		`"summer"`, `"summer2"`, `"deadline"`, `"deadline2"`, `"s"`, `"s2"`, `"o"`, `"o2"`, `"z"`, `"z2"`, `"key"`, `"key2"`).Replace(shared)
 
@@ -226,7 +226,7 @@ func TestAnOverruledUnknownLeavesAnAdoptedDeadlineAlone(t *testing.T) {
 	m.ExpectAttributes(r, attributes{"rotation_rfc3339": "2130-02-01T00:00:00Z"})
 }
 
-func TestATimestampThatOnlyTheOfficialProviderTakesIsRespeltInPlace(t *testing.T) {
+func TestATimestampThatOnlyTheOfficialProviderTakesIsCorrectedInPlace(t *testing.T) {
 	m := adoptedFrom(t, rotating(`rfc3339 = "2130-01-01T9:00:00Z"`, "rotation_days = 1"))
 	clitest.ExpectText(t, m.Fail("plan"), "Invalid rfc3339")
 	m.Write("main.tf", rotating(`rfc3339 = "2130-01-01T09:00:00Z"`, "rotation_days = 1"))

@@ -89,8 +89,9 @@ func (m offsetModel) shifted(base time.Time, diags *diag.Diagnostics) time.Time 
 		result = next
 		written = append(written, fmt.Sprintf("%s = %d", offsetArgument(s.unit), n))
 	}
-	if !writable(result) {
-		diags.Append(invalid(offsetArgument(largest.unit), fmt.Errorf("%s from %s leads to the year %d, and a timestamp has only the years 0 to %d. Write a smaller number, such as 1",
+	if !fitsRFC3339(result) {
+		diags.Append(invalid(offsetArgument(largest.unit), fmt.Errorf("%s from %s leads to the year %d, and a timestamp has only the years 0 to %d. "+
+			"Write a smaller number, such as 1",
 			strings.Join(written, ", "), formatTimestamp(base), result.Year(), lastYear)))
 	}
 	return result

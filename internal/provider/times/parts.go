@@ -20,13 +20,13 @@ type parts struct {
 
 func partsOf(t time.Time) parts {
 	return parts{
-		Year: whole(t.Year()), Month: whole(t.Month()), Day: whole(t.Day()),
-		Hour: whole(t.Hour()), Minute: whole(t.Minute()), Second: whole(t.Second()),
-		Unix: whole(t.Unix()),
+		Year: int64Value(t.Year()), Month: int64Value(t.Month()), Day: int64Value(t.Day()),
+		Hour: int64Value(t.Hour()), Minute: int64Value(t.Minute()), Second: int64Value(t.Second()),
+		Unix: int64Value(t.Unix()),
 	}
 }
 
-func whole[N ~int | ~int64](n N) types.Int64 { return types.Int64Value(int64(n)) }
+func int64Value[N ~int | ~int64](n N) types.Int64 { return types.Int64Value(int64(n)) }
 
 func unknownParts() parts {
 	unknown := types.Int64Unknown()

@@ -37,12 +37,15 @@ func (p planner[M]) modifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	var diags diag.Diagnostics
 	if creating {
 		planned, diags = p.create(config)
-	} else if resp.RequiresReplace = p.replacing(config, prior); len(resp.RequiresReplace) > 0 {
-		return
 	} else {
+		resp.RequiresReplace = p.replacing(config, prior)
+		if len(resp.RequiresReplace) > 0 {
+			return
+		}
 		planned, diags = p.update(config, prior)
 	}
-	if resp.Diagnostics.Append(diags...); !diags.HasError() {
+	resp.Diagnostics.Append(diags...)
+	if !diags.HasError() {
 		resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...)
 	}
 }
@@ -50,11 +53,13 @@ func (p planner[M]) modifyPlan(ctx context.Context, req resource.ModifyPlanReque
 // createFromPlan stores the plan with its unknown values filled in by complete.
 func createFromPlan[M any](ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse, complete func(planned M) (M, diag.Diagnostics)) {
 	var planned M
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	created, diags := complete(planned)
-	if resp.Diagnostics.Append(diags...); !diags.HasError() {
+	resp.Diagnostics.Append(diags...)
+	if !diags.HasError() {
 		resp.Diagnostics.Append(resp.State.Set(ctx, created)...)
 	}
 }
@@ -109,7 +114,8 @@ func timestampIn(attribute string, value types.String, diags *diag.Diagnostics) 
 	t, err := parseLeniently(value.ValueString())
 	if err != nil {
 		diags.AddAttributeError(path.Root(attribute), "Unreadable "+attribute+" in the state",
-			fmt.Sprintf("The state holds %s, which is no timestamp. Restore the state, or remove this resource from it with `state rm` and import it again.", value))
+			fmt.Sprintf("The state holds %s, which is not a valid timestamp. "+
+				"Restore the state, or remove this resource from it with `state rm` and import it again.", value))
 	}
 	return t
 }

@@ -27,7 +27,8 @@ func (*rotating) ValidateConfig(ctx context.Context, req resource.ValidateConfig
 
 func (r *rotating) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state rotatingModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	// Plan reports an unreadable window. An error here would also block its removal
@@ -37,22 +38,22 @@ func (r *rotating) Read(ctx context.Context, req resource.ReadRequest, resp *res
 	if unreadable.HasError() {
 		return
 	}
-	notes := notesKey.Load(ctx, req.Private).observe(stored, r.now())
-	resp.Diagnostics.Append(notes.save(ctx, resp.Private)...)
+	privateState := rotatingKey.Load(ctx, req.Private).observe(stored, r.now())
+	resp.Diagnostics.Append(privateState.save(ctx, resp.Private)...)
 }
 
 func (r *rotating) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	notes := notesKey.Load(ctx, req.Private)
+	privateState := rotatingKey.Load(ctx, req.Private)
 	planner[rotatingModel]{
 		create: func(config rotatingModel) (rotatingModel, diag.Diagnostics) {
-			// The second plan of a replacement is handed the notes of the old window.
-			resp.Diagnostics.Append(rotatingNotes{}.save(ctx, resp.Private)...)
+			// The second plan of a replacement is handed the private state of the old window.
+			resp.Diagnostics.Append(rotatingPrivate{}.save(ctx, resp.Private)...)
 			resp.Diagnostics.Append(previewWindow(config, r.now())...)
 			return planRotatingCreate(config)
 		},
 		replacing: func(config, prior rotatingModel) path.Paths {
 			paths := append(changedTimestamp(config.Anchor, prior.Anchor), changedTriggers(config.Triggers, prior.Triggers)...)
-			if ended, due := dueRotation(config, prior, notes); due {
+			if ended, due := dueRotation(config, prior, privateState); due {
 				// Terraform replaces only over a value that changes. Changing any value
 				// but id would be an invalid plan under ignore_changes = all.
 				id := path.Root("id")
@@ -79,8 +80,8 @@ func (r *rotating) Create(ctx context.Context, req resource.CreateRequest, resp 
 
 func (r *rotating) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	importState(ctx, req, resp, rotatingIDForm, func(id string) (rotatingModel, error) {
-		imported, notes, err := importRotating(id, r.now())
-		resp.Diagnostics.Append(notes.save(ctx, resp.Private)...)
+		imported, privateState, err := importRotating(id, r.now())
+		resp.Diagnostics.Append(privateState.save(ctx, resp.Private)...)
 		return imported, err
 	})
 }

@@ -13,24 +13,24 @@ const rotatingIDForm = `BASE,YEARS,MONTHS,DAYS,HOURS,MINUTES, such as "` + examp
 	`or BASE,DEADLINE, such as "` + exampleTimestamp + `,2031-01-31T09:00:00Z"`
 
 // importRotating returns the resource that an ID describes, as it stands at now.
-func importRotating(id string, now time.Time) (rotatingModel, rotatingNotes, error) {
+func importRotating(id string, now time.Time) (rotatingModel, rotatingPrivate, error) {
 	fields := strings.Split(id, ",")
 	m, err := parseRotatingFields(fields)
 	if err != nil {
-		return m, rotatingNotes{}, err
+		return m, rotatingPrivate{}, err
 	}
 	base, err := parseTimestamp(fields[0])
 	if err != nil {
-		return m, rotatingNotes{}, fieldError("rfc3339", err)
+		return m, rotatingPrivate{}, fieldError("rfc3339", err)
 	}
-	counting, ok := m.counting()
+	effective, ok := m.effectiveSetting()
 	if !ok {
-		return m, rotatingNotes{}, errors.New("it gives no period")
+		return m, rotatingPrivate{}, errors.New("it gives no period")
 	}
 	var diags diag.Diagnostics
-	first := rotatingNotes{}.observe(counting.window(base, base, &diags), now)
+	first := rotatingPrivate{}.observe(effective.window(base, base, &diags), now)
 	m, diags = openWindow(m, now)
-	return m, rotatingNotes{ImportPassed: first.Passed}, asImportError(diags)
+	return m, rotatingPrivate{ImportPassed: first.Passed}, asImportError(diags)
 }
 
 func parseRotatingFields(fields []string) (rotatingModel, error) {

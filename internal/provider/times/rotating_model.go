@@ -65,9 +65,9 @@ func (m rotatingModel) settings() []rotationSetting {
 	}
 }
 
-// counting returns the argument that decides when to rotate. If its value is
+// effectiveSetting returns the argument that decides when to rotate. If its value is
 // unknown it may yet turn out null, and leave the decision to a later one.
-func (m rotatingModel) counting() (setting rotationSetting, ok bool) {
+func (m rotatingModel) effectiveSetting() (setting rotationSetting, ok bool) {
 	for _, setting := range m.settings() {
 		if !setting.value.IsNull() {
 			return setting, true
@@ -95,8 +95,9 @@ func (s rotationSetting) window(anchor, t time.Time, diags *diag.Diagnostics) wi
 		return window{}
 	}
 	w := schedule.window(anchor, t)
-	if !writable(w.end) {
-		diags.Append(invalid(s.name, fmt.Errorf("%s = %s from %s ends after the year %d, which no timestamp can express. Write a smaller number, such as 1, or an earlier rfc3339",
+	if !fitsRFC3339(w.end) {
+		diags.Append(invalid(s.name, fmt.Errorf("%s = %s from %s ends after the year %d, which no timestamp can express. "+
+			"Write a smaller number, such as 1, or an earlier rfc3339",
 			s.name, s.value, formatTimestamp(w.start), lastYear)))
 	}
 	return w
@@ -123,15 +124,15 @@ func (m rotatingModel) validate() diag.Diagnostics {
 			set = append(set, setting.name)
 		}
 	}
-	counting, ok := m.counting()
+	effective, ok := m.effectiveSetting()
 	switch {
 	case !ok:
 		return diag.Diagnostics{noneSet("No rotation is set", all, "rotation_days = 30")}
-	case known(counting.value) && len(set) > 1:
+	case known(effective.value) && len(set) > 1:
 		ignored := strings.Join(set[1:], " and ")
-		return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(path.Root(counting.name), "Only "+counting.name+" counts",
+		return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(path.Root(effective.name), "Only "+effective.name+" counts",
 			fmt.Sprintf("The rotation arguments are not added up: %s overrules %s. Remove %s, or write the whole period in one unit.",
-				counting.name, ignored, ignored))}
+				effective.name, ignored, ignored))}
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func TestADueRotationSurvivesRefreshOnlyAndObeysPreventDestroy(t *testing.T) {
 	m.Write("main.tf", rotating(`rotation_days = 1`))
 	applyPlanned(t, m, changes{r: replace})
 	if private := m.Instance(r).Private; strings.Contains(string(private), "rotation") {
-		t.Errorf("the new window carries notes on the old one: %s", private)
+		t.Errorf("the new window keeps the private state of the old one: %s", private)
 	}
 }
 
@@ -97,7 +97,7 @@ func TestIgnoringAllChangesStillRotates(t *testing.T) {
 	m.ExpectEmptyPlan()
 }
 
-func TestAFixedDeadlineRotatesOnceAndIsThenSpent(t *testing.T) {
+func TestAFixedDeadlineRotatesOnlyOnce(t *testing.T) {
 	const anchored = "time_rotating.anchored"
 	config := func(deadline string) string {
 		return rotating(`rotation_rfc3339 = "`+deadline+`"`) + `
@@ -107,8 +107,8 @@ func TestAFixedDeadlineRotatesOnceAndIsThenSpent(t *testing.T) {
 			}`
 	}
 	m, clock := newModule(t, config("2030-01-02T00:00:00.5Z"))
-	if created := m.Apply(); strings.Contains(created.Text(), "spent") {
-		t.Errorf("a deadline to come is called spent:\n%s", created.Output())
+	if created := m.Apply(); strings.Contains(created.Text(), "in the past") {
+		t.Errorf("a future deadline is said to be in the past:\n%s", created.Output())
 	}
 	m.ExpectAttributes(anchored, attributes{"id": "2029-06-01T00:00:00Z"})
 
@@ -116,7 +116,7 @@ func TestAFixedDeadlineRotatesOnceAndIsThenSpent(t *testing.T) {
 	applyPlanned(t, m, changes{r: replace, anchored: replace})
 	m.ExpectAttributes(anchored, attributes{"id": "2030-01-02T00:00:00.5Z", "rfc3339": "2029-06-01T00:00:00Z"})
 	clock.Advance(100 * day)
-	clitest.ExpectText(t, m.ExpectEmptyPlan(), "The deadline is spent")
+	clitest.ExpectText(t, m.ExpectEmptyPlan(), "rotation_rfc3339 is in the past")
 
 	m.Write("main.tf", config("2031-01-01T00:00:00Z"))
 	applyPlanned(t, m, changes{r: "update", anchored: "update"})
@@ -126,7 +126,7 @@ func TestAFixedDeadlineRotatesOnceAndIsThenSpent(t *testing.T) {
 
 func TestADeadlineThatIsPastAtCreationWarns(t *testing.T) {
 	m, _ := newModule(t, later(`at = "2024-01-01T00:00:00Z"`)+rotating(`rotation_rfc3339 = local.later.at`))
-	clitest.ExpectText(t, m.Apply(), "The deadline is spent", "2024-01-01T00:00:00Z")
+	clitest.ExpectText(t, m.Apply(), "rotation_rfc3339 is in the past", "2024-01-01T00:00:00Z")
 }
 
 func TestAChangedPeriodKeepsIDAndMovesTheDeadline(t *testing.T) {

@@ -86,7 +86,8 @@ func (r *sleep) Create(ctx context.Context, req resource.CreateRequest, resp *re
 
 func (*sleep) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state sleepModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(wait(ctx, destroyDelay, state.Destroy)...)
 	}
 }

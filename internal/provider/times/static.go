@@ -47,7 +47,7 @@ func (m staticModel) derive() (staticModel, diag.Diagnostics) {
 	}
 	t := timestampIn("rfc3339", m.Timestamp, &diags)
 	m.parts = partsOf(t)
-	// id outlives a respelling, so it must be one that the official provider reads.
+	// id stays when rfc3339 is later spelled differently, so the official provider must be able to read it.
 	if _, err := time.Parse(time.RFC3339, m.ID.ValueString()); err != nil {
 		m.ID = timestampValue(t)
 	}

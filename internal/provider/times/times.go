@@ -1,8 +1,8 @@
 // Package times holds the resources and functions of hashicorp/time.
 //
 // No planned action or value depends on the clock, because Terraform plans a
-// second time during apply and the two plans must agree. The clock speaks in
-// Read, which notes that a deadline has passed, and in Create, which fills in
+// second time during apply and the two plans must agree. The clock is read in
+// Read, which records that a deadline has passed, and in Create, which fills in
 // what the plan left unknown.
 package times
 
@@ -29,7 +29,7 @@ func Functions() []func() function.Function {
 	return []func() function.Function{rfc3339Parse, unixTimestampParse, durationParse}
 }
 
-// stateOnly is what resources have in common that exist nowhere but in state.
+// stateOnly is the common part of resources that exist only in the state.
 type stateOnly struct {
 	typeName string
 	now      func() time.Time

@@ -46,7 +46,7 @@ func parseLeniently(text string) (time.Time, error) {
 	}
 	if leap {
 		t = t.Add(time.Second)
-		if utc := t.UTC(); utc.Day() != 1 || utc.Hour() != 0 || utc.Minute() != 0 || !writable(t) {
+		if utc := t.UTC(); utc.Day() != 1 || utc.Hour() != 0 || utc.Minute() != 0 || !fitsRFC3339(t) {
 			return time.Time{}, malformedTimestamp(text, ": second out of range")
 		}
 	}
@@ -70,8 +70,8 @@ func malformedTimestamp(text, reason string) error {
 // formatTimestamp writes t in its own offset, with a fraction only if it has one.
 func formatTimestamp(t time.Time) string { return t.Format(time.RFC3339Nano) }
 
-// writable reports whether t has a year that RFC 3339 can spell.
-func writable(t time.Time) bool { return t.Year() >= 0 && t.Year() <= lastYear }
+// fitsRFC3339 reports whether t has a year that RFC 3339 can spell.
+func fitsRFC3339(t time.Time) bool { return t.Year() >= 0 && t.Year() <= lastYear }
 
 // wholeSecond is the reading of the clock that goes into state.
 func wholeSecond(now time.Time) time.Time { return now.UTC().Truncate(time.Second) }

@@ -7,9 +7,9 @@ type window struct {
 	start, end time.Time
 }
 
-// spent reports that the window began at or after its deadline, so no rotation
+// startsAfterDeadline reports that the window began at or after its deadline, so no rotation
 // will ever end it. Only a fixed deadline gives such a window.
-func (w window) spent() bool { return !w.start.Before(w.end) }
+func (w window) startsAfterDeadline() bool { return !w.start.Before(w.end) }
 
 // A schedule divides the time from an anchor onwards into windows.
 type schedule interface {
@@ -35,8 +35,8 @@ func (p period) window(anchor, t time.Time) window {
 
 func (p period) boundary(anchor time.Time, n int64) time.Time { return p.unit.add(anchor, n*p.count) }
 
-// A fixedDeadline has one boundary: the window before it rotates, the one
-// after it is spent.
+// A fixedDeadline has one boundary: the window before it ends in a rotation, and
+// the one after it never ends.
 type fixedDeadline struct {
 	at time.Time
 }

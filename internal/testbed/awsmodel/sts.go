@@ -11,7 +11,7 @@ import (
 // SessionKey is the access key that the model hands out for a role.
 func SessionKey(roleName string) string { return "session-of-" + roleName }
 
-// accountOf takes each key for one of Account, but for those of roles.
+// accountOf returns the account of the role that a key was issued for, or else Account.
 func (m *Model) accountOf(request Request) string {
 	return cmp.Or(m.sessions[request.AccessKey], Account)
 }

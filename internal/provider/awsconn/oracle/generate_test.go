@@ -158,7 +158,8 @@ func (g generator) files() map[string]string {
 	for _, dir := range []string{".aws", "variable", "block"} {
 		place := strings.TrimPrefix(dir, ".")
 		config := "[sso-session company]\nsso_start_url = " + ssoStartURL + "\nsso_region = eu-central-1\n" +
-			"[services local]\ns3 =\n  endpoint_url = " + endpointURL(place+"-services-s3") + "\nsts =\n  endpoint_url = " + endpointURL(place+"-services-sts") + "\n" +
+			"[services local]\ns3 =\n  endpoint_url = " + endpointURL(place+"-services-s3") +
+			"\nsts =\n  endpoint_url = " + endpointURL(place+"-services-sts") + "\n" +
 			"[profile base]\n" + keys(place+"-base")
 		var credentials string
 		for _, profile := range []string{"default", "work", "other"} {
