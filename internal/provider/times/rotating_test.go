@@ -237,3 +237,27 @@ func TestADamagedStateIsNamedWithARemedyThatWorks(t *testing.T) {
 	m.Run("import", r, start+",0,0,1,0,0")
 	m.ExpectEmptyPlan()
 }
+
+// The resource's page says these things of its example.
+func TestOverlappingKeysAfterARunThatMissedBothDeadlines(t *testing.T) {
+	const keyA, keyB = `terraform_data.key["a"]`, `terraform_data.key["b"]`
+	const windowA, windowB = `time_rotating.key["a"]`, `time_rotating.key["b"]`
+	m, clock := newModule(t, clitest.ReadFile(t, "../../../examples/resources/time_rotating/overlapping-keys.tf"))
+	clitest.ExpectText(t, m.Apply(), `current_key = "a"`)
+
+	clock.Advance(40 * day)
+	m.ExpectPlan(changes{windowA: replace, keyA: replace, windowB: replace, keyB: replace})
+	oldA, oldB := m.Instance(keyA).Attributes["id"], m.Instance(keyB).Attributes["id"]
+	m.Apply("-target=" + keyA)
+	if m.Instance(keyA).Attributes["id"] == oldA || m.Instance(keyB).Attributes["id"] != oldB {
+		t.Fatal("the targeted apply did not replace exactly key a")
+	}
+	m.Apply()
+	if m.Instance(keyB).Attributes["id"] == oldB {
+		t.Fatal("the next apply did not replace key b")
+	}
+
+	clock.Advance(5 * day)
+	m.ExpectPlan(changes{windowB: replace, keyB: replace})
+	clitest.ExpectText(t, m.Run("apply", cli.SavedPlan), `current_key = "b"`)
+}
