@@ -7,7 +7,7 @@
 //		checktest.Run(t, checktest.Options{Provider: ".", Apply: true, Scenarios: 200})
 //	}
 //
-// The provider runs as a process of its own, as you: this is no sandbox.
+// The provider runs as a process of its own, as you: this is not a sandbox.
 package checktest
 
 import (
@@ -92,9 +92,9 @@ func (o Options) internal() (checker.Options, error) {
 	return converted, err
 }
 
-// guard returns a context that ends on Ctrl-C and ahead of go test's -timeout.
+// contextWithCleanupTime returns a context that ends on Ctrl-C and ahead of go test's -timeout.
 // Either would otherwise end the process before it has deleted what it made.
-func guard(t *testing.T) (context.Context, context.CancelFunc) {
+func contextWithCleanupTime(t *testing.T) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
 	deadline, limited := t.Deadline()
 	if !limited {
@@ -110,11 +110,12 @@ func guard(t *testing.T) (context.Context, context.CancelFunc) {
 
 var errTimeout = errors.New("go test's -timeout is near: raise it, or lower the budget")
 
-// failIfCutShort also passes an interrupt on, which guard has held back.
+// failIfCutShort also passes an interrupt on, which contextWithCleanupTime has held back.
 func failIfCutShort(ctx context.Context, t *testing.T, release context.CancelFunc) {
 	t.Helper()
 	cause := context.Cause(ctx)
-	if release(); cause == nil {
+	release()
+	if cause == nil {
 		return
 	}
 	t.Errorf("The check was cut short: %v", cause)

@@ -38,7 +38,7 @@ func Replay(t *testing.T, dir string, options Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, release := guard(t)
+	ctx, release := contextWithCleanupTime(t)
 	defer failIfCutShort(ctx, t, release)
 	// A package is built once for all.
 	provider, err := locate.Find(ctx, options.Provider, t.TempDir(), ".", options.Examples)
@@ -83,7 +83,7 @@ func replay(ctx context.Context, t *testing.T, dir string, target checker.Target
 	}
 	file.Accept(result.Findings)
 	for _, found := range result.Findings {
-		tell(t, found, !found.Accepted)
+		logFinding(t, found, !found.Accepted)
 	}
 	if rejection != "" {
 		t.Log(rejection)

@@ -21,7 +21,7 @@ func Run(t *testing.T, options Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, release := guard(t)
+	ctx, release := contextWithCleanupTime(t)
 	defer failIfCutShort(ctx, t, release)
 
 	var subtests []*subtest
@@ -66,7 +66,7 @@ func startSubtest(t *testing.T, resource string) *subtest {
 		defer close(s.ended)
 		t.Run(resource, func(t *testing.T) {
 			close(started)
-			judge(t, resource, <-s.result)
+			reportResource(t, resource, <-s.result)
 		})
 	}()
 	select {
@@ -77,12 +77,12 @@ func startSubtest(t *testing.T, resource string) *subtest {
 	}
 }
 
-func judge(t *testing.T, resource string, result *report.Report) {
+func reportResource(t *testing.T, resource string, result *report.Report) {
 	if result == nil {
 		t.Skip("not checked: the check could not run")
 	}
 	for _, found := range result.FindingsOf(resource) {
-		tell(t, found, found.Fails())
+		logFinding(t, found, found.Fails())
 	}
 	for _, r := range result.Resources {
 		if r.Resource != resource {
@@ -95,9 +95,10 @@ func judge(t *testing.T, resource string, result *report.Report) {
 	}
 }
 
-func tell(t *testing.T, found finding.Finding, fails bool) {
+func logFinding(t *testing.T, found finding.Finding, fails bool) {
 	t.Helper()
-	if t.Log("\n" + found.Text()); fails {
+	t.Log("\n" + found.Text())
+	if fails {
 		t.Fail()
 	}
 }

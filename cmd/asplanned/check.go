@@ -36,7 +36,8 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 		Example: "  asplanned check ./terraform-provider-example --apply\n  asplanned check . examples --apply --disposable --budget 10m",
 		Args:    withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if options.Provider = args[0]; len(args) == 2 {
+			options.Provider = args[0]
+			if len(args) == 2 {
 				options.Examples = args[1]
 			}
 			if options.Budget <= 0 {

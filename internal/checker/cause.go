@@ -38,7 +38,7 @@ func newSuspect(resource *schema.Resource, s scenario.Scenario, outcome trace.Ou
 	s.Import = outcome.Events[violation.Event].Command == trace.Import
 	found := &suspect{resource: resource, scenario: s, outcome: outcome, violation: violation}
 	for _, mismatch := range violation.Mismatches {
-		if slot := scenario.PathFromCty(mismatch.Path).Slot(resource.Object); !slices.Contains(found.slots, slot) {
+		if slot := scenario.PathFromCty(mismatch.Path).SchemaPath(resource.Object); !slices.Contains(found.slots, slot) {
 			found.slots = append(found.slots, slot)
 		}
 	}
@@ -61,7 +61,7 @@ func (s *suspect) isGone() bool {
 
 func (s *suspect) sameKind(other *suspect) bool {
 	a, b := s.violation, other.violation
-	return a.Kind == b.Kind && a.Site == b.Site && a.Guessed == b.Guessed
+	return a.Kind == b.Kind && a.Site == b.Site && a.GuessedImportID == b.GuessedImportID
 }
 
 func (s *suspect) sameRule(other *suspect) bool {
@@ -93,7 +93,7 @@ func (s *suspect) sameCause(other *suspect) bool {
 		return sameKind
 	case rule == contract.History:
 		// Each stale value has a cause of its own, and all that stay when removed have one.
-		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == history.Removed)
+		return sameKind && (overlap || len(s.slots) == 0 || s.violation.Kind == history.RemovedArgumentStays)
 	case rule == contract.PlanValid && sameKind && overlap:
 		// The kind tells whether that value was unknown. Any other only brings the plan about.
 		return true
@@ -130,7 +130,7 @@ func (s *suspect) needs() (all needs) {
 	for i, step := range s.scenario.Steps {
 		add(needsHugeNumber, len(step.Config.Where(generate.IsHuge)) > 0)
 		// A jump before anything exists only makes the configured times earlier.
-		add(needsJump, step.JumpWithin > 0 || i > 0 && step.JumpBefore > 0)
+		add(needsJump, step.JumpBeforeApply > 0 || i > 0 && step.JumpBeforePlan > 0)
 	}
 	return all
 }
@@ -178,7 +178,7 @@ func plainer(a, b *suspect) int {
 		}
 		return 0
 	}
-	return cmp.Or(rank(a.misses > 0)-rank(b.misses > 0), rank(a.violation.Invisible)-rank(b.violation.Invisible),
+	return cmp.Or(rank(a.misses > 0)-rank(b.misses > 0), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
 		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.scenario.Size()-b.scenario.Size())
 }
 

@@ -24,7 +24,7 @@ func TestSuspectsAreMergedByCause(t *testing.T) {
 	known, past, future := step("start", "a"), step("start", "2020-01-01T00:00:00Z"), step("deadline", "2090-01-01T00:00:00Z")
 	unknown := scenario.Step{Config: scenario.Object(map[string]scenario.Value{"start": {Kind: scenario.String, Text: "a", Unknown: true}})}
 	saved, late := known, future
-	saved.JumpWithin, late.JumpBefore = time.Hour, 100*365*24*time.Hour
+	saved.JumpBeforeApply, late.JumpBeforePlan = time.Hour, 100*365*24*time.Hour
 
 	for name, c := range map[string]struct {
 		violation trace.Violation
@@ -41,7 +41,7 @@ func TestSuspectsAreMergedByCause(t *testing.T) {
 	} {
 		var suspects []*suspect
 		for _, step := range []scenario.Step{c.first, c.second} {
-			outcome := trace.Outcome{Events: []trace.Event{{Clock: step.JumpBefore}}}
+			outcome := trace.Outcome{Events: []trace.Event{{Clock: step.JumpBeforePlan}}}
 			suspects = append(suspects, newSuspect(resource, scenario.Scenario{Steps: []scenario.Step{step}}, outcome, c.violation))
 		}
 		suspects[0].stripped = true

@@ -25,7 +25,7 @@ func (s *session) confirm(ctx context.Context, e *engine.Engine, d *draft) error
 	case d.Rule == contract.Hang:
 		d.Confirmation = "A CLI run cannot show this: it would wait without end."
 		return nil
-	case d.violation.Invisible:
+	case d.violation.InvisibleToCLI:
 		d.Confirmation = "A CLI run can show this only by applying: add --apply to have it confirmed."
 		d.events[len(d.events)-1].Command = trace.Apply
 		return nil
@@ -129,6 +129,6 @@ func (s *session) askCLI(ctx context.Context, e *engine.Engine, d *draft) (verdi
 	if reason != nil {
 		return verdict{text: reason.Error()}, err
 	}
-	shown, text := repro.Shows(d.violation, d.events, results)
+	shown, text := repro.Confirms(d.violation, d.events, results)
 	return verdict{cli: name, text: text, judged: true, shown: shown}, err
 }

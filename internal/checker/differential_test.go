@@ -45,7 +45,7 @@ func differential(t *testing.T, binary, resourceType string, seed uint64, count 
 		var plays []played
 		for range 8 * count {
 			trial := generator.Next()
-			trial.Unhurried = false
+			trial.RestartEachPhase = false
 			outcome, err := s.engines[0].Play(t.Context(), resource, trial.Scenario, time.Time{})
 			if err != nil {
 				t.Fatal(err)

@@ -31,7 +31,7 @@ type draft struct {
 func (s *session) newDraft(cause *suspect) *draft {
 	violation := cause.violation
 	d := &draft{
-		suspect: cause, events: repro.Needed(cause.outcome.Events, violation), secrets: s.secrets.With(cause.outcome.Secrets...),
+		suspect: cause, events: repro.EventsToShow(cause.outcome.Events, violation), secrets: s.secrets.With(cause.outcome.Secrets...),
 		repro: repro.Repro{
 			Resource: cause.resource, Scenario: cause.scenario, Provider: s.provider,
 			CopyBinary: strings.HasPrefix(s.provider.Binary, s.scratch), ImportBy: cause.outcome.ImportedBy,
@@ -62,7 +62,7 @@ func (s *session) newDraft(cause *suspect) *draft {
 		d.Path = d.place(path)
 		d.Details = append(d.Details, d.comparison(mismatch, path))
 		for _, slot := range cause.allSlots() {
-			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).Slot(cause.resource.Object) {
+			if slot != "" && slot != scenario.PathFromCty(mismatch.Path).SchemaPath(cause.resource.Object) {
 				d.OtherPaths = append(d.OtherPaths, d.secrets.Text(slot))
 			}
 		}
@@ -102,11 +102,11 @@ func (d *draft) circumstances() (lines []string) {
 		lines = append(lines, strings.TrimSpace("step 1 is applied by the old version "+d.repro.Old.Version))
 	}
 	for i, step := range d.scenario.Steps {
-		if step.JumpBefore > 0 {
-			lines = append(lines, fmt.Sprintf("the clock moves on %s before step %d", repro.Span(step.JumpBefore), i+1))
+		if step.JumpBeforePlan > 0 {
+			lines = append(lines, fmt.Sprintf("the clock moves on %s before step %d", repro.Span(step.JumpBeforePlan), i+1))
 		}
-		if step.JumpWithin > 0 {
-			lines = append(lines, fmt.Sprintf("the clock moves on %s between the plan and the apply of step %d", repro.Span(step.JumpWithin), i+1))
+		if step.JumpBeforeApply > 0 {
+			lines = append(lines, fmt.Sprintf("the clock moves on %s between the plan and the apply of step %d", repro.Span(step.JumpBeforeApply), i+1))
 		}
 	}
 	switch d.events[len(d.events)-1].Command {
@@ -270,11 +270,11 @@ func spell(v cty.Value) string {
 
 var causesByKind = map[contract.Rule]map[contract.Kind]string{
 	contract.History: {
-		history.Removed:     "the argument is also computed, so that leaving it out is read as keeping it.",
-		history.Moved:       "computed values are carried over by position, and the elements have moved.",
-		history.Stale:       "a computed value is kept, or sent back to the API, although what it derives from has changed.",
-		history.Astray:      "Create and Update work the value out in different ways.",
-		contract.CallFailed: "the request for the update holds something from the prior state, or the change needs a replacement.",
+		history.RemovedArgumentStays:    "the argument is also computed, so that leaving it out is read as keeping it.",
+		history.MovedBetweenElements:    "computed values are carried over by position, and the elements have moved.",
+		history.StaleComputedValue:      "a computed value is kept, or sent back to the API, although what it derives from has changed.",
+		history.UpdateDiffersFromCreate: "Create and Update work the value out in different ways.",
+		contract.CallFailed:             "the request for the update holds something from the prior state, or the change needs a replacement.",
 	},
 	contract.Upgrade: {
 		contract.CallFailed: "the schema or the meaning of the state has changed without a state upgrader.",
@@ -310,7 +310,7 @@ func likelyCause(s *suspect) string {
 		return "the plan looks at the clock, so a saved plan goes stale."
 	case s.scenario.HasJumps():
 		return "the outcome depends on whether a date has passed."
-	case s.scenario.Unhurried || s.misses > 0:
+	case s.scenario.RestartEachPhase || s.misses > 0:
 		return "the value depends on the clock, on chance or on the provider's memory."
 	case v.Rule == contract.FinalPlan && unknown:
 		return "an unknown argument was read as zero or as unchanged while planning."

@@ -69,7 +69,7 @@ func Replay(ctx context.Context, dir string, target Target) (result *report.Repo
 			return nil, "", fmt.Errorf("reading %s: %w", name, err)
 		}
 	}
-	s.engines[0].Patient = true
+	s.engines[0].PauseBetweenCreates = true
 	s.secrets = s.secrets.With(file.Scenario.Secrets()...)
 	if err := s.connect(ctx, dir); err != nil {
 		return nil, "", err

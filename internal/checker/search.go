@@ -87,7 +87,7 @@ func (s *session) search(parent context.Context, subjects []*subject, options Op
 				if j, failure = s.nextJob(subjects, lane, options); j == nil {
 					break
 				}
-				if j.aside = j.trial.Unhurried && !s.Disposable && queued < longestQueue; j.aside {
+				if j.aside = j.trial.RestartEachPhase && !s.Disposable && queued < longestQueue; j.aside {
 					aside <- j
 					queued++
 				} else {
@@ -145,7 +145,7 @@ func (s *session) receive(j *job) {
 			rejection.Diagnostics[i] = d
 		}
 	}
-	if !j.trial.Unhurried {
+	if !j.trial.RestartEachPhase {
 		j.subject.finished[j.number] = j.played
 	}
 	if len(j.outcome.Events) > 0 {
@@ -187,11 +187,11 @@ func (subject *subject) learn(count int) bool {
 
 // issue hands out a trial that is to be played again, or else a new one.
 func (subject *subject) issue(lane int) *job {
-	number, trial := subject.issued, generate.Trial{}
+	number, trial := subject.issued, generate.Generated{}
 	if len(subject.again) > 0 {
 		number, trial, subject.again = subject.again[0].number, subject.again[0].trial, subject.again[1:]
 	} else {
-		if trial = subject.generator.Next(); trial.Unhurried {
+		if trial = subject.generator.Next(); trial.RestartEachPhase {
 			// Nothing waits to learn from it.
 			subject.finished[number] = played{}
 		}

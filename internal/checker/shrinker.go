@@ -30,7 +30,7 @@ type shrinker struct {
 // replay plays a scenario, and returns it as a suspect if it fails like the best.
 func (k *shrinker) replay(ctx context.Context, s scenario.Scenario) *suspect {
 	outcome, err := k.engine.Play(ctx, k.best.resource, s, time.Time{})
-	if k.err = cmp.Or(k.err, err); outcome.Stranded {
+	if k.err = cmp.Or(k.err, err); outcome.LeftBehind {
 		k.strandings--
 	}
 	for _, violation := range outcome.Violations {
@@ -81,14 +81,14 @@ func (k *shrinker) replayAcrossASecond(ctx context.Context) error {
 func (k *shrinker) uphold(ctx context.Context) error {
 	const replays, patience = 8, 3 * time.Second
 	began := time.Now()
-	k.engine.Patient = true
-	for k.best.misses == 0 && k.err == nil && (k.engine.Patient || k.best.replays < replays && time.Since(began) < patience) {
+	k.engine.PauseBetweenCreates = true
+	for k.best.misses == 0 && k.err == nil && (k.engine.PauseBetweenCreates || k.best.replays < replays && time.Since(began) < patience) {
 		if k.recount(ctx); ctx.Err() != nil {
 			k.best.misses++
 		}
-		k.engine.Patient = false
+		k.engine.PauseBetweenCreates = false
 	}
-	k.engine.Patient, k.best.upheld = false, k.best.misses == 0 && k.err == nil
+	k.engine.PauseBetweenCreates, k.best.upheld = false, k.best.misses == 0 && k.err == nil
 	return k.err
 }
 
@@ -134,7 +134,7 @@ func (k *shrinker) reduce(ctx, limited context.Context, search func(fails func(s
 }
 
 func (k *shrinker) steady(ctx, limited context.Context) bool {
-	if k.best.scenario.Unhurried || k.best.violation.Rule == contract.Hang {
+	if k.best.scenario.RestartEachPhase || k.best.violation.Rule == contract.Hang {
 		return true // each replay would cost seconds
 	}
 	for k.going(limited) && (k.best.replays < steadyReplays || k.best.misses > 0 && k.best.replays < flakyReplays && !k.best.scenario.History) {
@@ -147,7 +147,7 @@ func (k *shrinker) steady(ctx, limited context.Context) bool {
 // the right moment always strikes with a pause there.
 func (k *shrinker) steadyWithAPause(ctx, limited context.Context) bool {
 	flake, slow := *k.best, k.best.scenario
-	slow.Unhurried = true
+	slow.RestartEachPhase = true
 	for range 2 {
 		if slow.History || !k.going(limited) || !k.adopt(ctx, slow) {
 			*k.best = flake

@@ -67,8 +67,8 @@ func (all links) insert(config scenario.Value, mentions []examples.Reference) sc
 				continue
 			}
 			place := l.path.String()
-			if !slices.Contains(l.to.Gives, place) {
-				l.to.Gives = append(l.to.Gives, place)
+			if !slices.Contains(l.to.ComputedPaths, place) {
+				l.to.ComputedPaths = append(l.to.ComputedPaths, place)
 			}
 			if v.Text == l.value.Text {
 				return scenario.Value{Kind: scenario.String, Text: l.to.Placeholder(place), Unknown: v.Unknown}

@@ -56,7 +56,7 @@ type subject struct {
 }
 
 type played struct {
-	trial   generate.Trial
+	trial   generate.Generated
 	outcome trace.Outcome
 }
 
@@ -155,7 +155,7 @@ func (s *session) prepare(subject *subject, options Options) (err error) {
 	}
 	subject.generator = generate.New(subject.resource, generate.Options{
 		Seed: options.Seed, Examples: configs, CreateOnly: !s.Apply, RealTarget: s.Disposable,
-		Hints: subject.settings.Hints, Fixed: subject.settings.Fixed, Probe: s.Apply, Old: old, TimeTravel: s.TimeTravel,
+		Hints: subject.settings.Hints, Fixed: subject.settings.Fixed, ImportAndHistory: s.Apply, Old: old, TimeTravel: s.TimeTravel,
 	})
 	return nil
 }
@@ -170,7 +170,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	if outcome.Lifecycle {
 		counts.Lifecycles++
 	}
-	counts.Lifecycles += outcome.Extra
+	counts.Lifecycles += outcome.ExtraLifecycles
 	s.countStranded(subject, outcome)
 	for rule, reason := range outcome.Unjudged {
 		outcome.Unjudged[rule] = s.secrets.Text(reason)
@@ -183,7 +183,7 @@ func (s *session) record(subject *subject, number int, p played) {
 	subject.accepted = subject.accepted || outcome.Accepted > 0
 	for _, violation := range outcome.Violations {
 		list := &subject.suspects
-		if violation.Guessed {
+		if violation.GuessedImportID {
 			list = &subject.coverage.guesses
 		}
 		*list = note(*list, newSuspect(subject.resource, p.trial.Scenario, outcome, violation))
@@ -206,7 +206,7 @@ func (s *session) record(subject *subject, number int, p played) {
 }
 
 func (s *session) countStranded(subject *subject, outcome trace.Outcome) {
-	if outcome.Stranded {
+	if outcome.LeftBehind {
 		subject.stranded++
 		subject.halted = subject.stranded >= s.mostStranded()
 	}
@@ -221,13 +221,13 @@ func (s *session) mostStranded() int {
 }
 
 func feedback(outcome trace.Outcome) generate.Feedback {
-	f := generate.Feedback{Accepted: outcome.Accepted, Faulty: outcome.HasError(), Names: outcome.Names}
-	f.VainImport = outcome.Unjudged[contract.Import] != "" || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
-	f.Costly = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
+	f := generate.Feedback{Accepted: outcome.Accepted, BrokeRule: outcome.HasError(), Names: outcome.Names}
+	f.ImportInconclusive = outcome.Unjudged[contract.Import] != "" || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
+	f.EndedProcess = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
 	if r := outcome.Rejection; r != nil && r.Step == outcome.Accepted {
 		f.WhileUnknown = r.WhileUnknown
 		for _, diagnostic := range r.Diagnostics {
-			f.Complaints = append(f.Complaints, generate.Complaint{Path: scenario.PathFromCty(diagnostic.Path), Text: diagnostic.String()})
+			f.Diagnostics = append(f.Diagnostics, generate.Diagnostic{Path: scenario.PathFromCty(diagnostic.Path), Text: diagnostic.String()})
 		}
 	}
 	return f

@@ -39,7 +39,7 @@ func sweepJournal(ctx context.Context, dir string, target Target, result *report
 	defer func() { err = errors.Join(err, j.Close()) }()
 	for _, entry := range j.Entries() {
 		if entry.StateFile != "" {
-			if _, err := j.Adopt(entry); err != nil {
+			if _, err := j.ExpandStateFile(entry); err != nil {
 				return 0, err
 			}
 		}
@@ -112,7 +112,7 @@ func (s *session) deleteEntry(ctx context.Context, e *engine.Engine, entry journ
 	resource, err := s.catalog.Resource(entry.Resource)
 	objects := []journal.Entry{entry}
 	if err == nil && entry.StateFile != "" {
-		objects, err = s.journal.Adopt(entry)
+		objects, err = s.journal.ExpandStateFile(entry)
 	}
 	for _, object := range objects {
 		if err == nil {

@@ -51,7 +51,7 @@ func ChooseAction(object *schema.Object, prior, planned cty.Value, requiresRepla
 	}
 }
 
-// ActionHolds reports whether the action at apply keeps the first plan's word.
+// ActionHolds reports whether the action at apply is what the first plan promised.
 // Only an update may turn out to be unnecessary.
 func ActionHolds(first, second Action) bool {
 	return first == second || first == Update && second == NoOp

@@ -66,7 +66,8 @@ func checkPlannedAttribute(field *schema.Field, prior, config, planned cty.Value
 
 // countRange bounds a set's final size. Elements with unknowns may coalesce.
 func countRange(set cty.Value) (fewest, most int) {
-	if most = set.LengthInt(); set.IsWhollyKnown() {
+	most = set.LengthInt()
+	if set.IsWhollyKnown() {
 		return most, most
 	}
 	return 1, most

@@ -26,7 +26,7 @@ type Finding struct {
 	// Flaky is set if the same scenario does not always fail.
 	Flaky bool   `json:"flaky"`
 	Dir   string `json:"dir"`
-	// Accepted is set if the settings know of it, for the reason given.
+	// Accepted is set if an accept block in the settings covers it.
 	Accepted       bool   `json:"accepted"`
 	AcceptedReason string `json:"accepted_reason,omitempty"`
 
@@ -65,7 +65,7 @@ func (d Difference) String() string {
 // Fails reports whether the finding fails a run.
 func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accepted }
 
-// A Step is one line of a finding's story.
+// A Step is one command of a finding's scenario.
 type Step struct {
 	Command string `json:"command"`
 	// Arguments holds lines such as `days = 2`.

@@ -24,7 +24,7 @@ func Markdown(f Finding, r Reproduction) string {
 	fmt.Fprintf(&text, "# %s: %s\n\n", printable.CodeSpan(f.Title()), explanation.Headline)
 	fmt.Fprintf(&text, "Provider: %s. Rule: `%s`. Severity: %s.\n\n", printable.CodeSpan(r.Provider), f.Rule, f.Severity)
 	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.Expected)
-	lines := append([]string{printable.Line(f.Summary)}, f.story()...)
+	lines := append([]string{printable.Line(f.Summary)}, f.stepsAndDetails()...)
 	fmt.Fprintf(&text, "## Actual\n\n%s\n", printable.CodeBlock("text", strings.Join(append(lines, printable.Line(f.Confirmation)), "\n")))
 	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", printable.CodeBlock("hcl", r.MainTF))
 	for _, need := range r.Needs {

@@ -26,8 +26,8 @@ func (f Finding) Title() string {
 	return printable.Line(strings.TrimSuffix(f.Resource+"."+f.Path, "."))
 }
 
-// story returns the steps, and then the details.
-func (f Finding) story() []string {
+// stepsAndDetails returns the steps, and then the details.
+func (f Finding) stepsAndDetails() []string {
 	var lines []string
 	for i, step := range f.Steps {
 		label := fmt.Sprintf("step %d  %s  ", i+1, printable.Line(step.Command))
@@ -59,7 +59,7 @@ func (f Finding) Styled() string {
 		style = red
 	}
 	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(printable.Line(string(f.Rule))), bold.Render(f.Title()), printable.Line(f.Summary))
-	for _, line := range f.story() {
+	for _, line := range f.stepsAndDetails() {
 		fmt.Fprintf(&text, "    %s\n", line)
 	}
 	fmt.Fprintf(&text, "  Likely cause: %s\n", printable.Line(f.LikelyCause))

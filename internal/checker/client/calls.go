@@ -26,7 +26,7 @@ type Object struct {
 type Change struct {
 	Object
 	RequiresReplace []cty.Path
-	// Legacy asks Terraform to tolerate some breaches of the contract.
+	// Legacy asks Terraform to tolerate some violations of the contract.
 	Legacy bool
 }
 
@@ -50,12 +50,12 @@ func (p *Provider) newCall(method protocol.Method, typeName string, t cty.Type, 
 	}
 	if meta := p.Catalog.Meta; meta != nil && c.Request.Defines("provider_meta") {
 		if err := c.Request.SetValue("provider_meta", cty.NullVal(meta.Type), meta.Type); err != nil {
-			return c, Refuse(err.Error())
+			return c, Reject(err.Error())
 		}
 	}
 	for name, value := range fields {
 		if err := c.Request.SetValue(name, value, t); err != nil {
-			return c, Refuse(err.Error())
+			return c, Reject(err.Error())
 		}
 	}
 	return c, nil

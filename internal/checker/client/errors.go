@@ -7,13 +7,13 @@ import (
 	"terraform.local/asplanned/internal/protocol"
 )
 
-// A Refusal is an ordinary error from a provider that is still running.
-type Refusal struct{ Diagnostics []protocol.Diagnostic }
+// A Rejection is an ordinary error from a provider that is still running.
+type Rejection struct{ Diagnostics []protocol.Diagnostic }
 
-// Refuse returns a refusal with one message.
-func Refuse(summary string) *Refusal { return &Refusal{[]protocol.Diagnostic{{Summary: summary}}} }
+// Reject returns a rejection with one message.
+func Reject(summary string) *Rejection { return &Rejection{[]protocol.Diagnostic{{Summary: summary}}} }
 
-func (r *Refusal) Error() string { return r.Diagnostics[0].String() }
+func (r *Rejection) Error() string { return r.Diagnostics[0].String() }
 
 // A Malformed reply holds a value that does not fit the schema.
 type Malformed struct {

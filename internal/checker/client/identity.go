@@ -37,8 +37,8 @@ func (p *Provider) Import(ctx context.Context, r *schema.Resource, id string, id
 func (p *Provider) IdentityVersion(ctx context.Context, r *schema.Resource) (version int64, has bool, err error) {
 	call := p.emptyCall(protocol.GetIdentitySchemas)
 	err = p.call(ctx, call, 0)
-	if _, refused := errors.AsType[*Refusal](err); refused {
-		return 0, false, nil // it is older than identities
+	if _, rejected := errors.AsType[*Rejection](err); rejected {
+		return 0, false, nil // the provider predates identities
 	}
 	found, has := call.Reply.Entry("identity_schemas", r.Name)
 	if err != nil || !has {

@@ -30,10 +30,11 @@ func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, l
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	answered := make(chan struct{})
-	inTime := context.AfterFunc(limited, func() { p.interrupt(call, answered, ctx.Err() != nil) })
-	err := p.process.Conn.Invoke(context.Background(), call.Method.FullName(p.process.Protocol), call.Request.Proto(), reply, grpc.MaxCallRecvMsgSize(largest))
+	stopWatching := context.AfterFunc(limited, func() { p.interrupt(call, answered, ctx.Err() != nil) })
+	method := call.Method.FullName(p.process.Protocol)
+	err := p.process.Conn.Invoke(context.Background(), method, call.Request.Proto(), reply, grpc.MaxCallRecvMsgSize(largest))
 	close(answered)
-	if !inTime() {
+	if !stopWatching() {
 		p.process.Kill()
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -44,17 +45,17 @@ func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, l
 	case err == nil:
 		return nil
 	case code == codes.ResourceExhausted:
-		return Refuse(fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", string(call.Method), largest>>20))
+		return Reject(fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", string(call.Method), largest>>20))
 	case (code == codes.Unavailable || code == codes.Canceled || code == codes.Internal) && p.process.ExitsWithin(2*time.Second):
 		return p.process.Crash(string(call.Method))
 	default:
-		return Refuse(fmt.Sprintf("%s failed: %s", string(call.Method), status.Convert(err).Message()))
+		return Reject(fmt.Sprintf("%s failed: %s", string(call.Method), status.Convert(err).Message()))
 	}
 }
 
-// interrupt gives a create the chance to say what it made: it lets one that was
-// cancelled run on for a moment, then asks the provider to stop and waits for
-// the answer. Any other call has nothing to say that would be missed.
+// interrupt ends a call. A create first gets the chance to return what it made: a
+// cancelled one may run on for a moment, and then the provider is asked to stop.
+// For any other call the process is killed at once, since no object can be lost.
 func (p *Provider) interrupt(call call, answered <-chan struct{}, cancelled bool) {
 	answersWithin := func(d time.Duration) bool {
 		select {
@@ -84,13 +85,13 @@ func (p *Provider) interrupt(call call, answered <-chan struct{}, cancelled bool
 	p.process.Kill()
 }
 
-// call invokes a method, and turns error diagnostics into a *Refusal.
+// call invokes a method, and turns error diagnostics into a *Rejection.
 func (p *Provider) call(ctx context.Context, call call, extra time.Duration) error {
 	if err := p.invoke(ctx, call, call.Reply.Proto(), p.limit+extra, largestReply); err != nil {
 		return err
 	}
 	if reported := call.Reply.Errors(); len(reported) > 0 {
-		return &Refusal{reported}
+		return &Rejection{reported}
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 // Package client is the checker's side of a conversation with a provider: typed
 // calls, one at a time, each with a time limit after which the provider is ended.
 //
-// A call fails with a *Refusal, a *Malformed, a *Hang or a *plugin.Crash, or with
+// A call fails with a *Rejection, a *Malformed, a *Hang or a *plugin.Crash, or with
 // the cause of its context.
 package client
 
@@ -82,8 +82,8 @@ var logsOff = []string{
 	"TF_LOG_SDK_HELPER_SCHEMA=off", "TF_LOG_SDK_MUX=off", "TF_LOG_PROVIDER=off",
 }
 
-// tuning suits Go's runtime to one call at a time. Only a small provider may
-// trade memory for less garbage collection.
+// tuning returns the environment that makes a Go provider fastest at one call at a
+// time. It trades memory for less garbage collection, so a large provider gets none.
 func tuning(binary string) []string {
 	const small = 100 << 20
 	if info, err := os.Stat(binary); err == nil && info.Size() < small {

@@ -68,7 +68,7 @@ func (p *play) carryOut(ctx context.Context, planned plan) error {
 	p.seen = append(p.seen, result.Value)
 
 	// A create without an answer may have made anything, so its entry stays open.
-	_, refused := errors.AsType[*client.Refusal](err)
+	_, refused := errors.AsType[*client.Rejection](err)
 	if !result.Value.IsNull() || creating && (err == nil || refused) {
 		if err := p.store(result.Object); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (p *play) store(object client.Object) error {
 	}
 	attributes, err := ctyjson.Marshal(cty.UnknownAsNull(object.Value), p.resource.Type)
 	if err != nil {
-		return client.Refuse(fmt.Sprintf("the result cannot be stored: %v", err))
+		return client.Reject(fmt.Sprintf("the result cannot be stored: %v", err))
 	}
 	p.entry.State = &journal.State{SchemaVersion: p.resource.Version, Attributes: attributes, Private: object.Private, Identity: object.Identity}
 	return p.Journal.Record(&p.entry)
@@ -159,7 +159,7 @@ func (p *play) cleanUp(parent context.Context, judged bool) error {
 	bare := &play{Engine: p.Engine, resource: p.resource, entry: p.entry}
 	bare.begin(trace.Destroy)
 	err := bare.settle(ctx, bare.deleteStored(ctx))
-	p.Stranded = p.Stranded || bare.entry.State != nil
+	p.LeftBehind = p.LeftBehind || bare.entry.State != nil
 	return err
 }
 

@@ -32,8 +32,8 @@ type Engine struct {
 	Old *Engine
 	// ImportIDs holds, by type, what makes the import ID from a state.
 	ImportIDs map[string]func(state cty.Value) (string, error)
-	// Patient lets the clock tick between two fresh creates.
-	Patient bool
+	// PauseBetweenCreates lets the clock tick between two fresh creates.
+	PauseBetweenCreates bool
 
 	provider *client.Provider
 	// clock is how far the provider's clock is to be ahead.
@@ -120,7 +120,7 @@ func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario
 
 // live takes one object through a scenario's steps, and destroys it.
 func (e *Engine) live(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (*play, error) {
-	p := &play{Engine: e, resource: resource, unhurried: s.Unhurried, began: time.Now()}
+	p := &play{Engine: e, resource: resource, unhurried: s.RestartEachPhase, began: time.Now()}
 	err := p.settle(ctx, guarded(func() error { return p.steps(ctx, s, until) }))
 	finished := p.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
 	err = errors.Join(err, p.cleanUp(ctx, finished))
@@ -145,7 +145,7 @@ func guarded(work func() error) (err error) {
 // stays open.
 func (e *Engine) Delete(ctx context.Context, resource *schema.Resource, entry journal.Entry) error {
 	p := &play{Engine: e, resource: resource, entry: entry}
-	if err := p.cleanUp(ctx, false); err != nil || !p.Stranded || e.Old == nil {
+	if err := p.cleanUp(ctx, false); err != nil || !p.LeftBehind || e.Old == nil {
 		return err
 	}
 	// The state may be one that only the old version can open.

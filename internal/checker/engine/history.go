@@ -26,7 +26,7 @@ type witness struct {
 // judgeHistory holds the second step of a finished play against fresh creates of
 // its configuration.
 func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time.Time) error {
-	if len(s.Steps) < 2 || s.Upgrade || len(p.settled) == 0 || s.Steps[0].JumpWithin+s.Steps[1].JumpWithin > 0 ||
+	if len(s.Steps) < 2 || s.Upgrade || len(p.settled) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 ||
 		slices.ContainsFunc(p.Violations, func(v trace.Violation) bool {
 			return p.Events[v.Event].Step < 2 && !v.Tolerated && v.Rule != contract.Import
 		}) {
@@ -34,13 +34,13 @@ func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time
 	}
 	w := &witness{play: p, until: until}
 	first, second := s.Steps[0], s.Steps[1]
-	fresh := scenario.Step{Kind: scenario.Apply, Config: second.Config.Known(), JumpBefore: first.JumpBefore + second.JumpBefore}
+	fresh := scenario.Step{Kind: scenario.Apply, Config: second.Config.Known(), JumpBeforePlan: first.JumpBeforePlan + second.JumpBeforePlan}
 	switch r := p.Rejection; {
 	case r != nil && r.Step == 1 && len(p.settled) == 1:
 		if !r.WhileUnknown && !p.invalid && w.states(ctx, fresh) != nil {
-			w.report(contract.CallFailed, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Refusal{Diagnostics: r.Diagnostics})), nil)
+			w.report(contract.CallFailed, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Rejection{Diagnostics: r.Diagnostics})), nil)
 		}
-	case len(p.settled) < 2 || fresh.JumpBefore > 0 || p.settled[0].config.RawEquals(p.settled[1].config):
+	case len(p.settled) < 2 || fresh.JumpBeforePlan > 0 || p.settled[0].config.RawEquals(p.settled[1].config):
 	case p.settled[1].action == contract.Update || p.settled[1].action == contract.NoOp:
 		w.compare(ctx, first, second, fresh)
 	}
@@ -58,34 +58,34 @@ func (w *witness) compare(ctx context.Context, first, second, create scenario.St
 		return
 	}
 	w.Judged = append(w.Judged, contract.History)
-	found := t.Diverge(fresh[0], w.began, time.Now())
-	if history.Suspect(found) == "" {
+	found := t.Compare(fresh[0], w.began, time.Now())
+	if history.MainKind(found) == "" {
 		return
 	}
-	if w.Patient {
+	if w.PauseBetweenCreates {
 		time.Sleep(trace.Pause)
 	}
 	another := w.states(ctx, create)
 	if another == nil {
 		return
 	}
-	found = t.Repeated(found, fresh[0], another[0])
-	suspected := history.Suspect(found)
+	found = t.KeepRepeatable(found, fresh[0], another[0])
+	suspected := history.MainKind(found)
 	if suspected == "" {
 		return
 	}
 	steps := []scenario.Step{first, second}
-	if suspected == history.Astray {
+	if suspected == history.UpdateDiffersFromCreate {
 		steps = append(steps, first, second)
 	}
 	again := w.states(ctx, steps...)
 	if again == nil {
 		return
 	}
-	if found = t.Repeated(found, to.state, again[1]); suspected == history.Astray {
-		found = t.Reversible(found, again[2], again[3])
+	if found = t.KeepRepeatable(found, to.state, again[1]); suspected == history.UpdateDiffersFromCreate {
+		found = t.KeepReversible(found, again[2], again[3])
 	}
-	if trace, mismatches := history.Blame(found); trace != "" && (trace != history.Astray || trace == suspected) {
+	if trace, mismatches := history.Verdict(found); trace != "" && (trace != history.UpdateDiffersFromCreate || trace == suspected) {
 		w.report(trace, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(trace)), mismatches)
 	}
 }
@@ -93,14 +93,14 @@ func (w *witness) compare(ctx context.Context, first, second, create scenario.St
 // states plays steps on a new object, and returns the state after each. It returns
 // nil unless all went well.
 func (w *witness) states(ctx context.Context, steps ...scenario.Step) []cty.Value {
-	if w.err != nil || w.Stranded || ctx.Err() != nil || passed(w.until) {
+	if w.err != nil || w.LeftBehind || ctx.Err() != nil || passed(w.until) {
 		return nil
 	}
 	var other *play
 	other, w.err = w.live(ctx, w.resource, scenario.Scenario{Resource: w.resource.Name, Steps: steps}, w.until)
-	w.seen, w.Stranded = append(w.seen, other.seen...), other.Stranded
+	w.seen, w.LeftBehind = append(w.seen, other.seen...), other.LeftBehind
 	if other.ranThrough {
-		w.Extra++
+		w.ExtraLifecycles++
 	}
 	if !other.ranThrough || len(other.settled) < len(steps) {
 		return nil

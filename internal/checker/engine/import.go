@@ -47,8 +47,8 @@ func (p *play) judgeImport(ctx context.Context) error {
 	}
 	violation := trace.Violation{Violation: contract.Violation{Rule: contract.Import, Kind: contract.CallFailed}, Severity: contract.Warning}
 	// A stub with the id in it shows that the provider expected just that.
-	violation.Guessed = guessed && current.Value.IsNull() && idOf(stub.Value) != id
-	if violation.Guessed {
+	violation.GuessedImportID = guessed && current.Value.IsNull() && idOf(stub.Value) != id
+	if violation.GuessedImportID {
 		p.leave(contract.Import, UnknownIDFormat)
 	} else {
 		p.Judged = append(p.Judged, contract.Import)
@@ -87,15 +87,15 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		if id == "" {
 			return "", nil, false, "its import_id is empty" // which a CLI refuses
 		}
-		p.importKey = func() trace.Key { return templateKey(template, state, id) }
+		p.importKey = func() trace.ImportKey { return templateKey(template, state, id) }
 		return id, nil, false, ""
 	case protocol.DecodeIdentity(identity).LengthInt() > 0:
-		p.importKey = func() trace.Key { return identityKey(protocol.DecodeIdentity(identity), state) }
+		p.importKey = func() trace.ImportKey { return identityKey(protocol.DecodeIdentity(identity), state) }
 		return "", identity, false, ""
 	case idOf(state) == "":
 		return "", nil, false, "it has neither an identity nor an id: give import_id in asplanned.hcl"
 	default:
-		p.importKey = func() trace.Key { return trace.Key{ID: trace.Self + ".id"} }
+		p.importKey = func() trace.ImportKey { return trace.ImportKey{ID: trace.Self + ".id"} }
 		return idOf(state), nil, true, ""
 	}
 }

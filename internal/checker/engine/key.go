@@ -35,7 +35,7 @@ func ImportID(expression string) (func(state cty.Value) (string, error), error) 
 
 // templateKey recovers a template by giving it a state in which each top-level
 // primitive is a reference to itself.
-func templateKey(template func(cty.Value) (string, error), state cty.Value, id string) trace.Key {
+func templateKey(template func(cty.Value) (string, error), state cty.Value, id string) trace.ImportKey {
 	const opening, closing = "⟦", "⟧"
 	references := state.AsValueMap()
 	for name, value := range references {
@@ -47,11 +47,11 @@ func templateKey(template func(cty.Value) (string, error), state cty.Value, id s
 		expression := strings.NewReplacer(opening, "${", closing, "}").Replace(scenario.Quote(traced))
 		if evaluate, err := ImportID(expression); err == nil {
 			if again, err := evaluate(state); err == nil && again == id {
-				return trace.Key{ID: expression, FromSettings: true}
+				return trace.ImportKey{ID: expression, FromSettings: true}
 			}
 		}
 	}
-	return trace.Key{ID: spellAround(id, idOf(state)), FromSettings: true, Literal: true}
+	return trace.ImportKey{ID: spellAround(id, idOf(state)), FromSettings: true, Literal: true}
 }
 
 // spellAround quotes a text, with a reference in place of the object's id unless
@@ -64,8 +64,8 @@ func spellAround(text, id string) string {
 	return strings.ReplaceAll(scenario.Quote(text), id, "${"+trace.Self+".id}")
 }
 
-func identityKey(identity, state cty.Value) trace.Key {
-	var key trace.Key
+func identityKey(identity, state cty.Value) trace.ImportKey {
+	var key trace.ImportKey
 	var entries []string
 	for name, value := range identity.Elements() {
 		expression := ""

@@ -60,11 +60,11 @@ func (p *play) load(ctx context.Context) (client.Object, error) {
 func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err error) {
 	attributes := state.Attributes
 	if state.SchemaVersion > p.resource.Version {
-		return cty.NilVal, client.Refuse(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
+		return cty.NilVal, client.Reject(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
 	}
 	if p.foreign && state.SchemaVersion == p.resource.Version {
 		if attributes, err = dropUnknownAttributes(attributes, p.resource.Type); err != nil {
-			return cty.NilVal, client.Refuse(fmt.Sprintf("the state is no JSON: %v", err))
+			return cty.NilVal, client.Reject(fmt.Sprintf("the state is no JSON: %v", err))
 		}
 	}
 	return p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
@@ -96,7 +96,7 @@ func (p *play) read(ctx context.Context, stored client.Object) (client.Object, e
 		return p.nothing(), err
 	}
 	if len(contract.CheckWriteOnly(p.resource.Object, current.Value)) > 0 {
-		return p.nothing(), client.Refuse("the refresh returned a value for a write-only attribute")
+		return p.nothing(), client.Reject("the refresh returned a value for a write-only attribute")
 	}
 	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
 	p.seen = append(p.seen, current.Value)

@@ -41,7 +41,7 @@ type play struct {
 	invalid bool
 	// foreign is set if the state may have been written under another schema.
 	foreign   bool
-	importKey func() trace.Key
+	importKey func() trace.ImportKey
 
 	whileUnknown bool
 	valid        []cty.Value // configurations that have passed validation
@@ -73,8 +73,8 @@ func (p *play) steps(ctx context.Context, s scenario.Scenario, until time.Time) 
 		if i > 0 && passed(until) {
 			return nil
 		}
-		p.step, p.jump = i, step.JumpWithin
-		if p.clock += step.JumpBefore; step.JumpBefore > 0 {
+		p.step, p.jump = i, step.JumpBeforeApply
+		if p.clock += step.JumpBeforePlan; step.JumpBeforePlan > 0 {
 			p.refreshed = nil
 		}
 		switch {
@@ -107,7 +107,7 @@ func (p *play) applyStep(ctx context.Context, literal scenario.Value) error {
 		p.begin(trace.Apply)
 	}
 	if err := p.decode(literal); err != nil {
-		return client.Refuse(err.Error())
+		return client.Reject(err.Error())
 	}
 	if p.Journal == nil {
 		return p.planOnly(ctx)
@@ -160,7 +160,7 @@ func (p *play) planOnly(ctx context.Context) error {
 	}
 	// A CLI makes the second plan only on its way to an apply.
 	for i := before; i < len(p.Violations); i++ {
-		p.Violations[i].Invisible = true
+		p.Violations[i].InvisibleToCLI = true
 	}
 	if p.failed() {
 		return errBroken
@@ -238,7 +238,7 @@ func (p *play) record(violations ...contract.Violation) error {
 			p.add(trace.Violation{Violation: violation, Severity: contract.Error})
 			return errBroken
 		}
-		p.add(trace.Violation{Violation: violation, Severity: contract.Warning, Invisible: true})
+		p.add(trace.Violation{Violation: violation, Severity: contract.Warning, InvisibleToCLI: true})
 	}
 	return nil
 }
@@ -267,7 +267,7 @@ func (p *play) settle(ctx context.Context, err error) error {
 	var (
 		crash     *plugin.Crash
 		hang      *client.Hang
-		refusal   *client.Refusal
+		refusal   *client.Rejection
 		malformed *client.Malformed
 	)
 	switch {
@@ -277,18 +277,18 @@ func (p *play) settle(ctx context.Context, err error) error {
 		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
 	case errors.As(err, &hang):
 		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: sentence(hang)}
-		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, Invisible: true})
+		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, InvisibleToCLI: true})
 	case errors.As(err, &refusal):
 		p.reject(refusal)
 	case errors.As(err, &malformed):
-		p.reject(client.Refuse(malformed.Error()))
+		p.reject(client.Reject(malformed.Error()))
 	case ctx.Err() == nil:
 		return err
 	}
 	return nil
 }
 
-func (p *play) reject(refusal *client.Refusal) {
+func (p *play) reject(refusal *client.Rejection) {
 	if p.Rejection == nil {
 		p.Rejection = &trace.Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: refusal.Diagnostics}
 	}
@@ -304,7 +304,7 @@ func quote(err error) string { return strings.TrimSuffix(strings.TrimSpace(err.E
 
 // isAnswer reports whether an error is one with which a running provider has answered.
 func isAnswer(err error) bool {
-	return errors.As(err, new(*client.Refusal)) || errors.As(err, new(*client.Malformed))
+	return errors.As(err, new(*client.Rejection)) || errors.As(err, new(*client.Malformed))
 }
 
 // leave notes why a rule could not be judged.

@@ -43,7 +43,7 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 			p.entry = journal.Entry{}
 			err = errors.Join(p.settle(ctx, err), old.cleanUp(ctx, false))
 		}
-		p.Stranded = old.Stranded
+		p.LeftBehind = old.LeftBehind
 		for _, value := range old.seen {
 			p.Secrets = append(p.Secrets, old.resource.Shape().Secrets(value)...)
 		}
@@ -56,7 +56,7 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 
 	p.begin(trace.Plan)
 	if err := p.decode(literal); err != nil {
-		return client.Refuse(err.Error())
+		return client.Reject(err.Error())
 	}
 	if err := p.nextPhase(ctx, false); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// mapKeys holds the keys for maps and dynamic objects, plainest first.
+// mapKeys holds the keys for maps and dynamic objects, simplest first.
 var mapKeys = []string{"a", "b", "Key", "c.d"}
 
 const deepestDynamic = 2
@@ -39,7 +39,7 @@ func (g *Generator) build(path scenario.Path, depth int) scenario.Value {
 	share := min(0.5, 2/float64(len(keys)+depth))
 	return g.buildMapping(path, slices.DeleteFunc(keys, func(key string) bool {
 		needed := shape.Object == nil || shape.Object.Field(key).Needed()
-		return !needed && (len(path) == 0 || !g.chance(share*g.edits[g.keyOf(edit{path.Key(key), set})].promise()))
+		return !needed && (len(path) == 0 || !g.chance(share*g.edits[g.keyOf(edit{path.Key(key), set})].acceptance()))
 	}), depth)
 }
 
@@ -79,19 +79,19 @@ func (g *Generator) buildDynamic(path scenario.Path, depth int) scenario.Value {
 	}
 }
 
-// choose picks a primitive other than the current one. Until something has
-// worked it goes for the likeliest, and from then on also for the least tried.
+// choose picks a primitive other than the current one. Until a configuration has
+// been accepted it prefers the likeliest value, and from then on also untried ones.
 func (g *Generator) choose(path scenario.Path, kind scenario.Kind, current scenario.Value) scenario.Value {
 	return weighted(g.random, g.pool(path, kind).candidates, func(c *candidate) float64 {
 		switch {
 		case current.Kind == kind && c.value.Text == current.Text:
 			return 0
-		case len(g.working) == 0:
-			return c.prior * c.prior * c.promise()
+		case len(g.accepted) == 0:
+			return c.prior * c.prior * c.acceptance()
 		case c.accepted == 0 && c.rejected == 0:
-			return 2 * c.prior * c.promise()
+			return 2 * c.prior * c.acceptance()
 		default:
-			return c.prior * c.promise()
+			return c.prior * c.acceptance()
 		}
 	}).value
 }
@@ -105,7 +105,7 @@ func (g *Generator) settable(path scenario.Path) []string {
 	}
 	var names []string
 	for _, field := range shape.Object.Fields {
-		if isArgument(field, len(path) == 0) && !g.isCondition(path.Key(field.Name)) {
+		if isArgument(field, len(path) == 0) && !g.isWaitCondition(path.Key(field.Name)) {
 			names = append(names, field.Name)
 		}
 	}
@@ -114,17 +114,17 @@ func (g *Generator) settable(path scenario.Path) []string {
 
 var waitName = regexp.MustCompile(`(^|_)(wait|await|until)(_|$)`)
 
-// isCondition reports whether a place is in a block or a collection that tells the
+// isWaitCondition reports whether a place is in a block or a collection that tells the
 // provider what to wait for on a real target. A made-up condition never comes true,
-// and one call would use up the budget, so only a hint or fixed timeouts open it to edits.
-func (g *Generator) isCondition(path scenario.Path) bool {
+// and one call would use up the budget, so only a hint or fixed timeouts allow edits to it.
+func (g *Generator) isWaitCondition(path scenario.Path) bool {
 	for i := 0; g.options.RealTarget && i < len(path); i++ {
 		at := path[:i+1]
 		if !waitName.MatchString(path[i].Key) {
 			continue
 		}
 		if shape := at.Shape(g.resource.Object); shape.IsField() && kindOf(shape.Type) == scenario.Null {
-			return g.options.Fixed["timeouts"].Kind == scenario.Null && !g.hasHint(at.Slot(g.resource.Object), func(*hint) bool { return true })
+			return g.options.Fixed["timeouts"].Kind == scenario.Null && !g.hasHint(at.SchemaPath(g.resource.Object), func(*hint) bool { return true })
 		}
 	}
 	return false

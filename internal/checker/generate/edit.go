@@ -13,29 +13,29 @@ import (
 type operation int
 
 const (
-	set     operation = iota // give a value where there is none
-	alter                    // give another value
-	respell                  // write the same value differently
-	remove                   // drop an argument, a key or an element
-	empty                    // leave a collection without elements
-	nullify                  // make an element null
-	insert                   // add an element or a key
-	repeat                   // add an element that is there already
-	reorder                  // move an element
-	hide                     // make the value unknown
+	set        operation = iota // give a value where there is none
+	alter                       // give another value
+	respell                     // write the same value differently
+	remove                      // drop an argument, a key or an element
+	empty                       // leave a collection without elements
+	nullify                     // make an element null
+	insert                      // add an element or a key
+	repeat                      // add an element that is there already
+	reorder                     // move an element
+	setUnknown                  // make the value unknown
 )
 
-// appeal is how often an operation is worth trying, relative to the others.
-var appeal = [...]float64{set: 3, alter: 3, respell: 1, remove: 2, empty: 1, nullify: 0.4, insert: 1.5, repeat: 0.4, reorder: 1, hide: 1}
+// operationWeight is how often an operation is worth trying, relative to the others.
+var operationWeight = [...]float64{set: 3, alter: 3, respell: 1, remove: 2, empty: 1, nullify: 0.4, insert: 1.5, repeat: 0.4, reorder: 1, setUnknown: 1}
 
 type edit struct {
 	path scenario.Path
 	operation
 }
 
-// An editKey is an edit whatever its positions and map keys.
+// An editKey identifies an edit regardless of positions and map keys.
 type editKey struct {
-	slot string
+	schemaPath string
 	// part is set for an element, as opposed to the whole argument.
 	part bool
 	operation
@@ -49,7 +49,7 @@ type change struct {
 }
 
 func (g *Generator) keyOf(e edit) editKey {
-	return editKey{e.path.Slot(g.resource.Object), !e.path.Shape(g.resource.Object).IsField(), e.operation}
+	return editKey{e.path.SchemaPath(g.resource.Object), !e.path.Shape(g.resource.Object).IsField(), e.operation}
 }
 
 func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Value) change {
@@ -58,11 +58,11 @@ func (g *Generator) changeAt(path scenario.Path, op operation, value scenario.Va
 	return c
 }
 
-// favour prefers edits that get through and have seldom been tried.
-func (g *Generator) favour(e edit) float64 {
+// editWeight prefers edits that get through and have seldom been tried.
+func (g *Generator) editWeight(e edit) float64 {
 	key := g.keyOf(e)
-	weight := appeal[e.operation] * g.edits[key].promise() / math.Sqrt(float64(1+g.tried[key]))
-	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.awaitsHint(key.slot) {
+	weight := operationWeight[e.operation] * g.edits[key].acceptance() / math.Sqrt(float64(1+g.tried[key]))
+	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.hasUntriedHint(key.schemaPath) {
 		weight *= 10
 	}
 	return weight
@@ -73,13 +73,14 @@ func (g *Generator) edit(config scenario.Value, count int) (scenario.Value, []ch
 	var changes []change
 	for range count {
 		choices := slices.DeleteFunc(g.possibleEdits(config), func(e edit) bool {
-			return g.options.Fixed.covers(e.path) || slices.ContainsFunc(changes, func(c change) bool { return e.path.Within(c.path) || c.path.Within(e.path) })
+			overlaps := func(c change) bool { return e.path.Within(c.path) || c.path.Within(e.path) }
+			return g.options.Fixed.covers(e.path) || slices.ContainsFunc(changes, overlaps)
 		})
 		if len(choices) == 0 {
 			break
 		}
 		var made []change
-		config, made = g.perform(config, weighted(g.random, choices, func(e edit) float64 { return g.urgency(config, e) * g.favour(e) }))
+		config, made = g.perform(config, weighted(g.random, choices, func(e edit) float64 { return g.realTargetWeight(config, e) * g.editWeight(e) }))
 		changes = append(changes, made...)
 	}
 	return config, changes
@@ -95,8 +96,8 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 			}
 		}
 		shape := path.Shape(g.resource.Object)
-		if g.isCondition(path) {
-			offer(!g.isCondition(path.Parent()) && g.removable(config, path), remove)
+		if g.isWaitCondition(path) {
+			offer(!g.isWaitCondition(path.Parent()) && g.removable(config, path), remove)
 			return
 		}
 		for _, key := range g.settable(path) {
@@ -113,7 +114,7 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 		size := len(v.Items) + len(v.Fields)
 		open := (shape.IsSequence() || shape.IsMap() || shape.IsDynamic()) && (v.Kind == scenario.Sequence || v.Kind == scenario.Mapping)
 		room := open && size < mostElements && (!shape.IsBlock() || shape.Field.MaxItems == 0 || size < shape.Field.MaxItems)
-		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3 || g.hints[path.Slot(g.resource.Object)] != nil, alter)
+		offer(v.Kind == scenario.Null || v.IsPrimitive() || shape.IsDynamic() && size < 3 || g.hints[path.SchemaPath(g.resource.Object)] != nil, alter)
 		offer(v.Kind == scenario.String && !v.Secret && len(respellings(v.Text)) > 0, respell)
 		offer(g.removable(config, path), remove)
 		offer(open && size > 0 && !shape.IsBlock(), empty)
@@ -131,7 +132,8 @@ func (g *Generator) removable(config scenario.Value, path scenario.Path) bool {
 		return !shape.Field.Needed() && !g.options.Fixed.covers(path)
 	}
 	parent, _ := config.At(path.Parent())
-	return !path.Parent().Shape(g.resource.Object).Type.IsTupleType() && (!shape.IsBlock() || len(parent.Items) > shape.Field.MinItems || shape.Field.Nesting == schema.Map)
+	return !path.Parent().Shape(g.resource.Object).Type.IsTupleType() &&
+		(!shape.IsBlock() || len(parent.Items) > shape.Field.MinItems || shape.Field.Nesting == schema.Map)
 }
 
 func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []change) {
@@ -154,9 +156,10 @@ func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []ch
 	case respell:
 		next = scenario.Text(pick(g.random, respellings(current.Text)))
 	case remove:
-		return g.substitute(config.Without(e.path), e.path, []change{g.changeAt(e.path, remove, scenario.Value{})})
+		return g.setAlternative(config.Without(e.path), e.path, []change{g.changeAt(e.path, remove, scenario.Value{})})
 	case empty:
-		if next = scenario.Object(nil); current.Kind == scenario.Sequence || e.path.Shape(g.resource.Object).IsSequence() {
+		next = scenario.Object(nil)
+		if current.Kind == scenario.Sequence || e.path.Shape(g.resource.Object).IsSequence() {
 			next = scenario.List()
 		}
 	case insert:
@@ -166,14 +169,14 @@ func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []ch
 	case reorder:
 		from := 1 + g.random.IntN(len(current.Items)-1)
 		next = scenario.List(slices.Concat(current.Items[from:], current.Items[:from])...)
-	case nullify, hide:
+	case nullify, setUnknown:
 	}
 	if e.operation == set || e.operation == alter {
 		added = next
 	}
 	config, changes := config.With(e.path, next), []change{g.changeAt(e.path, e.operation, added)}
 	if current.Kind == scenario.Null && e.path.Shape(g.resource.Object).IsField() {
-		return g.accommodate(config, e.path, changes)
+		return g.adjustSiblings(config, e.path, changes)
 	}
 	return config, changes
 }
@@ -192,7 +195,7 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 		element = pick(g.random, current.Items)
 		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(element.Fields)), func(key string) bool { return !element.Fields[key].IsPrimitive() })
 		// What no two of them share is probably a key, and is all that must change.
-		changing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !tellsApart(key, current.Items) })
+		changing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !isUniqueAmong(key, current.Items) })
 		for len(changing) == 0 && len(keys) > 0 {
 			changing = slices.Compact([]string{pick(g.random, keys), pick(g.random, keys)})
 		}
@@ -202,13 +205,13 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 		}
 	}
 	positions := len(current.Items) + 1
-	if g.opening() {
+	if g.inSmallEdits() {
 		positions = max(positions-1, 1) // the last would move nothing
 	}
 	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(positions), element)...), scenario.List(element)
 }
 
-func tellsApart(key string, elements []scenario.Value) bool {
+func isUniqueAmong(key string, elements []scenario.Value) bool {
 	seen := map[string]bool{}
 	for _, element := range elements {
 		seen[element.Fields[key].Text] = true
@@ -216,18 +219,19 @@ func tellsApart(key string, elements []scenario.Value) bool {
 	return len(elements) > 1 && len(seen) == len(elements)
 }
 
-// accommodate makes room for an argument that was just set, as earlier errors
-// asked. Now and then it does not, in case they were misread.
-func (g *Generator) accommodate(config scenario.Value, path scenario.Path, changes []change) (scenario.Value, []change) {
-	slot := path.Slot(g.resource.Object)
-	for _, name := range g.conflicts[slot] {
+// adjustSiblings removes or adds the siblings of an argument that was just set, as earlier
+// errors asked. Now and then it does not, in case they were misread.
+func (g *Generator) adjustSiblings(config scenario.Value, path scenario.Path, changes []change) (scenario.Value, []change) {
+	schemaPath := path.SchemaPath(g.resource.Object)
+	for _, name := range g.conflicts[schemaPath] {
 		if sibling := path.Parent().Key(name); g.removable(config, sibling) && g.chance(0.95) {
 			config = config.Without(sibling)
 		}
 	}
-	for _, name := range g.companions[slot] {
+	for _, name := range g.requiredWith[schemaPath] {
 		sibling := path.Parent().Key(name)
-		if v, _ := config.At(sibling); v.Kind == scenario.Null && !slices.Contains(g.conflicts[slot], name) && !g.options.Fixed.covers(sibling) && g.chance(0.8) {
+		v, _ := config.At(sibling)
+		if v.Kind == scenario.Null && !slices.Contains(g.conflicts[schemaPath], name) && !g.options.Fixed.covers(sibling) && g.chance(0.8) {
 			value := g.build(sibling, 0)
 			config, changes = config.With(sibling, value), append(changes, g.changeAt(sibling, set, value))
 		}
@@ -235,9 +239,9 @@ func (g *Generator) accommodate(config scenario.Value, path scenario.Path, chang
 	return config, changes
 }
 
-// substitute sometimes puts one of an argument's alternatives in its place.
-func (g *Generator) substitute(config scenario.Value, removed scenario.Path, changes []change) (scenario.Value, []change) {
-	alternatives := g.conflicts[removed.Slot(g.resource.Object)]
+// setAlternative sometimes puts one of an argument's alternatives in its place.
+func (g *Generator) setAlternative(config scenario.Value, removed scenario.Path, changes []change) (scenario.Value, []change) {
+	alternatives := g.conflicts[removed.SchemaPath(g.resource.Object)]
 	if len(alternatives) == 0 || !removed.Shape(g.resource.Object).IsField() || g.chance(0.4) {
 		return config, changes
 	}

@@ -9,13 +9,14 @@ import (
 // Exercised lists the arguments that were set in an accepted configuration.
 func (g *Generator) Exercised() []string { return g.exercisedIn(g.resource.Object, "") }
 
-func (g *Generator) exercisedIn(object *schema.Object, prefix string) (slots []string) {
+func (g *Generator) exercisedIn(object *schema.Object, prefix string) (schemaPaths []string) {
 	for _, field := range object.Fields {
-		if slot := prefix + field.Name; g.exercised[slot] {
-			if slots = append(slots, slot); field.Nested != nil {
-				slots = slices.Concat(slots, g.exercisedIn(field.Nested, slot+"."))
+		if schemaPath := prefix + field.Name; g.exercised[schemaPath] {
+			schemaPaths = append(schemaPaths, schemaPath)
+			if field.Nested != nil {
+				schemaPaths = slices.Concat(schemaPaths, g.exercisedIn(field.Nested, schemaPath+"."))
 			}
 		}
 	}
-	return slots
+	return schemaPaths
 }

@@ -39,9 +39,9 @@ func accepted(options Options, count int) []scenario.Scenario {
 	g := New(resource, options)
 	var all []scenario.Scenario
 	for range count {
-		trial := g.Next()
-		g.Learn(trial, Feedback{Accepted: len(trial.Steps)})
-		all = append(all, trial.Scenario)
+		generated := g.Next()
+		g.Learn(generated, Feedback{Accepted: len(generated.Steps)})
+		all = append(all, generated.Scenario)
 	}
 	return all
 }
@@ -112,14 +112,14 @@ func TestTheCommonestCasesComeEarlyOnAnySeed(t *testing.T) {
 		g := New(small, Options{Seed: seed})
 		var seen strings.Builder
 		for range 26 {
-			trial := g.Next()
-			g.Learn(trial, Feedback{Accepted: len(trial.Steps)})
-			for _, name := range trial.Steps[0].Config.Keys() {
-				if v := trial.Steps[0].Config.Fields[name]; v.Kind != scenario.Null {
+			generated := g.Next()
+			g.Learn(generated, Feedback{Accepted: len(generated.Steps)})
+			for _, name := range generated.Steps[0].Config.Keys() {
+				if v := generated.Steps[0].Config.Fields[name]; v.Kind != scenario.Null {
 					seen.WriteString(name + " = " + v.String() + " ")
 				}
 			}
-			for _, path := range trial.Steps[1].Config.Unknowns() {
+			for _, path := range generated.Steps[1].Config.Unknowns() {
 				seen.WriteString(" ?" + path.String() + " ")
 			}
 		}
@@ -158,9 +158,9 @@ func TestOnARealTargetNoConditionToWaitForIsMadeUp(t *testing.T) {
 		g := New(waiting, Options{Examples: []scenario.Value{scenario.Object(map[string]scenario.Value{"wait": given})}, RealTarget: realTarget})
 		madeUp := false
 		for range 200 {
-			trial := g.Next()
-			g.Learn(trial, Feedback{Accepted: len(trial.Steps)})
-			for _, step := range trial.Steps {
+			generated := g.Next()
+			g.Learn(generated, Feedback{Accepted: len(generated.Steps)})
+			for _, step := range generated.Steps {
 				fields := step.Config.Known().Fields
 				madeUp = madeUp || fields["wait_for"].Kind != scenario.Null || fields["wait"].Kind != scenario.Null && !fields["wait"].Equal(given)
 			}
@@ -197,15 +197,15 @@ func TestShrinkingLeavesOnlyWhatTheFailureNeeds(t *testing.T) {
 }
 
 func TestValuesAreTakenFromProse(t *testing.T) {
-	for prose, want := range map[string]string{
+	for text, want := range map[string]string{
 		`value must be one of: ["RSA" "ECDSA"], got: 5`:      "ECDSA",
 		`expected x to be one of [gold tin], got a`:          "tin",
 		"Valid values are small, medium or large.":           "large",
 		"Either `ON` or `OFF`.":                              "OFF",
 		"string length must be at least 5 characters, got 1": "aaaaa",
 	} {
-		if got := mineStrings(prose); !slices.Contains(got, want) {
-			t.Errorf("%s: got %q, want %q among them", prose, got, want)
+		if got := extractStrings(text); !slices.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q among them", text, got, want)
 		}
 	}
 }

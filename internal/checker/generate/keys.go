@@ -19,7 +19,7 @@ import (
 // same seed gives the same scenarios. Entries at one position belong together.
 type keyMaterial struct{ privateKeys, publicKeys, requests, certificates []string }
 
-var throwaway = sync.OnceValue(func() (material keyMaterial) {
+var testKeys = sync.OnceValue(func() (material keyMaterial) {
 	for _, filler := range []byte{1, 2} {
 		key := must(ecdsa.ParseRawPrivateKey(elliptic.P256(), bytes.Repeat([]byte{filler}, 32)))
 		subject := pkix.Name{CommonName: "localhost"}
@@ -28,7 +28,7 @@ var throwaway = sync.OnceValue(func() (material keyMaterial) {
 			NotBefore: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), NotAfter: time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC),
 			IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 		}
-		signer := repeatable{key}
+		signer := deterministicSigner{key}
 		add := func(list *[]string, kind string, der []byte) {
 			*list = append(*list, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 		}
@@ -40,12 +40,12 @@ var throwaway = sync.OnceValue(func() (material keyMaterial) {
 	return material
 })
 
-// repeatable signs without randomness, as RFC 6979 describes.
-type repeatable struct{ key *ecdsa.PrivateKey }
+// deterministicSigner signs without randomness, as RFC 6979 describes.
+type deterministicSigner struct{ key *ecdsa.PrivateKey }
 
-func (r repeatable) Public() crypto.PublicKey { return r.key.Public() }
+func (r deterministicSigner) Public() crypto.PublicKey { return r.key.Public() }
 
-func (r repeatable) Sign(_ io.Reader, digest []byte, options crypto.SignerOpts) ([]byte, error) {
+func (r deterministicSigner) Sign(_ io.Reader, digest []byte, options crypto.SignerOpts) ([]byte, error) {
 	return r.key.Sign(nil, digest, options)
 }
 

@@ -10,95 +10,95 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// Feedback is what the provider made of a trial.
+// Feedback is how the provider responded to a scenario.
 type Feedback struct {
 	// Accepted counts the steps that went through.
 	Accepted int
-	// Complaints holds the errors with which the next step was rejected.
-	Complaints []Complaint
+	// Diagnostics holds the errors with which the next step was rejected.
+	Diagnostics []Diagnostic
 	// WhileUnknown is set if they came while part of it was unknown.
 	WhileUnknown bool
-	// Faulty is set if the trial broke a rule, and Costly if it took the process with it.
-	Faulty, Costly bool
-	// VainImport is set if an import was tried, and could not be judged.
-	VainImport bool
+	// BrokeRule is set for an error finding, and EndedProcess for a crash or a hang.
+	BrokeRule, EndedProcess bool
+	// ImportInconclusive is set if an import was tried, and could not be judged.
+	ImportInconclusive bool
 	// Names lists the arguments that the object's id is made of.
 	Names []scenario.Path
 }
 
-// A Complaint is one error message, with the place that it points at if any.
-type Complaint struct {
+// A Diagnostic is one error message, with the place that it points at if any.
+type Diagnostic struct {
 	Path scenario.Path
 	Text string
 }
 
-// Learn adjusts later scenarios to the fate of a trial.
-func (g *Generator) Learn(trial Trial, feedback Feedback) {
-	if feedback.VainImport {
-		g.vainImports++
+// Learn adjusts later scenarios to the outcome of an earlier one.
+func (g *Generator) Learn(generated Generated, feedback Feedback) {
+	if feedback.ImportInconclusive {
+		g.inconclusiveImports++
 	}
 	if g.names == nil {
 		g.names = feedback.Names
 	}
-	if trial.Upgrade {
-		return // its fate is partly the old version's doing
+	if generated.Upgrade {
+		return // a rejection may have come from the old version
 	}
 	for step := range feedback.Accepted {
-		config := trial.Steps[step].Config.Known()
-		for _, c := range trial.changes[step] {
-			g.score(c, nil, tally{accepted: 1})
+		config := generated.Steps[step].Config.Known()
+		for _, c := range generated.changes[step] {
+			g.score(c, nil, counts{accepted: 1})
 		}
 		g.noteExercised(config)
-		if !feedback.Faulty {
+		if !feedback.BrokeRule {
 			g.keep(config)
 		}
 	}
 	step := feedback.Accepted
-	if step == len(trial.Steps) {
+	if step == len(generated.Steps) {
 		return
 	}
-	config, changes := trial.Steps[step].Config, trial.changes[step]
-	if feedback.Faulty {
+	config, changes := generated.Steps[step].Config, generated.changes[step]
+	if feedback.BrokeRule {
 		g.noteExercised(config)
 	}
-	if feedback.Costly {
+	if feedback.EndedProcess {
 		// One such finding is enough, and each costs a restart or a long wait.
-		g.blame(changes, nil)
+		g.countRejection(changes, nil)
 	}
-	g.culprits = nil
-	for _, complaint := range feedback.Complaints {
-		g.study(config, changes, complaint, feedback.WhileUnknown)
+	g.rejectedArguments = nil
+	for _, diagnostic := range feedback.Diagnostics {
+		g.learnFromError(config, changes, diagnostic, feedback.WhileUnknown)
 	}
 }
 
 // keep adds a configuration to those that later ones start from. The first few
-// stay for good, and the rest make way, so memory does not grow.
+// stay, and later ones replace each other, so memory does not grow.
 func (g *Generator) keep(config scenario.Value) {
 	const permanent, most = 8, 48
 	switch {
-	case slices.ContainsFunc(g.working, config.Equal):
-	case len(g.working) < most:
-		g.working = append(g.working, config)
+	case slices.ContainsFunc(g.accepted, config.Equal):
+	case len(g.accepted) < most:
+		g.accepted = append(g.accepted, config)
 	default:
-		g.working[permanent+g.random.IntN(most-permanent)] = config
+		g.accepted[permanent+g.random.IntN(most-permanent)] = config
 	}
 }
 
-// score adds to the tally of an edit, and of the values that it brought in at or
+// score adds to the counts of an edit, and of the values that it brought in at or
 // below a place. A rejection counts against the values if there are any, and
 // only a little against the edit.
-func (g *Generator) score(c change, below scenario.Path, add tally) {
+func (g *Generator) score(c change, below scenario.Path, add counts) {
 	var used []*candidate
 	c.value.Walk(func(inner scenario.Path, v scenario.Value) {
 		path := slices.Concat(c.path, inner)
-		if v.IsPrimitive() && strings.HasPrefix(path.Slot(g.resource.Object), below.Slot(g.resource.Object)) {
+		if v.IsPrimitive() && strings.HasPrefix(path.SchemaPath(g.resource.Object), below.SchemaPath(g.resource.Object)) {
 			if candidate := g.pool(path, v.Kind).find(v); candidate != nil {
 				used = append(used, candidate)
 			}
 		}
 	})
 	for _, candidate := range used {
-		for _, t := range []*tally{&candidate.tally, candidate.family} {
+		for _, t := range []*counts{&candidate.counts, candidate.group} {
 			t.accepted += add.accepted
 			t.rejected += add.rejected / float64(len(used))
 		}
@@ -107,12 +107,12 @@ func (g *Generator) score(c change, below scenario.Path, add tally) {
 		add.rejected *= 0.15
 	}
 	known := g.edits[c.key]
-	g.edits[c.key] = tally{known.accepted + add.accepted, known.rejected + add.rejected}
+	g.edits[c.key] = counts{known.accepted + add.accepted, known.rejected + add.rejected}
 }
 
-func (g *Generator) blame(suspects []change, below scenario.Path) {
-	for _, c := range suspects {
-		g.score(c, below, tally{rejected: 1 / float64(len(suspects))})
+func (g *Generator) countRejection(candidates []change, below scenario.Path) {
+	for _, c := range candidates {
+		g.score(c, below, counts{rejected: 1 / float64(len(candidates))})
 	}
 }
 
@@ -122,41 +122,42 @@ var (
 	missingWord  = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|at least one|one \(and only one\)|needs`)
 )
 
-// study works out which change an error is about, and what it asks for.
-func (g *Generator) study(config scenario.Value, changes []change, complaint Complaint, whileUnknown bool) {
-	named := identifier.FindAllString(complaint.Text, -1)
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.operation == hide && !whileUnknown })
-	suspects := narrow(changes, func(c change) bool {
-		return len(complaint.Path) > 0 && (c.path.Within(complaint.Path) || complaint.Path.Within(c.path))
+// learnFromError works out which change an error is about, and what it asks for.
+func (g *Generator) learnFromError(config scenario.Value, changes []change, diagnostic Diagnostic, whileUnknown bool) {
+	named := identifier.FindAllString(diagnostic.Text, -1)
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.operation == setUnknown && !whileUnknown })
+	candidates := narrow(changes, func(c change) bool {
+		return len(diagnostic.Path) > 0 && (c.path.Within(diagnostic.Path) || diagnostic.Path.Within(c.path))
 	})
-	if len(suspects) == len(changes) {
+	if len(candidates) == len(changes) {
 		best := 0.5
 		for _, c := range changes {
-			best = max(best, mention(complaint.Text, lastName(c.path)))
+			best = max(best, mentionScore(diagnostic.Text, lastName(c.path)))
 		}
-		suspects = narrow(changes, func(c change) bool { return mention(complaint.Text, lastName(c.path)) == best })
+		candidates = narrow(changes, func(c change) bool { return mentionScore(diagnostic.Text, lastName(c.path)) == best })
 	}
-	if g.relate(config, suspects, complaint, named) {
+	if g.learnRelation(config, candidates, diagnostic, named) {
 		return
 	}
 	var below scenario.Path
-	if len(suspects) == 1 && complaint.Path.Within(suspects[0].path) {
-		below = complaint.Path
+	if len(candidates) == 1 && diagnostic.Path.Within(candidates[0].path) {
+		below = diagnostic.Path
 	}
-	g.blame(suspects, below)
-	if len(g.working) == 0 && len(suspects) < len(changes) {
-		g.attempt = config
-		for _, c := range suspects {
-			g.culprits = append(g.culprits, c.path[0].Key)
+	g.countRejection(candidates, below)
+	if len(g.accepted) == 0 && len(candidates) < len(changes) {
+		g.lastRejected = config
+		for _, c := range candidates {
+			g.rejectedArguments = append(g.rejectedArguments, c.path[0].Key)
 		}
 	}
 
 	// The message may say what the values at fault should look like.
 	config.Walk(func(path scenario.Path, v scenario.Value) {
-		pointedAt := len(complaint.Path) > 0 && path.Within(complaint.Path)
-		suspected := len(complaint.Path) == 0 && (slices.Contains(named, lastName(path)) || len(suspects) == 1 && path.Within(suspects[0].path))
-		if v.IsPrimitive() && !v.Secret && (pointedAt || suspected) {
-			g.pool(path, v.Kind).study(told, complaint.Text, func(word string) bool {
+		pointedAt := len(diagnostic.Path) > 0 && path.Within(diagnostic.Path)
+		implicated := len(diagnostic.Path) == 0 &&
+			(slices.Contains(named, lastName(path)) || len(candidates) == 1 && path.Within(candidates[0].path))
+		if v.IsPrimitive() && !v.Secret && (pointedAt || implicated) {
+			g.pool(path, v.Kind).addFromText(priorFromError, diagnostic.Text, func(word string) bool {
 				echo := word == v.Text || v.Kind == scenario.String && len(word) > 1 && strings.Contains(v.Text, word)
 				return echo || word == redact.Placeholder || word == lastName(path) || g.resource.Field(word) != nil
 			})
@@ -164,16 +165,16 @@ func (g *Generator) study(config scenario.Value, changes []change, complaint Com
 	})
 }
 
-// relate reads an error that names several arguments as a rule between them. It
-// reports whether that taught it something, in which case no edit is to blame.
-func (g *Generator) relate(config scenario.Value, suspects []change, complaint Complaint, named []string) (learnt bool) {
+// learnRelation reads an error that names several arguments as a rule between them. It
+// reports whether that rule is new, in which case the error counts against no edit.
+func (g *Generator) learnRelation(config scenario.Value, candidates []change, diagnostic Diagnostic, named []string) (learned bool) {
 	var parent scenario.Path
 	switch {
-	case len(complaint.Path) > 0:
-		parent = complaint.Path.Parent()
-		named = append(named, complaint.Path.Last().Key)
-	case len(suspects) == 1:
-		parent = suspects[0].path.Parent()
+	case len(diagnostic.Path) > 0:
+		parent = diagnostic.Path.Parent()
+		named = append(named, diagnostic.Path.Last().Key)
+	case len(candidates) == 1:
+		parent = candidates[0].path.Parent()
 	}
 	var present, absent []string
 	for _, name := range g.settable(parent) {
@@ -185,39 +186,39 @@ func (g *Generator) relate(config scenario.Value, suspects []change, complaint C
 	}
 	note := func(relation map[string][]string, from, to []string) {
 		for _, a := range from {
-			slot := parent.Key(a).Slot(g.resource.Object)
+			schemaPath := parent.Key(a).SchemaPath(g.resource.Object)
 			for _, b := range to {
-				if a != b && !slices.Contains(relation[slot], b) {
-					relation[slot], learnt = append(relation[slot], b), true
+				if a != b && !slices.Contains(relation[schemaPath], b) {
+					relation[schemaPath], learned = append(relation[schemaPath], b), true
 				}
 			}
 		}
 	}
 	switch {
-	case len(present) > 1 && conflictWord.MatchString(complaint.Text):
+	case len(present) > 1 && conflictWord.MatchString(diagnostic.Text):
 		note(g.conflicts, present, present)
-	case len(present) > 0 && missingWord.MatchString(complaint.Text):
-		note(g.companions, present, absent)
+	case len(present) > 0 && missingWord.MatchString(diagnostic.Text):
+		note(g.requiredWith, present, absent)
 	}
 	if len(parent) == 0 {
 		for _, name := range absent {
-			learnt = learnt || g.wanted[name] == 0 && len(present) == 0
-			g.wanted[name]++
+			learned = learned || g.askedFor[name] == 0 && len(present) == 0
+			g.askedFor[name]++
 		}
 	}
-	return learnt
+	return learned
 }
 
-// mention rates how clearly a text refers to an argument: 2 by its name, or else
+// mentionScore rates how clearly a text refers to an argument: 2 by its name, or else
 // the share of the name's words with which a word of the text begins.
-func mention(text, name string) float64 {
+func mentionScore(text, name string) float64 {
 	if slices.Contains(identifier.FindAllString(text, -1), name) {
 		return 2
 	}
-	spoken, parts := identifier.FindAllString(strings.ToLower(text), -1), strings.Split(name, "_")
+	textWords, parts := identifier.FindAllString(strings.ToLower(text), -1), strings.Split(name, "_")
 	found := 0
 	for _, part := range parts {
-		if slices.ContainsFunc(spoken, func(word string) bool { return strings.HasPrefix(word, part) }) {
+		if slices.ContainsFunc(textWords, func(word string) bool { return strings.HasPrefix(word, part) }) {
 			found++
 		}
 	}
@@ -245,7 +246,7 @@ func lastName(path scenario.Path) string {
 func (g *Generator) noteExercised(config scenario.Value) {
 	config.Walk(func(path scenario.Path, v scenario.Value) {
 		if v.Kind != scenario.Null && path.Shape(g.resource.Object).IsField() {
-			g.exercised[path.Slot(g.resource.Object)] = true
+			g.exercised[path.SchemaPath(g.resource.Object)] = true
 		}
 	})
 }
@@ -255,15 +256,15 @@ func (g *Generator) noteExercised(config scenario.Value) {
 func (g *Generator) Unexercised() []string { return g.unexercised(g.resource.Object, "") }
 
 func (g *Generator) unexercised(object *schema.Object, prefix string) []string {
-	var slots []string
+	var schemaPaths []string
 	for _, field := range object.Fields {
-		switch slot := prefix + field.Name; {
-		case !isArgument(field, prefix == ""), g.options.Fixed.covers(scenario.Path{}.Key(slot)):
-		case !g.exercised[slot]:
-			slots = append(slots, slot)
+		switch schemaPath := prefix + field.Name; {
+		case !isArgument(field, prefix == ""), g.options.Fixed.covers(scenario.Path{}.Key(schemaPath)):
+		case !g.exercised[schemaPath]:
+			schemaPaths = append(schemaPaths, schemaPath)
 		case field.Nested != nil:
-			slots = append(slots, g.unexercised(field.Nested, slot+".")...)
+			schemaPaths = append(schemaPaths, g.unexercised(field.Nested, schemaPath+".")...)
 		}
 	}
-	return slots
+	return schemaPaths
 }

@@ -12,12 +12,12 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// A tally counts how often something got past the provider.
-type tally struct{ accepted, rejected float64 }
+// counts says how often the provider accepted and rejected something.
+type counts struct{ accepted, rejected float64 }
 
-// promise estimates the chance of being accepted. It never reaches zero, since a
+// acceptance estimates the chance of being accepted. It never reaches zero, since a
 // rejection may have been another edit's fault.
-func (t tally) promise() float64 {
+func (t counts) acceptance() float64 {
 	chance := (t.accepted + 0.3) / (t.accepted + 0.3 + t.rejected)
 	return max(chance*chance, 0.0005)
 }
@@ -27,58 +27,59 @@ type candidate struct {
 	value scenario.Value
 	// prior is how likely the value seemed when it was added.
 	prior float64
-	tally
-	// family is shared by the values that were added together, which tend to share
-	// a fate. It spares trying every plain word on a timestamp.
-	family *tally
+	counts
+	// group is shared by the values that were added together, which tend to be accepted
+	// or rejected together. It avoids trying every plain word on a timestamp.
+	group *counts
 }
 
 // The priors.
 const (
-	awkward = 0.4
-	plain   = 1.0
-	hinted  = 3.0
-	// told is for what the provider itself has asked for in an error.
-	told = 6.0
+	priorAwkward = 0.4
+	priorPlain   = 1.0
+	priorHinted  = 3.0
+	// priorFromError is for what the provider itself has asked for in an error.
+	priorFromError = 6.0
 )
 
-// A pool holds the primitives to choose from at one slot.
+// A pool holds the primitives to choose from at one schema path.
 type pool struct {
 	kind       scenario.Kind
 	candidates []*candidate
-	// confined pools point at something, and take no values from prose.
-	confined bool
-	// brief pools may make the provider sleep.
-	brief bool
+	// samplesOnly is set for values that point at a file, a host or a port. Such a pool takes
+	// no values from descriptions or messages.
+	samplesOnly bool
+	// maySleep is set if the provider may sleep for as long as the value says.
+	maySleep bool
 }
 
 const (
 	largestPool = 96
-	// modestSize bounds the numbers that are taken from prose.
+	// modestSize bounds the numbers that are taken from descriptions or messages.
 	modestSize = 4096
 )
 
-// promise judges a value that has never been accepted by its family too. A hinted
-// family, such as the names of algorithms, often has few members that fit.
-func (c *candidate) promise() float64 {
-	own, family := c.tally.promise(), c.family.promise()
+// acceptance judges a value that has never been accepted by its group too. A hinted
+// group, such as the names of algorithms, often has few members that fit.
+func (c *candidate) acceptance() float64 {
+	own, group := c.counts.acceptance(), c.group.acceptance()
 	switch {
 	case c.accepted > 0:
 		return own
-	case c.prior >= hinted:
-		return min(own, math.Sqrt(family))
+	case c.prior >= priorHinted:
+		return min(own, math.Sqrt(group))
 	default:
-		return min(own, family)
+		return min(own, group)
 	}
 }
 
 func (p *pool) add(prior float64, values ...scenario.Value) {
-	family := &tally{}
+	group := &counts{}
 	for _, value := range values {
 		if known := p.find(value); known != nil {
 			known.prior = max(known.prior, prior)
 		} else if len(p.candidates) < largestPool {
-			p.candidates = append(p.candidates, &candidate{value: value, prior: prior, family: family})
+			p.candidates = append(p.candidates, &candidate{value: value, prior: prior, group: group})
 		}
 	}
 }
@@ -91,102 +92,102 @@ func (p *pool) find(value scenario.Value) *candidate {
 }
 
 func (p *pool) addFormat(prior float64, f *format) {
-	if f == durations && p.brief {
-		f = briefDurations
+	if f == durations && p.maySleep {
+		f = shortDurations
 	}
 	p.add(prior, texts(f.samples()...)...)
 }
 
-// study takes hints from a description or an error message. ignore holds words
-// that are no values, such as the names of attributes.
-func (p *pool) study(prior float64, prose string, ignore func(string) bool) {
+// addFromText takes values from a description or an error message. ignore reports words
+// that are not values, such as the names of attributes.
+func (p *pool) addFromText(prior float64, text string, ignore func(string) bool) {
 	switch {
-	case p.kind == scenario.Number && !p.brief && !p.confined:
-		for _, number := range mineNumbers(prose, modestSize) {
+	case p.kind == scenario.Number && !p.maySleep && !p.samplesOnly:
+		for _, number := range extractNumbers(text, modestSize) {
 			if !ignore(number) {
 				p.add(prior, scenario.Num(number))
 			}
 		}
-	case p.kind == scenario.String && !p.confined:
+	case p.kind == scenario.String && !p.samplesOnly:
 		for _, f := range formats {
-			if matches(f.prose, prose) {
-				p.addFormat(prior/hinted, f)
+			if matches(f.text, text) {
+				p.addFormat(prior/priorHinted, f)
 			}
 		}
-		for _, s := range mineStrings(prose) {
-			if !ignore(s) && (!p.brief || !durations.value.MatchString(s)) {
+		for _, s := range extractStrings(text) {
+			if !ignore(s) && (!p.maySleep || !durations.value.MatchString(s)) {
 				p.add(prior, scenario.Text(s))
 			}
 		}
 	}
 }
 
-// imitate adds an example's value, and others like it.
-func (p *pool) imitate(example scenario.Value) {
-	p.add(hinted, example)
+// addExample adds an example's value, and others like it.
+func (p *pool) addExample(example scenario.Value) {
+	p.add(priorHinted, example)
 	switch {
 	case example.Secret:
 	case p.kind == scenario.Number:
-		if n, err := strconv.Atoi(example.Text); err == nil && !p.confined {
-			p.add(hinted, numbers(strconv.Itoa(n+1), strconv.Itoa(n-1))...)
+		if n, err := strconv.Atoi(example.Text); err == nil && !p.samplesOnly {
+			p.add(priorHinted, numbers(strconv.Itoa(n+1), strconv.Itoa(n-1))...)
 		}
 	case p.kind == scenario.String:
 		i := slices.IndexFunc(formats, func(f *format) bool { return matches(f.value, example.Text) })
 		if i >= 0 {
-			p.addFormat(hinted, formats[i])
-		} else if !p.confined && !pointsOutside(example.Text) {
-			p.add(hinted, scenario.Text(example.Text+"2"))
+			p.addFormat(priorHinted, formats[i])
+		} else if !p.samplesOnly && !pointsOutside(example.Text) {
+			p.add(priorHinted, scenario.Text(example.Text+"2"))
 		}
 	}
 }
 
-// newPool infers what a slot takes from its name and its description.
-func newPool(resource *schema.Resource, slot string, shape schema.Shape, kind scenario.Kind) *pool {
+// newPool infers what a schema path takes from its name and its description.
+func newPool(resource *schema.Resource, schemaPath string, shape schema.Shape, kind scenario.Kind) *pool {
 	spaced := strings.NewReplacer("_", " ", ".", " ")
-	name := spaced.Replace(slot[strings.LastIndex(slot, ".")+1:])
+	name := spaced.Replace(schemaPath[strings.LastIndex(schemaPath, ".")+1:])
 	description := shape.Field.Description
-	p := &pool{kind: kind, brief: sleepy.MatchString(spaced.Replace(resource.Name+" "+slot) + " " + description)}
+	p := &pool{kind: kind, maySleep: sleepWord.MatchString(spaced.Replace(resource.Name+" "+schemaPath) + " " + description)}
 	switch {
 	case kind == scenario.Bool:
-		p.add(plain, booleans...)
-	case kind == scenario.Number && p.brief:
-		p.add(plain, numbers("0", "1", "-1")...)
+		p.add(priorPlain, booleans...)
+	case kind == scenario.Number && p.maySleep:
+		p.add(priorPlain, numbers("0", "1", "-1")...)
 	case kind == scenario.Number && strings.HasSuffix(" "+name, " port"):
-		p.add(plain, numbers("1", "2", "0", "65535")...)
-		p.confined = true
+		p.add(priorPlain, numbers("1", "2", "0", "65535")...)
+		p.samplesOnly = true
 	case kind == scenario.Number:
-		p.add(plain, plainNumbers...)
-		p.add(plain, scenario.Num("0"))
-		p.add(plain, scenario.Num("-1"))
-		p.add(awkward, largerNumbers...)
-		p.add(awkward, fractions...)
-	case strings.HasPrefix(slot, "timeouts."):
+		p.add(priorPlain, plainNumbers...)
+		p.add(priorPlain, scenario.Num("0"))
+		p.add(priorPlain, scenario.Num("-1"))
+		p.add(priorAwkward, largerNumbers...)
+		p.add(priorAwkward, fractions...)
+	case strings.HasPrefix(schemaPath, "timeouts."):
 		// A short one would abandon real work half done.
-		p.add(plain, texts("20m", "1h")...)
-		p.confined = true
+		p.add(priorPlain, texts("20m", "1h")...)
+		p.samplesOnly = true
 	default:
 		for _, f := range formats {
 			if matches(f.name, name) {
-				p.addFormat(hinted, f)
-				p.confined = p.confined || f.confined
+				p.addFormat(priorHinted, f)
+				p.samplesOnly = p.samplesOnly || f.samplesOnly
 			}
 		}
-		formless := len(p.candidates) == 0
-		if !p.confined {
-			p.add(awkward, slices.Concat(plainStrings, awkwardStrings)...)
+		noFormat := len(p.candidates) == 0
+		if !p.samplesOnly {
+			p.add(priorAwkward, slices.Concat(plainStrings, awkwardStrings)...)
 		}
-		if formless {
-			p.add(plain, plainStrings...)
+		if noFormat {
+			p.add(priorPlain, plainStrings...)
 		}
-		p.add(plain, scenario.Text(""))
+		p.add(priorPlain, scenario.Text(""))
 	}
-	p.study(hinted, description, func(word string) bool { return resource.Field(word) != nil })
+	p.addFromText(priorHinted, description, func(word string) bool { return resource.Field(word) != nil })
 	return p
 }
 
-// takesHugeNumbers reports whether a slot's name shows that it is no size.
-func takesHugeNumbers(slot string) bool {
-	return noSizeName.MatchString(strings.ReplaceAll(slot, "_", " "))
+// takesHugeNumbers reports whether an attribute's name shows that it is not a size.
+func takesHugeNumbers(schemaPath string) bool {
+	return noSizeName.MatchString(strings.ReplaceAll(schemaPath, "_", " "))
 }
 
 // kindOf returns the kind of literal for a primitive type, and Null for others.

@@ -22,8 +22,8 @@ func (f Fixed) covers(path scenario.Path) bool {
 	return ok
 }
 
-// impose returns a configuration with the fixed arguments.
-func (f Fixed) impose(config scenario.Value) scenario.Value {
+// apply returns a configuration with the fixed arguments.
+func (f Fixed) apply(config scenario.Value) scenario.Value {
 	for name, v := range f {
 		if path := (scenario.Path{}).Key(name); v.Kind == scenario.Null {
 			config = config.Without(path)
@@ -34,7 +34,7 @@ func (f Fixed) impose(config scenario.Value) scenario.Value {
 	return config
 }
 
-// A hint is a value that the user has suggested for a slot.
+// A hint is a value that the user has suggested for a schema path.
 type hint struct {
 	value scenario.Value
 	tried bool
@@ -42,13 +42,13 @@ type hint struct {
 
 func newHints(values map[string][]scenario.Value) map[string][]*hint {
 	hints := map[string][]*hint{}
-	for slot, suggested := range values {
-		hints[slot] = each(suggested, func(v scenario.Value) *hint { return &hint{value: v} })
+	for schemaPath, suggested := range values {
+		hints[schemaPath] = each(suggested, func(v scenario.Value) *hint { return &hint{value: v} })
 	}
 	return hints
 }
 
-// fit returns the hint as a value of a shape. A collection shares its slot with
+// fit returns the hint as a value of a shape. A collection shares its schema path with
 // its elements, so a hint is for whichever of them it looks like.
 func (h *hint) fit(shape schema.Shape) (scenario.Value, bool) {
 	v, kind := h.value, kindOf(shape.Type)
@@ -74,7 +74,7 @@ func (g *Generator) hinted(path scenario.Path, current scenario.Value) (scenario
 		return scenario.Value{}, false
 	}
 	var fitting []scenario.Value
-	for _, h := range g.hints[path.Slot(g.resource.Object)] {
+	for _, h := range g.hints[path.SchemaPath(g.resource.Object)] {
 		if v, ok := h.fit(path.Shape(g.resource.Object)); ok && !v.Equal(current) {
 			if !h.tried {
 				h.tried = true
@@ -83,20 +83,20 @@ func (g *Generator) hinted(path scenario.Path, current scenario.Value) (scenario
 			fitting = append(fitting, v)
 		}
 	}
-	if len(fitting) == 0 || len(g.working) > 0 && g.chance(0.5) {
+	if len(fitting) == 0 || len(g.accepted) > 0 && g.chance(0.5) {
 		return scenario.Value{}, false
 	}
 	return pick(g.random, fitting), true
 }
 
-// awaitsHint reports whether a hint for the slot, or for one below it, is untried.
-func (g *Generator) awaitsHint(slot string) bool {
-	return g.hasHint(slot, func(h *hint) bool { return !h.tried })
+// hasUntriedHint reports whether a hint for the schema path, or for one below it, is untried.
+func (g *Generator) hasUntriedHint(schemaPath string) bool {
+	return g.hasHint(schemaPath, func(h *hint) bool { return !h.tried })
 }
 
-func (g *Generator) hasHint(slot string, wanted func(*hint) bool) bool {
+func (g *Generator) hasHint(schemaPath string, askedFor func(*hint) bool) bool {
 	for name, hints := range g.hints {
-		if strings.HasPrefix(name+".", slot+".") && slices.ContainsFunc(hints, wanted) {
+		if strings.HasPrefix(name+".", schemaPath+".") && slices.ContainsFunc(hints, askedFor) {
 			return true
 		}
 	}

@@ -12,24 +12,27 @@ import (
 // Shrink returns the smallest scenario that it reaches from s by steps that all
 // still fail, before ctx ends. It leaves the fixed arguments alone.
 func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
-	return descend(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario {
-		return slices.Concat(barer(fixed, s), withShorterJumps(s), withPlainerValues(resource, fixed, s))
+	return minimize(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario {
+		return slices.Concat(withLess(fixed, s), withShorterJumps(s), withSimplerValues(resource, fixed, s))
 	})
 }
 
 // Strip is the short first part of Shrink: it drops only whole steps, and the
 // unusual conditions that a failure does not need.
 func Strip(ctx context.Context, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
-	return descend(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario { return barer(fixed, s) })
+	return minimize(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario { return withLess(fixed, s) })
 }
 
-func descend(ctx context.Context, s scenario.Scenario, stillFails func(scenario.Scenario) bool, variants func(scenario.Scenario) []scenario.Scenario) scenario.Scenario {
+// minimize moves to a smaller variant for as long as one still fails.
+func minimize(
+	ctx context.Context, s scenario.Scenario, stillFails func(scenario.Scenario) bool, variants func(scenario.Scenario) []scenario.Scenario,
+) scenario.Scenario {
 	smaller := func() []scenario.Scenario {
 		size := s.Size()
 		return slices.DeleteFunc(variants(s), func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
 	}
 	// After a success the scan goes on from the same position, so that what has
-	// just been refused is not tried again until the next round.
+	// just passed is not tried again until the next round.
 	candidates := smaller()
 	for position, improved := 0, false; ctx.Err() == nil; position++ {
 		if position >= len(candidates) {
@@ -54,9 +57,9 @@ func IsHuge(v scenario.Value) bool {
 	return v.Kind == scenario.Number && len(whole) >= digits
 }
 
-// barer lists s without each step and each unusual condition, the boldest first.
-func barer(fixed Fixed, s scenario.Scenario) []scenario.Scenario {
-	all := withFewerProbes(s)
+// withLess lists s without each step and each unusual condition, the largest reduction first.
+func withLess(fixed Fixed, s scenario.Scenario) []scenario.Scenario {
+	all := withFewerExtras(s)
 	for i := len(s.Steps) - 1; i >= 0 && len(s.Steps) > 1; i-- {
 		shorter := s
 		shorter.Steps = slices.Delete(slices.Clone(s.Steps), i, i+1)
@@ -74,8 +77,8 @@ func barer(fixed Fixed, s scenario.Scenario) []scenario.Scenario {
 		}))
 }
 
-// withPlainerValues lists s with one place left out, known or given a plainer value.
-func withPlainerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
+// withSimplerValues lists s with one place left out, known or given a simpler value.
+func withSimplerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
 	var all []scenario.Scenario
 	everywhere := func(change func(scenario.Value) scenario.Value) {
 		all = append(all, s.MapConfigs(func(_ int, config scenario.Value) scenario.Value { return change(config) }))
@@ -104,15 +107,15 @@ func withPlainerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenar
 		if !v.IsPrimitive() {
 			return
 		}
-		for _, plainer := range plainest(resource, path, v) {
+		for _, simpler := range simplestValues(resource, path, v) {
 			// Values that were equal stay equal, or a new change would creep in.
 			everywhere(func(config scenario.Value) scenario.Value {
 				old, _ := config.At(path)
 				if old.Kind != v.Kind || old.Text != v.Text {
 					return config
 				}
-				plainer.Unknown = old.Unknown
-				return config.With(path, plainer)
+				simpler.Unknown = old.Unknown
+				return config.With(path, simpler)
 			})
 		}
 	})
@@ -129,10 +132,10 @@ func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scena
 	}
 }
 
-// plainest returns values to try in place of v. They come from its slot's pool,
+// simplestValues returns values to try in place of v. They come from the pool of its schema path,
 // so they are as safe as generated ones. A secret is worth more attempts.
-func plainest(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
-	candidates := newPool(resource, path.Slot(resource.Object), path.Shape(resource.Object), v.Kind).candidates
+func simplestValues(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
+	candidates := newPool(resource, path.SchemaPath(resource.Object), path.Shape(resource.Object), v.Kind).candidates
 	if !v.Secret {
 		candidates = candidates[:min(3, len(candidates))]
 	}

@@ -30,40 +30,40 @@ type Transition struct {
 
 // The kinds of violation of the history rule: the ways in which an object's past shows in it.
 const (
-	Removed contract.Kind = "removed-argument-stays"
-	Moved   contract.Kind = "moved-between-elements"
-	Stale   contract.Kind = "stale-computed-value"
-	// Astray is a value that the update changed, but to another than a create gives.
-	Astray contract.Kind = "update-differs-from-create"
-	// kept is no fault, but may explain a value that is astray.
-	kept contract.Kind = "kept-from-creation"
+	RemovedArgumentStays contract.Kind = "removed-argument-stays"
+	MovedBetweenElements contract.Kind = "moved-between-elements"
+	StaleComputedValue   contract.Kind = "stale-computed-value"
+	// UpdateDiffersFromCreate is a value that the update changed, but not to what a create gives.
+	UpdateDiffersFromCreate contract.Kind = "update-differs-from-create"
+	// keptFromCreation is not a fault, but may explain an UpdateDiffersFromCreate.
+	keptFromCreation contract.Kind = "kept-from-creation"
 )
 
 // Describe puts one of those kinds into words.
 func Describe(kind contract.Kind) string { return descriptions[kind] }
 
 var descriptions = map[contract.Kind]string{
-	Removed: "a removed argument stays",
-	Moved:   "a value has moved between elements",
-	Stale:   "a computed value is stale",
-	Astray:  "the update computes another value",
+	RemovedArgumentStays:    "a removed argument stays",
+	MovedBetweenElements:    "a value has moved between elements",
+	StaleComputedValue:      "a computed value is stale",
+	UpdateDiffersFromCreate: "the update computes another value",
 }
 
-// A Divergence is a place at which a fresh object has Want, and the updated one Got.
-type Divergence struct {
+// A Difference is a place at which a fresh object has Want, and the updated one Got.
+type Difference struct {
 	contract.Mismatch
-	Trace contract.Kind
-	key   string
+	Kind contract.Kind
+	key  string
 }
 
-// Diverge lists the places at which the updated object differs from a fresh one,
+// Compare lists the places at which the updated object differs from a fresh one,
 // both made between start and end. It leaves out what is merely spelt otherwise,
 // and finds nothing where the two cannot be expected to agree:
 //
 //   - a write-only argument has changed, which no plan can see;
 //   - the provider has kept an argument's old spelling, and all that derives from it;
 //   - the fresh object starts from the clock, and the updated one from a given time.
-func (t Transition) Diverge(fresh cty.Value, start, end time.Time) []Divergence {
+func (t Transition) Compare(fresh cty.Value, start, end time.Time) []Difference {
 	c := comparison{
 		Transition: t, from: flatten(t.Object, t.From), to: flatten(t.Object, t.To),
 		created: flatten(t.Object, t.Created), updated: flatten(t.Object, t.Updated), fresh: flatten(t.Object, fresh),
@@ -73,19 +73,23 @@ func (t Transition) Diverge(fresh cty.Value, start, end time.Time) []Divergence 
 			return nil
 		}
 	}
-	var found []Divergence
-	places := union(c.fresh, c.updated)
-	for _, key := range slices.Sorted(maps.Keys(places)) {
-		l, want, got := places[key], c.fresh.at(key), c.updated.at(key)
+	var found []Difference
+	all := union(c.fresh, c.updated)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		l, want, got := all[key], c.fresh.at(key), c.updated.at(key)
 		switch {
 		case t.same(want, got), values.KeyOf(l.path[0]).RawEquals(cty.StringVal("timeouts")), c.onlyReordered(l, fresh):
+			// No difference that matters.
 		case isBetween(want, start, end) && !isBetween(got, start, end) && !got.IsNull():
+			// The fresh object starts from the clock.
 			return nil
 		case c.to.has(key) && t.same(got, c.to.at(key)):
+			// The updated object has what is configured.
 		case c.to.has(key), l.set != "" && c.to.hasBelow(l.set+"{") && (!c.fresh.hasBelow(l.member) || !c.updated.hasBelow(l.member)):
+			// The provider has kept an old spelling.
 			return nil
 		default:
-			found = append(found, Divergence{contract.Mismatch{Path: l.path, Want: want, Got: got}, c.trace(key, l), key})
+			found = append(found, Difference{contract.Mismatch{Path: l.path, Want: want, Got: got}, c.classify(key, l), key})
 		}
 	}
 	return found
@@ -102,43 +106,43 @@ func union(a, b leaves) leaves {
 	return both
 }
 
-// same takes an empty string for null, as most APIs do.
+// same treats an empty string as null, as most APIs do.
 func (t Transition) same(a, b cty.Value) bool {
 	absent := func(v cty.Value) bool { return v.IsNull() || isZero(v) && (t.Legacy || v.Type() == cty.String) }
 	return absent(a) && absent(b) || a.RawEquals(b)
 }
 
-func (c comparison) trace(key string, l leaf) contract.Kind {
+func (c comparison) classify(key string, l leaf) contract.Kind {
 	got := c.updated.at(key)
 	unchanged := c.same(got, c.created.at(key))
 	switch {
-	case unchanged && c.from.has(key) && !c.ownerLeft(l.path):
-		return Removed
-	case c.isBirthmark(key, l):
-		return kept
-	case unchanged && c.ownerLeft(l.path):
-		return Moved
+	case unchanged && c.from.has(key) && !c.elementMoved(l.path):
+		return RemovedArgumentStays
+	case c.isCreationMetadata(key, l):
+		return keptFromCreation
+	case unchanged && c.elementMoved(l.path):
+		return MovedBetweenElements
 	}
-	trace := Astray
+	kind := UpdateDiffersFromCreate
 	if unchanged {
-		trace = Stale
+		kind = StaleComputedValue
 	}
 	for _, other := range slices.Sorted(maps.Keys(c.created)) {
 		earlier := c.created[other]
-		if other == key || earlier.slot != l.slot || l.set != "" || !earlier.value.RawEquals(got) {
+		if other == key || earlier.schemaPath != l.schemaPath || l.set != "" || !earlier.value.RawEquals(got) {
 			continue
 		}
 		was, _ := elementAt(c.From, earlier.path)
 		if is, ok := elementAt(c.To, l.path); ok && was.RawEquals(is) {
-			return kept // it has travelled with its element
+			return keptFromCreation // it has moved together with its element
 		}
-		if !unchanged && c.ownerLeft(earlier.path) {
-			trace = Moved
-		} else if trace == Astray {
-			trace = kept
+		if !unchanged && c.elementMoved(earlier.path) {
+			kind = MovedBetweenElements
+		} else if kind == UpdateDiffersFromCreate {
+			kind = keptFromCreation
 		}
 	}
-	return trace
+	return kind
 }
 
 // elementAt returns the element of the outermost list on a path.
@@ -154,9 +158,9 @@ func firstPosition(path cty.Path) int {
 	return slices.IndexFunc(path, func(step cty.PathStep) bool { return values.KeyOf(step).Type() == cty.Number })
 }
 
-// ownerLeft reports whether the list element that was on a path is now elsewhere
-// in its list, or has made way for one that was.
-func (c comparison) ownerLeft(path cty.Path) bool {
+// elementMoved reports whether the list element that was on a path has moved to another
+// position, or another element has moved into its position.
+func (c comparison) elementMoved(path cty.Path) bool {
 	was, existed := elementAt(c.From, path)
 	is, _ := elementAt(c.To, path)
 	if !existed || was.RawEquals(is) || !was.Type().IsObjectType() {
@@ -170,18 +174,19 @@ func (c comparison) ownerLeft(path cty.Path) bool {
 }
 
 var (
-	birthName        = regexp.MustCompile(`(?i)^(id|arn|urn|u?uid|guid|self_?link)$|(^|_)(created|creation|creator|create|initial|original|first|previous|prior|old|last|history)(_|$)`)
-	birthDescription = regexp.MustCompile(`(?i)\b((at|on|upon|during|from|since) creation|creation time|(was|is|first) created|never changes)\b`)
+	creationName = regexp.MustCompile(`(?i)^(id|arn|urn|u?uid|guid|self_?link)$|` +
+		`(^|_)(created|creation|creator|create|initial|original|first|previous|prior|old|last|history)(_|$)`)
+	creationDescription = regexp.MustCompile(`(?i)\b((at|on|upon|during|from|since) creation|creation time|(was|is|first) created|never changes)\b`)
 )
 
-// isBirthmark reports whether a value is meant to tell of the object's past: by
-// its name, by its description, or because it differs only by the id in it.
-func (c comparison) isBirthmark(key string, l leaf) bool {
+// isCreationMetadata reports whether a value is meant to record the object's creation. Its
+// name or its description may say so, or it may differ only in the id that it contains.
+func (c comparison) isCreationMetadata(key string, l leaf) bool {
 	name := l.shape.Field.Name
 	if last := values.KeyOf(l.path[len(l.path)-1]); l.set == "" && last.Type() == cty.String {
 		name = last.AsString()
 	}
-	if birthName.MatchString(name) || birthName.MatchString(l.shape.Field.Name) || birthDescription.MatchString(l.shape.Field.Description) {
+	if creationName.MatchString(name) || creationName.MatchString(l.shape.Field.Name) || creationDescription.MatchString(l.shape.Field.Description) {
 		return true
 	}
 	const idKey = `."id"`
@@ -228,56 +233,56 @@ func isBetween(v cty.Value, start, end time.Time) bool {
 	return err == nil && !moment.Before(start.Truncate(time.Second)) && !moment.After(end)
 }
 
-// Repeated keeps the divergences at which two objects that were made in the same
+// KeepRepeatable keeps the differences at which two objects that were made in the same
 // way agree. The others come from chance or from the clock.
-func (t Transition) Repeated(divergences []Divergence, one, another cty.Value) []Divergence {
+func (t Transition) KeepRepeatable(differences []Difference, one, another cty.Value) []Difference {
 	a, b := flatten(t.Object, one), flatten(t.Object, another)
-	return slices.DeleteFunc(slices.Clone(divergences), func(d Divergence) bool { return !t.same(a.at(d.key), b.at(d.key)) })
+	return slices.DeleteFunc(slices.Clone(differences), func(d Difference) bool { return !t.same(a.at(d.key), b.at(d.key)) })
 }
 
-// Reversible takes the states after a further update back to the first
-// configuration, and forth again. It keeps only those values astray that follow the
-// configuration, and so drops counters and marks of having been updated.
-func (t Transition) Reversible(divergences []Divergence, back, forth cty.Value) []Divergence {
+// KeepReversible takes the states after a further update back to the first
+// configuration, and to the second again. Of the UpdateDiffersFromCreate values it keeps only
+// those that follow the configuration, which drops counters and update timestamps.
+func (t Transition) KeepReversible(differences []Difference, back, forth cty.Value) []Difference {
 	then, again := flatten(t.Object, back), flatten(t.Object, forth)
-	return slices.DeleteFunc(slices.Clone(divergences), func(d Divergence) bool {
-		return d.Trace == Astray && (t.same(d.Got, then.at(d.key)) || !t.same(d.Got, again.at(d.key)))
+	return slices.DeleteFunc(slices.Clone(differences), func(d Difference) bool {
+		return d.Kind == UpdateDiffersFromCreate && (t.same(d.Got, then.at(d.key)) || !t.same(d.Got, again.at(d.key)))
 	})
 }
 
-// Suspect returns the trace that would explain the others, if any is a fault.
-func Suspect(divergences []Divergence) contract.Kind {
-	for _, trace := range []contract.Kind{Removed, Moved, Stale, Astray} {
-		if len(placesOf(trace, divergences)) > 0 {
-			return trace
+// MainKind returns the kind of fault that would explain all the differences, or nothing.
+func MainKind(differences []Difference) contract.Kind {
+	for _, kind := range []contract.Kind{RemovedArgumentStays, MovedBetweenElements, StaleComputedValue, UpdateDiffersFromCreate} {
+		if len(mismatchesOf(kind, differences)) > 0 {
+			return kind
 		}
 	}
 	return ""
 }
 
-// Blame returns the suspect trace with its places. There is none if all may follow
-// from what is kept from creation.
-func Blame(divergences []Divergence) (contract.Kind, []contract.Mismatch) {
-	trace := Suspect(divergences)
-	if trace == Astray && len(placesOf(kept, divergences)) > 0 {
+// Verdict returns the main kind with its mismatches. It returns nothing if all
+// differences may follow from a value that is kept from creation.
+func Verdict(differences []Difference) (contract.Kind, []contract.Mismatch) {
+	kind := MainKind(differences)
+	if kind == UpdateDiffersFromCreate && len(mismatchesOf(keptFromCreation, differences)) > 0 {
 		return "", nil
 	}
-	return trace, placesOf(trace, divergences)
+	return kind, mismatchesOf(kind, differences)
 }
 
-func placesOf(trace contract.Kind, divergences []Divergence) (places []contract.Mismatch) {
-	for _, d := range divergences {
-		if d.Trace == trace {
-			places = append(places, d.Mismatch)
+func mismatchesOf(kind contract.Kind, differences []Difference) (mismatches []contract.Mismatch) {
+	for _, d := range differences {
+		if d.Kind == kind {
+			mismatches = append(mismatches, d.Mismatch)
 		}
 	}
-	return places
+	return mismatches
 }
 
 // Differ reports whether two objects differ at the place of any of the
 // mismatches. A set, in which there are no places, is compared as a whole.
-func Differ(a, b cty.Value, places []contract.Mismatch) bool {
-	return slices.ContainsFunc(places, func(m contract.Mismatch) bool {
+func Differ(a, b cty.Value, mismatches []contract.Mismatch) bool {
+	return slices.ContainsFunc(mismatches, func(m contract.Mismatch) bool {
 		x, y := a, b
 		for _, step := range m.Path {
 			if x.Type().IsSetType() || y.Type().IsSetType() {

@@ -15,14 +15,14 @@ type leaf struct {
 	path  cty.Path
 	value cty.Value
 	shape schema.Shape
-	// slot is its place whatever the positions in lists.
-	slot string
+	// schemaPath is its path without the positions in lists.
+	schemaPath string
 	// member names the innermost element of a set that it is in, if any, and set that set.
 	member, set string
 }
 
 // leaves holds the leaves of an object under keys by which they pair with those
-// of another. An element of a set goes by what a configuration can put in it.
+// of another. The key of a set's element is made of its configurable values.
 type leaves map[string]leaf
 
 func flatten(object *schema.Object, value cty.Value) leaves {
@@ -50,7 +50,7 @@ func (all leaves) add(key string, at leaf) {
 			inner.member, inner.set = key+name, key
 		case index.Type() == cty.String:
 			name = fmt.Sprintf(".%q", index.AsString())
-			inner.shape, inner.slot = at.shape.Key(index.AsString()), at.slot+name
+			inner.shape, inner.schemaPath = at.shape.Key(index.AsString()), at.schemaPath+name
 		default:
 			inner.shape, name = at.shape.Index(0), "["+index.AsBigFloat().String()+"]"
 		}

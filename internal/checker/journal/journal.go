@@ -148,16 +148,16 @@ func (j *Journal) load() error {
 	for line := range bytes.Lines(content) {
 		var entry Entry
 		if err := json.Unmarshal(line, &entry); err == nil {
-			j.remember(entry)
+			j.track(entry)
 		} else if bytes.HasSuffix(line, []byte("\n")) {
-			// Only a last line may be torn, by the death of its writer.
+			// Only a last line may be incomplete, because its writer was killed.
 			return err
 		}
 	}
 	return j.compact()
 }
 
-func (j *Journal) remember(entry Entry) {
+func (j *Journal) track(entry Entry) {
 	j.lastID = max(j.lastID, entry.ID)
 	if entry.Gone {
 		delete(j.open, entry.ID)
@@ -173,16 +173,17 @@ func (j *Journal) Record(entry *Entry) error {
 	if entry.ID == 0 {
 		entry.ID = j.lastID + 1
 	}
-	j.remember(*entry)
+	j.track(*entry)
 	line, err := json.Marshal(entry)
 	if err == nil {
 		_, err = j.log.Write(append(line, '\n'))
 	}
-	// Only objects outside this machine outlive a power cut.
+	// Syncing is slow, and only objects on a real target outlive a power cut.
 	if err == nil && j.Run.Disposable {
 		err = j.log.Sync()
 	}
-	if j.written += len(line); err == nil && j.written > compactAt {
+	j.written += len(line)
+	if err == nil && j.written > compactAt {
 		err = j.compact()
 	}
 	if err != nil {

@@ -8,9 +8,9 @@ import (
 	"os"
 )
 
-// Adopt replaces an entry that names a CLI's state file by entries for the
+// ExpandStateFile replaces an entry that names a CLI's state file by entries for the
 // objects of its resource type in that file.
-func (j *Journal) Adopt(entry Entry) ([]Entry, error) {
+func (j *Journal) ExpandStateFile(entry Entry) ([]Entry, error) {
 	content, err := os.ReadFile(entry.StateFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -26,7 +26,7 @@ func (j *Journal) Adopt(entry Entry) ([]Entry, error) {
 			return nil, fmt.Errorf("reading %s: %w", entry.StateFile, err)
 		}
 	}
-	var adopted []Entry
+	var objects []Entry
 	for _, resource := range file.Resources {
 		if resource.Type != entry.Resource {
 			continue
@@ -36,8 +36,8 @@ func (j *Journal) Adopt(entry Entry) ([]Entry, error) {
 			if err := j.Record(&object); err != nil {
 				return nil, err
 			}
-			adopted = append(adopted, object)
+			objects = append(objects, object)
 		}
 	}
-	return adopted, j.Forget(entry.ID)
+	return objects, j.Forget(entry.ID)
 }

@@ -11,14 +11,14 @@ import (
 // A diffLine is a line of a diff, split around the part to highlight.
 type diffLine struct {
 	// Change is "added", "removed", or empty for a line that stays.
-	Change                 string
-	Label                  string
-	Before, Marked, Behind string
+	Change                string
+	Label                 string
+	Before, Marked, After string
 }
 
-// contrast marks what lies between the common start and the common end of two
+// markChange marks what lies between the common start and the common end of two
 // texts, unless they have too little in common for that to help.
-func contrast(old, updated string) []diffLine {
+func markChange(old, updated string) []diffLine {
 	a, b := []rune(old), []rune(updated)
 	start, end, shorter := 0, 0, min(len(a), len(b))
 	for start < shorter && a[start] == b[start] {
@@ -31,13 +31,13 @@ func contrast(old, updated string) []diffLine {
 		return []diffLine{{Change: "removed", Before: old}, {Change: "added", Before: updated}}
 	}
 	line := func(change string, text []rune) diffLine {
-		return diffLine{Change: change, Before: string(text[:start]), Marked: string(text[start : len(text)-end]), Behind: string(text[len(text)-end:])}
+		return diffLine{Change: change, Before: string(text[:start]), Marked: string(text[start : len(text)-end]), After: string(text[len(text)-end:])}
 	}
 	return []diffLine{line("removed", a), line("added", b)}
 }
 
 func diffValues(d finding.Difference) []diffLine {
-	lines := contrast(d.Expected.Value, d.Actual.Value)
+	lines := markChange(d.Expected.Value, d.Actual.Value)
 	width := max(len(d.Expected.Label), len(d.Actual.Label))
 	lines[0].Label, lines[1].Label = fmt.Sprintf("%-*s", width, d.Expected.Label), fmt.Sprintf("%-*s", width, d.Actual.Label)
 	return lines
@@ -45,23 +45,23 @@ func diffValues(d finding.Difference) []diffLine {
 
 // diffArguments compares lines such as `days = 2` by the name that starts them.
 func diffArguments(old, updated []string) (lines []diffLine) {
-	namesake := func(among []string, line string) int {
+	sameName := func(among []string, line string) int {
 		name, _, _ := strings.Cut(line, " = ")
 		return slices.IndexFunc(among, func(other string) bool { return other == line || strings.HasPrefix(other, name+" = ") })
 	}
 	for _, line := range old {
-		if namesake(updated, line) < 0 {
+		if sameName(updated, line) < 0 {
 			lines = append(lines, diffLine{Change: "removed", Before: line})
 		}
 	}
 	for _, line := range updated {
-		switch at := namesake(old, line); {
+		switch at := sameName(old, line); {
 		case at < 0:
 			lines = append(lines, diffLine{Change: "added", Before: line})
 		case old[at] == line:
 			lines = append(lines, diffLine{Before: line})
 		default:
-			lines = append(lines, contrast(old[at], line)...)
+			lines = append(lines, markChange(old[at], line)...)
 		}
 	}
 	return lines

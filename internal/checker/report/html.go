@@ -23,20 +23,20 @@ var (
 // A page is a report arranged for page.html.
 type page struct {
 	*Report
-	Style                      template.CSS
-	Errors, Warnings, Accepted int
-	Verdict, Tone, Trouble     string
-	Open, Known                []pageFinding
-	Rows                       []pageRow
-	Unreached                  []string
-	Unused                     []Acceptance
-	Checked                    int
+	Style                         template.CSS
+	Errors, Warnings, Accepted    int
+	Verdict, Tone, Incompleteness string
+	NewFindings, AcceptedFindings []pageFinding
+	Rows                          []pageRow
+	Unreached                     []string
+	Unused                        []Acceptance
+	Checked                       int
 }
 
 type pageFinding struct {
 	finding.Finding
 	Anchor, Headline string
-	Story            []pageStep
+	StepDiffs        []pageStep
 	Diff             []diffLine
 	// Rest holds the details that Diff does not show.
 	Rest []string
@@ -76,14 +76,18 @@ func HTML(w io.Writer, r *Report) error {
 }
 
 func newPage(r *Report) page {
-	p := page{Report: r, Style: template.CSS(pageStyle), Errors: r.Count(contract.Error), Warnings: r.Count(contract.Warning), Unused: r.unusedAcceptances()}
+	p := page{
+		Report: r, Style: template.CSS(pageStyle), Unused: r.unusedAcceptances(),
+		Errors: r.Count(contract.Error), Warnings: r.Count(contract.Warning),
+	}
 	byResource := map[string][]pageFinding{}
 	for i, f := range r.Findings {
 		shown := newPageFinding(f, fmt.Sprintf("finding-%d", i+1))
-		if byResource[f.Resource] = append(byResource[f.Resource], shown); f.Accepted {
-			p.Known = append(p.Known, shown)
+		byResource[f.Resource] = append(byResource[f.Resource], shown)
+		if f.Accepted {
+			p.AcceptedFindings = append(p.AcceptedFindings, shown)
 		} else {
-			p.Open = append(p.Open, shown)
+			p.NewFindings = append(p.NewFindings, shown)
 		}
 	}
 	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning"}
@@ -97,12 +101,12 @@ func newPage(r *Report) page {
 			p.Rows = append(p.Rows, pageRow{resource, tones[resource.Status], byResource[resource.Resource]})
 		}
 	}
-	p.Accepted, p.Verdict, p.Tone = len(p.Known), "passed", "good"
+	p.Accepted, p.Verdict, p.Tone = len(p.AcceptedFindings), "passed", "good"
 	if !r.Applied {
 		p.Verdict, p.Tone = string(PlannedOnly), "neutral"
 	}
 	if err := r.Incomplete(); err != nil {
-		p.Verdict, p.Tone, p.Trouble = "incomplete", "warning", err.Error()
+		p.Verdict, p.Tone, p.Incompleteness = "incomplete", "warning", err.Error()
 	}
 	if p.Errors > 0 {
 		p.Verdict, p.Tone = "failed", "error"
@@ -122,7 +126,7 @@ func newPageFinding(f finding.Finding, anchor string) pageFinding {
 			}
 			previous = step.Arguments
 		}
-		shown.Story = append(shown.Story, pageStep{i + 1, step.Command, diffArguments(base, step.Arguments)})
+		shown.StepDiffs = append(shown.StepDiffs, pageStep{i + 1, step.Command, diffArguments(base, step.Arguments)})
 	}
 	if d := f.Difference; d != nil {
 		shown.Diff = diffValues(*d)

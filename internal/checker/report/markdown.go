@@ -14,18 +14,18 @@ func MarkdownSummary(w io.Writer, r *Report) error {
 	p := newPage(r)
 	var text strings.Builder
 	fmt.Fprintf(&text, "## asplanned check of %s: %s\n\n", printable.CodeSpan(r.Provider), p.Verdict)
-	fmt.Fprintf(&text, "%s\n", printable.CodeBlock("text", strings.TrimSpace(r.Summary()+"\n"+p.Trouble)))
-	for _, f := range p.Open {
+	fmt.Fprintf(&text, "%s\n", printable.CodeBlock("text", strings.TrimSpace(r.Summary()+"\n"+p.Incompleteness)))
+	for _, f := range p.NewFindings {
 		fmt.Fprintf(&text, "### %s: %s\n\n%s\n", printable.CodeSpan(f.Title()), f.Headline, printable.CodeBlock("text", f.Text()))
 	}
-	if len(p.Known) > 0 {
+	if len(p.AcceptedFindings) > 0 {
 		var texts []string
-		for _, f := range p.Known {
+		for _, f := range p.AcceptedFindings {
 			texts = append(texts, f.Text())
 		}
 		fmt.Fprintf(&text, "### Accepted findings\n\n%s\n", printable.CodeBlock("text", strings.Join(texts, "\n")))
 	}
-	fmt.Fprintf(&text, "### Resource types\n\n%s", printable.CodeBlock("text", plain(resourcesText(r.Resources))))
+	fmt.Fprintf(&text, "### Resource types\n\n%s", printable.CodeBlock("text", unstyled(resourcesText(r.Resources))))
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -38,7 +38,7 @@ func (r *Report) AllRuns() []Run {
 	return []Run{{Seed: r.Seed, Shard: r.Shard, Lifecycles: r.Lifecycles}}
 }
 
-// Incomplete returns why a report without errors is still no pass, or nil.
+// Incomplete returns why a report without errors is still not a pass, or nil.
 func (r *Report) Incomplete() error {
 	switch {
 	case r.Failure != "":
@@ -139,12 +139,12 @@ func sameFinding(f, other finding.Finding) bool {
 	return f.Path == other.Path || slices.Contains(f.OtherPaths, other.Path) && slices.Contains(other.OtherPaths, f.Path)
 }
 
-// byEvidence orders the statuses so that each overrules those before it.
-var byEvidence = []Status{NotChecked, PlannedOnly, Passed, Failed}
+// statusOrder orders the statuses so that each overrules those before it.
+var statusOrder = []Status{NotChecked, PlannedOnly, Passed, Failed}
 
 // plus adds up two searches of one type.
 func (r Resource) plus(other Resource) Resource {
-	rank := func(r Resource) int { return slices.Index(byEvidence, r.Status) }
+	rank := func(r Resource) int { return slices.Index(statusOrder, r.Status) }
 	if rank(other) > rank(r) || r.Scenarios == 0 {
 		r, other = other, r
 	}
@@ -159,7 +159,7 @@ func (r Resource) plus(other Resource) Resource {
 	r.NeverExercised = slices.DeleteFunc(union(r.NeverExercised, other.NeverExercised), func(name string) bool { return slices.Contains(r.Exercised, name) })
 	r.RulesNotChecked = maps.Clone(r.RulesNotChecked)
 	maps.DeleteFunc(r.RulesNotChecked, func(rule contract.Rule, _ string) bool {
-		return rank(other) >= slices.Index(byEvidence, Passed) && other.RulesNotChecked[rule] == ""
+		return rank(other) >= slices.Index(statusOrder, Passed) && other.RulesNotChecked[rule] == ""
 	})
 	return r
 }

@@ -47,7 +47,7 @@ func (m *Meter) Update(p progress.State) {
 	if p.Scenarios > 0 {
 		line += fmt.Sprintf("  %s, %s, %s", plural(p.Scenarios, "scenario"), plural(p.Lifecycles, "lifecycle"), plural(p.Suspects, "suspect"))
 	}
-	// Progress that cannot be shown is no reason to stop.
+	// Progress that cannot be shown is not a reason to stop.
 	if m.terminal == nil {
 		_ = show(m.out, line+"\n")
 		return

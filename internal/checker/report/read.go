@@ -109,7 +109,7 @@ func Parse(content []byte) (*Report, error) {
 		return nil, errors.New(advice)
 	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }):
 		return nil, errors.New("a finding is neither an error nor a warning")
-	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(byEvidence, resource.Status) }):
+	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(statusOrder, resource.Status) }):
 		return nil, errors.New("a resource has no known status")
 	}
 	return &r, nil

@@ -39,7 +39,7 @@ func (r Repro) invocations(event trace.Event) [][]string {
 		return [][]string{with("plan", "-var="+importSwitch+"=true")}
 	case event.Command == trace.Show:
 		return [][]string{with("apply", "-refresh-only", "-auto-approve")}
-	case event.Command == trace.Apply && (r.Scenario.Unhurried || event.Jump > 0):
+	case event.Command == trace.Apply && (r.Scenario.RestartEachPhase || event.Jump > 0):
 		return [][]string{with("plan", "-out="+planFile), {"apply", planFile}}
 	case event.Command == trace.Destroy && r.Scenario.History && len(r.Prerequisites) > 0:
 		return [][]string{with("destroy", "-auto-approve", "-target="+r.Address())}
@@ -48,10 +48,10 @@ func (r Repro) invocations(event trace.Event) [][]string {
 	}
 }
 
-// Needed returns the events that show a violation: those that lead up to it,
-// without the plans that only found all to be well, and for the history rule a
+// EventsToShow returns the events that show a violation: those that lead up to it,
+// without the plans that were empty, and for the history rule a
 // fresh create to compare with.
-func Needed(events []trace.Event, violation trace.Violation) []trace.Event {
+func EventsToShow(events []trace.Event, violation trace.Violation) []trace.Event {
 	var needed []trace.Event
 	for i, event := range events[:violation.Event+1] {
 		if i == violation.Event || event.Command != trace.Import && (event.Command != trace.Plan || event.Action != contract.NoOp) {

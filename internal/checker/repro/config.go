@@ -1,6 +1,7 @@
 package repro
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,15 +19,15 @@ type writer struct {
 	// step is the expression for the number of the current step.
 	step    string
 	secrets []string
-	// later holds, by name and step, the values that a terraform_data hides from the plan.
-	later map[string]map[int]string
+	// unknowns holds, by name and step, the values that a terraform_data makes unknown in the plan.
+	unknowns map[string]map[int]string
 }
 
-// versions holds a place's value in each step in which the place exists.
-type versions map[int]scenario.Value
+// valuesByStep holds a place's value in each step in which the place exists.
+type valuesByStep map[int]scenario.Value
 
-func (vs versions) at(selector scenario.Path) versions {
-	inner := versions{}
+func (vs valuesByStep) at(selector scenario.Path) valuesByStep {
+	inner := valuesByStep{}
 	for step, v := range vs {
 		if part, ok := v.At(selector); ok {
 			inner[step] = part
@@ -35,7 +36,7 @@ func (vs versions) at(selector scenario.Path) versions {
 	return inner
 }
 
-func (vs versions) keys() []string {
+func (vs valuesByStep) keys() []string {
 	keys := map[string]bool{}
 	for _, v := range vs {
 		for key, field := range v.Fields {
@@ -49,8 +50,8 @@ func (vs versions) keys() []string {
 
 // MainTF returns the whole configuration.
 func (r Repro) MainTF() string {
-	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Secrets(), later: map[string]map[int]string{}}
-	configs := versions{}
+	w := &writer{steps: len(r.Scenario.Steps), step: "var.step", secrets: r.Secrets(), unknowns: map[string]map[int]string{}}
+	configs := valuesByStep{}
 	for i, step := range r.Scenario.Steps {
 		configs[i] = step.Config
 	}
@@ -59,7 +60,8 @@ func (r Repro) MainTF() string {
 	switch {
 	case w.steps > 1 && r.StepInFile:
 		w.step = "local.step"
-		fmt.Fprintf(&text, "# A variable would be unknown during validation, which changes the outcome here.\nlocals {\nstep = tonumber(trimspace(file(%q)))\n}\n\n", stepFile)
+		text.WriteString("# A variable would be unknown during validation, which changes the outcome here.\n")
+		fmt.Fprintf(&text, "locals {\nstep = tonumber(trimspace(file(%q)))\n}\n\n", stepFile)
 	case w.steps > 1:
 		text.WriteString("variable \"step\" {\ntype = number\ndefault = 1\n}\n\n")
 	}
@@ -69,7 +71,7 @@ func (r Repro) MainTF() string {
 	prerequisites, body := r.withPrerequisites(w.body(configs, r.Resource.Shape(), nil))
 	text.WriteString(prerequisites)
 	if r.Scenario.HasUnknowns() {
-		text.WriteString(r.refer(w.laterResource()))
+		text.WriteString(r.insertReferences(w.unknownsResource()))
 	}
 	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body)
 	if r.Scenario.Import {
@@ -84,7 +86,7 @@ func (r Repro) providerTF(config scenario.Value, object *schema.Object) string {
 		v.Secret = false
 		return v
 	})
-	return fmt.Sprintf("provider %q {\n%s}\n", r.localName(), (&writer{steps: 1}).body(versions{0: plain}, object.Shape(), nil))
+	return fmt.Sprintf("provider %q {\n%s}\n", r.localName(), (&writer{steps: 1}).body(valuesByStep{0: plain}, object.Shape(), nil))
 }
 
 func (r Repro) localName() string {
@@ -92,11 +94,11 @@ func (r Repro) localName() string {
 	return name
 }
 
-func (w *writer) laterResource() string {
+func (w *writer) unknownsResource() string {
 	var input strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(w.later)) {
+	for _, name := range slices.Sorted(maps.Keys(w.unknowns)) {
 		// In a step that does not use the name, any value will do.
-		values := w.later[name]
+		values := w.unknowns[name]
 		fmt.Fprintf(&input, "%s = %s\n", name, w.byStep(values, values[slices.Min(slices.Collect(maps.Keys(values)))]))
 	}
 	trigger := ""
@@ -111,9 +113,7 @@ func (w *writer) laterResource() string {
 func (w *writer) byStep(expressions map[int]string, otherwise string) string {
 	all := make([]string, w.steps)
 	for step := range all {
-		if all[step] = otherwise; expressions[step] != "" {
-			all[step] = expressions[step]
-		}
+		all[step] = cmp.Or(expressions[step], otherwise)
 	}
 	if distinct := slices.Compact(slices.Clone(all)); len(distinct) == 1 {
 		return distinct[0]
@@ -125,7 +125,7 @@ func (w *writer) byStep(expressions map[int]string, otherwise string) string {
 	return fmt.Sprintf("[\n%s,\n][%s - 1]", strings.Join(all, ",\n"), w.step)
 }
 
-func (w *writer) body(bodies versions, shape schema.Shape, path scenario.Path) string {
+func (w *writer) body(bodies valuesByStep, shape schema.Shape, path scenario.Path) string {
 	var attributes, blocks strings.Builder
 	for _, name := range bodies.keys() {
 		values, inner := bodies.at(scenario.Path{}.Key(name)), shape.Key(name)
@@ -150,14 +150,15 @@ func (w *writer) body(bodies versions, shape schema.Shape, path scenario.Path) s
 
 // blocks writes all blocks of one type. parents counts the steps in which the
 // enclosing body exists.
-func (w *writer) blocks(values versions, parents int, shape schema.Shape, path scenario.Path) string {
+func (w *writer) blocks(values valuesByStep, parents int, shape schema.Shape, path scenario.Path) string {
 	var text strings.Builder
-	one := func(bodies versions, label string, body schema.Shape, at scenario.Path) {
+	one := func(bodies valuesByStep, label string, body schema.Shape, at scenario.Path) {
 		maps.DeleteFunc(bodies, func(_ int, v scenario.Value) bool { return v.Kind == scenario.Null })
 		each, static := map[int]string{}, len(bodies) == parents
 		for step := range bodies {
-			if each[step] = "[1]"; values[step].Unknown {
-				each[step], static = w.hidden("[1]", path, step), false
+			each[step] = "[1]"
+			if values[step].Unknown {
+				each[step], static = w.unknownUntilApply("[1]", path, step), false
 			}
 		}
 		name, content := shape.Field.Name, w.body(bodies, body, at)
@@ -189,7 +190,7 @@ func (w *writer) expression(v scenario.Value, shape schema.Shape, path scenario.
 	var parts []string
 	switch {
 	case v.Unknown:
-		return w.hidden(w.expression(v.Known(), shape, path, step), path, step)
+		return w.unknownUntilApply(w.expression(v.Known(), shape, path, step), path, step)
 	case v.Secret:
 		return "var." + scenario.SecretVariable(slices.Index(w.secrets, v.Text))
 	case v.Kind == scenario.Sequence:
@@ -211,18 +212,18 @@ func (w *writer) expression(v scenario.Value, shape schema.Shape, path scenario.
 	}
 }
 
-// hidden returns an expression that has this value, but only at apply.
-func (w *writer) hidden(expression string, path scenario.Path, step int) string {
+// unknownUntilApply returns an expression that has this value, but only at apply.
+func (w *writer) unknownUntilApply(expression string, path scenario.Path, step int) string {
 	name := strings.Join(strings.FieldsFunc(path.String(), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	}), "_")
-	for name == "for" || w.later[name][step] != "" && w.later[name][step] != expression {
+	for name == "for" || w.unknowns[name][step] != "" && w.unknowns[name][step] != expression {
 		name += "_"
 	}
-	if w.later[name] == nil {
-		w.later[name] = map[int]string{}
+	if w.unknowns[name] == nil {
+		w.unknowns[name] = map[int]string{}
 	}
-	w.later[name][step] = expression
+	w.unknowns[name][step] = expression
 	return "terraform_data.later.output." + name
 }
 

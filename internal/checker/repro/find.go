@@ -33,7 +33,7 @@ func (f *Finder) Find(ctx context.Context, r Repro, base CLI, dir string) (CLI, 
 		}
 		switch version, oldest := f.version(ctx, base, dir), r.oldestCLI(); {
 		case version == nil:
-			reason = fmt.Errorf("%s does not tell its version", base.Binary)
+			reason = fmt.Errorf("%s does not report its version", base.Binary)
 		case version.Core().LessThan(goversion.Must(goversion.NewVersion(oldest))):
 			reason = fmt.Errorf("%s is older than %s", base.Binary, oldest)
 		default:
@@ -43,7 +43,7 @@ func (f *Finder) Find(ctx context.Context, r Repro, base CLI, dir string) (CLI, 
 	return CLI{}, "", reason
 }
 
-// version returns nil if the CLI does not tell.
+// version returns nil if the CLI does not report one.
 func (f *Finder) version(ctx context.Context, cli CLI, dir string) *goversion.Version {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -53,8 +53,8 @@ func (f *Finder) version(ctx context.Context, cli CLI, dir string) *goversion.Ve
 	var about struct {
 		Version *goversion.Version `json:"terraform_version"`
 	}
-	// Warnings about the CLI's own settings would spoil the JSON.
-	env, err := withoutSettings(dir)
+	// Warnings about the CLI's own configuration would spoil the JSON.
+	env, err := emptyCLIConfig(dir)
 	if err != nil {
 		return nil
 	}

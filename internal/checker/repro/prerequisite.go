@@ -30,18 +30,18 @@ func (r Repro) SavedPrerequisites() (saved []scenario.Prerequisite) {
 func (r Repro) withPrerequisites(body string) (blocks, dependent string) {
 	dependsOn := ""
 	for _, p := range r.Prerequisites {
-		own := (&writer{steps: 1, secrets: r.Secrets()}).body(versions{0: p.Config}, p.Schema.Shape(), nil)
+		own := (&writer{steps: 1, secrets: r.Secrets()}).body(valuesByStep{0: p.Config}, p.Schema.Shape(), nil)
 		blocks += fmt.Sprintf("resource %q %q {\n%s%s}\n\n", p.Resource, p.Name, own, dependsOn)
 		dependsOn = fmt.Sprintf("\ndepends_on = [%s]\n", p.Address())
 	}
-	return r.refer(blocks), r.refer(body) + dependsOn
+	return r.insertReferences(blocks), r.insertReferences(body) + dependsOn
 }
 
-// refer turns the placeholders in a configuration into references.
-func (r Repro) refer(text string) string {
+// insertReferences turns the placeholders in a configuration into references.
+func (r Repro) insertReferences(text string) string {
 	var references []string
 	for _, p := range r.Prerequisites {
-		for _, place := range p.Gives {
+		for _, place := range p.ComputedPaths {
 			// Quoting has turned each placeholder into plain text.
 			quoted := scenario.Quote(p.Placeholder(place))
 			references = append(references, quoted, p.Address()+"."+place, quoted[1:len(quoted)-1], p.Placeholder(place))

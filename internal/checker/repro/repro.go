@@ -34,7 +34,7 @@ type Repro struct {
 	// CopyBinary and CopyOld are set if a binary will not stay where it is.
 	CopyBinary, CopyOld bool
 	// ImportBy is for a scenario with an import.
-	ImportBy trace.Key
+	ImportBy trace.ImportKey
 	// StepInFile makes the configuration read the step's number from a file.
 	StepInFile bool
 	// Prerequisites is empty if there are none, or if they exist already.
@@ -52,7 +52,7 @@ func (r Repro) Write(dir string) error {
 	}
 	version := cmp.Or(r.Provider.Version, "0.0.1")
 	if r.Scenario.Upgrade {
-		// A CLI takes two binaries of one version for tampering.
+		// A CLI refuses a second binary of the same version, as a checksum mismatch.
 		oldVersion := cmp.Or(r.Old.Version, "0.0.1")
 		if oldVersion == version {
 			oldVersion, version = "0.0.1", "0.0.2"

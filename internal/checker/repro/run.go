@@ -33,7 +33,7 @@ type CLI struct {
 	SetClock func(ahead time.Duration) error
 }
 
-// A Result is what a CLI made of one event.
+// A Result is how a CLI ended the commands of one event.
 type Result struct {
 	ExitCode int
 	Output   string
@@ -63,11 +63,11 @@ func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...str
 	return Result{ExitCode: cmd.ProcessState.ExitCode(), Output: string(output)}, ctx.Err()
 }
 
-// withoutSettings returns the environment entry that keeps a CLI in dir from
-// reading the user's settings.
-func withoutSettings(dir string) (string, error) {
-	settings := filepath.Join(dir, "empty.tfrc")
-	return "TF_CLI_CONFIG_FILE=" + settings, os.WriteFile(settings, nil, 0o600)
+// emptyCLIConfig returns the environment entry that keeps a CLI in dir from
+// reading the user's CLI configuration.
+func emptyCLIConfig(dir string) (string, error) {
+	cliConfig := filepath.Join(dir, "empty.tfrc")
+	return "TF_CLI_CONFIG_FILE=" + cliConfig, os.WriteFile(cliConfig, nil, 0o600)
 }
 
 // StateFile returns where a run in dir keeps its state.
@@ -81,11 +81,11 @@ func (r Repro) WriteProvider(dir string, config scenario.Value, object *schema.O
 // Run plays events in a scratch folder, up to the first that fails unexpectedly.
 // An error means that the CLI gave no verdict. What the run made is left in StateFile.
 func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []trace.Event) ([]Result, error) {
-	settings, err := withoutSettings(dir)
+	cliConfig, err := emptyCLIConfig(dir)
 	if err := errors.Join(err, r.Write(dir)); err != nil {
 		return nil, err
 	}
-	env := []string{settings, "TF_CLI_ARGS=-no-color"}
+	env := []string{cliConfig, "TF_CLI_ARGS=-no-color"}
 	for i, secret := range r.Scenario.Secrets() {
 		env = append(env, "TF_VAR_"+scenario.SecretVariable(i)+"="+secret)
 	}
@@ -100,7 +100,8 @@ func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []trace.Even
 		if err != nil {
 			return nil, err
 		}
-		if results = append(results, result); result.Failed() && !event.Failed {
+		results = append(results, result)
+		if result.Failed() && !event.Failed {
 			break
 		}
 	}
@@ -124,7 +125,8 @@ func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, 
 		if err != nil {
 			return whole, fmt.Errorf("%s did not finish: %w", arguments[0], err)
 		}
-		if whole.ExitCode, whole.Output = result.ExitCode, whole.Output+result.Output; whole.Failed() {
+		whole.ExitCode, whole.Output = result.ExitCode, whole.Output+result.Output
+		if whole.Failed() {
 			return whole, nil
 		}
 	}

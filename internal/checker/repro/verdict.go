@@ -17,27 +17,28 @@ const planHasChanges = 2
 // Failed reports whether the command ended in an error.
 func (r Result) Failed() bool { return r.ExitCode != 0 && r.ExitCode != planHasChanges }
 
-// headlines holds the errors by which a CLI reports each rule. It offers nothing
-// but their wording to go by.
-var headlines = map[contract.Rule]*regexp.Regexp{
-	contract.Crash:       regexp.MustCompile(`Error: (Plugin did not respond|Request cancelled)|plugin crashed!`),
-	contract.PlanValid:   regexp.MustCompile(`Error: Provider produced invalid plan`),
-	contract.FinalPlan:   regexp.MustCompile(`Error: Provider produced inconsistent final plan`),
-	contract.ApplyResult: regexp.MustCompile(`Error: Provider (produced (inconsistent result after apply|invalid object)|returned invalid result object after apply)`),
+// errorTitles holds the errors by which a CLI reports each rule. A CLI gives
+// no code for them, so their wording is all there is to match.
+var errorTitles = map[contract.Rule]*regexp.Regexp{
+	contract.Crash:     regexp.MustCompile(`Error: (Plugin did not respond|Request cancelled)|plugin crashed!`),
+	contract.PlanValid: regexp.MustCompile(`Error: Provider produced invalid plan`),
+	contract.FinalPlan: regexp.MustCompile(`Error: Provider produced inconsistent final plan`),
+	contract.ApplyResult: regexp.MustCompile(`Error: Provider (produced (inconsistent result after apply|invalid object)|` +
+		`returned invalid result object after apply)`),
 }
 
 // Reports says whether the command failed with the CLI's error for a rule.
 func (r Result) Reports(rule contract.Rule) bool {
-	return r.Failed() && headlines[rule] != nil && headlines[rule].MatchString(r.Output)
+	return r.Failed() && errorTitles[rule] != nil && errorTitles[rule].MatchString(r.Output)
 }
 
 var errorLine = regexp.MustCompile(`Error: .*`)
 
 func firstError(output string) string { return strings.TrimSpace(errorLine.FindString(output)) }
 
-// Shows reports whether the results of playing events bear a violation out. The
+// Confirms reports whether the results of playing events confirm a violation. The
 // text is the CLI's own error, if it gave one.
-func Shows(violation trace.Violation, events []trace.Event, results []Result) (shown bool, text string) {
+func Confirms(violation trace.Violation, events []trace.Event, results []Result) (shown bool, text string) {
 	last := results[len(results)-1]
 	complete := len(results) == len(events)
 	switch {
@@ -54,28 +55,28 @@ func Shows(violation trace.Violation, events []trace.Event, results []Result) (s
 		if !complete || last.Failed() || violation.Kind == contract.CallFailed {
 			return complete && last.Failed() && violation.Kind == contract.CallFailed, firstError(last.Output)
 		}
-		announcement := announcements[events[len(events)-1].Action].FindString(last.Output)
-		return announcement != "", announcement
+		line := actionLines[events[len(events)-1].Action].FindString(last.Output)
+		return line != "", line
 	case last.Reports(violation.Rule):
-		return true, headlines[violation.Rule].FindString(last.Output)
+		return true, errorTitles[violation.Rule].FindString(last.Output)
 	default:
-		// A reply that cannot be decoded has no headline of its own.
+		// A reply that cannot be decoded has no error title of its own.
 		return complete && last.Failed() && violation.Kind == contract.Malformed, firstError(last.Output)
 	}
 }
 
-// announcements holds the words in which a plan gives the resource's action.
-var announcements = map[contract.Action]*regexp.Regexp{
-	contract.Create:  announcing("will be created"),
-	contract.Update:  announcing("will be updated in-place"),
-	contract.Replace: announcing("must be replaced"),
+// actionLines holds the words in which a plan gives the resource's action.
+var actionLines = map[contract.Action]*regexp.Regexp{
+	contract.Create:  actionLine("will be created"),
+	contract.Update:  actionLine("will be updated in-place"),
+	contract.Replace: actionLine("must be replaced"),
 }
 
-func announcing(action string) *regexp.Regexp {
+func actionLine(action string) *regexp.Regexp {
 	return regexp.MustCompile(`\S+\.(` + resourceName + `|` + importedName + `\[0\]) ` + action)
 }
 
-// showsHistory wants the update to fail where it did, or the two states to differ.
+// showsHistory requires the update to fail as it did, or the two states to differ.
 func showsHistory(violation trace.Violation, events []trace.Event, results []Result) bool {
 	if violation.Kind == contract.CallFailed {
 		return slices.ContainsFunc(results, Result.Failed)

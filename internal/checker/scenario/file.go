@@ -21,7 +21,7 @@ const fileVersion = 1
 
 var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
 
-// A File is a saved scenario, with what it was played on and what it showed.
+// A File is a saved scenario, with the provider that it was played on and the rule that it broke.
 type File struct {
 	Scenario Scenario
 	// Prerequisites are created in this order.
@@ -37,7 +37,7 @@ type Origin struct {
 	Examples string `json:"examples,omitempty"`
 	// From is the version that was upgraded from, in the form of Provider.
 	From string `json:"from,omitempty"`
-	// ImportID is an HCL expression of self, if the import went by the settings.
+	// ImportID is an HCL expression of self, if the import used the template in the settings.
 	ImportID string `json:"import_id,omitempty"`
 	Rule     string `json:"rule"`
 	// Applied is false if the fault showed without anything being applied.
@@ -49,12 +49,12 @@ type fileJSON struct {
 	Origin
 	Prerequisites []prerequisiteJSON `json:"prerequisites,omitempty"`
 
-	Resource  string     `json:"resource"`
-	Unhurried bool       `json:"unhurried,omitempty"`
-	Upgrade   bool       `json:"upgrade,omitempty"`
-	Import    bool       `json:"import,omitempty"`
-	History   bool       `json:"history,omitempty"`
-	Steps     []stepJSON `json:"steps"`
+	Resource         string     `json:"resource"`
+	RestartEachPhase bool       `json:"unhurried,omitempty"`
+	Upgrade          bool       `json:"upgrade,omitempty"`
+	Import           bool       `json:"import,omitempty"`
+	History          bool       `json:"history,omitempty"`
+	Steps            []stepJSON `json:"steps"`
 }
 
 type stepJSON struct {
@@ -63,8 +63,8 @@ type stepJSON struct {
 	Unknown [][]any      `json:"unknown,omitempty"`
 	Secrets []secretJSON `json:"secrets,omitempty"`
 
-	JumpBefore int64 `json:"seconds_before_plan,omitempty"`
-	JumpWithin int64 `json:"seconds_before_apply,omitempty"`
+	JumpBeforePlan  int64 `json:"seconds_before_plan,omitempty"`
+	JumpBeforeApply int64 `json:"seconds_before_apply,omitempty"`
 }
 
 type secretJSON struct {
@@ -74,12 +74,15 @@ type secretJSON struct {
 
 // Marshal writes the file. In place of a secret it names a variable.
 func (f File) Marshal() ([]byte, error) {
-	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, Unhurried: f.Scenario.Unhurried}
+	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, RestartEachPhase: f.Scenario.RestartEachPhase}
 	out.Upgrade, out.Import, out.History = f.Scenario.Upgrade, f.Scenario.Import, f.Scenario.History
 	secrets := f.Scenario.SecretsWith(f.Prerequisites)
 	out.Prerequisites = prerequisitesToJSON(f.Prerequisites, secrets)
 	for _, step := range f.Scenario.Steps {
-		saved := stepJSON{Kind: step.Kind, Config: valueToJSON(step.Config), JumpBefore: int64(step.JumpBefore / time.Second), JumpWithin: int64(step.JumpWithin / time.Second)}
+		saved := stepJSON{
+			Kind: step.Kind, Config: valueToJSON(step.Config),
+			JumpBeforePlan: int64(step.JumpBeforePlan / time.Second), JumpBeforeApply: int64(step.JumpBeforeApply / time.Second),
+		}
 		step.Config.Walk(func(path Path, v Value) {
 			if v.Unknown {
 				saved.Unknown = append(saved.Unknown, pathToJSON(path))
@@ -117,12 +120,15 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 	if in.Version < 1 || in.Resource == "" || len(in.Steps) == 0 {
 		return File{}, errors.New("it is not a scenario: it needs a version, a resource and at least one step")
 	}
-	file := File{Origin: in.Origin, Scenario: Scenario{Resource: in.Resource, Unhurried: in.Unhurried, Upgrade: in.Upgrade, Import: in.Import, History: in.History}}
+	file := File{Origin: in.Origin, Scenario: Scenario{
+		Resource: in.Resource, RestartEachPhase: in.RestartEachPhase, Upgrade: in.Upgrade, Import: in.Import, History: in.History,
+	}}
 	var travelled int64
 	for i, saved := range in.Steps {
 		const century = 36525 * 24 * 60 * 60
-		for _, jump := range []int64{saved.JumpBefore, saved.JumpWithin} {
-			if travelled += jump; jump < 0 || jump > century || travelled > century {
+		for _, jump := range []int64{saved.JumpBeforePlan, saved.JumpBeforeApply} {
+			travelled += jump
+			if jump < 0 || jump > century || travelled > century {
 				return File{}, fmt.Errorf("step %d: the clock can jump only forward, and by at most 100 years in all", i+1)
 			}
 		}
@@ -168,7 +174,10 @@ func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
 		v.Unknown = true
 		config = config.With(path, v)
 	}
-	return Step{Kind: s.Kind, Config: config, JumpBefore: time.Duration(s.JumpBefore) * time.Second, JumpWithin: time.Duration(s.JumpWithin) * time.Second}, nil
+	return Step{
+		Kind: s.Kind, Config: config,
+		JumpBeforePlan: time.Duration(s.JumpBeforePlan) * time.Second, JumpBeforeApply: time.Duration(s.JumpBeforeApply) * time.Second,
+	}, nil
 }
 
 func resolve(config Value, selectors []any) (Path, Value, error) {
@@ -194,7 +203,8 @@ func resolve(config Value, selectors []any) (Path, Value, error) {
 func pathToJSON(path Path) []any {
 	selectors := make([]any, len(path))
 	for i, selector := range path {
-		if selectors[i] = selector.Key; selector.Indexed {
+		selectors[i] = selector.Key
+		if selector.Indexed {
 			selectors[i] = selector.Index
 		}
 	}
@@ -236,7 +246,7 @@ func valueFromJSON(decoded any) Value {
 	case json.Number:
 		return Num(decoded.String())
 	case bool:
-		return Flag(decoded)
+		return Boolean(decoded)
 	case []any:
 		v := List()
 		for _, item := range decoded {

@@ -34,7 +34,7 @@ func TestAVersionOneFileIsReadExactlyAndWrittenWithoutItsSecret(t *testing.T) {
 		if got, want := config.String(), `{ l = [true, null, { k = "v" }], n = 9007199254740993, p = (sensitive) }`; got != want {
 			t.Errorf("read %s, want %s", got, want)
 		}
-		if config.Fields["p"].Text != "hunter2" || config.Unknowns()[0].String() != "l[2].k" || !file.Scenario.Unhurried || !file.Applied {
+		if config.Fields["p"].Text != "hunter2" || config.Unknowns()[0].String() != "l[2].k" || !file.Scenario.RestartEachPhase || !file.Applied {
 			t.Errorf("read %+v", file)
 		}
 		if written, err := file.Marshal(); err != nil || strings.Contains(string(written), "hunter2") {

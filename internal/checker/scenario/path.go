@@ -80,8 +80,8 @@ func (p Path) Shape(root *schema.Object) schema.Shape {
 	return shape
 }
 
-// Slot names the place whatever its positions and map keys, such as rule.days.
-func (p Path) Slot(root *schema.Object) string {
+// SchemaPath spells the path without positions and map keys, such as rule.days.
+func (p Path) SchemaPath(root *schema.Object) string {
 	var names []string
 	shape := root.Shape()
 	for _, selector := range p {
@@ -103,8 +103,8 @@ func (v Value) At(path Path) (Value, bool) {
 		var ok bool
 		if !selector.Indexed {
 			v, ok = v.Fields[selector.Key]
-		} else if ok = selector.Index >= 0 && selector.Index < len(v.Items); ok {
-			v = v.Items[selector.Index]
+		} else if selector.Index >= 0 && selector.Index < len(v.Items) {
+			v, ok = v.Items[selector.Index], true
 		}
 		if !ok {
 			return Value{}, false

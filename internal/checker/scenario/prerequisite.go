@@ -13,22 +13,22 @@ import (
 type Prerequisite struct {
 	Resource, Name string
 	Config         Value
-	// Gives lists places in its state, such as "id". What the provider computes
-	// there differs from one create to the next, so later configurations hold a
-	// Placeholder for it.
-	Gives []string
+	// ComputedPaths lists the paths in its state that others refer to, such as "id".
+	// Their values differ from one create to the next, so later configurations hold a
+	// Placeholder for each.
+	ComputedPaths []string
 }
 
 // Address returns the name by which a configuration refers to it.
 func (p Prerequisite) Address() string { return p.Resource + "." + p.Name }
 
-// Placeholder returns the text that stands for one of Gives in a string.
+// Placeholder returns the text that stands for one of ComputedPaths in a string.
 func (p Prerequisite) Placeholder(place string) string { return "${" + p.Address() + "." + place + "}" }
 
 // Fill returns a configuration with its placeholders replaced from p's state.
 func (p Prerequisite) Fill(config, state Value) Value {
 	state.Walk(func(path Path, given Value) {
-		if !given.IsPrimitive() || !slices.Contains(p.Gives, path.String()) {
+		if !given.IsPrimitive() || !slices.Contains(p.ComputedPaths, path.String()) {
 			return
 		}
 		placeholder := p.Placeholder(path.String())
@@ -54,16 +54,16 @@ func (s Scenario) SecretsWith(prerequisites []Prerequisite) []string {
 }
 
 type prerequisiteJSON struct {
-	Resource string       `json:"resource"`
-	Name     string       `json:"name"`
-	Config   any          `json:"config"`
-	Secrets  []secretJSON `json:"secrets,omitempty"`
-	Gives    []string     `json:"gives,omitempty"`
+	Resource      string       `json:"resource"`
+	Name          string       `json:"name"`
+	Config        any          `json:"config"`
+	Secrets       []secretJSON `json:"secrets,omitempty"`
+	ComputedPaths []string     `json:"gives,omitempty"`
 }
 
 func prerequisitesToJSON(prerequisites []Prerequisite, secrets []string) (all []prerequisiteJSON) {
 	for _, p := range prerequisites {
-		saved := prerequisiteJSON{Resource: p.Resource, Name: p.Name, Config: valueToJSON(p.Config), Gives: p.Gives}
+		saved := prerequisiteJSON{Resource: p.Resource, Name: p.Name, Config: valueToJSON(p.Config), ComputedPaths: p.ComputedPaths}
 		p.Config.Walk(func(path Path, v Value) {
 			if v.Secret {
 				saved.Secrets = append(saved.Secrets, secretJSON{pathToJSON(path), SecretVariable(slices.Index(secrets, v.Text))})
@@ -83,7 +83,7 @@ func prerequisitesFromJSON(all []prerequisiteJSON, lookupEnv func(string) (strin
 		if err != nil {
 			return nil, fmt.Errorf("prerequisite %d: %w", i+1, err)
 		}
-		prerequisites = append(prerequisites, Prerequisite{Resource: saved.Resource, Name: saved.Name, Config: step.Config, Gives: saved.Gives})
+		prerequisites = append(prerequisites, Prerequisite{Resource: saved.Resource, Name: saved.Name, Config: step.Config, ComputedPaths: saved.ComputedPaths})
 	}
 	return prerequisites, nil
 }

@@ -15,15 +15,15 @@ import (
 type Scenario struct {
 	Resource string
 	Steps    []Step
-	// Unhurried plays it as a person would: each phase meets a new provider
-	// process, and a second passes between a plan and its apply.
-	Unhurried bool
+	// RestartEachPhase starts a new provider process for each plan and each apply, as
+	// the CLI does, and lets a second pass between the two.
+	RestartEachPhase bool
 	// Upgrade has the old version of the provider apply the first step, and the new
 	// one plan it again.
 	Upgrade bool
 	// Import imports the object after the first step.
 	Import bool
-	// History holds the result of the second step against fresh creates of it.
+	// History compares the result of the second step with fresh creates of its configuration.
 	History bool
 }
 
@@ -37,9 +37,8 @@ const Apply StepKind = "apply"
 type Step struct {
 	Kind   StepKind
 	Config Value
-	// JumpBefore moves the provider's clock on before the plan, and JumpWithin
-	// between the plan and its apply.
-	JumpBefore, JumpWithin time.Duration
+	// JumpBeforePlan and JumpBeforeApply move the provider's clock forward.
+	JumpBeforePlan, JumpBeforeApply time.Duration
 }
 
 // Applying returns the scenario that applies each configuration in turn.
@@ -60,17 +59,17 @@ func (s Scenario) MapConfigs(change func(step int, config Value) Value) Scenario
 	return s
 }
 
-// Size orders scenarios by how much there is to read. A secret weighs the most,
+// Size orders scenarios by how much there is to read. A secret counts the most,
 // because a reproduction that needs one does not run as it stands.
 func (s Scenario) Size() int {
 	size, initials := 0, 0
-	for _, extra := range []bool{s.Unhurried, s.Upgrade, s.Import, s.History} {
+	for _, extra := range []bool{s.RestartEachPhase, s.Upgrade, s.Import, s.History} {
 		if extra {
 			size += 100
 		}
 	}
 	for _, step := range s.Steps {
-		size += 1000 + 20*(bits.Len64(uint64(step.JumpBefore/time.Second))+bits.Len64(uint64(step.JumpWithin/time.Second)))
+		size += 1000 + 20*(bits.Len64(uint64(step.JumpBeforePlan/time.Second))+bits.Len64(uint64(step.JumpBeforeApply/time.Second)))
 		step.Config.Walk(func(path Path, v Value) {
 			size += 100 + min(len(v.Text), 50)
 			if v.Text != "" {
@@ -88,14 +87,14 @@ func (s Scenario) Size() int {
 	return size<<12 + min(initials, 1<<12-1)
 }
 
-// HasUnknowns reports whether any step hides a value from its first plan.
+// HasUnknowns reports whether any step has a value that is unknown in its first plan.
 func (s Scenario) HasUnknowns() bool {
 	return slices.ContainsFunc(s.Steps, func(step Step) bool { return len(step.Config.Unknowns()) > 0 })
 }
 
 // HasJumps reports whether the provider's clock jumps in any step.
 func (s Scenario) HasJumps() bool {
-	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.JumpBefore+step.JumpWithin > 0 })
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.JumpBeforePlan+step.JumpBeforeApply > 0 })
 }
 
 // Secrets lists the distinct secret values in order of appearance.

@@ -35,7 +35,7 @@ type Value struct {
 	Items  []Value
 	Fields map[string]Value
 
-	// Unknown hides the value from the first plan.
+	// Unknown makes the value unknown in the first plan.
 	Unknown bool
 	// Secret marks a primitive that came from the user and may not be written out.
 	Secret bool
@@ -47,8 +47,8 @@ func Text(s string) Value { return Value{Kind: String, Text: s} }
 // Num returns the number with that spelling.
 func Num(spelling string) Value { return Value{Kind: Number, Text: spelling} }
 
-// Flag returns a bool.
-func Flag(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
+// Boolean returns a bool.
+func Boolean(b bool) Value { return Value{Kind: Bool, Text: strconv.FormatBool(b)} }
 
 // List returns a sequence.
 func List(items ...Value) Value { return Value{Kind: Sequence, Items: items} }
@@ -114,7 +114,7 @@ func (v Value) Where(match func(Value) bool) []Path {
 	return paths
 }
 
-// Unknowns lists the places that the first plan cannot see.
+// Unknowns lists the paths that are unknown in the first plan.
 func (v Value) Unknowns() []Path { return v.Where(func(part Value) bool { return part.Unknown }) }
 
 // FromCty returns the literal for a known value. Parts that carry any mark
@@ -129,7 +129,7 @@ func FromCty(value cty.Value) Value {
 	case t == cty.Number:
 		v = Num(value.AsBigFloat().Text('f', -1))
 	case t == cty.Bool:
-		v = Flag(value.True())
+		v = Boolean(value.True())
 	case t.IsObjectType() || t.IsMapType():
 		v = Object(map[string]Value{})
 		for key, element := range value.Elements() {

@@ -36,16 +36,22 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 			return ""
 		}
 		value, more := literalText(attribute.Expr)
-		if value = strings.TrimSpace(value); value == "" && !more.HasErrors() {
-			more = mistake(attribute.Expr.Range(), "Empty "+name, "An accepted finding needs a reason. A path or a text to look for may be left out, but not empty.")
+		value = strings.TrimSpace(value)
+		if value == "" && !more.HasErrors() {
+			more = errorAt(attribute.Expr.Range(), "Empty "+name,
+				"An accepted finding needs a reason. A path or a text to look for may be left out, but not empty.")
 		}
 		diags = diags.Extend(more)
 		return value
 	}
-	a := Acceptance{Resource: block.Labels[0], Rule: contract.Rule(block.Labels[1]), Path: text("path"), Containing: text("containing"), Reason: text("reason"), block: block}
+	a := Acceptance{
+		Resource: block.Labels[0], Rule: contract.Rule(block.Labels[1]), block: block,
+		Path: text("path"), Containing: text("containing"), Reason: text("reason"),
+	}
 	if !a.Rule.Exists() {
 		rules := contract.RuleNames()
-		diags = diags.Extend(mistake(block.LabelRanges[1], "Unknown rule", "The rules are %s.%s", strings.Join(rules, ", "), suggest.DidYouMean(string(a.Rule), rules)))
+		diags = diags.Extend(errorAt(block.LabelRanges[1], "Unknown rule",
+			"The rules are %s.%s", strings.Join(rules, ", "), suggest.DidYouMean(string(a.Rule), rules)))
 	}
 	return a, diags
 }

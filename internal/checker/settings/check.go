@@ -22,8 +22,8 @@ type Catalog interface {
 	Resource(name string) (*schema.Resource, error)
 }
 
-// Check holds every name in the file against a provider's schema, so that a
-// mistake shows before anything is created, and whichever types are checked.
+// Check looks up every name in the file in a provider's schema, so that a mistake
+// shows before anything is created, even in a type that this run leaves out.
 func (f *File) Check(catalog Catalog) error {
 	if f.parsed == nil {
 		return nil
@@ -44,7 +44,7 @@ func (f *File) Check(catalog Catalog) error {
 			more = checkBody(bodyOf(p.block), resource.Object, "depends_on")
 			for _, traversal := range traversals {
 				if reference := examples.ReferenceIn(traversal); reference.Address == p.Address() && reference.Attribute != "" {
-					_, missing := placeOf(reference.Attribute, resource, traversal.SourceRange())
+					_, missing := shapeAt(reference.Attribute, resource, traversal.SourceRange())
 					more = more.Extend(missing)
 				}
 			}
@@ -54,36 +54,37 @@ func (f *File) Check(catalog Catalog) error {
 	for _, a := range f.Accepted {
 		diags = diags.Extend(a.check(catalog))
 	}
-	return f.mistakes(diags)
+	return f.format(diags)
 }
 
 func typeOf(block *hcl.Block, catalog Catalog) (*schema.Resource, hcl.Diagnostics) {
 	resource, err := catalog.Resource(block.Labels[0])
 	if err != nil {
-		return nil, mistake(block.LabelRanges[0], "Unknown resource type", "%s.%s", capital(err.Error()), suggest.DidYouMean(block.Labels[0], catalog.Resources()))
+		hint := suggest.DidYouMean(block.Labels[0], catalog.Resources())
+		return nil, errorAt(block.LabelRanges[0], "Unknown resource type", "%s.%s", capitalize(err.Error()), hint)
 	}
 	return resource, nil
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func (r *resourceBlock) check(resource *schema.Resource) (diags hcl.Diagnostics) {
 	for _, e := range slices.Concat(r.fixed, r.hints) {
-		shape, more := placeOf(e.name, resource, e.at)
+		shape, more := shapeAt(e.name, resource, e.at)
 		if !more.HasErrors() && !shape.Field.Configurable() {
-			more = mistake(e.at, "Read-only attribute", "The provider computes %s, so no configuration can set it.", e.name)
+			more = errorAt(e.at, "Read-only attribute", "The provider computes %s, so no configuration can set it.", e.name)
 		}
 		diags = diags.Extend(more)
 	}
 	for _, e := range r.fixed {
 		if outer, _, nested := strings.Cut(e.name, "."); nested {
-			diags = diags.Extend(mistake(e.at, "Nested argument", "Only a whole argument can be fixed. Fix all of %s, or give this value in hints.", outer))
+			diags = diags.Extend(errorAt(e.at, "Nested argument", "Only a whole argument can be fixed. Fix all of %s, or give this value in hints.", outer))
 		}
 	}
 	if r.importID != nil {
 		for _, traversal := range r.importID.Variables() {
 			if name, ok := strings.CutPrefix(examples.ReferenceIn(traversal).Address, self+"."); ok && name != "" {
-				_, more := placeOf(name, resource, traversal.SourceRange())
+				_, more := shapeAt(name, resource, traversal.SourceRange())
 				diags = diags.Extend(more)
 			}
 		}
@@ -102,7 +103,7 @@ func (a Acceptance) check(catalog Catalog) hcl.Diagnostics {
 	// A finding's path may go on into the keys of a map, which no schema lists.
 	names := strings.Split(withoutPositions(a.Path), ".")
 	for i := range names {
-		shape, diags := placeOf(strings.Join(names[:i+1], "."), resource, bodyOf(a.block).Attributes["path"].Expr.Range())
+		shape, diags := shapeAt(strings.Join(names[:i+1], "."), resource, bodyOf(a.block).Attributes["path"].Expr.Range())
 		if diags.HasErrors() || shape.IsMap() {
 			return diags
 		}
@@ -110,15 +111,15 @@ func (a Acceptance) check(catalog Catalog) hcl.Diagnostics {
 	return nil
 }
 
-// placeOf follows a name such as "rule.status" through any collections on its way.
-func placeOf(slot string, resource *schema.Resource, at hcl.Range) (schema.Shape, hcl.Diagnostics) {
+// shapeAt follows a name such as "rule.status" through any collections on its way.
+func shapeAt(schemaPath string, resource *schema.Resource, at hcl.Range) (schema.Shape, hcl.Diagnostics) {
 	shape, parent := resource.Shape(), resource.Name
-	for name := range strings.SplitSeq(slot, ".") {
+	for name := range strings.SplitSeq(schemaPath, ".") {
 		for shape.IsSequence() || shape.IsMap() {
 			shape = shape.Index(0)
 		}
 		if !shape.IsDynamic() && !slices.Contains(shape.Names(), name) {
-			return shape, mistake(at, "Unknown attribute", "%s has no attribute %q.%s", parent, name, suggest.DidYouMean(name, shape.Names()))
+			return shape, errorAt(at, "Unknown attribute", "%s has no attribute %q.%s", parent, name, suggest.DidYouMean(name, shape.Names()))
 		}
 		shape, parent = shape.Key(name), parent+"."+name
 	}
@@ -128,7 +129,8 @@ func placeOf(slot string, resource *schema.Resource, at hcl.Range) (schema.Shape
 func checkBody(body *hclsyntax.Body, object *schema.Object, meta ...string) (diags hcl.Diagnostics) {
 	field := func(name string, at hcl.Range) *schema.Field {
 		if object.Field(name) == nil && !slices.Contains(meta, name) {
-			diags = diags.Extend(mistake(at, "Unsupported argument", "The schema has nothing called %q here.%s", name, suggest.DidYouMean(name, object.Shape().Names())))
+			hint := suggest.DidYouMean(name, object.Shape().Names())
+			diags = diags.Extend(errorAt(at, "Unsupported argument", "The schema has nothing called %q here.%s", name, hint))
 		}
 		return object.Field(name)
 	}
@@ -137,7 +139,7 @@ func checkBody(body *hclsyntax.Body, object *schema.Object, meta ...string) (dia
 	}
 	for _, block := range body.Blocks {
 		if block.Type == "dynamic" {
-			continue // it is judged when it is evaluated
+			continue // it is checked when it is evaluated
 		}
 		if found := field(block.Type, block.TypeRange); found != nil && found.Nested != nil {
 			diags = diags.Extend(checkBody(block.Body, found.Nested))

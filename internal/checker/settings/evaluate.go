@@ -27,13 +27,13 @@ func (f *File) Resource(resource *schema.Resource) (evaluated Resource, skipped 
 		for _, e := range entries {
 			value, err := f.evaluator.Value(e.value, nil)
 			if err == nil {
-				shape, _ := placeOf(e.name, resource, e.at) // Check has found it
+				shape, _ := shapeAt(e.name, resource, e.at) // Check has found it
 				err = take(e.name, shape, scenario.FromCty(value))
 			}
 			if errors.Is(err, examples.ErrNotCreated) {
 				skipped = append(skipped, examples.Skip{Where: fmt.Sprintf("%s:%d: %s", f.Name, e.at.Start.Line, e.name), Reason: err.Error()})
 			} else if err != nil {
-				diags = diags.Extend(mistakeFrom(err, e.value.Range(), "Invalid value"))
+				diags = diags.Extend(errorFrom(err, e.value.Range(), "Invalid value"))
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func (f *File) Resource(resource *schema.Resource) (evaluated Resource, skipped 
 	if block.importID != nil {
 		evaluated.ImportID = func(state cty.Value) (string, error) { return f.importID(block.importID, state) }
 	}
-	return evaluated, skipped, f.mistakes(diags)
+	return evaluated, skipped, f.format(diags)
 }
 
 // fit requires that a value suits a place, and marks what is secret there.

@@ -24,7 +24,7 @@ const FileName = "asplanned.hcl"
 // version is that of the newest format. A file that gives none has version 1.
 const version = 1
 
-// A File is parsed settings. The zero value says nothing.
+// A File is parsed settings. The zero value is an empty file.
 type File struct {
 	Name          string
 	Prerequisites []*Prerequisite
@@ -97,16 +97,16 @@ func Parse(content []byte, name string, lookupEnv func(string) (string, bool)) (
 	f := &File{Name: name, Objects: examples.Objects{}, resources: map[string]*resourceBlock{}}
 	var diags hcl.Diagnostics
 	if f.parsed, diags = hclfile.Parse(bytes.TrimPrefix(content, []byte("\ufeff")), name); diags.HasErrors() {
-		return nil, f.mistakes(diags)
+		return nil, f.format(diags)
 	}
 	body := f.parsed.Body.(*hclsyntax.Body)
 	// Whatever else looks wrong in a file from a later release may be right there.
 	if diags = checkVersion(body.Attributes["version"]); diags.HasErrors() {
-		return nil, f.mistakes(diags)
+		return nil, f.format(diags)
 	}
 	f.evaluator = examples.NewEvaluator(filepath.Dir(name), body, f.Objects, lookupEnv)
 	if diags = f.decode(body); diags.HasErrors() {
-		return nil, f.mistakes(diags)
+		return nil, f.format(diags)
 	}
 	return f, nil
 }
@@ -120,9 +120,9 @@ func checkVersion(attribute *hclsyntax.Attribute) hcl.Diagnostics {
 	case ok && literal.Val.RawEquals(cty.NumberIntVal(version)):
 		return nil
 	case ok && literal.Val.Type() == cty.Number && literal.Val.GreaterThan(cty.NumberIntVal(version)).True():
-		return mistake(attribute.Expr.Range(), "Settings of a later release", "This asplanned reads version %d. Upgrade asplanned.", version)
+		return errorAt(attribute.Expr.Range(), "Settings of a later release", "This asplanned reads version %d. Upgrade asplanned.", version)
 	default:
-		return mistake(attribute.Expr.Range(), "Invalid version", "Write version = %d.", version)
+		return errorAt(attribute.Expr.Range(), "Invalid version", "Write version = %d.", version)
 	}
 }
 
@@ -131,7 +131,7 @@ func (f *File) decode(body *hclsyntax.Body) hcl.Diagnostics {
 	declared := map[string]hcl.Range{}
 	declare := func(name string, at hcl.Range) {
 		if first, ok := declared[name]; ok {
-			diags = diags.Extend(mistake(at, "Duplicate declaration", "Line %d declares %s already. Merge the two, or rename one.", first.Start.Line, name))
+			diags = diags.Extend(errorAt(at, "Duplicate declaration", "Line %d declares %s already. Merge the two, or rename one.", first.Start.Line, name))
 		}
 		declared[name] = at
 	}
@@ -144,8 +144,9 @@ func (f *File) decode(body *hclsyntax.Body) hcl.Diagnostics {
 		case "prerequisite":
 			p := &Prerequisite{Type: block.Labels[0], Name: block.Labels[1], block: block}
 			declare(p.Address(), block.DefRange)
-			if f.Prerequisites = append(f.Prerequisites, p); !hclsyntax.ValidIdentifier(p.Name) {
-				more = mistake(block.LabelRanges[1], "Invalid name", "A name starts with a letter, and holds letters, digits, _ and -.")
+			f.Prerequisites = append(f.Prerequisites, p)
+			if !hclsyntax.ValidIdentifier(p.Name) {
+				more = errorAt(block.LabelRanges[1], "Invalid name", "A name starts with a letter, and holds letters, digits, _ and -.")
 			}
 		case "accept":
 			var acceptance Acceptance
@@ -190,13 +191,13 @@ func decodeEntries(attribute *hcl.Attribute) ([]entry, hcl.Diagnostics) {
 	}
 	pairs, diags := hcl.ExprMap(attribute.Expr)
 	if diags.HasErrors() {
-		return nil, mistake(attribute.Expr.Range(), "Invalid "+attribute.Name, "Write it out, as in %s = { NAME = ... }.", attribute.Name)
+		return nil, errorAt(attribute.Expr.Range(), "Invalid "+attribute.Name, "Write it out, as in %s = { NAME = ... }.", attribute.Name)
 	}
 	var entries []entry
 	for _, pair := range pairs {
 		name, keyDiags := dottedName(pair.Key)
 		if slices.ContainsFunc(entries, func(e entry) bool { return e.name == name }) && !keyDiags.HasErrors() {
-			keyDiags = mistake(pair.Key.Range(), "Duplicate key", "%s has %q already. Keep one of them.", attribute.Name, name)
+			keyDiags = errorAt(pair.Key.Range(), "Duplicate key", "%s has %q already. Keep one of them.", attribute.Name, name)
 		}
 		entries, diags = append(entries, entry{name: name, at: pair.Key.Range(), value: pair.Value}), diags.Extend(keyDiags)
 	}
@@ -220,7 +221,7 @@ func dottedName(key hcl.Expression) (string, hcl.Diagnostics) {
 func literalText(expr hcl.Expression) (string, hcl.Diagnostics) {
 	value, diags := expr.Value(nil)
 	if diags.HasErrors() || value.IsNull() || !value.IsKnown() || value.Type() != cty.String {
-		return "", mistake(expr.Range(), "A string is needed", "Write plain text in quotes here, without references or functions.")
+		return "", errorAt(expr.Range(), "A string is needed", "Write plain text in quotes here, without references or functions.")
 	}
 	return value.AsString(), nil
 }
@@ -239,9 +240,10 @@ func (f *File) checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.
 			case slices.Contains(declared, address) || slices.Contains(given, traversal.RootName()):
 			case block.Type == "resource" && f.resources[block.Labels[0]].hasKeyAt(at):
 			case block.Type != "resource" || template == nil || !template.Range().Overlaps(at):
-				diags = diags.Extend(mistake(at, "Unknown reference", "No prerequisite, variable or local value is called %s.%s", strings.TrimSuffix(address, "."), suggest.DidYouMean(address, declared)))
+				name, hint := strings.TrimSuffix(address, "."), suggest.DidYouMean(address, declared)
+				diags = diags.Extend(errorAt(at, "Unknown reference", "No prerequisite, variable or local value is called %s.%s", name, hint))
 			case traversal.RootName() != self:
-				diags = diags.Extend(mistake(at, "Unknown reference", "The object to import is called self. Did you mean self.%s?", traversal.RootName()))
+				diags = diags.Extend(errorAt(at, "Unknown reference", "The object to import is called self. Did you mean self.%s?", traversal.RootName()))
 			}
 		}
 	}

@@ -32,20 +32,21 @@ func (p *Prerequisite) MentionedIn(references []examples.Reference) bool {
 // order sorts the prerequisites so that each follows those that it mentions, and
 // otherwise leaves them as they are written.
 func (f *File) order() hcl.Diagnostics {
-	waiting := f.Prerequisites
-	for _, p := range waiting {
+	remaining := f.Prerequisites
+	for _, p := range remaining {
 		p.References = f.evaluator.References(bodyOf(p.block))
 	}
 	f.Prerequisites = nil
-	for len(waiting) > 0 {
-		next := slices.IndexFunc(waiting, func(p *Prerequisite) bool {
-			return !slices.ContainsFunc(waiting, func(other *Prerequisite) bool { return other.MentionedIn(p.References) })
+	for len(remaining) > 0 {
+		next := slices.IndexFunc(remaining, func(p *Prerequisite) bool {
+			return !slices.ContainsFunc(remaining, func(other *Prerequisite) bool { return other.MentionedIn(p.References) })
 		})
 		if next < 0 {
-			return mistake(waiting[0].block.DefRange, "Prerequisites need each other", "%s can never be created, because its references lead in a circle. Remove one of them.", waiting[0].Address())
+			return errorAt(remaining[0].block.DefRange, "Prerequisites need each other",
+				"%s can never be created, because its references lead in a circle. Remove one of them.", remaining[0].Address())
 		}
-		f.Prerequisites = append(f.Prerequisites, waiting[next])
-		waiting = slices.Delete(waiting, next, next+1)
+		f.Prerequisites = append(f.Prerequisites, remaining[next])
+		remaining = slices.Delete(remaining, next, next+1)
 	}
 	return nil
 }
@@ -82,7 +83,7 @@ func (f *File) Needed(references []examples.Reference) []*Prerequisite {
 func (f *File) Config(p *Prerequisite, resource *schema.Resource) (scenario.Value, error) {
 	config, err := f.evaluator.Config(bodyOf(p.block), resource.Object)
 	if err != nil && !errors.Is(err, examples.ErrNotCreated) {
-		err = f.mistakes(mistakeFrom(err, p.block.DefRange, "Invalid prerequisite"))
+		err = f.format(errorFrom(err, p.block.DefRange, "Invalid prerequisite"))
 	}
 	return config, err
 }

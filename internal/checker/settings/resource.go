@@ -9,10 +9,9 @@ import (
 )
 
 // A Resource is what the settings say about one resource type, evaluated. The
-// zero value says nothing.
+// zero value is for a type without settings.
 type Resource struct {
-	// Hints holds values to try first, by the name that scenario.Path.Slot gives
-	// a place, such as "rule.status".
+	// Hints holds values to try first, by schema path, such as "rule.status".
 	Hints map[string][]scenario.Value
 	// Fixed holds top-level arguments that have this value in every step, are
 	// never unknown, and are never shrunk.

@@ -27,18 +27,18 @@ func (s Shard) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 // UnmarshalText reads I/N, or nothing.
 func (s *Shard) UnmarshalText(text []byte) error {
 	first, second, _ := strings.Cut(string(text), "/")
-	// What is no number comes out as zero or as too large.
+	// Text that is not a number comes out as zero or as too large.
 	index, _ := strconv.Atoi(first)
 	count, _ := strconv.Atoi(second)
 	if len(text) > 0 && (index < 1 || index > count || count > mostShards) {
-		return fmt.Errorf("%q is no shard: write I/N with I from 1 to N, such as 1/4", text)
+		return fmt.Errorf("%q is not a valid shard: write I/N with I from 1 to N, such as 1/4", text)
 	}
 	*s = Shard{index, count}
 	return nil
 }
 
-// Share returns what falls to one of several jobs. The types are dealt out in
-// turn. If there are more jobs than types, the deal starts again with another
+// Share returns the types and the seed of one job. The types are assigned in turn.
+// If there are more jobs than types, they are assigned again with another
 // seed, so that no job is idle and none repeats another.
 func (s Shard) Share(types []string, seed uint64) ([]string, uint64) {
 	if s.Count == 0 {
@@ -49,9 +49,9 @@ func (s Shard) Share(types []string, seed uint64) ([]string, uint64) {
 		// The step is far from 1, so that the next run's seed repeats none of these.
 		return []string{types[first%len(types)]}, seed + uint64(first/len(types))<<32
 	}
-	var dealt []string
+	var assigned []string
 	for i := first; i < len(types); i += s.Count {
-		dealt = append(dealt, types[i])
+		assigned = append(assigned, types[i])
 	}
-	return dealt, seed
+	return assigned, seed
 }

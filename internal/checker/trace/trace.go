@@ -24,18 +24,18 @@ type Outcome struct {
 	Planned bool
 	// Lifecycle is set if the play ran through create, plan, update, plan and destroy.
 	Lifecycle bool
-	// Extra counts the further objects that ran through for the history rule.
-	Extra int
+	// ExtraLifecycles counts the further objects that were created and destroyed for the history rule.
+	ExtraLifecycles int
 	// Judged lists which of the history, import and upgrade rules came to a verdict,
 	// and Unjudged gives the reason for each that was tried in vain.
 	Judged   []contract.Rule
 	Unjudged map[contract.Rule]string
 	// ImportedBy is set if an import was tried and anything went wrong.
-	ImportedBy Key
+	ImportedBy ImportKey
 	// Names lists the arguments that the object's id or identity is made of.
 	Names []scenario.Path
-	// Stranded is set if an object could not be deleted.
-	Stranded bool
+	// LeftBehind is set if an object could not be deleted.
+	LeftBehind bool
 	// Secrets holds the sensitive strings that passed by, if anything went wrong.
 	Secrets []string
 }
@@ -78,10 +78,10 @@ type Violation struct {
 	// Site tells crashes apart by their stack, and hangs by their call.
 	Site   string
 	Frames []string
-	// Invisible marks what no CLI run within this play's permissions could show.
-	Invisible bool
-	// Guessed marks an import that failed with an ID whose format may be wrong.
-	Guessed bool
+	// InvisibleToCLI marks what no CLI run within this play's permissions could show.
+	InvisibleToCLI bool
+	// GuessedImportID marks an import that failed with an ID whose format may be wrong.
+	GuessedImportID bool
 }
 
 // The kinds of violation of the upgrade rule, besides contract.CallFailed and contract.ObjectGone.
@@ -103,12 +103,12 @@ func (o Outcome) HasError() bool {
 	return slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Severity == contract.Error })
 }
 
-// Self names the object in the expressions of a Key.
+// Self names the object in the expressions of an ImportKey.
 const Self = "self"
 
-// A Key says how an object was imported, in HCL expressions that also hold for
+// An ImportKey says how an object was imported, in HCL expressions that also hold for
 // the next object from the same configuration.
-type Key struct {
+type ImportKey struct {
 	// Either ID or Identity is set.
 	ID, Identity string
 	// FromSettings is set if the ID is not simply the object's id.

@@ -7,10 +7,10 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// hide makes parts of a configuration unknown at plan: what has just changed,
+// makeUnknown makes parts of a configuration unknown at plan: what has just changed,
 // every argument, or a few places of any depth. An argument that is not set may
 // be unknown too, and turn out null.
-func (g *Generator) hide(config scenario.Value, changes []change) (scenario.Value, []change) {
+func (g *Generator) makeUnknown(config scenario.Value, changes []change) (scenario.Value, []change) {
 	var places []scenario.Path
 	switch roll := g.random.Float64(); {
 	case roll < 0.45:
@@ -26,33 +26,33 @@ func (g *Generator) hide(config scenario.Value, changes []change) (scenario.Valu
 			places = append(places, scenario.Path{}.Key(key))
 		}
 	}
-	places = slices.DeleteFunc(places, func(path scenario.Path) bool { return !g.hideable(config, path) })
+	places = slices.DeleteFunc(places, func(path scenario.Path) bool { return !g.canBeUnknown(config, path) })
 	if len(places) == 0 {
-		places = g.pickPlaces(config)
+		places = g.pickUnknowns(config)
 	}
-	return g.hideAt(config, changes, places...)
+	return g.makeUnknownAt(config, changes, places...)
 }
 
-func (g *Generator) hideAt(config scenario.Value, changes []change, places ...scenario.Path) (scenario.Value, []change) {
+func (g *Generator) makeUnknownAt(config scenario.Value, changes []change, places ...scenario.Path) (scenario.Value, []change) {
 	changes = slices.Clone(changes)
 	for _, path := range places {
 		if !slices.ContainsFunc(config.Unknowns(), func(other scenario.Path) bool { return path.Within(other) || other.Within(path) }) {
 			v, _ := config.At(path)
 			v.Unknown = true
-			config, changes = config.With(path, v), append(changes, g.changeAt(path, hide, scenario.Value{}))
+			config, changes = config.With(path, v), append(changes, g.changeAt(path, setUnknown, scenario.Value{}))
 		}
 	}
 	return config, changes
 }
 
-func (g *Generator) pickPlaces(config scenario.Value) []scenario.Path {
+func (g *Generator) pickUnknowns(config scenario.Value) []scenario.Path {
 	var present, absent []scenario.Path
 	config.Walk(func(path scenario.Path, v scenario.Value) {
-		if g.hideable(config, path) {
+		if g.canBeUnknown(config, path) {
 			present = append(present, path)
 		}
 		for _, key := range g.settable(path) {
-			if _, set := v.Fields[key]; !set && g.hideable(config, path.Key(key)) {
+			if _, set := v.Fields[key]; !set && g.canBeUnknown(config, path.Key(key)) {
 				absent = append(absent, path.Key(key))
 			}
 		}
@@ -64,15 +64,15 @@ func (g *Generator) pickPlaces(config scenario.Value) []scenario.Path {
 			from = absent
 		}
 		if len(from) > 0 {
-			places = append(places, weighted(g.random, from, func(path scenario.Path) float64 { return g.favour(edit{path, hide}) }))
+			places = append(places, weighted(g.random, from, func(path scenario.Path) float64 { return g.editWeight(edit{path, setUnknown}) }))
 		}
 	}
 	return places
 }
 
-// hideable reports whether a configuration can leave the place unknown. Blocks
+// canBeUnknown reports whether a configuration can leave the place unknown. Blocks
 // can be only all at once, through a dynamic block.
-func (g *Generator) hideable(config scenario.Value, path scenario.Path) bool {
+func (g *Generator) canBeUnknown(config scenario.Value, path scenario.Path) bool {
 	if len(path) == 0 || g.options.Fixed.covers(path) {
 		return false
 	}

@@ -11,21 +11,21 @@ import (
 	"terraform.local/asplanned/internal/printable"
 )
 
-func mistake(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
+func errorAt(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
 	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, arguments...), Subject: &at}}
 }
 
-// mistakeFrom places an error from evaluating, unless it has a place in this file.
-func mistakeFrom(err error, at hcl.Range, summary string) hcl.Diagnostics {
+// errorFrom gives an error from evaluating a position, unless it has one in this file already.
+func errorFrom(err error, at hcl.Range, summary string) hcl.Diagnostics {
 	if diag, ok := errors.AsType[*hcl.Diagnostic](err); ok && diag.Subject != nil && diag.Subject.Filename == at.Filename {
-		return mistake(*diag.Subject, diag.Summary, "%s", diag.Detail)
+		return errorAt(*diag.Subject, diag.Summary, "%s", diag.Detail)
 	}
-	return mistake(at, summary, "%s.", strings.TrimSuffix(err.Error(), "."))
+	return errorAt(at, summary, "%s.", strings.TrimSuffix(err.Error(), "."))
 }
 
-// mistakes writes diagnostics as Terraform does, each with its line. It returns
+// format writes diagnostics as Terraform does, each with its line. It returns
 // nil if there are none.
-func (f *File) mistakes(diags hcl.Diagnostics) error {
+func (f *File) format(diags hcl.Diagnostics) error {
 	const most, longestLine = 20, 300
 	if !diags.HasErrors() {
 		return nil

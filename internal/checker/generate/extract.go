@@ -10,7 +10,8 @@ import (
 
 var (
 	quoted      = regexp.MustCompile("\"([^\"\\s]{1,64})\"|`([^`\\s]{1,64})`|'([^'\\s]{1,64})'")
-	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values:|either|allowed|supported|must be)\s*:?\s*(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
+	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values:|either|allowed|supported|must be)\s*:?\s*` +
+		`(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
 	separator   = regexp.MustCompile(`[\s,|"']+`)
 	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
 	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}(\d{1,3})\b|(\d{1,3}) characters`)
@@ -18,8 +19,8 @@ var (
 	hostLike    = regexp.MustCompile(`\w\.[A-Za-z]{2,}|\d+\.\d+\.\d+\.\d+`)
 )
 
-// mineStrings returns the values that a description or a message offers.
-func mineStrings(text string) []string {
+// extractStrings returns the values that a description or a message offers.
+func extractStrings(text string) []string {
 	text = strings.ReplaceAll(text, `\"`, ``)
 	var found []string
 	for _, match := range quoted.FindAllStringSubmatch(text, -1) {
@@ -37,8 +38,8 @@ func mineStrings(text string) []string {
 	})
 }
 
-// mineNumbers returns the numbers in a text that are no larger than limit.
-func mineNumbers(text string, limit int) []string {
+// extractNumbers returns the numbers in a text that are no larger than limit.
+func extractNumbers(text string, limit int) []string {
 	var found []string
 	for _, match := range numeral.FindAllStringSubmatch(link.ReplaceAllString(text, "]"), -1) {
 		if n, _ := strconv.Atoi(match[1]); max(n, -n) <= limit { // the pattern admits only digits
