@@ -42,7 +42,7 @@ type Options struct {
 	// validated and planned.
 	Apply bool
 	// Disposable gives the provider the test's environment and the examples'
-	// provider block. It is your word that whatever those reach may be damaged: a
+	// provider block. With it, you confirm that whatever those reach may be damaged: a
 	// create may overwrite an object that exists.
 	Disposable bool
 	// Env holds NAME=VALUE entries that the provider gets with or without

@@ -13,6 +13,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/printable"
 )
@@ -81,7 +82,7 @@ func replay(ctx context.Context, t *testing.T, dir string, target checker.Target
 	if result == nil {
 		return
 	}
-	file.Accept(result.Findings)
+	triage.Accept(result.Findings, file.Accepted)
 	for _, found := range result.Findings {
 		logFinding(t, found, !found.Accepted)
 	}

@@ -13,6 +13,7 @@ import (
 	"terraform.local/asplanned/internal/checker"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
 )
 
@@ -58,9 +59,11 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")
 	flags.IntVar(&options.Scenarios, "scenarios", 0, "stop early, after `N` scenarios for each type")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the same `N` gives the same scenarios (default random)")
-	flags.IntVar(&options.Workers, "workers", 0, "run `N` provider processes (default one for each core up to 8, or with --disposable 1, and 8 where calls are slow)")
+	flags.IntVar(&options.Workers, "workers", 0,
+		"run `N` provider processes (default one for each core up to 8, or with --disposable 1, and 8 where calls are slow)")
 	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings, the results and the journal")
-	flags.StringVar(&options.Settings, "settings", "", "read this `FILE` (default "+settings.FileName+" in EXAMPLES_DIR, the provider's folder or the working folder)")
+	flags.StringVar(&options.Settings, "settings", "",
+		"read this `FILE` (default "+settings.FileName+" in EXAMPLES_DIR, the provider's folder or the working folder)")
 	flags.BoolVar(&options.NoSettings, "no-settings", false, "read no settings file")
 	cmd.MarkFlagsMutuallyExclusive("settings", "no-settings")
 	flags.Func("shard", "do job `I/N` of a CI matrix: a part of the types or, with more jobs than types, another seed", func(text string) error {
@@ -72,17 +75,18 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 }
 
 // addTargetFlags adds the flags that say what may be done with the provider.
-func addTargetFlags(cmd *cobra.Command, target *checker.Target) {
-	cmd.Flags().BoolVar(&target.Apply, "apply", false, "create, update and delete objects; without it, only validate and plan")
-	cmd.Flags().BoolVar(&target.Disposable, "disposable", false,
-		"give the provider your environment and the examples' provider block. This is your word\n"+
+func addTargetFlags(cmd *cobra.Command, options *checker.Target) {
+	cmd.Flags().BoolVar(&options.Apply, "apply", false, "create, update and delete objects; without it, only validate and plan")
+	cmd.Flags().BoolVar(&options.Disposable, "disposable", false,
+		"give the provider your environment and the examples' provider block. With this you confirm\n"+
 			"that the target may be damaged: a create may overwrite an object that exists")
-	addCallTimeoutFlag(cmd, target)
+	addCallTimeoutFlag(cmd, options)
 }
 
-func addCallTimeoutFlag(cmd *cobra.Command, target *checker.Target) {
-	cmd.Flags().DurationVar(&target.CallTimeout, "call-timeout", 0,
-		fmt.Sprintf("time after which a call counts as a hang (default %s, or %s on a disposable target)", checker.DefaultCallTimeout, checker.DefaultDisposableCallTimeout))
+func addCallTimeoutFlag(cmd *cobra.Command, options *checker.Target) {
+	cmd.Flags().DurationVar(&options.CallTimeout, "call-timeout", 0,
+		fmt.Sprintf("time after which a call counts as a hang (default %s, or %s on a disposable target)",
+			target.DefaultCallTimeout, target.DefaultDisposableCallTimeout))
 }
 
 func check(cmd *cobra.Command, options checker.Options, format string) error {
@@ -91,10 +95,11 @@ func check(cmd *cobra.Command, options checker.Options, format string) error {
 		return err
 	}
 	if os.Getenv("GOGC") == "" {
-		// A search keeps a few megabytes and makes much garbage. The limit is for
-		// the providers whose schema alone is large.
+		// A search keeps a few megabytes and makes much garbage.
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(200 << 20)
+		if os.Getenv("GOMEMLIMIT") == "" {
+			debug.SetMemoryLimit(200 << 20) // for providers whose schema alone is large
+		}
 	}
 	meter := report.NewMeter(cmd.ErrOrStderr())
 	options.Progress = meter.Update

@@ -3,6 +3,7 @@ package checker
 import (
 	"debug/buildinfo"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -114,7 +115,7 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 			f := result.Findings[0]
 			got := strings.Join([]string{string(f.Severity), string(f.Rule), f.Path, confirmation(f)}, " ")
 			if f.Resource != c.resource || got != c.want || len(f.Steps) != c.steps || f.Flaky {
-				t.Errorf("want a steady %q in %d steps:\n%s", c.want, c.steps, text(t, result))
+				t.Errorf("want a reliable %q in %d steps:\n%s", c.want, c.steps, text(t, result))
 			}
 			if twin := result.Resources[1]; twin.Status != report.Passed || twin.Lifecycles == 0 {
 				t.Errorf("the twin should pass: %+v", twin)
@@ -123,7 +124,7 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 	}
 }
 
-func TestWhatIsKeptFromCreationOrCountedIsNoHistory(t *testing.T) {
+func TestWhatIsKeptFromCreationOrCountedDoesNotBreakTheHistoryRule(t *testing.T) {
 	t.Parallel()
 	result := check(t, faultyBinary(t), 40, "probe_marked")
 	r := result.Resources[0]
@@ -211,7 +212,7 @@ var knownBugs = []knownBug{
 func (bug knownBug) foundIn(result *report.Report) bool {
 	return slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
 		return f.Resource == bug.resource && f.Rule == bug.rule && f.Severity == contract.Error && confirmation(f) == "confirmed" &&
-			strings.Contains(" "+strings.Join(slices.Concat(f.Steps[len(f.Steps)-1].Arguments, f.Details), " "), bug.sign)
+			strings.Contains(" "+strings.Trim(fmt.Sprint(f.Steps[len(f.Steps)-1].Arguments), "[")+" "+strings.Join(f.Details, " "), bug.sign)
 	})
 }
 

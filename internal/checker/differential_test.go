@@ -7,8 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/search"
+	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/testbed/cli"
@@ -29,36 +32,38 @@ func TestTheEngineAgreesWithBothRealCLIs(t *testing.T) {
 func differential(t *testing.T, binary, resourceType string, seed uint64, count int) {
 	t.Run(resourceType, func(t *testing.T) {
 		t.Parallel()
-		s, err := open(t.Context(), Target{Provider: binary, Apply: true}, 1)
+		s, err := target.Open(t.Context(), target.Config{Options: Target{Provider: binary, Apply: true}, Workers: 1, Out: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer s.close()
-		resource, err := s.catalog.Resource(resourceType)
-		if err == nil {
-			err = s.connect(t.Context(), t.TempDir())
-		}
+		defer s.Close()
+		resource, err := s.Catalog.Resource(resourceType)
 		if err != nil {
 			t.Fatal(err)
 		}
 		generator := generate.New(resource, generate.Options{Seed: seed})
 		var plays []played
 		for range 8 * count {
-			trial := generator.Next()
-			trial.RestartEachPhase = false
-			outcome, err := s.engines[0].Play(t.Context(), resource, trial.Scenario, time.Time{})
+			generated := generator.Next()
+			generated.RestartEachPhase = false
+			outcome, err := s.Engines[0].Play(t.Context(), engine.Request{Resource: resource, Scenario: generated.Scenario})
 			if err != nil {
 				t.Fatal(err)
 			}
-			generator.Learn(trial, feedback(outcome))
-			plays = append(plays, played{trial, outcome})
+			generator.Learn(generated, search.Feedback(outcome))
+			plays = append(plays, played{generated, outcome})
 		}
 		for _, p := range varied(plays, count) {
 			for _, tool := range []tools.Tool{tools.Terraform, tools.OpenTofu} {
-				expectSame(t, tool, repro.Repro{Resource: resource, Scenario: p.trial.Scenario, Provider: s.provider, StepInFile: true}, p.outcome)
+				expectSame(t, tool, repro.Repro{Resource: resource, Scenario: p.generated.Scenario, Provider: s.Provider, StepInFile: true}, p.outcome)
 			}
 		}
 	})
+}
+
+type played struct {
+	generated generate.Generated
+	outcome   trace.Outcome
 }
 
 // varied picks plays that differ in their course, the latest first, since those
@@ -67,7 +72,7 @@ func varied(plays []played, count int) []played {
 	var novel, repeats []played
 	seen := map[string]bool{}
 	for _, p := range slices.Backward(plays) {
-		if course := fmt.Sprint(engineCourse(p.outcome), p.trial.HasUnknowns()); seen[course] {
+		if course := fmt.Sprint(engineCourse(p.outcome), p.generated.HasUnknowns()); seen[course] {
 			repeats = append(repeats, p)
 		} else {
 			seen[course], novel = true, append(novel, p)

@@ -16,6 +16,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
+	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -95,7 +96,7 @@ func TestStoredFindingsOpenWholeAndReplay(t *testing.T) {
 
 func replayStored(t *testing.T, name string, want finding.Finding) {
 	target, content := storedTarget(t), []byte(clitest.ReadFile(t, name))
-	file, err := scenario.Parse(content, target.lookupEnv)
+	file, err := scenario.Parse(content, target.LookupEnv)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +131,8 @@ func TestStoredSettingsMeanTheSame(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, found := range stored.results.Findings {
-			if accepted := slices.ContainsFunc(file.Accepted, func(a settings.Acceptance) bool { return a.Covers(found) }); accepted != found.Accepted {
+			accepted := slices.ContainsFunc(file.Accepted, func(a settings.Acceptance) bool { return triage.Covers(a, found) })
+			if accepted != found.Accepted {
 				t.Errorf("%s: accepted is now %t", found.Dir, accepted)
 			}
 		}

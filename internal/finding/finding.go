@@ -5,6 +5,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -52,12 +53,6 @@ type Side struct {
 	Value string `json:"value"`
 }
 
-// NewDifference takes the labels from a format such as "planned %s, applied %s".
-func NewDifference(format, expected, actual string) *Difference {
-	first, second, _ := strings.Cut(strings.TrimSuffix(format, " %s"), " %s, ")
-	return &Difference{Side{first, expected}, Side{second, actual}}
-}
-
 func (d Difference) String() string {
 	return fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value)
 }
@@ -67,7 +62,34 @@ func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accept
 
 // A Step is one command of a finding's scenario.
 type Step struct {
-	Command string `json:"command"`
-	// Arguments holds lines such as `days = 2`.
-	Arguments []string `json:"arguments"`
+	Command   string     `json:"command"`
+	Arguments []Argument `json:"arguments"`
+}
+
+// An Argument is one top-level argument of a step. In JSON it is a string such as `days = 2`.
+type Argument struct {
+	Name string
+	// Value is HCL, which a remark in parentheses may follow.
+	Value string
+}
+
+func (a Argument) String() string {
+	if a.Value == "" {
+		return a.Name
+	}
+	return a.Name + " = " + a.Value
+}
+
+// MarshalText writes the JSON form.
+func (a Argument) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText reads the JSON form.
+func (a *Argument) UnmarshalText(text []byte) error {
+	a.Name, a.Value, _ = strings.Cut(string(text), " = ")
+	return nil
+}
+
+// Compare orders findings as reports list them: errors first, then by type, rule and path.
+func Compare(a, b Finding) int {
+	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
 }

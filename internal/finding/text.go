@@ -35,7 +35,7 @@ func (f Finding) stepsAndDetails() []string {
 			lines = append(lines, label+"(no arguments)")
 		}
 		for _, argument := range step.Arguments {
-			lines = append(lines, label+printable.Line(argument))
+			lines = append(lines, label+printable.Line(argument.String()))
 			label = strings.Repeat(" ", len(label))
 		}
 	}

@@ -26,7 +26,8 @@ type Secrets []string
 // shortestSecret keeps a made-up password such as "a" from blotting out prose.
 const shortestSecret = 4
 
-var credentialName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|credential|(api|access|private|client)_?key|_key$|auth`)
+// credentialName takes "auth" and "authorization" for a credential, but not "author".
+var credentialName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|credential|(api|access|private|client)_?key|_key$|auth($|[^o]|o[^r]|ori[sz])`)
 
 // With adds values, in each form in which a message might quote them.
 func (s Secrets) With(values ...string) Secrets {

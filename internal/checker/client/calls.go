@@ -62,7 +62,7 @@ func (p *Provider) newCall(method protocol.Method, typeName string, t cty.Type, 
 }
 
 func (p *Provider) emptyCall(method protocol.Method) call {
-	return call{Call: protocol.NewCall(method, p.process.Protocol)}
+	return call{Call: protocol.NewCall(method, p.protocol)}
 }
 
 // value decodes a value of the reply. One that is absent is null.

@@ -52,15 +52,15 @@ func TestEveryCallWorksInBothProtocols(t *testing.T) {
 		created := must(p.Apply(ctx, r, null, planned.Object, config, 0))(t)
 		upgraded := must(p.Upgrade(ctx, r, r.Version, must(ctyjson.Marshal(created.Value, r.Type))(t)))(t)
 		current := must(p.Read(ctx, r, Object{Value: upgraded}))(t)
-		if p.process.Protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
-			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.process.Protocol, planned.Value, created.Value, current.Value)
+		if p.protocol != c.protocol || planned.Value.IsWhollyKnown() || !current.Value.RawEquals(created.Value) {
+			t.Errorf("protocol %d: planned %#v, created %#v, read %#v", p.protocol, planned.Value, created.Value, current.Value)
 		}
 		change := must(p.Plan(ctx, r, current, r.Empty(), r.Empty()))(t)
 		if len(change.RequiresReplace) != 1 || !change.RequiresReplace[0].Equals(cty.GetAttrPath(c.argument)) {
-			t.Errorf("protocol %d: the replacement is for %#v", p.process.Protocol, change.RequiresReplace)
+			t.Errorf("protocol %d: the replacement is for %#v", p.protocol, change.RequiresReplace)
 		}
 		if call := p.emptyCall(protocol.Stop); p.invoke(ctx, call, call.Reply.Proto(), time.Minute, largestReply) != nil {
-			t.Errorf("protocol %d: it does not stop", p.process.Protocol)
+			t.Errorf("protocol %d: it does not stop", p.protocol)
 		}
 		// No provider here has an identity.
 		for m, names := range map[protocol.Method][2]protocol.Field{protocol.Read: {"current_identity", "new_identity"}, protocol.Plan: {"prior_identity", "planned_identity"}, protocol.Apply: {"planned_identity", "new_identity"}} {

@@ -2,15 +2,13 @@ package client
 
 import (
 	"errors"
-	"os/exec"
 	"time"
-
-	"terraform.local/asplanned/internal/checker/timetravel"
 )
 
-func (p *Provider) startTravelling(cmd *exec.Cmd) (wait func() error, err error) {
-	p.clock, err = timetravel.Start(cmd)
-	return cmd.Wait, err
+// A Clock is the wall clock of a provider's process.
+type Clock interface {
+	Set(ahead time.Duration) error
+	Close() error
 }
 
 // SetClock puts the provider's clock ahead of the real one.

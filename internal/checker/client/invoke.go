@@ -31,8 +31,8 @@ func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, l
 	defer cancel()
 	answered := make(chan struct{})
 	stopWatching := context.AfterFunc(limited, func() { p.interrupt(call, answered, ctx.Err() != nil) })
-	method := call.Method.FullName(p.process.Protocol)
-	err := p.process.Conn.Invoke(context.Background(), method, call.Request.Proto(), reply, grpc.MaxCallRecvMsgSize(largest))
+	method := call.Method.FullName(p.protocol)
+	err := p.conn.Invoke(context.Background(), method, call.Request.Proto(), reply, grpc.MaxCallRecvMsgSize(largest))
 	close(answered)
 	if !stopWatching() {
 		p.process.Kill()
@@ -76,7 +76,7 @@ func (p *Provider) interrupt(call call, answered <-chan struct{}, cancelled bool
 		go func() {
 			stop := p.emptyCall(protocol.Stop)
 			// This returns at the latest when the process ends.
-			_ = p.process.Conn.Invoke(context.Background(), stop.Method.FullName(p.process.Protocol), stop.Request.Proto(), stop.Reply.Proto())
+			_ = p.conn.Invoke(context.Background(), stop.Method.FullName(p.protocol), stop.Request.Proto(), stop.Reply.Proto())
 		}()
 		if answersWithin(wait) {
 			return
@@ -106,6 +106,6 @@ func (p *Provider) loadSchema(ctx context.Context) (err error) {
 	if err := p.invoke(ctx, call, &reply, max(p.limit, startLimit), largestSchema); err != nil || p.Catalog != nil {
 		return err
 	}
-	p.Catalog, err = protocol.DecodeCatalog(reply.ProtoReflect().GetUnknown(), p.process.Protocol)
+	p.Catalog, err = protocol.DecodeCatalog(reply.ProtoReflect().GetUnknown(), p.protocol)
 	return err
 }

@@ -9,11 +9,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/timetravel"
+	"google.golang.org/grpc"
+
 	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/protocol"
 )
@@ -26,21 +28,40 @@ type Launch struct {
 	Env []string
 	// SocketDir needs a short path.
 	SocketDir string
-	// TimeTravel starts it so that its clock can be set.
-	TimeTravel bool
+	// StartWithClock starts the command so that its clock can be set. It may be nil.
+	StartWithClock func(*exec.Cmd) (Clock, error)
 	// Limit is how long one call may take.
 	Limit time.Duration
+}
+
+// A Process is what runs a provider. *plugin.Process is one.
+type Process interface {
+	ExitsWithin(time.Duration) bool
+	Crash(call string) *plugin.Crash
+	Attachment(source string) (string, error)
+	Kill()
+	Close()
+}
+
+// A Connection leads to a running provider.
+type Connection struct {
+	Conn grpc.ClientConnInterface
+	// Protocol is 5 or 6.
+	Protocol int
+	Process  Process
 }
 
 // A Provider is one running provider process, for one caller at a time.
 type Provider struct {
 	Catalog *protocol.Catalog
 
-	process *plugin.Process
-	limit   time.Duration
-	calls   int
-	clock   *timetravel.Clock
-	offset  time.Duration
+	conn     grpc.ClientConnInterface
+	protocol int
+	process  Process
+	limit    time.Duration
+	calls    int
+	clock    Clock
+	offset   time.Duration
 }
 
 // startLimit is the time for each of the handshake, the schema and the configuration.
@@ -49,7 +70,6 @@ const startLimit = 20 * time.Second
 // Start starts a provider and loads its schema. known may be the catalog from an
 // earlier process of the same binary, which saves that work.
 func Start(ctx context.Context, launch Launch, known *protocol.Catalog) (*Provider, error) {
-	p := &Provider{Catalog: known, limit: launch.Limit}
 	how := plugin.Launch{
 		Binary:    launch.Binary,
 		Dir:       launch.Dir,
@@ -60,14 +80,30 @@ func Start(ctx context.Context, launch Launch, known *protocol.Catalog) (*Provid
 		Isolated:   true,
 		StartLimit: startLimit,
 	}
-	if launch.TimeTravel {
-		how.Starter = p.startTravelling
+	var clock Clock
+	if launch.StartWithClock != nil {
+		how.Starter = func(cmd *exec.Cmd) (wait func() error, err error) {
+			clock, err = launch.StartWithClock(cmd)
+			return cmd.Wait, err
+		}
 	}
-	var err error
-	if p.process, err = plugin.Start(ctx, how); err != nil {
-		p.closeClock()
+	started, err := plugin.Start(ctx, how)
+	if err != nil {
+		closeClock(clock)
 		return nil, err
 	}
+	p, err := New(ctx, Connection{Conn: started.Conn, Protocol: started.Protocol, Process: started}, launch.Limit, known)
+	if err != nil {
+		closeClock(clock)
+		return nil, err
+	}
+	p.clock = clock
+	return p, nil
+}
+
+// New is Start for a provider that is running already. It takes the process over.
+func New(ctx context.Context, to Connection, limit time.Duration, known *protocol.Catalog) (*Provider, error) {
+	p := &Provider{Catalog: known, conn: to.Conn, protocol: to.Protocol, process: to.Process, limit: limit}
 	if err := p.loadSchema(ctx); err != nil {
 		p.Close()
 		return nil, fmt.Errorf("reading the provider's schema: %w", err)
@@ -106,11 +142,11 @@ func (p *Provider) Attachment(source string) (string, error) { return p.process.
 func (p *Provider) Close() {
 	p.process.Kill()
 	p.process.Close()
-	p.closeClock()
+	closeClock(p.clock)
 }
 
-func (p *Provider) closeClock() {
-	if p.clock != nil {
-		_ = p.clock.Close() // nothing is buffered
+func closeClock(clock Clock) {
+	if clock != nil {
+		_ = clock.Close() // nothing is buffered
 	}
 }

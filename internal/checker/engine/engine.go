@@ -1,5 +1,5 @@
-// Package engine plays Terraform's part for one scenario at a time, and holds
-// each reply against the contract.
+// Package engine does what Terraform does with a provider, for one scenario at a
+// time, and checks each reply against the contract.
 package engine
 
 import (
@@ -19,62 +19,82 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// An Engine owns one provider process, so a crash always belongs to the scenario
-// being played. It starts another when that one has ended.
-type Engine struct {
-	Launch  client.Launch
+// A Provider is one running and configured provider. Its calls are those of
+// *client.Provider, and fail in the same ways.
+type Provider interface {
+	Validate(ctx context.Context, r *schema.Resource, config cty.Value) error
+	Upgrade(ctx context.Context, r *schema.Resource, version int64, state []byte) (cty.Value, error)
+	Read(ctx context.Context, r *schema.Resource, current client.Object) (client.Object, error)
+	Plan(ctx context.Context, r *schema.Resource, prior client.Object, proposed, config cty.Value) (client.Change, error)
+	Apply(ctx context.Context, r *schema.Resource, prior cty.Value, planned client.Object, config cty.Value, extra time.Duration) (client.Change, error)
+	Import(ctx context.Context, r *schema.Resource, id string, identity []byte) (client.Object, error)
+	IdentityVersion(ctx context.Context, r *schema.Resource) (version int64, has bool, err error)
+	UpgradeIdentity(ctx context.Context, r *schema.Resource, version int64, identity []byte) ([]byte, error)
+
+	SetClock(ahead time.Duration) error
+	Running() bool
+	Calls() int
+	Close()
+}
+
+// Config is what an engine needs. It does not change afterwards.
+type Config struct {
+	// Start starts and configures a provider.
+	Start   func(context.Context) (Provider, error)
 	Catalog *protocol.Catalog
-	// Config is the provider's configuration.
-	Config cty.Value
 	// Journal receives every create. Without one, the engine only plans.
 	Journal *journal.Journal
-	// Old plays on the version that is upgraded from. It may be nil.
+	// Old is the engine for the version that is upgraded from. It may be nil.
 	Old *Engine
-	// ImportIDs holds, by type, what makes the import ID from a state.
-	ImportIDs map[string]func(state cty.Value) (string, error)
-	// PauseBetweenCreates lets the clock tick between two fresh creates.
-	PauseBetweenCreates bool
+	// CleanUpTime is how long a delete may go on after an interrupt.
+	CleanUpTime time.Duration
+}
 
-	provider *client.Provider
-	// clock is how far the provider's clock is to be ahead.
-	clock time.Duration
-	// schemas keeps what an engine for an old version has decoded.
+// An Engine owns one provider process, so a crash always belongs to the scenario
+// being played. It starts another when that one has ended. It serves one goroutine
+// at a time.
+type Engine struct {
+	config   Config
+	provider Provider
+	// schemas caches what an engine for an old version has decoded.
 	schemas map[string]*schema.Resource
 }
 
-// Connect starts and configures the provider, unless it is running.
-func (e *Engine) Connect(ctx context.Context) error {
-	if e.provider != nil && e.provider.Running() {
-		return e.provider.SetClock(e.clock)
-	}
-	e.disconnect()
-	provider, err := client.Start(ctx, e.Launch, e.Catalog)
-	if err != nil {
-		return &ConnectError{err}
-	}
-	return e.Attach(ctx, provider)
+// New returns an engine, which starts its provider when it first needs it.
+func New(config Config) *Engine {
+	return &Engine{config: config, schemas: map[string]*schema.Resource{}}
 }
 
-// Attach configures a provider that has just been started, and takes it over.
-func (e *Engine) Attach(ctx context.Context, provider *client.Provider) error {
-	if err := provider.Configure(ctx, e.Config); err != nil {
-		provider.Close()
-		return &ConnectError{fmt.Errorf("configuring the provider: %w", err)}
+// Old returns the engine for the version that is upgraded from, or nil.
+func (e *Engine) Old() *Engine { return e.config.Old }
+
+// Connect starts the provider, unless it is running.
+func (e *Engine) Connect(ctx context.Context) error { return e.connect(ctx, 0) }
+
+// connect also puts the provider's clock ahead of the real one.
+func (e *Engine) connect(ctx context.Context, clock time.Duration) error {
+	if e.provider == nil || !e.provider.Running() {
+		e.disconnect()
+		provider, err := e.config.Start(ctx)
+		if err != nil {
+			return &ConnectError{err}
+		}
+		e.provider = provider
 	}
-	e.provider = provider
-	return provider.SetClock(e.clock)
+	return e.provider.SetClock(clock)
 }
 
-// A ConnectError means that there is no provider to play on. It does not unwrap,
-// so that its cause is never taken for the answer to a scenario.
+// A ConnectError means that the provider could not be started or configured. It does
+// not unwrap, so that its cause is never mistaken for the outcome of a scenario.
 type ConnectError struct{ Cause error }
 
 func (e *ConnectError) Error() string { return e.Cause.Error() }
 
 // Close ends the provider, in both versions.
 func (e *Engine) Close() {
-	if e.disconnect(); e.Old != nil {
-		e.Old.Close()
+	e.disconnect()
+	if e.config.Old != nil {
+		e.config.Old.Close()
 	}
 }
 
@@ -89,50 +109,61 @@ func (e *Engine) disconnect() {
 // and the plugin framework keeps the context of every call until it exits.
 const callsPerProcess = 2000
 
-func (e *Engine) retireIfWorn() {
+func (e *Engine) restartAfterManyCalls() {
 	if e.provider != nil && e.provider.Calls() >= callsPerProcess {
 		e.disconnect()
 	}
-	if e.Old != nil {
-		e.Old.retireIfWorn()
+	if e.config.Old != nil {
+		e.config.Old.restartAfterManyCalls()
 	}
 }
 
-// Play runs a scenario and destroys what it made, even if ctx ends. It begins no
-// further step after until, unless that is zero. An error means that no scenario
-// can be played any more.
-func (e *Engine) Play(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (trace.Outcome, error) {
-	e.retireIfWorn()
-	p, err := e.live(ctx, resource, s, until)
-	if err == nil && s.History {
-		err = guarded(func() error { return p.judgeHistory(ctx, s, until) })
-	}
-	if p.importKey != nil && len(p.Violations) > 0 {
-		p.ImportedBy = p.importKey()
-	}
-	if len(p.Violations) > 0 || p.Rejection != nil {
-		for _, value := range p.seen {
-			p.Secrets = append(p.Secrets, resource.Shape().Secrets(value)...)
-		}
-	}
-	return p.Outcome, err
+// A Request is a scenario, and how to play it.
+type Request struct {
+	Resource *schema.Resource
+	Scenario scenario.Scenario
+	// ImportID makes the import ID from a state. If it is nil, the import uses the
+	// object's identity or its id.
+	ImportID func(state cty.Value) (string, error)
+	// Deadline is the time after which no further step begins. Zero is none.
+	Deadline time.Time
+	// PauseBetweenCreates lets a second pass between the two fresh creates of the
+	// history rule, so that a timestamp in seconds differs between them.
+	PauseBetweenCreates bool
 }
 
-// live takes one object through a scenario's steps, and destroys it.
-func (e *Engine) live(ctx context.Context, resource *schema.Resource, s scenario.Scenario, until time.Time) (*play, error) {
-	p := &play{Engine: e, resource: resource, unhurried: s.RestartEachPhase, began: time.Now()}
-	err := p.settle(ctx, guarded(func() error { return p.steps(ctx, s, until) }))
-	finished := p.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
+// Play runs a scenario and destroys what it made, even if ctx ends. An error means
+// that no scenario can be played any more.
+func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, error) {
+	e.restartAfterManyCalls()
+	p, err := e.createAndDestroy(ctx, request)
+	if err == nil && request.Scenario.History {
+		err = recovering(func() error { return p.judgeHistory(ctx, request) })
+	}
+	if p.importKey != nil && len(p.outcome.Violations) > 0 {
+		p.outcome.ImportedBy = p.importKey()
+	}
+	if len(p.outcome.Violations) > 0 || p.outcome.Rejection != nil {
+		p.outcome.Secrets = append(p.outcome.Secrets, p.secrets()...)
+	}
+	return p.outcome, err
+}
+
+// createAndDestroy takes one object through a scenario's steps, and destroys it.
+func (e *Engine) createAndDestroy(ctx context.Context, request Request) (*play, error) {
+	s := request.Scenario
+	p := &play{engine: e, resource: request.Resource, importID: request.ImportID, restartEachPhase: s.RestartEachPhase, began: time.Now()}
+	err := p.recordError(ctx, recovering(func() error { return p.steps(ctx, s, request.Deadline) }))
+	finished := p.outcome.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
 	err = errors.Join(err, p.cleanUp(ctx, finished))
-	e.clock = 0
-	p.ranThrough = finished && !p.failed() && err == nil
-	p.Lifecycle = p.ranThrough && p.updated
+	p.completed = finished && !p.failed() && err == nil
+	p.outcome.Lifecycle = p.completed && p.updated
 	return p, err
 }
 
-// guarded turns a panic into an error. cty panics on values that it does not
+// recovering turns a panic into an error. cty panics on values that it does not
 // expect, and the object must still be deleted.
-func guarded(work func() error) (err error) {
+func recovering(work func() error) (err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			err = fmt.Errorf("a bug in asplanned, please report it: %v\n%s", reason, debug.Stack())
@@ -144,13 +175,13 @@ func guarded(work func() error) (err error) {
 // Delete destroys an object from a journal. If the provider fails to, the entry
 // stays open.
 func (e *Engine) Delete(ctx context.Context, resource *schema.Resource, entry journal.Entry) error {
-	p := &play{Engine: e, resource: resource, entry: entry}
-	if err := p.cleanUp(ctx, false); err != nil || !p.LeftBehind || e.Old == nil {
+	p := &play{engine: e, resource: resource, entry: entry}
+	if err := p.cleanUp(ctx, false); err != nil || !p.outcome.LeftBehind || e.config.Old == nil {
 		return err
 	}
 	// The state may be one that only the old version can open.
-	if old := e.Old.schemaOf(resource.Name); old != nil && old.Version == entry.State.SchemaVersion {
-		return e.Old.Delete(ctx, old, entry)
+	if old, err := e.config.Old.schemaOf(resource.Name); err == nil && old.Version == entry.State.SchemaVersion {
+		return e.config.Old.Delete(ctx, old, entry)
 	}
 	return nil
 }

@@ -15,57 +15,67 @@ import (
 	"terraform.local/asplanned/internal/contract"
 )
 
-// A witness makes further objects to hold a play against, one at a time, since
-// they all have the same name.
-type witness struct {
-	*play
-	until time.Time
-	err   error
+// A historyCheck makes further objects to compare a finished play with. It makes
+// one at a time, since they all have the same name.
+type historyCheck struct {
+	play    *play
+	request Request
+	err     error
 }
 
-// judgeHistory holds the second step of a finished play against fresh creates of
+// judgeHistory compares the second step of a finished play with fresh creates of
 // its configuration.
-func (p *play) judgeHistory(ctx context.Context, s scenario.Scenario, until time.Time) error {
-	if len(s.Steps) < 2 || s.Upgrade || len(p.settled) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 ||
-		slices.ContainsFunc(p.Violations, func(v trace.Violation) bool {
-			return p.Events[v.Event].Step < 2 && !v.Tolerated && v.Rule != contract.Import
-		}) {
+func (p *play) judgeHistory(ctx context.Context, request Request) error {
+	s := request.Scenario
+	if len(s.Steps) < 2 || s.Upgrade || len(p.converged) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 || p.brokeRuleBefore(2) {
 		return nil
 	}
-	w := &witness{play: p, until: until}
+	h := &historyCheck{play: p, request: request}
 	first, second := s.Steps[0], s.Steps[1]
 	fresh := scenario.Step{Kind: scenario.Apply, Config: second.Config.Known(), JumpBeforePlan: first.JumpBeforePlan + second.JumpBeforePlan}
-	switch r := p.Rejection; {
-	case r != nil && r.Step == 1 && len(p.settled) == 1:
-		if !r.WhileUnknown && !p.invalid && w.states(ctx, fresh) != nil {
-			w.report(contract.CallFailed, fmt.Sprintf("The update fails, although its configuration can be created: %s", quote(&client.Rejection{Diagnostics: r.Diagnostics})), nil)
+	switch r := p.outcome.Rejection; {
+	case r != nil && r.Step == 1 && len(p.converged) == 1:
+		if !r.WhileUnknown && !p.failedValidation && h.states(ctx, fresh) != nil {
+			reason := quote(&client.Rejection{Diagnostics: r.Diagnostics})
+			h.report(contract.CallFailed, "The update fails, although its configuration can be created: "+reason, nil)
 		}
-	case len(p.settled) < 2 || fresh.JumpBeforePlan > 0 || p.settled[0].config.RawEquals(p.settled[1].config):
-	case p.settled[1].action == contract.Update || p.settled[1].action == contract.NoOp:
-		w.compare(ctx, first, second, fresh)
+	case len(p.converged) < 2 || fresh.JumpBeforePlan > 0 || p.converged[0].config.RawEquals(p.converged[1].config):
+		// There was no update to compare, or the clock has moved.
+	case p.converged[1].action == contract.Update || p.converged[1].action == contract.NoOp:
+		h.compare(ctx, first, second, fresh)
 	}
-	return w.err
+	return h.err
 }
 
-// compare makes only as many objects as it takes to explain a difference away.
-// The fresh ones come between two that are updated. So if those two agree on a
-// time, the fresh ones were made at that time too.
-func (w *witness) compare(ctx context.Context, first, second, create scenario.Step) {
-	from, to := w.settled[0], w.settled[1]
-	t := history.Transition{Object: w.resource.Object, From: from.config, To: to.config, Created: from.state, Updated: to.state, Legacy: w.legacy}
-	fresh := w.states(ctx, create)
+// brokeRuleBefore reports whether an earlier step has a violation that affects the object.
+func (p *play) brokeRuleBefore(step int) bool {
+	return slices.ContainsFunc(p.outcome.Violations, func(v trace.Violation) bool {
+		return p.outcome.Events[v.Event].Step < step && !v.Tolerated && v.Rule != contract.Import
+	})
+}
+
+// compare makes further objects only while a difference is left to rule out. The
+// fresh ones are made between two that are updated. So if those two agree on a time,
+// the fresh ones were made at that time too.
+func (h *historyCheck) compare(ctx context.Context, first, second, create scenario.Step) {
+	from, to := h.play.converged[0], h.play.converged[1]
+	t := history.Transition{
+		Object: h.play.resource.Object, Legacy: h.play.legacy,
+		From: from.config, To: to.config, Created: from.state, Updated: to.state,
+	}
+	fresh := h.states(ctx, create)
 	if fresh == nil {
 		return
 	}
-	w.Judged = append(w.Judged, contract.History)
-	found := t.Compare(fresh[0], w.began, time.Now())
+	h.play.outcome.Judged = append(h.play.outcome.Judged, contract.History)
+	found := t.Compare(fresh[0], h.play.began, time.Now())
 	if history.MainKind(found) == "" {
 		return
 	}
-	if w.PauseBetweenCreates {
+	if h.request.PauseBetweenCreates {
 		time.Sleep(trace.Pause)
 	}
-	another := w.states(ctx, create)
+	another := h.states(ctx, create)
 	if another == nil {
 		return
 	}
@@ -78,50 +88,53 @@ func (w *witness) compare(ctx context.Context, first, second, create scenario.St
 	if suspected == history.UpdateDiffersFromCreate {
 		steps = append(steps, first, second)
 	}
-	again := w.states(ctx, steps...)
+	again := h.states(ctx, steps...)
 	if again == nil {
 		return
 	}
-	if found = t.KeepRepeatable(found, to.state, again[1]); suspected == history.UpdateDiffersFromCreate {
+	found = t.KeepRepeatable(found, to.state, again[1])
+	if suspected == history.UpdateDiffersFromCreate {
 		found = t.KeepReversible(found, again[2], again[3])
 	}
-	if trace, mismatches := history.Verdict(found); trace != "" && (trace != history.UpdateDiffersFromCreate || trace == suspected) {
-		w.report(trace, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(trace)), mismatches)
+	if kind, mismatches := history.Verdict(found); kind != "" && (kind != history.UpdateDiffersFromCreate || kind == suspected) {
+		h.report(kind, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(kind)), mismatches)
 	}
 }
 
 // states plays steps on a new object, and returns the state after each. It returns
 // nil unless all went well.
-func (w *witness) states(ctx context.Context, steps ...scenario.Step) []cty.Value {
-	if w.err != nil || w.LeftBehind || ctx.Err() != nil || passed(w.until) {
+func (h *historyCheck) states(ctx context.Context, steps ...scenario.Step) []cty.Value {
+	if h.err != nil || h.play.outcome.LeftBehind || ctx.Err() != nil || passed(h.request.Deadline) {
 		return nil
 	}
 	var other *play
-	other, w.err = w.live(ctx, w.resource, scenario.Scenario{Resource: w.resource.Name, Steps: steps}, w.until)
-	w.seen, w.LeftBehind = append(w.seen, other.seen...), other.LeftBehind
-	if other.ranThrough {
-		w.ExtraLifecycles++
+	request := h.request
+	request.Scenario = scenario.Scenario{Resource: request.Resource.Name, Steps: steps}
+	other, h.err = h.play.engine.createAndDestroy(ctx, request)
+	h.play.valuesSeen, h.play.outcome.LeftBehind = append(h.play.valuesSeen, other.valuesSeen...), other.outcome.LeftBehind
+	if other.completed {
+		h.play.outcome.ExtraLifecycles++
 	}
-	if !other.ranThrough || len(other.settled) < len(steps) {
+	if !other.completed || len(other.converged) < len(steps) {
 		return nil
 	}
 	states := make([]cty.Value, len(steps))
-	for i, step := range other.settled {
+	for i, step := range other.converged {
 		states[i] = step.state
 	}
 	return states
 }
 
-// report blames the last command of the second step.
-func (w *witness) report(kind contract.Kind, summary string, mismatches []contract.Mismatch) {
+// report records a violation at the last command of the second step.
+func (h *historyCheck) report(kind contract.Kind, summary string, mismatches []contract.Mismatch) {
 	event := 0
-	for i, e := range w.Events {
+	for i, e := range h.play.outcome.Events {
 		if e.Step == 1 && e.Command != trace.Destroy {
 			event = i
 		}
 	}
-	w.Judged = append(w.Judged, contract.History)
-	w.Violations = append(w.Violations, trace.Violation{
+	h.play.outcome.Judged = append(h.play.outcome.Judged, contract.History)
+	h.play.outcome.Violations = append(h.play.outcome.Violations, trace.Violation{
 		Violation: contract.Violation{Rule: contract.History, Kind: kind, Summary: summary, Mismatches: mismatches},
 		Severity:  contract.Warning, Event: event,
 	})

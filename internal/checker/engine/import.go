@@ -11,61 +11,62 @@ import (
 	"terraform.local/asplanned/internal/protocol"
 )
 
-// UnknownIDFormat is the reason for an import that the object's id does not serve.
-const UnknownIDFormat = "its import ID is not its id: give import_id in asplanned.hcl"
+// unknownImportID is for an importer that does not take the object's id.
+var unknownImportID = trace.Skip{Reason: "import by its id failed: set import_id in asplanned.hcl", UnknownImportID: true}
 
 // noImport matches what the SDKs say of a type without an importer. The protocol
 // has no other way to tell.
 var noImport = regexp.MustCompile(`(?i)import (is )?not (implemented|supported)|(doesn't|does not) support import|method ImportResourceState`)
 
-// judgeImport imports the object that has just been created, beside the state,
-// and plans it. The play goes on whatever the verdict.
+// judgeImport imports the object that has just been created, without changing the
+// state, and plans it. The play goes on even after a violation.
 func (p *play) judgeImport(ctx context.Context) error {
-	original := p.settled[0].state
+	original := p.converged[0].state
 	id, identity, guessed, reason := p.chooseKey(original)
 	if reason != "" {
-		p.leave(contract.Import, reason)
+		p.skipRule(contract.Import, trace.Skip{Reason: reason})
 		return nil
 	}
 	p.begin(trace.Import)
 	if err := p.nextPhase(ctx, false); err != nil {
 		return err
 	}
-	stub, err := p.provider.Import(ctx, p.resource, id, identity)
-	if isAnswer(err) && noImport.MatchString(err.Error()) {
-		p.leave(contract.Import, "the type cannot be imported")
+	stub, err := p.engine.provider.Import(ctx, p.resource, id, identity)
+	if isProviderError(err) && noImport.MatchString(err.Error()) {
+		p.skipRule(contract.Import, trace.Skip{Reason: "the type cannot be imported"})
 		return nil
 	}
-	current := p.nothing()
+	current := p.noObject()
 	if err == nil && !stub.Value.IsNull() {
 		stub.Value = cty.UnknownAsNull(stub.Value)
 		current, err = p.read(ctx, stub)
 	}
 	if guessed && (mistookID(original, stub.Value) || mistookID(original, current.Value)) {
-		p.leave(contract.Import, UnknownIDFormat)
+		p.skipRule(contract.Import, unknownImportID)
 		return nil
 	}
 	violation := trace.Violation{Violation: contract.Violation{Rule: contract.Import, Kind: contract.CallFailed}, Severity: contract.Warning}
 	// A stub with the id in it shows that the provider expected just that.
 	violation.GuessedImportID = guessed && current.Value.IsNull() && idOf(stub.Value) != id
 	if violation.GuessedImportID {
-		p.leave(contract.Import, UnknownIDFormat)
+		p.skipRule(contract.Import, unknownImportID)
 	} else {
-		p.Judged = append(p.Judged, contract.Import)
+		p.outcome.Judged = append(p.outcome.Judged, contract.Import)
 	}
 	var next plan
 	if err == nil && !current.Value.IsNull() {
 		next, err = p.plan(ctx, current, p.config.final)
 	}
-	switch p.event().Action = next.action; {
-	case isAnswer(err):
+	p.event().Action = next.action
+	switch {
+	case isProviderError(err):
 		violation.Summary = "Importing what was just created fails: " + quote(err)
 	case err != nil:
 		return err
 	case current.Value.IsNull():
 		violation.Summary = "Importing what was just created fails: the provider says that it does not exist."
 	case breaksImport(next.action):
-		violation.Kind, violation.Mismatches = contract.WrongAction, next.deciding.Reasons()
+		violation.Kind, violation.Mismatches = contract.WrongAction, next.actionCall.Reasons()
 		violation.Summary = "After importing what was just created, the plan for the same configuration replaces it."
 	default:
 		return nil
@@ -74,10 +75,10 @@ func (p *play) judgeImport(ctx context.Context) error {
 	return nil
 }
 
-// chooseKey takes the settings' template, or else the identity, or else guesses
-// at the id. If there is none of them, it gives the reason.
+// chooseKey takes the settings' template, or else the identity, or else tries
+// the id. If there is none of them, it gives the reason.
 func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed bool, reason string) {
-	template, identity := p.ImportIDs[p.resource.Name], p.entry.State.Identity
+	template, identity := p.importID, p.entry.State.Identity
 	switch {
 	case template != nil:
 		id, err := template(state)
@@ -93,7 +94,7 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		p.importKey = func() trace.ImportKey { return identityKey(protocol.DecodeIdentity(identity), state) }
 		return "", identity, false, ""
 	case idOf(state) == "":
-		return "", nil, false, "it has neither an identity nor an id: give import_id in asplanned.hcl"
+		return "", nil, false, "it has neither an identity nor an id: set import_id in asplanned.hcl"
 	default:
 		p.importKey = func() trace.ImportKey { return trace.ImportKey{ID: trace.Self + ".id"} }
 		return idOf(state), nil, true, ""

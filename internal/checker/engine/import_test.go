@@ -15,7 +15,7 @@ func TestAnEmptyImportIDIsNotTriedSinceNoCLITakesOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := &play{
-		Engine:   &Engine{ImportIDs: map[string]func(cty.Value) (string, error){"thing": template}},
+		importID: template,
 		resource: &schema.Resource{Name: "thing"}, entry: journal.Entry{State: &journal.State{}},
 	}
 	for result, want := range map[string]string{"abc": "", "": "its import_id is empty"} {

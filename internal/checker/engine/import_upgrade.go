@@ -21,7 +21,7 @@ func rateUpgrade(action contract.Action) (severity contract.Severity, broken boo
 }
 
 // breaksImport rates the first plan for an imported object, under the configuration
-// that made it. An import may be partial, so an update is no fault.
+// that made it. An import may be partial, so an update is not a fault.
 func breaksImport(action contract.Action) (broken bool) {
 	return action != contract.NoOp && action != contract.Update
 }
@@ -29,9 +29,9 @@ func breaksImport(action contract.Action) (broken bool) {
 // idOf returns an object's id, or nothing.
 func idOf(object cty.Value) string { return values.Text(values.Attribute(object, "id")) }
 
-// mistookID reports whether an import took an object's id for something else, and
-// so wants another format: the id stands where the original has another value, or
-// the result has another id.
+// mistookID reports whether an import read an object's id as something else, which
+// means that it wants another format. Either the id ends up in an attribute that had
+// another value, or the imported object has another id.
 func mistookID(original, imported cty.Value) bool {
 	id := idOf(original)
 	if values.Opaque(imported) {

@@ -51,12 +51,12 @@ func templateKey(template func(cty.Value) (string, error), state cty.Value, id s
 			}
 		}
 	}
-	return trace.ImportKey{ID: spellAround(id, idOf(state)), FromSettings: true, Literal: true}
+	return trace.ImportKey{ID: quoteWithID(id, idOf(state)), FromSettings: true, Literal: true}
 }
 
-// spellAround quotes a text, with a reference in place of the object's id unless
+// quoteWithID quotes a text, with a reference in place of the object's id unless
 // that is short enough to be there by chance.
-func spellAround(text, id string) string {
+func quoteWithID(text, id string) string {
 	const distinctive = 8
 	if len(id) < distinctive || scenario.Quote(id) != `"`+id+`"` {
 		return scenario.Quote(text)
@@ -85,11 +85,10 @@ func identityKey(identity, state cty.Value) trace.ImportKey {
 	return key
 }
 
-// names lists the strings in the configuration by which the object goes: those
-// that are its whole id and, if they are called a name, those that are a part of
-// its id or its identity.
+// names lists the arguments that name the object. These are a top-level argument that
+// equals its id, and any argument ending in "name" that is part of its id or identity.
 func (p *play) names() []scenario.Path {
-	id := idOf(p.settled[0].state)
+	id := idOf(p.converged[0].state)
 	parts := strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune("/:,|", r) })
 	for _, value := range protocol.DecodeIdentity(p.entry.State.Identity).Elements() {
 		parts = append(parts, scenario.FromCty(value).Text)

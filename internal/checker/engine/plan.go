@@ -19,12 +19,12 @@ type plan struct {
 	client.Object
 	action contract.Action
 	prior  client.Object
-	// deciding is the call that gave the action, and shaping the one that gave the
+	// actionCall is the call that gave the action, and shaping the one that gave the
 	// values. They differ for a replacement, which is planned again from no state.
-	deciding, shaping contract.PlanCall
+	actionCall, valuesCall contract.PlanCall
 }
 
-func (p *play) nothing() client.Object { return client.Object{Value: cty.NullVal(p.resource.Type)} }
+func (p *play) noObject() client.Object { return client.Object{Value: cty.NullVal(p.resource.Type)} }
 
 // planPhase does what `terraform plan` does. It stores nothing.
 func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
@@ -40,15 +40,15 @@ func (p *play) planPhase(ctx context.Context, config cty.Value) (plan, error) {
 	return planned, err
 }
 
-// load opens the stored state, which always passes through the provider. As with
-// validation, the same question is not repeated.
+// load has the provider upgrade the stored state, as Terraform does before each use.
+// The call is not repeated for the same state.
 func (p *play) load(ctx context.Context) (client.Object, error) {
 	state := p.entry.State
 	if state == nil {
-		return p.nothing(), nil
+		return p.noObject(), nil
 	}
-	if p.unhurried || !bytes.Equal(state.Attributes, p.upgraded.from) {
-		value, err := p.open(ctx, state)
+	if p.restartEachPhase || !bytes.Equal(state.Attributes, p.upgraded.from) {
+		value, err := p.upgradeState(ctx, state)
 		if err != nil {
 			return client.Object{}, err
 		}
@@ -57,17 +57,17 @@ func (p *play) load(ctx context.Context) (client.Object, error) {
 	return client.Object{Value: p.upgraded.to, Private: state.Private, Identity: state.Identity}, nil
 }
 
-func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err error) {
+func (p *play) upgradeState(ctx context.Context, state *journal.State) (_ cty.Value, err error) {
 	attributes := state.Attributes
 	if state.SchemaVersion > p.resource.Version {
 		return cty.NilVal, client.Reject(fmt.Sprintf("the state has schema version %d, and the provider knows only %d", state.SchemaVersion, p.resource.Version))
 	}
-	if p.foreign && state.SchemaVersion == p.resource.Version {
+	if p.otherSchema && state.SchemaVersion == p.resource.Version {
 		if attributes, err = dropUnknownAttributes(attributes, p.resource.Type); err != nil {
-			return cty.NilVal, client.Reject(fmt.Sprintf("the state is no JSON: %v", err))
+			return cty.NilVal, client.Reject(fmt.Sprintf("the state is not valid JSON: %v", err))
 		}
 	}
-	return p.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
+	return p.engine.provider.Upgrade(ctx, p.resource, state.SchemaVersion, attributes)
 }
 
 // slowRead is the time from which on a Read is not repeated while nothing has
@@ -75,8 +75,8 @@ func (p *play) open(ctx context.Context, state *journal.State) (_ cty.Value, err
 const slowRead = time.Second
 
 func (p *play) refresh(ctx context.Context) (client.Object, error) {
-	if p.refreshed != nil {
-		return *p.refreshed, nil
+	if p.cachedRead != nil {
+		return *p.cachedRead, nil
 	}
 	stored, err := p.load(ctx)
 	if err != nil || stored.Value.IsNull() {
@@ -84,34 +84,35 @@ func (p *play) refresh(ctx context.Context) (client.Object, error) {
 	}
 	began := time.Now()
 	current, err := p.read(ctx, stored)
-	if err == nil && !p.unhurried && time.Since(began) > slowRead {
-		p.refreshed = &current
+	if err == nil && !p.restartEachPhase && time.Since(began) > slowRead {
+		p.cachedRead = &current
 	}
 	return current, err
 }
 
 func (p *play) read(ctx context.Context, stored client.Object) (client.Object, error) {
-	current, err := p.provider.Read(ctx, p.resource, stored)
+	current, err := p.engine.provider.Read(ctx, p.resource, stored)
 	if err != nil || current.Value.IsNull() {
-		return p.nothing(), err
+		return p.noObject(), err
 	}
 	if len(contract.CheckWriteOnly(p.resource.Object, current.Value)) > 0 {
-		return p.nothing(), client.Reject("the refresh returned a value for a write-only attribute")
+		return p.noObject(), client.Reject("the refresh returned a value for a write-only attribute")
 	}
 	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
-	p.seen = append(p.seen, current.Value)
+	p.valuesSeen = append(p.valuesSeen, current.Value)
 	return current, nil
 }
 
-// validate asks once for each configuration. Terraform repeats the question, but
-// nothing else goes into the answer.
+// validate makes one call for each configuration. Terraform repeats it, but the
+// answer depends on nothing else.
 func (p *play) validate(ctx context.Context, config cty.Value) error {
-	if !p.unhurried && slices.ContainsFunc(p.valid, config.RawEquals) {
+	if !p.restartEachPhase && slices.ContainsFunc(p.validated, config.RawEquals) {
 		return nil
 	}
-	err := p.provider.Validate(ctx, p.resource, config)
-	if p.invalid = err != nil; err == nil {
-		p.valid = append(p.valid, config)
+	err := p.engine.provider.Validate(ctx, p.resource, config)
+	p.failedValidation = err != nil
+	if err == nil {
+		p.validated = append(p.validated, config)
 	}
 	return err
 }
@@ -122,25 +123,25 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 	if err := p.validate(ctx, config); err != nil {
 		return plan{}, err
 	}
-	change, err := p.ask(ctx, prior, config)
+	change, err := p.callPlan(ctx, prior, config)
 	if err != nil {
 		return plan{}, err
 	}
-	deciding := p.planCall(prior, config, change)
-	if err := p.record(contract.JudgePlan(deciding)...); err != nil {
+	actionCall := p.planCall(prior, config, change)
+	if err := p.record(contract.JudgePlan(actionCall)...); err != nil {
 		return plan{}, err
 	}
-	action, shaping := deciding.Action(), deciding
+	action, valuesCall := actionCall.Action(), actionCall
 	if action == contract.Replace {
-		fresh := p.nothing()
+		fresh := p.noObject()
 		fresh.Private = change.Private
-		if change, err = p.ask(ctx, fresh, config); err != nil {
+		if change, err = p.callPlan(ctx, fresh, config); err != nil {
 			return plan{}, err
 		}
-		shaping = p.planCall(fresh, config, change)
+		valuesCall = p.planCall(fresh, config, change)
 	}
 	p.whileUnknown = false
-	return plan{Object: change.Object, action: action, prior: prior, deciding: deciding, shaping: shaping}, nil
+	return plan{Object: change.Object, action: action, prior: prior, actionCall: actionCall, valuesCall: valuesCall}, nil
 }
 
 func (p *play) planCall(prior client.Object, config cty.Value, reply client.Change) contract.PlanCall {
@@ -150,22 +151,22 @@ func (p *play) planCall(prior client.Object, config cty.Value, reply client.Chan
 	}
 }
 
-func (p *play) ask(ctx context.Context, prior client.Object, config cty.Value) (client.Change, error) {
-	change, err := p.provider.Plan(ctx, p.resource, prior, contract.Propose(p.resource.Object, prior.Value, config), config)
+func (p *play) callPlan(ctx context.Context, prior client.Object, config cty.Value) (client.Change, error) {
+	change, err := p.engine.provider.Plan(ctx, p.resource, prior, contract.Propose(p.resource.Object, prior.Value, config), config)
 	if err != nil {
-		return change, p.malformedAs(contract.PlanValid, err)
+		return change, p.recordMalformed(contract.PlanValid, err)
 	}
-	p.Planned, p.legacy = true, change.Legacy
-	p.seen = append(p.seen, change.Value)
+	p.outcome.Planned, p.legacy = true, change.Legacy
+	p.valuesSeen = append(p.valuesSeen, change.Value)
 	return change, nil
 }
 
-// finalPlan plans again with everything known, and holds that against the first
+// finalPlan plans again with everything known, and checks that against the first
 // plan. The new half of a replacement is planned as a create.
 func (p *play) finalPlan(ctx context.Context, first plan, prior client.Object) (plan, error) {
 	second, err := p.plan(ctx, prior, p.config.final)
 	if err != nil {
 		return plan{}, err
 	}
-	return second, p.record(contract.JudgeFinalPlan(first.shaping, second.deciding)...)
+	return second, p.record(contract.JudgeFinalPlan(first.valuesCall, second.actionCall)...)
 }

@@ -10,46 +10,58 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
 )
 
-// schemaOf returns nil for a type that this version lacks.
-func (e *Engine) schemaOf(name string) *schema.Resource {
-	if e.schemas == nil {
-		e.schemas = map[string]*schema.Resource{}
+// schemaOf decodes a type's schema once.
+func (e *Engine) schemaOf(name string) (*schema.Resource, error) {
+	if known := e.schemas[name]; known != nil {
+		return known, nil
 	}
-	if _, known := e.schemas[name]; !known {
-		e.schemas[name], _ = e.Catalog.Resource(name) // one that is invalid is as good as absent
+	resource, err := OldSchema(e.config.Catalog, name)
+	e.schemas[name] = resource
+	return resource, err
+}
+
+// OldSchema returns a type's schema in the version that is upgraded from. The error
+// says why the upgrade rule cannot be checked.
+func OldSchema(old *protocol.Catalog, name string) (*schema.Resource, error) {
+	if !old.Has(name) {
+		return nil, errors.New("the old version has no such type")
 	}
-	return e.schemas[name]
+	resource, err := old.Resource(name)
+	if err != nil {
+		return nil, fmt.Errorf("in the old version, %w", err)
+	}
+	return resource, nil
 }
 
 // upgradeStep has the old version create the object, and this one plan it. Unless
 // that plan is empty, the old version deletes it again, and the step is not accepted.
-// The old version's own faults are no findings.
+// The old version's own faults are not reported.
 func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err error) {
 	p.begin(trace.Apply)
 	p.event().Old = true
-	if p.Old == nil || p.Journal == nil {
+	if p.engine.config.Old == nil || p.engine.config.Journal == nil {
 		return errors.New("this scenario starts on an older version of the provider: add --from and --apply")
 	}
-	old := &play{Engine: p.Old, resource: p.Old.schemaOf(p.resource.Name)}
-	if old.resource == nil {
-		p.leave(contract.Upgrade, "the old version has no such type")
+	oldResource, unusable := p.engine.config.Old.schemaOf(p.resource.Name)
+	if oldResource == nil {
+		p.skipRule(contract.Upgrade, trace.Skip{Reason: unusable.Error()})
 		return nil
 	}
+	old := &play{engine: p.engine.config.Old, resource: oldResource}
 	defer func() {
-		if p.Accepted == 0 {
+		if p.outcome.Accepted == 0 {
 			p.entry = journal.Entry{}
-			err = errors.Join(p.settle(ctx, err), old.cleanUp(ctx, false))
+			err = errors.Join(p.recordError(ctx, err), old.cleanUp(ctx, false))
 		}
-		p.LeftBehind = old.LeftBehind
-		for _, value := range old.seen {
-			p.Secrets = append(p.Secrets, old.resource.Shape().Secrets(value)...)
-		}
+		p.outcome.LeftBehind = old.outcome.LeftBehind
+		p.outcome.Secrets = append(p.outcome.Secrets, old.secrets()...)
 	}()
-	if err := old.settle(ctx, old.applyStep(ctx, literal)); err != nil || len(old.settled) == 0 {
-		p.leave(contract.Upgrade, "the old version applied none of the configurations cleanly")
+	if err := old.recordError(ctx, old.applyStep(ctx, literal)); err != nil || len(old.converged) == 0 {
+		p.skipRule(contract.Upgrade, trace.Skip{Reason: "the old version applied none of the configurations cleanly"})
 		return err
 	}
 	p.event().Action = contract.Create
@@ -69,35 +81,36 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 
 func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 	fails := func(what string, cause error) error {
-		if !isAnswer(cause) {
+		if !isProviderError(cause) {
 			return cause
 		}
-		p.Judged = append(p.Judged, contract.Upgrade)
-		return p.record(contract.Violation{Rule: contract.Upgrade, Kind: contract.CallFailed, Summary: fmt.Sprintf("The state that the old version wrote %s: %s", what, quote(cause))})
+		p.outcome.Judged = append(p.outcome.Judged, contract.Upgrade)
+		summary := fmt.Sprintf("The state that the old version wrote %s: %s", what, quote(cause))
+		return p.record(contract.Violation{Rule: contract.Upgrade, Kind: contract.CallFailed, Summary: summary})
 	}
-	prior, err := p.takeOver(ctx, old)
+	prior, err := p.openOldState(ctx, old)
 	if err != nil {
 		return fails("does not open", err)
 	}
 	next, err := p.plan(ctx, prior, p.config.final)
-	if isAnswer(err) {
-		// The configuration is to blame if it cannot be planned from nothing either.
-		if _, err := p.ask(ctx, p.nothing(), p.config.final); err != nil {
+	if isProviderError(err) {
+		// The configuration is at fault if it cannot be planned from nothing either.
+		if _, err := p.callPlan(ctx, p.noObject(), p.config.final); err != nil {
 			return err
 		}
 	}
 	if err != nil {
 		return fails("cannot be planned", err)
 	}
-	p.event().Action, p.Judged = next.action, append(p.Judged, contract.Upgrade)
+	p.event().Action, p.outcome.Judged = next.action, append(p.outcome.Judged, contract.Upgrade)
 	severity, broken := rateUpgrade(next.action)
 	if !broken {
-		p.Accepted++
+		p.outcome.Accepted++
 		return p.store(prior)
 	}
 	kinds := map[contract.Action]contract.Kind{contract.Create: contract.ObjectGone, contract.Update: trace.PlansUpdate, contract.Replace: trace.PlansReplace}
 	violation := contract.Violation{
-		Rule: contract.Upgrade, Kind: kinds[next.action], Mismatches: next.deciding.Reasons(),
+		Rule: contract.Upgrade, Kind: kinds[next.action], Mismatches: next.actionCall.Reasons(),
 		Summary: fmt.Sprintf("Under the same configuration, the new version wants to %s the object that the old one made.", next.action),
 	}
 	if next.action == contract.Create {
@@ -107,16 +120,17 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 	return nil
 }
 
-// takeOver opens and refreshes the old version's state.
-func (p *play) takeOver(ctx context.Context, old *play) (client.Object, error) {
+// openOldState opens and refreshes the old version's state.
+func (p *play) openOldState(ctx context.Context, old *play) (client.Object, error) {
 	state := *old.entry.State
-	p.entry, p.foreign = old.entry, true
+	p.entry, p.otherSchema = old.entry, true
 	p.entry.State = &state
 	if state.Identity != nil {
-		version, had, oldErr := old.provider.IdentityVersion(ctx, old.resource)
-		_, has, err := p.provider.IdentityVersion(ctx, p.resource)
-		if state.Identity = nil; err == nil && oldErr == nil && had && has {
-			state.Identity, err = p.provider.UpgradeIdentity(ctx, p.resource, version, old.entry.State.Identity)
+		version, had, oldErr := old.engine.provider.IdentityVersion(ctx, old.resource)
+		_, has, err := p.engine.provider.IdentityVersion(ctx, p.resource)
+		state.Identity = nil
+		if err == nil && oldErr == nil && had && has {
+			state.Identity, err = p.engine.provider.UpgradeIdentity(ctx, p.resource, version, old.entry.State.Identity)
 		}
 		if err != nil {
 			return client.Object{}, err

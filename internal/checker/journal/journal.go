@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"terraform.local/asplanned/internal/atomicfile"
 )
 
 const (
@@ -60,6 +62,9 @@ type Entry struct {
 	Gone         bool `json:"gone,omitempty"`
 }
 
+// Deletable reports whether there is a state to delete the object by.
+func (e Entry) Deletable() bool { return e.State != nil || e.StateFile != "" }
+
 // A Journal is safe for concurrent use.
 type Journal struct {
 	Run Run
@@ -94,7 +99,7 @@ func Create(parent string, run Run) (*Journal, error) {
 	err = errors.Join(
 		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600),
 		os.WriteFile(filepath.Join(dir, logFile), nil, 0o600),
-		replaceFile(filepath.Join(dir, headerFile), header))
+		atomicfile.Write(filepath.Join(dir, headerFile), header, 0o600))
 	if err != nil {
 		return nil, err
 	}
@@ -207,7 +212,7 @@ func (j *Journal) compact() (err error) {
 		j.log.Close()
 	}
 	name := filepath.Join(j.dir, logFile)
-	if err := replaceFile(name, content.Bytes()); err != nil {
+	if err := atomicfile.Write(name, content.Bytes(), 0o600); err != nil {
 		return err
 	}
 	j.written = 0
@@ -215,24 +220,28 @@ func (j *Journal) compact() (err error) {
 	return err
 }
 
-// replaceFile leaves either the old content or the new, whenever it is cut off.
-func replaceFile(name string, content []byte) error {
-	file, err := os.OpenFile(name+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), name)
-}
-
 // Entries lists the objects that may still exist, oldest first.
 func (j *Journal) Entries() []Entry {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.entries()
+}
+
+// Deletable lists the entries that have a state.
+func (j *Journal) Deletable() []Entry {
+	return slices.DeleteFunc(j.Entries(), func(entry Entry) bool { return !entry.Deletable() })
+}
+
+// ForgetUnanswered forgets the entries that have no state, and so can never be deleted.
+func (j *Journal) ForgetUnanswered() error {
+	for _, entry := range j.Entries() {
+		if !entry.Deletable() {
+			if err := j.Forget(entry.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (j *Journal) entries() []Entry {

@@ -10,6 +10,6 @@ type State struct {
 	// Spent and Limit are the phase's time. Limit is zero if it has none.
 	Spent, Limit          time.Duration
 	Scenarios, Lifecycles int
-	// Suspects counts the pairs of resource and rule that have failed.
-	Suspects int
+	// Failures counts the pairs of resource and rule that have failed.
+	Failures int
 }

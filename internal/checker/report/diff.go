@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform.local/asplanned/internal/finding"
 )
@@ -43,25 +42,24 @@ func diffValues(d finding.Difference) []diffLine {
 	return lines
 }
 
-// diffArguments compares lines such as `days = 2` by the name that starts them.
-func diffArguments(old, updated []string) (lines []diffLine) {
-	sameName := func(among []string, line string) int {
-		name, _, _ := strings.Cut(line, " = ")
-		return slices.IndexFunc(among, func(other string) bool { return other == line || strings.HasPrefix(other, name+" = ") })
+// diffArguments pairs the arguments of two steps by name.
+func diffArguments(old, updated []finding.Argument) (lines []diffLine) {
+	find := func(among []finding.Argument, name string) int {
+		return slices.IndexFunc(among, func(other finding.Argument) bool { return other.Name == name })
 	}
-	for _, line := range old {
-		if sameName(updated, line) < 0 {
-			lines = append(lines, diffLine{Change: "removed", Before: line})
+	for _, argument := range old {
+		if find(updated, argument.Name) < 0 {
+			lines = append(lines, diffLine{Change: "removed", Before: argument.String()})
 		}
 	}
-	for _, line := range updated {
-		switch at := sameName(old, line); {
+	for _, argument := range updated {
+		switch at := find(old, argument.Name); {
 		case at < 0:
-			lines = append(lines, diffLine{Change: "added", Before: line})
-		case old[at] == line:
-			lines = append(lines, diffLine{Before: line})
+			lines = append(lines, diffLine{Change: "added", Before: argument.String()})
+		case old[at] == argument:
+			lines = append(lines, diffLine{Before: argument.String()})
 		default:
-			lines = append(lines, markChange(old[at], line)...)
+			lines = append(lines, markChange(old[at].String(), argument.String())...)
 		}
 	}
 	return lines

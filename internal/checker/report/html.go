@@ -116,7 +116,7 @@ func newPage(r *Report) page {
 
 func newPageFinding(f finding.Finding, anchor string) pageFinding {
 	shown := pageFinding{Finding: f, Anchor: anchor, Headline: f.Rule.Explanation().Headline, Rest: f.Details}
-	var previous []string
+	var previous []finding.Argument
 	for i, step := range f.Steps {
 		// A step that has no configuration, or another kind of one, changes nothing.
 		base := step.Arguments

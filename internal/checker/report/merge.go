@@ -82,9 +82,7 @@ func Merge(reports []*Report) (*Report, error) {
 	for _, name := range slices.Sorted(maps.Keys(resources)) {
 		merged.Resources = append(merged.Resources, resources[name])
 	}
-	slices.SortStableFunc(merged.Findings, func(a, b finding.Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
-	})
+	slices.SortStableFunc(merged.Findings, finding.Compare)
 	slices.SortStableFunc(merged.Runs, func(a, b Run) int { return cmp.Or(a.Shard.Count-b.Shard.Count, a.Shard.Index-b.Shard.Index) })
 	merged.MissingShards = missingShards(merged.Runs)
 	return merged, nil

@@ -66,7 +66,7 @@ var notResults = map[string]string{
 	``:                 "does not hold the results",
 	`{"version": 1}`:   "does not hold the results",
 	`{"version": 2}`:   "upgrade asplanned",
-	`{"shard": "3/2"}`: "is no shard",
+	`{"shard": "3/2"}`: "is not a valid shard",
 	`{"version": 1, "resources": [], "findings": [{"severity": "fatal"}]}`: "neither an error nor a warning",
 }
 

@@ -121,11 +121,12 @@ func TestJUnitHasACaseForEachTypeAndFailsOnlyOnNewErrors(t *testing.T) {
 }
 
 func TestThePageShowsWhatChangedAndWhatWasExercised(t *testing.T) {
-	difference := finding.NewDifference("planned %s, applied %s", `"né"`, `"nÉ"`)
+	difference := &finding.Difference{Expected: finding.Side{Label: "planned", Value: `"né"`}, Actual: finding.Side{Label: "applied", Value: `"nÉ"`}}
 	page := render(t, HTML, &Report{
 		Resources: []Resource{{Resource: "a", Status: Failed, Scenarios: 1, Exercised: []string{"days"}, NeverExercised: []string{"zone"}}},
 		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []string{difference.String()}, Steps: []finding.Step{
-			{Arguments: []string{"days = 1", "gone = 1", "same = 1"}}, {Arguments: []string{"days = 2", "same = 1"}},
+			{Arguments: []finding.Argument{{Name: "days", Value: "1"}, {Name: "gone", Value: "1"}, {Name: "same", Value: "1"}}},
+			{Arguments: []finding.Argument{{Name: "days", Value: "2"}, {Name: "same", Value: "1"}}},
 		}}},
 	})
 	for _, want := range []string{

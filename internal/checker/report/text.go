@@ -111,7 +111,7 @@ func (r Resource) notes() (notes []string) {
 // NotReached is the reason for a resource on which nothing was tried.
 const NotReached = "the run ended before its turn"
 
-func (r Resource) unreached() bool { return r.Scenarios == 0 && r.Reason == NotReached }
+func (r Resource) unreached() bool { return r.Status == NotChecked && r.Scenarios == 0 }
 
 func leftoversText(leftovers []Leftover, sweep string) string {
 	var text strings.Builder

@@ -2,7 +2,6 @@ package repro
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/statefile"
 )
 
 // A CLI is a real Terraform or OpenTofu.
@@ -137,19 +137,10 @@ func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, 
 }
 
 func (r Repro) readState(dir string) (cty.Value, error) {
-	var state struct {
-		Resources []struct {
-			Type, Name string
-			Instances  []struct{ Attributes json.RawMessage }
-		}
-	}
-	content, err := os.ReadFile(StateFile(dir))
-	if err == nil {
-		err = json.Unmarshal(content, &state)
-	}
-	for _, resource := range state.Resources {
-		if resource.Type+"."+resource.Name == r.Address() && len(resource.Instances) == 1 {
-			return ctyjson.Unmarshal(resource.Instances[0].Attributes, r.Resource.Type)
+	instances, err := statefile.Read(StateFile(dir))
+	for _, instance := range instances {
+		if instance.Type+"."+instance.Name == r.Address() {
+			return ctyjson.Unmarshal(instance.Attributes, r.Resource.Type)
 		}
 	}
 	return cty.NullVal(r.Resource.Type), err

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/suggest"
 )
 
@@ -56,15 +54,6 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 	return a, diags
 }
 
-// Accept marks the findings that the file knows of.
-func (f *File) Accept(findings []finding.Finding) {
-	for i, found := range findings {
-		if at := slices.IndexFunc(f.Accepted, func(a Acceptance) bool { return a.Covers(found) }); at >= 0 {
-			findings[i].Accepted, findings[i].AcceptedReason = true, f.Accepted[at].Reason
-		}
-	}
-}
-
 // Where returns the file and the line.
 func (a Acceptance) Where() string {
 	return fmt.Sprintf("%s:%d", a.block.DefRange.Filename, a.block.DefRange.Start.Line)
@@ -76,16 +65,9 @@ func (a Acceptance) Concerns(resource string) bool {
 	return matched
 }
 
-// Covers reports whether a finding is one of those described. Any of its
-// attributes will do, since which one heads a finding can vary with the seed.
-func (a Acceptance) Covers(f finding.Finding) bool {
-	within := func(place string) bool {
-		return strings.HasPrefix(withoutPositions(place)+".", withoutPositions(a.Path)+".")
-	}
-	contains := func(text string) bool { return strings.Contains(text, a.Containing) }
-	return a.Concerns(f.Resource) && a.Rule == f.Rule &&
-		(a.Path == "" || within(f.Path) || slices.ContainsFunc(f.OtherPaths, within)) &&
-		(contains(f.Summary) || slices.ContainsFunc(f.Details, contains))
+// CoversPath reports whether a finding's path is the acceptance's, or lies below it.
+func (a Acceptance) CoversPath(place string) bool {
+	return a.Path == "" || strings.HasPrefix(withoutPositions(place)+".", withoutPositions(a.Path)+".")
 }
 
 var position = regexp.MustCompile(`\[(\d+|\*|"(\\.|[^"\\])*")\]`)

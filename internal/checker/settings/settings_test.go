@@ -10,8 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -135,27 +133,6 @@ func TestAMistakeNamesItsLineAndTheFix(t *testing.T) {
 		_, _, err := use("# comment\n" + content + "\n")
 		if got := strings.Join(strings.Fields(fmt.Sprint(err)), " "); !strings.Contains(got, want) || !strings.Contains(got, "asplanned.hcl line 2") {
 			t.Errorf("%.80s: want %q on line 2, got %v", content, want, err)
-		}
-	}
-}
-
-func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
-	acceptance := Acceptance{Resource: "shop_r*", Rule: contract.Converge, Path: "rule", Containing: "update"}
-	for name, c := range map[string]struct {
-		change func(*finding.Finding)
-		want   bool
-	}{
-		"a place below":      {func(*finding.Finding) {}, true},
-		"one of its others":  {func(f *finding.Finding) { f.Path, f.OtherPaths = "id", []string{"rule.days"} }, true},
-		"a longer name":      {func(f *finding.Finding) { f.Path = "rules" }, false},
-		"the whole resource": {func(f *finding.Finding) { f.Path = "" }, false},
-		"another rule":       {func(f *finding.Finding) { f.Rule = contract.Crash }, false},
-		"another type":       {func(f *finding.Finding) { f.Resource = "shop_bucket" }, false},
-		"another text":       {func(f *finding.Finding) { f.Summary = "replace" }, false},
-	} {
-		found := finding.Finding{Resource: "shop_rules", Rule: contract.Converge, Path: "rule[1].days", Summary: "it wants to update"}
-		if c.change(&found); acceptance.Covers(found) != c.want {
-			t.Errorf("%s: want %t", name, c.want)
 		}
 	}
 }

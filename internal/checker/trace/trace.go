@@ -27,17 +27,25 @@ type Outcome struct {
 	// ExtraLifecycles counts the further objects that were created and destroyed for the history rule.
 	ExtraLifecycles int
 	// Judged lists which of the history, import and upgrade rules came to a verdict,
-	// and Unjudged gives the reason for each that was tried in vain.
-	Judged   []contract.Rule
-	Unjudged map[contract.Rule]string
+	// and Skipped those that were tried and could not.
+	Judged  []contract.Rule
+	Skipped map[contract.Rule]Skip
 	// ImportedBy is set if an import was tried and anything went wrong.
 	ImportedBy ImportKey
 	// Names lists the arguments that the object's id or identity is made of.
 	Names []scenario.Path
 	// LeftBehind is set if an object could not be deleted.
 	LeftBehind bool
-	// Secrets holds the sensitive strings that passed by, if anything went wrong.
+	// Secrets holds the sensitive strings in its values, if anything went wrong.
 	Secrets []string
+}
+
+// A Skip says why a rule could not be judged.
+type Skip struct {
+	// Reason is for people. It may quote a value.
+	Reason string
+	// UnknownImportID is set if the provider wants another import ID than the object's id.
+	UnknownImportID bool
 }
 
 // A Command is a subcommand of the Terraform CLI.
@@ -58,7 +66,7 @@ const (
 type Event struct {
 	Step    int
 	Command Command
-	// Action is empty if no plan came about.
+	// Action is empty if there was no plan.
 	Action contract.Action
 	// Failed is set if the command would have ended in an error.
 	Failed bool
@@ -78,9 +86,9 @@ type Violation struct {
 	// Site tells crashes apart by their stack, and hangs by their call.
 	Site   string
 	Frames []string
-	// InvisibleToCLI marks what no CLI run within this play's permissions could show.
+	// InvisibleToCLI is set if a CLI cannot show it, or can only by an apply that is not allowed.
 	InvisibleToCLI bool
-	// GuessedImportID marks an import that failed with an ID whose format may be wrong.
+	// GuessedImportID is set for an import that failed with an ID whose format may be wrong.
 	GuessedImportID bool
 }
 
@@ -90,7 +98,7 @@ const (
 	PlansReplace contract.Kind = "plans-replace"
 )
 
-// A Rejection is an ordinary error, which counts as a refused input.
+// A Rejection is an ordinary error, by which a provider declines a configuration.
 type Rejection struct {
 	Step int
 	// WhileUnknown is set if part of the configuration was still unknown.

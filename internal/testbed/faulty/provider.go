@@ -2,7 +2,7 @@
 // resource that breaks it, such as faulty_uppercase, and a twin that keeps it,
 // such as faulty_uppercase_twin.
 //
-// It speaks the protocol directly, since the framework would mend or report some
+// It speaks the protocol directly, since the framework would correct or report some
 // of these faults before the checker could see them.
 package faulty
 
@@ -20,20 +20,23 @@ import (
 // Serve runs the provider. In a repaired one, each resource is like its twin. The
 // repaired one also serves as the release that the faulty one is upgraded from.
 func Serve(repaired bool) {
-	err := tf6server.Serve("terraform.local/local/faulty", func() tfprotov6.ProviderServer {
-		p := &provider{resources: map[string]resource{}, repaired: repaired}
-		for name, build := range pairs {
-			p.resources[name], p.resources[name+"_twin"] = build(p, !repaired), build(p, false)
-		}
-		for name, build := range singles {
-			p.resources[name] = build(p)
-		}
-		return p
-	})
+	err := tf6server.Serve("terraform.local/local/faulty", func() tfprotov6.ProviderServer { return NewServer(repaired) })
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+// NewServer returns the provider that Serve runs, for a test to serve in its own process.
+func NewServer(repaired bool) tfprotov6.ProviderServer {
+	p := &provider{resources: map[string]resource{}, repaired: repaired}
+	for name, build := range pairs {
+		p.resources[name], p.resources[name+"_twin"] = build(p, !repaired), build(p, false)
+	}
+	for name, build := range singles {
+		p.resources[name] = build(p)
+	}
+	return p
 }
 
 // An object holds a resource's top-level values. It is nil for no object.
@@ -132,7 +135,9 @@ func (p *provider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSche
 	}, nil
 }
 
-func (p *provider) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+func (p *provider) GetResourceIdentitySchemas(
+	context.Context, *tfprotov6.GetResourceIdentitySchemasRequest,
+) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
 	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
 }
 

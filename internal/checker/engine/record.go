@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/client"
+	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/plugin"
+)
+
+// record adds what a judge has found. It returns errBroken if Terraform would stop.
+func (p *play) record(violations ...contract.Violation) error {
+	for _, violation := range violations {
+		if !violation.Tolerated {
+			p.add(trace.Violation{Violation: violation, Severity: contract.Error})
+			return errViolation
+		}
+		p.add(trace.Violation{Violation: violation, Severity: contract.Warning, InvisibleToCLI: true})
+	}
+	return nil
+}
+
+// add puts a violation into the outcome, as shown by the current event.
+func (p *play) add(violation trace.Violation) {
+	violation.Event = len(p.outcome.Events) - 1
+	p.outcome.Violations = append(p.outcome.Violations, violation)
+}
+
+// recordMalformed records a reply that does not fit the schema as a violation of a rule.
+func (p *play) recordMalformed(rule contract.Rule, err error) error {
+	if malformed, ok := errors.AsType[*client.Malformed](err); ok {
+		return p.record(contract.Violation{Rule: rule, Kind: contract.Malformed, Summary: sentence(malformed)})
+	}
+	return err
+}
+
+// recordError writes into the outcome why a command ended, and returns only an error
+// that the provider did not cause.
+func (p *play) recordError(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	p.event().Failed = true
+	var (
+		crash     *plugin.Crash
+		hang      *client.Hang
+		rejection *client.Rejection
+		malformed *client.Malformed
+	)
+	switch {
+	case errors.Is(err, errViolation):
+	case errors.As(err, &crash):
+		violation := contract.Violation{Rule: contract.Crash, Kind: contract.CallFailed, Summary: sentence(crash)}
+		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
+	case errors.As(err, &hang):
+		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: sentence(hang)}
+		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, InvisibleToCLI: true})
+	case errors.As(err, &rejection):
+		p.reject(rejection)
+	case errors.As(err, &malformed):
+		p.reject(client.Reject(malformed.Error()))
+	case ctx.Err() == nil:
+		return err
+	}
+	return nil
+}
+
+func (p *play) reject(rejection *client.Rejection) {
+	if p.outcome.Rejection == nil {
+		p.outcome.Rejection = &trace.Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: rejection.Diagnostics}
+	}
+}
+
+func sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}
+
+// quote ends a sentence with a provider's words.
+func quote(err error) string { return strings.TrimSuffix(strings.TrimSpace(err.Error()), ".") + "." }
+
+// isProviderError reports whether an error is the reply of a provider that is still running.
+func isProviderError(err error) bool {
+	return errors.As(err, new(*client.Rejection)) || errors.As(err, new(*client.Malformed))
+}
+
+// skipRule notes why a rule could not be judged.
+func (p *play) skipRule(rule contract.Rule, skip trace.Skip) {
+	if p.outcome.Skipped == nil {
+		p.outcome.Skipped = map[contract.Rule]trace.Skip{}
+	}
+	p.outcome.Skipped[rule] = skip
+}
+
+// secrets lists the sensitive strings in all values so far.
+func (p *play) secrets() (secrets []string) {
+	for _, value := range p.valuesSeen {
+		secrets = append(secrets, p.resource.Shape().Secrets(value)...)
+	}
+	return secrets
+}

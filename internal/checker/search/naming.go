@@ -1,0 +1,85 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
+)
+
+// On a real target, the first worker plays scenarios as they are. The others join in
+// for a type whose calls are slow, each with its own suffix on the object's names.
+//
+// Until one renamed create succeeds, a failure may be due to the renaming, so such a
+// scenario is played again. Scenarios and findings always hold the plain names.
+
+// slowScenario is the mean time of a scenario from which on further workers help.
+const slowScenario = 3 * time.Second
+
+// A naming is what is known of how to give a type's objects different names.
+type naming struct {
+	// choices holds the sets of arguments to try renaming. The first is being tried, or
+	// has worked. It is nil until an object with a name has been created.
+	choices [][]scenario.Path
+	// trying counts the renamed scenarios that are being played.
+	trying int
+	// failed is set once a create with the first choice has failed, and works once one has succeeded.
+	failed, works bool
+}
+
+// consider takes the names from the first object that has any: all of them
+// together, since objects may also collide within a parent, and then each alone.
+func (n *naming) consider(names []scenario.Path) {
+	if n.choices != nil || len(names) == 0 {
+		return
+	}
+	n.choices = [][]scenario.Path{names}
+	if len(names) > 1 {
+		n.choices = slices.AppendSeq(n.choices, slices.Chunk(names, 1))
+	}
+}
+
+// ready reports whether a further play under other names may begin.
+func (n *naming) ready() bool { return n.works || len(n.choices) > 0 && !n.failed }
+
+// learn takes the outcome of a play under other names, and reports whether it
+// counts. A choice is given up once all scenarios that used it have failed.
+func (n *naming) learn(outcome trace.Outcome) bool {
+	n.trying--
+	n.works = n.works || slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return slices.ContainsFunc(n.choices[0], name.Within) })
+	n.failed = !n.works
+	if n.failed && n.trying == 0 {
+		n.choices, n.failed = n.choices[1:], false
+	}
+	return n.works
+}
+
+// rename adds letters and digits, which every kind of name allows, and enough of
+// them not to match an existing object by chance.
+func (n *naming) rename(s scenario.Scenario, worker int, seed uint64) scenario.Scenario {
+	return s.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+		for _, path := range n.choices[0] {
+			if v, _ := config.At(path); v.Kind == scenario.String {
+				v.Text += fmt.Sprintf("x%03xn%d", seed%(1<<12), worker)
+				config = config.With(path, v)
+			}
+		}
+		return config
+	})
+}
+
+// renamedJob returns work for a further worker on a real target, or nil.
+func (s *search) renamedJob(worker int) *job {
+	typ := leastSearched(slices.DeleteFunc(slices.Clone(s.types), func(typ *typeSearch) bool {
+		return !typ.naming.ready() || typ.failedDeletes > 0 || typ.queue.spent < slowScenario*time.Duration(typ.stats.scenarios)
+	}), s.options.Scenarios)
+	if typ == nil {
+		return nil
+	}
+	j := typ.newJob(worker)
+	j.renamed, j.toPlay = true, typ.naming.rename(j.toPlay, worker, s.options.Seed)
+	typ.naming.trying++
+	return j
+}

@@ -1,0 +1,74 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/checker/triage"
+	"terraform.local/asplanned/internal/finding"
+)
+
+// A Result is what a search has found and tried.
+type Result struct{ search *search }
+
+// Failures returns the simplest scenario that the search has seen for each failure.
+func (r *Result) Failures() (failures []*triage.Failure) {
+	for _, typ := range r.search.types {
+		failures = append(failures, typ.trustedFailures()...)
+	}
+	return failures
+}
+
+// AddTo fills in what was tried on each type, and the examples that were not used. The
+// report's findings must be complete, since they decide which types have failed.
+func (r *Result) AddTo(result *report.Report) {
+	t := r.search.target
+	for _, typ := range r.search.types {
+		failed := slices.ContainsFunc(result.FindingsOf(typ.Name), finding.Finding.Fails)
+		result.Resources = append(result.Resources, typ.summary(t, failed))
+		result.Lifecycles += typ.stats.lifecycles
+	}
+	for _, skip := range slices.Concat(t.SkippedExamples, r.search.rejectedExamples) {
+		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: t.Secrets.Text(skip.Reason)})
+	}
+}
+
+func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
+	stats := typ.stats
+	r := report.Resource{
+		Resource: typ.Name, Examples: len(typ.Examples), CommonRejection: stats.commonRejection(),
+		Scenarios: stats.scenarios, WithUnknowns: stats.withUnknowns, Lifecycles: stats.lifecycles, Rejected: stats.rejected,
+	}
+	if r.Scenarios == 0 {
+		r.Status, r.Reason = report.NotChecked, report.NotReached
+		return r
+	}
+	r.RejectedShare = math.Round(1000*float64(r.Rejected)/float64(r.Scenarios)) / 1000
+	typ.queue.learn(typ.queue.issued)
+	r.Exercised, r.NeverExercised = typ.queue.generator.Exercised(), typ.queue.generator.Unexercised()
+	because := ", so give a working example. The commonest error: " + r.CommonRejection
+	if r.Rejected == 0 {
+		because = " before the run ended"
+	}
+	switch {
+	case failed:
+		r.Status = report.Failed
+	case !stats.planned:
+		r.Status, r.Reason = report.NotChecked, "no configuration got as far as a plan"+because
+	case !t.Options.Apply:
+		r.Status = report.PlannedOnly
+	case !stats.accepted:
+		r.Status, r.Reason = report.PlannedOnly, "no create succeeded"+because
+	default:
+		r.Status = report.Passed
+	}
+	if t.Options.Apply && stats.accepted {
+		r.RulesNotChecked = typ.coverage.notChecked(t.Old != nil)
+	}
+	if typ.halted() {
+		r.Reason = "its search ended early, because its objects cannot be deleted"
+	}
+	return r
+}

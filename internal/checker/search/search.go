@@ -1,0 +1,201 @@
+// Package search plays generated scenarios on a target until its time is spent, and
+// collects the failures. It decides which type gets the next scenario and which
+// worker plays it.
+package search
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/checker/progress"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
+)
+
+// Options says how long to search.
+type Options struct {
+	Seed   uint64
+	Budget time.Duration
+	// Scenarios ends the search of a type after so many, unless it is zero.
+	Scenarios int
+	// Progress is called often, from one goroutine at a time.
+	Progress func(progress.State)
+}
+
+// A search is a run in progress. Only the goroutine of Run touches it.
+type search struct {
+	target  *target.Target
+	options Options
+	types   []*typeSearch
+	// rejectedExamples lists the examples that the provider did not accept as they stand.
+	rejectedExamples []examples.Skip
+}
+
+// A job is one scenario, on its way to a worker and back.
+type job struct {
+	typ *typeSearch
+	// number is its position among the scenarios of its type.
+	number    int
+	generated generate.Generated
+	// toPlay is the generated scenario or, if renamed is set, a copy under other names.
+	toPlay  scenario.Scenario
+	renamed bool
+	worker  int
+	// onSlowWorker is set if it went to the extra engine in place of that worker.
+	onSlowWorker bool
+
+	outcome trace.Outcome
+	took    time.Duration
+	err     error
+}
+
+// Run searches the target's types. There is a result even beside an error.
+func Run(ctx context.Context, t *target.Target, options Options) (*Result, error) {
+	s := &search{target: t, options: options}
+	for _, typ := range t.Types {
+		s.types = append(s.types, newTypeSearch(typ, t.Policy))
+	}
+	return &Result{s}, s.run(ctx)
+}
+
+func (s *search) run(parent context.Context) error {
+	start := time.Now()
+	deadline := start.Add(s.options.Budget)
+	// A step that is under way at the deadline gets the time to prove a hang.
+	ctx, cancel := context.WithDeadline(parent, deadline.Add(s.target.Policy.CallTimeout+time.Second))
+	defer cancel()
+	pool, err := startWorkers(ctx, s.target, deadline)
+	if err != nil {
+		return err
+	}
+	defer pool.stop()
+
+	ticker := time.NewTicker(200 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		if err == nil && ctx.Err() == nil && time.Now().Before(deadline) {
+			err = s.assign(pool)
+		}
+		if pool.idle() {
+			return err
+		}
+		select {
+		case j := <-pool.done:
+			pool.release(j)
+			if !j.onSlowWorker {
+				j.typ.queue.spent += j.took
+			}
+			err = cmp.Or(err, j.err)
+			s.receive(j)
+		case <-ticker.C:
+			s.options.Progress(s.progress(parent, time.Since(start)))
+		}
+	}
+}
+
+// assign gives a job to each free worker for which there is one.
+func (s *search) assign(pool *workers) error {
+	for worker := range pool.busy {
+		for !pool.busy[worker] {
+			j, err := s.nextJob(worker)
+			if err != nil {
+				return err
+			}
+			if j == nil {
+				break
+			}
+			pool.start(j)
+		}
+	}
+	return nil
+}
+
+// nextJob returns work for one worker, or nil if there is none just now.
+func (s *search) nextJob(worker int) (*job, error) {
+	if s.target.Policy.RealTarget && worker > 0 {
+		return s.renamedJob(worker), nil
+	}
+	typ := leastSearched(s.types, s.options.Scenarios)
+	if typ == nil {
+		return nil, nil
+	}
+	if err := typ.prepare(s.target, s.options.Seed); err != nil {
+		return nil, err
+	}
+	return typ.newJob(worker), nil
+}
+
+// leastSearched returns the type that has had the least time, among those that can
+// make a scenario now.
+func leastSearched(types []*typeSearch, limit int) *typeSearch {
+	var chosen *typeSearch
+	for _, typ := range types {
+		if !typ.halted() && (chosen == nil || typ.queue.spent < chosen.queue.spent) && typ.queue.ready(limit) {
+			chosen = typ
+		}
+	}
+	return chosen
+}
+
+func (s *search) receive(j *job) {
+	typ := j.typ
+	if j.outcome.LeftBehind {
+		typ.failedDeletes++
+	}
+	if j.renamed && !typ.naming.learn(j.outcome) {
+		typ.queue.retries = append(typ.queue.retries, j)
+		return
+	}
+	redactOutcome(j.outcome, s.target.Secrets)
+	typ.queue.finish(j)
+	if len(j.outcome.Events) == 0 {
+		return // the deadline came first
+	}
+	typ.record(j.generated.Scenario, j.outcome)
+	if r := j.outcome.Rejection; r != nil && j.number < len(typ.Examples) && j.outcome.Accepted == 0 {
+		reason := "the provider rejects it: " + rejectionText(r)
+		s.rejectedExamples = append(s.rejectedExamples, examples.Skip{Where: typ.Examples[j.number].Where, Reason: reason})
+	}
+}
+
+// redactOutcome removes secrets from the texts that the search keeps. The generator
+// also takes values from error messages, and must find no secret there.
+func redactOutcome(outcome trace.Outcome, secrets redact.Secrets) {
+	for rule, skip := range outcome.Skipped {
+		skip.Reason = secrets.Text(skip.Reason)
+		outcome.Skipped[rule] = skip
+	}
+	if outcome.Rejection == nil {
+		return
+	}
+	const longest = 4000
+	secrets = secrets.With(outcome.Secrets...)
+	for i, d := range outcome.Rejection.Diagnostics {
+		d.Summary, d.Detail = printable.Abridge(secrets.Text(d.Summary), longest), printable.Abridge(secrets.Text(d.Detail), longest)
+		outcome.Rejection.Diagnostics[i] = d
+	}
+}
+
+func (s *search) progress(ctx context.Context, spent time.Duration) progress.State {
+	state := progress.State{Phase: "searching", Spent: spent, Limit: s.options.Budget}
+	if ctx.Err() != nil {
+		state = progress.State{Phase: "interrupted: deleting what was made"}
+	}
+	for _, typ := range s.types {
+		state.Scenarios += typ.stats.scenarios
+		state.Lifecycles += typ.stats.lifecycles
+		rules := map[contract.Rule]bool{}
+		for _, failure := range typ.failures {
+			rules[failure.Rule()] = true
+		}
+		state.Failures += len(rules)
+	}
+	return state
+}

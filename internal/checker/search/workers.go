@@ -1,0 +1,80 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/target"
+)
+
+// slowQueueLength bounds the scenarios that wait for the slow worker.
+const slowQueueLength = 64
+
+// workers plays jobs on the target's engines, one at a time on each.
+//
+// A scenario that restarts the provider mostly sleeps, so it goes to one extra engine
+// and holds up no worker. That is not done on a real target, where its object could
+// collide with another.
+type workers struct {
+	target *target.Target
+	play   func(*engine.Engine, *job)
+	// done receives each job that has ended. It must then be released.
+	done chan *job
+	busy []bool
+
+	slowQueue  chan *job
+	slowJobs   int
+	slowWorker sync.WaitGroup
+}
+
+func startWorkers(ctx context.Context, t *target.Target, deadline time.Time) (*workers, error) {
+	extra, err := t.NewEngine()
+	if err != nil {
+		return nil, err
+	}
+	w := &workers{target: t, done: make(chan *job), busy: make([]bool, len(t.Engines)), slowQueue: make(chan *job, slowQueueLength)}
+	w.play = func(e *engine.Engine, j *job) {
+		if began := time.Now(); began.Before(deadline) && ctx.Err() == nil {
+			j.outcome, j.err = e.Play(ctx, engine.Request{Resource: j.typ.resource, Scenario: j.toPlay, ImportID: j.typ.Settings.ImportID, Deadline: deadline})
+			j.took = time.Since(began)
+		}
+		w.done <- j
+	}
+	w.slowWorker.Go(func() {
+		defer extra.Close()
+		for j := range w.slowQueue {
+			w.play(extra, j)
+		}
+	})
+	return w, nil
+}
+
+func (w *workers) start(j *job) {
+	j.onSlowWorker = j.toPlay.RestartEachPhase && !w.target.Policy.RealTarget && w.slowJobs < slowQueueLength
+	if j.onSlowWorker {
+		w.slowJobs++
+		w.slowQueue <- j
+		return
+	}
+	w.busy[j.worker] = true
+	go w.play(w.target.Engines[j.worker], j)
+}
+
+func (w *workers) release(j *job) {
+	if j.onSlowWorker {
+		w.slowJobs--
+	} else {
+		w.busy[j.worker] = false
+	}
+}
+
+func (w *workers) idle() bool { return w.slowJobs == 0 && !slices.Contains(w.busy, true) }
+
+// stop needs all workers to be idle.
+func (w *workers) stop() {
+	close(w.slowQueue)
+	w.slowWorker.Wait()
+}

@@ -1,0 +1,71 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/journal"
+)
+
+// CleanUp tries each failed delete again, deletes the prerequisites and closes the
+// journal, even if ctx has ended. It returns the objects that may still exist.
+func (t *Target) CleanUp(ctx context.Context) (leftovers []journal.Entry, err error) {
+	if t.Journal == nil {
+		return nil, nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	limited, cancel := context.WithTimeout(ctx, t.Policy.CallTimeout)
+	defer cancel()
+	err = errors.Join(t.deleteObjects(limited), t.deletePrerequisites(ctx))
+	leftovers = t.Journal.Entries()
+	if !t.Policy.KeepUnanswered {
+		err = errors.Join(err, t.Journal.ForgetUnanswered())
+	}
+	return leftovers, errors.Join(err, t.Journal.Close())
+}
+
+// DeleteAll tries once to delete each object in the journal, the prerequisites last.
+func (t *Target) DeleteAll(ctx context.Context) error {
+	return errors.Join(t.deleteObjects(ctx), t.deletePrerequisites(ctx))
+}
+
+func (t *Target) deleteObjects(ctx context.Context) error {
+	return InParallel(t, t.Journal.Deletable(), func(e *engine.Engine, entry journal.Entry) error {
+		if ctx.Err() != nil || entry.Prerequisite {
+			return nil //nolint:nilerr // the entry stays open, and is listed
+		}
+		return t.Delete(ctx, e, entry)
+	})
+}
+
+// deletePrerequisites takes the newest first, since it may need the older ones.
+func (t *Target) deletePrerequisites(ctx context.Context) (err error) {
+	for _, entry := range slices.Backward(t.Journal.Deletable()) {
+		if entry.Prerequisite && ctx.Err() == nil {
+			err = errors.Join(err, t.Delete(ctx, t.Engines[0], entry))
+		}
+	}
+	return err
+}
+
+// Delete destroys the objects of one entry. Any that the provider fails to delete stay in the journal.
+func (t *Target) Delete(ctx context.Context, e *engine.Engine, entry journal.Entry) error {
+	resource, err := t.Catalog.Resource(entry.Resource)
+	if err != nil {
+		return err
+	}
+	objects := []journal.Entry{entry}
+	if entry.StateFile != "" {
+		if objects, err = t.Journal.ExpandStateFile(entry); err != nil {
+			return err
+		}
+	}
+	for _, object := range objects {
+		if err := e.Delete(ctx, resource, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package target
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/suggest"
+)
+
+// A Type is one resource type to check.
+type Type struct {
+	Name string
+	// Schema decodes the schema when it is first called, since a run over a large
+	// provider may never reach most of its types.
+	Schema   func() (*schema.Resource, error)
+	Examples []examples.Example
+	Settings settings.Resource
+	// References lists what its examples and its settings mention.
+	References []examples.Reference
+	// Prerequisites lists, in the order of their creation, those that exist for it.
+	Prerequisites []*Prerequisite
+}
+
+func (t *Target) newType(name string) *Type {
+	return &Type{Name: name, Schema: sync.OnceValues(func() (*schema.Resource, error) { return t.Catalog.Resource(name) })}
+}
+
+func (t *Target) chooseTypes(config Config, set *examples.Set) (types []*Type, err error) {
+	if config.Saved != nil {
+		return t.savedType(*config.Saved)
+	}
+	if config.ChooseTypes == nil {
+		return nil, nil
+	}
+	names, err := config.ChooseTypes(t.Catalog.Resources(), set)
+	for _, name := range names {
+		typ := t.newType(name)
+		typ.References = slices.Concat(set.References(name), config.Settings.References(name))
+		types = append(types, typ)
+	}
+	return types, err
+}
+
+// evaluateTypes evaluates the examples and the settings of each type. It runs once
+// the prerequisites that they refer to exist.
+func (t *Target) evaluateTypes(file *settings.File, set *examples.Set) error {
+	inExamples := set.Types()
+	for _, typ := range t.Types {
+		if slices.Contains(inExamples, typ.Name) {
+			if err := t.evaluateExamples(typ, set); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range inExamples {
+		if !t.Catalog.Has(name) && strings.HasPrefix(name, t.typePrefix()+"_") {
+			reason := "the provider has no such resource type." + suggest.DidYouMean(name, t.Catalog.Resources())
+			set.Skipped = append(set.Skipped, examples.Skip{Where: name, Reason: reason})
+		}
+	}
+	t.SkippedExamples = set.Skipped
+	for _, typ := range t.Types {
+		if file.Describes(typ.Name) {
+			if err := t.evaluateSettings(typ, file); err != nil {
+				return err
+			}
+		}
+	}
+	// Only now are all secrets known.
+	for _, typ := range t.Types {
+		for i := range typ.Examples {
+			typ.Examples[i].Config = t.markSecrets(typ.Examples[i].Config)
+		}
+	}
+	return nil
+}
+
+func (t *Target) evaluateExamples(typ *Type, set *examples.Set) error {
+	resource, err := typ.Schema()
+	if err != nil {
+		return err
+	}
+	for _, example := range set.Of(resource) {
+		t.addSecretsOf(example.Config)
+		if t.ProviderBlock != nil && example.Alias != t.ProviderBlock.Alias {
+			set.Skipped = append(set.Skipped, examples.Skip{Where: example.Where, Reason: "it belongs to another provider block than the one in use"})
+		} else {
+			typ.Examples = append(typ.Examples, example)
+		}
+	}
+	return nil
+}
+
+func (t *Target) evaluateSettings(typ *Type, file *settings.File) error {
+	resource, err := typ.Schema()
+	if err != nil {
+		return err
+	}
+	evaluated, skipped, err := file.Resource(resource)
+	if err != nil {
+		return err
+	}
+	for name, v := range evaluated.Fixed {
+		t.addSecretsOf(v)
+		evaluated.Fixed[name] = t.markSecrets(v)
+	}
+	for _, hints := range evaluated.Hints {
+		for i, v := range hints {
+			t.addSecretsOf(v)
+			hints[i] = t.markSecrets(v)
+		}
+	}
+	typ.Settings, t.SkippedExamples = evaluated, append(t.SkippedExamples, skipped...)
+	return nil
+}
+
+func (t *Target) addSecretsOf(config scenario.Value) {
+	t.Secrets = t.Secrets.With(scenario.Applying("", config).Secrets()...)
+}
+
+// markSecrets marks as secret each string that contains a known secret.
+func (t *Target) markSecrets(config scenario.Value) scenario.Value {
+	return config.Transform(func(_ scenario.Path, v scenario.Value) scenario.Value {
+		v.Secret = v.Secret || v.Kind == scenario.String && t.Secrets.Text(v.Text) != v.Text
+		return v
+	})
+}

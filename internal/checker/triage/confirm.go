@@ -1,0 +1,138 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/contract"
+)
+
+// A confirmer has a real CLI confirm findings. It is safe for concurrent use.
+type confirmer struct {
+	target *target.Target
+	clis   repro.Finder
+}
+
+// confirm runs a finding's reproduction on a real CLI, and lowers an error that
+// the CLI does not show.
+func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) error {
+	switch {
+	case d.failure.violation.Tolerated:
+		d.finding.Confirmation = "A CLI run cannot show this: it only writes it to its log."
+		return nil
+	case d.finding.Rule == contract.Hang:
+		d.finding.Confirmation = "A CLI run cannot show this: it would wait without end."
+		return nil
+	case d.failure.violation.InvisibleToCLI:
+		d.finding.Confirmation = "A CLI run can show this only by applying: add --apply to have it confirmed."
+		return nil
+	}
+	verdict, err := c.confirmWithRetries(ctx, e, d)
+	text := d.quote(verdict.text, 200)
+	switch {
+	case verdict.shown && text == "":
+		d.finding.Confirmed, d.finding.Confirmation = new(true), fmt.Sprintf("Confirmed by %s.", verdict.cli)
+	case verdict.shown:
+		d.finding.Confirmed, d.finding.Confirmation = new(true), fmt.Sprintf("Confirmed by %s: %s", verdict.cli, text)
+	case !verdict.judged:
+		d.finding.Confirmation = fmt.Sprintf("Not run on a real CLI: %s.", text)
+	case d.failure.scenario.Import && d.repro.ImportBy.Literal:
+		d.finding.Confirmation = "A CLI run cannot show this: the import ID of its object is not known beforehand."
+	case d.finding.Flaky:
+		d.finding.Confirmation = fmt.Sprintf("A few runs of %s did not show it, which says little about a flake.", verdict.cli)
+	default:
+		d.finding.Confirmed, d.finding.Severity = new(false), contract.Warning
+		d.finding.Confirmation = fmt.Sprintf("Not confirmed by %s, so this is a bug in asplanned: please report it. %s", verdict.cli, text)
+	}
+	if d.finding.Flaky && !verdict.shown {
+		d.finding.Severity = contract.Warning
+	}
+	return err
+}
+
+// confirmWithRetries runs the CLI again if it does not show the violation. Before the
+// engine is blamed, it rules out the step variable and a flaky fault.
+func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
+	const flakeAttempts = 3
+	answer, err := c.runCLI(ctx, e, d)
+	notShown := func() bool { return err == nil && answer.judged && !answer.shown }
+	if notShown() && len(d.failure.scenario.Steps) > 1 {
+		d.repro.StepInFile = true
+		answer, err = c.runCLI(ctx, e, d)
+		d.repro.StepInFile = answer.shown
+	}
+	if notShown() && !d.finding.Flaky {
+		err = (&shrinker{engine: e, best: d.failure}).replayAcrossASecond(ctx)
+		if d.failure.passes > 0 {
+			d.markFlaky()
+		}
+	}
+	for attempt := 0; attempt < flakeAttempts && notShown() && d.finding.Flaky; attempt++ {
+		answer, err = c.runCLI(ctx, e, d)
+	}
+	return answer, err
+}
+
+// A verdict is the result of a CLI run. If there was none, judged is false and text says why.
+type verdict struct {
+	cli, text     string
+	judged, shown bool
+}
+
+// runCLI returns an error only if the run cannot go on.
+func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
+	t := c.target
+	dir, err := t.TempDir("cli-")
+	if err != nil {
+		return verdict{}, err
+	}
+	limit := 4 * max(t.Policy.CallTimeout, target.DefaultCallTimeout)
+	cli, name, reason := c.clis.Find(ctx, d.repro, repro.CLI{Env: t.Environment(dir), Limit: limit}, dir)
+	if ctx.Err() != nil {
+		return verdict{text: "the run was interrupted"}, nil
+	}
+	if reason != nil {
+		return verdict{text: reason.Error()}, nil
+	}
+	if t.ProviderBlock != nil {
+		if err := d.repro.WriteProvider(dir, t.ProviderBlock.Config, t.Catalog.Provider); err != nil {
+			return verdict{}, err
+		}
+	}
+	if d.failure.scenario.HasJumps() {
+		// The CLI cannot start a provider whose clock moves, so it is handed one.
+		provider, err := t.StartProvider(ctx, dir)
+		if err != nil {
+			return verdict{text: err.Error()}, nil
+		}
+		defer provider.Close()
+		attachment, err := provider.Attachment(t.Provider.Source())
+		if err != nil {
+			return verdict{}, err
+		}
+		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), provider.SetClock
+	}
+	config := d.failure.scenario.Steps[0].Config.Masked(d.failure.resource.Object)
+	entry := journal.Entry{Resource: d.finding.Resource, Config: config.String(), StateFile: repro.StateFile(dir)}
+	if t.Journal != nil {
+		if err := t.Journal.Record(&entry); err != nil {
+			return verdict{}, err
+		}
+	}
+	scratchRepro := d.repro
+	scratchRepro.CopyBinary, scratchRepro.CopyOld = false, false
+	results, reason := scratchRepro.Run(ctx, cli, dir, d.events)
+	if t.Journal != nil {
+		err = t.Delete(ctx, e, entry)
+	}
+	if reason != nil {
+		return verdict{text: reason.Error()}, err
+	}
+	shown, text := repro.Confirms(d.failure.violation, d.events, results)
+	return verdict{cli: name, text: text, judged: true, shown: shown}, err
+}

@@ -1,0 +1,172 @@
+package triage
+
+import (
+	"cmp"
+	"slices"
+
+	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
+)
+
+// A Failure is a scenario that has broken a rule, with one of its violations.
+type Failure struct {
+	typ       *target.Type
+	resource  *schema.Resource
+	scenario  scenario.Scenario
+	outcome   trace.Outcome
+	violation trace.Violation
+	// attributes lists the schema paths of the mismatches.
+	attributes []string
+	// merged holds the other failures with the same cause, if this is the simplest.
+	merged []*Failure
+	// passes counts the replays that did not fail, out of replays.
+	passes, replays int
+	// stripped is set once it is known to need each unusual condition that it has.
+	stripped bool
+	// shrunk is set once shrinking has been tried, even if the time ran out.
+	shrunk bool
+	// rechecked is set once a violation of the history rule has passed recheckHistory.
+	rechecked bool
+}
+
+// NewFailure cuts a scenario off after the step that broke the rule. resource is the type's schema.
+func NewFailure(typ *target.Type, resource *schema.Resource, s scenario.Scenario, outcome trace.Outcome, violation trace.Violation) *Failure {
+	s.Steps = s.Steps[:outcome.Events[violation.Event].Step+1]
+	s.History = violation.Rule == contract.History
+	s.Import = outcome.Events[violation.Event].Command == trace.Import
+	found := &Failure{typ: typ, resource: resource, scenario: s, outcome: outcome, violation: violation}
+	for _, mismatch := range violation.Mismatches {
+		if attribute := scenario.PathFromCty(mismatch.Path).SchemaPath(resource.Object); !slices.Contains(found.attributes, attribute) {
+			found.attributes = append(found.attributes, attribute)
+		}
+	}
+	return found
+}
+
+// Rule returns the rule that was broken.
+func (f *Failure) Rule() contract.Rule { return f.violation.Rule }
+
+// allAttributes lists in order the attributes of the failure and of those merged into it.
+func (f *Failure) allAttributes() []string {
+	attributes := slices.Clone(f.attributes)
+	for _, other := range f.merged {
+		attributes = append(attributes, other.attributes...)
+	}
+	slices.Sort(attributes)
+	return slices.Compact(attributes)
+}
+
+func (f *Failure) isGone() bool {
+	return f.violation.Rule == contract.Converge && f.violation.Kind == contract.ObjectGone
+}
+
+func (f *Failure) sameKind(other *Failure) bool {
+	a, b := f.violation, other.violation
+	return a.Kind == b.Kind && a.Site == b.Site && a.GuessedImportID == b.GuessedImportID
+}
+
+func (f *Failure) sameRule(other *Failure) bool {
+	a, b := f.violation, other.violation
+	return f.resource == other.resource && a.Rule == b.Rule && a.Severity == b.Severity && a.Tolerated == b.Tolerated
+}
+
+func shareAny(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// sameFailure is the strict comparison that the search and the shrinker use: the same
+// rule is broken in the same way, at some attribute that both have.
+func (f *Failure) sameFailure(other *Failure) bool {
+	return f.sameRule(other) && f.sameKind(other) && (len(f.attributes)+len(other.attributes) == 0 || shareAny(f.attributes, other.attributes))
+}
+
+// conditions is a set of the unusual conditions in a scenario. If stripping leaves one
+// in, it is part of the cause.
+type conditions int
+
+const (
+	hasUnknown conditions = 1 << iota
+	hasHugeNumber
+	hasJump
+	hasUpgrade
+)
+
+func (f *Failure) conditions() (all conditions) {
+	add := func(condition conditions, present bool) {
+		if present {
+			all |= condition
+		}
+	}
+	add(hasUnknown, f.scenario.HasUnknowns())
+	add(hasUpgrade, f.scenario.Upgrade)
+	for i, step := range f.scenario.Steps {
+		add(hasHugeNumber, len(step.Config.Where(generate.IsHuge)) > 0)
+		// A jump before anything exists only makes the configured times earlier.
+		add(hasJump, step.JumpBeforeApply > 0 || i > 0 && step.JumpBeforePlan > 0)
+	}
+	return all
+}
+
+func (f *Failure) needsMoreThan(other *Failure) bool {
+	return f.stripped && f.conditions()&^other.conditions() != 0
+}
+
+// arguments lists the names in the last step. They tell failures apart that have no attribute.
+func (f *Failure) arguments() []string {
+	return f.scenario.Steps[len(f.scenario.Steps)-1].Config.Keys()
+}
+
+// mayDifferFrom reports whether two scenarios with the same failure could yet shrink to
+// different causes, so that both are worth keeping.
+func (f *Failure) mayDifferFrom(other *Failure) bool {
+	lacksSome := func(a, b *Failure) bool {
+		return slices.ContainsFunc(b.arguments(), func(name string) bool { return !slices.Contains(a.arguments(), name) })
+	}
+	switch {
+	case f.violation.Rule == contract.Crash || f.violation.Rule == contract.Hang:
+		return false
+	case f.conditions() != other.conditions():
+		return true
+	default:
+		return f.isGone() && f.conditions() == 0 && lacksSome(f, other) && lacksSome(other, f)
+	}
+}
+
+// simplerFirst orders failures by how well each shows its fault: reliable ones first,
+// then those that a CLI can show, those without a clock jump, and small ones.
+func simplerFirst(a, b *Failure) int {
+	rank := func(b bool) int {
+		if b {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
+		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.scenario.Size()-b.scenario.Size())
+}
+
+// Keep adds a failure to a list, or replaces the same one there if it is simpler.
+// It keeps few for each rule, which bounds memory and the time for shrinking.
+func Keep(failures []*Failure, found *Failure) []*Failure {
+	const maxPerRule = 12
+	count := 0
+	for i, known := range failures {
+		if known.sameFailure(found) && !known.mayDifferFrom(found) {
+			if simplerFirst(found, known) < 0 {
+				failures[i] = found
+			}
+			return failures
+		}
+		if known.sameRule(found) {
+			count++
+		}
+	}
+	if count == maxPerRule {
+		return failures
+	}
+	return append(failures, found)
+}

@@ -1,0 +1,166 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
+)
+
+// How often a failure is replayed to see that it is reliable, and to measure a flaky one.
+const (
+	reliableReplays = 3
+	flakyReplays    = 12
+)
+
+// A shrinker improves one failure in place.
+type shrinker struct {
+	engine *engine.Engine
+	best   *Failure
+	// pauseBetweenCreates is passed on to the engine.
+	pauseBetweenCreates bool
+	// failedDeletesLeft is how many more objects it may fail to delete.
+	failedDeletesLeft int
+	err               error
+}
+
+// replay plays a scenario, and returns its failure if that is the same as the best.
+func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Failure {
+	outcome, err := s.engine.Play(ctx, engine.Request{
+		Resource: s.best.resource, Scenario: candidate, ImportID: s.best.typ.Settings.ImportID, PauseBetweenCreates: s.pauseBetweenCreates,
+	})
+	s.err = cmp.Or(s.err, err)
+	if outcome.LeftBehind {
+		s.failedDeletesLeft--
+	}
+	for _, violation := range outcome.Violations {
+		if found := NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation); found.sameFailure(s.best) {
+			return found
+		}
+	}
+	return nil
+}
+
+// tryCandidate makes a scenario the best if it fails in the same way.
+func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario) bool {
+	found := s.replay(ctx, candidate)
+	if found != nil {
+		*s.best = *found
+	}
+	return found != nil
+}
+
+// replayBest replays the best scenario once more, to see whether it always fails.
+func (s *shrinker) replayBest(ctx context.Context) {
+	found := s.replay(ctx, s.best.scenario)
+	if ctx.Err() != nil {
+		return
+	}
+	s.best.replays++
+	if found == nil {
+		s.best.passes++
+	} else if found.violation.Event == s.best.violation.Event {
+		// The search may have played it under other names.
+		s.best.outcome, s.best.violation = found.outcome, found.violation
+	}
+}
+
+// replayAcrossASecond catches a fault that depends on the clock's fraction of a
+// second, and so looks reliable to replays in quick succession.
+func (s *shrinker) replayAcrossASecond(ctx context.Context) error {
+	const samples = 8
+	for i := 0; i < samples && s.err == nil && ctx.Err() == nil; i++ {
+		time.Sleep(time.Second / samples)
+		s.replayBest(ctx)
+	}
+	return s.err
+}
+
+// recheckHistory replays a violation of the history rule with a second between the fresh
+// creates and, as far as that is quick, often enough to rule out luck. If ctx ends
+// first, it counts as a pass.
+func (s *shrinker) recheckHistory(ctx context.Context) error {
+	const replays, limit = 8, 3 * time.Second
+	began := time.Now()
+	s.pauseBetweenCreates = true
+	for s.best.passes == 0 && s.err == nil && (s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
+		s.replayBest(ctx)
+		if ctx.Err() != nil {
+			s.best.passes++
+		}
+		s.pauseBetweenCreates = false
+	}
+	s.best.rechecked = s.best.passes == 0 && s.err == nil
+	return s.err
+}
+
+// strip finds out whether the failure is reliable, and which unusual conditions it
+// needs. Like shrink, it starts no play once limited has ended, and only the end
+// of ctx cuts one short.
+func (s *shrinker) strip(ctx, limited context.Context) error {
+	if !s.failsReliably(ctx, limited) && !s.failsReliablyWithRestarts(ctx, limited) {
+		return s.err
+	}
+	s.best.stripped = s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
+		generate.Strip(limited, s.best.typ.Settings.Fixed, s.best.scenario, fails)
+	})
+	return s.err
+}
+
+// shrink leaves a flaky failure as it is, since a pass would prove nothing.
+func (s *shrinker) shrink(ctx, limited context.Context) error {
+	if stripped := s.best.stripped; s.failsReliably(ctx, limited) {
+		s.best.stripped = s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
+			generate.Shrink(limited, s.best.resource, s.best.typ.Settings.Fixed, s.best.scenario, fails)
+		}) || stripped
+	}
+	s.best.shrunk = true
+	return s.err
+}
+
+func (s *shrinker) canContinue(limited context.Context) bool {
+	return s.err == nil && s.failedDeletesLeft > 0 && limited.Err() == nil
+}
+
+// reduce reports whether a search for smaller scenarios came to its end.
+func (s *shrinker) reduce(ctx, limited context.Context, search func(fails func(scenario.Scenario) bool)) bool {
+	before := *s.best
+	search(func(candidate scenario.Scenario) bool {
+		return s.canContinue(limited) && s.tryCandidate(ctx, candidate)
+	})
+	complete := s.canContinue(limited)
+	if !s.failsReliably(ctx, limited) {
+		// A smaller scenario has failed by luck.
+		*s.best = before
+		return false
+	}
+	return complete
+}
+
+func (s *shrinker) failsReliably(ctx, limited context.Context) bool {
+	if s.best.scenario.RestartEachPhase || s.best.violation.Rule == contract.Hang {
+		return true // each replay would cost seconds
+	}
+	for s.canContinue(limited) && (s.best.replays < reliableReplays || s.best.passes > 0 && s.best.replays < flakyReplays && !s.best.scenario.History) {
+		s.replayBest(ctx)
+	}
+	return s.best.passes == 0
+}
+
+// failsReliablyWithRestarts tries a flaky failure with RestartEachPhase. A fault that
+// needs the clock to tick between plan and apply always shows with the pause there.
+func (s *shrinker) failsReliablyWithRestarts(ctx, limited context.Context) bool {
+	flake, slow := *s.best, s.best.scenario
+	slow.RestartEachPhase = true
+	for range 2 {
+		if slow.History || !s.canContinue(limited) || !s.tryCandidate(ctx, slow) {
+			*s.best = flake
+			return false
+		}
+	}
+	return true
+}
