@@ -34,7 +34,7 @@ type resolution struct {
 type sensitive struct{}
 
 // evaluate resolves only the references that the expression makes, so a broken
-// part of a module spoils nothing else.
+// part of a module affects nothing else.
 func (m *module) evaluate(expr hcl.Expression, local scope) (cty.Value, error) {
 	// The module's folder is the provider's scratch folder, so that an example
 	// that writes beside itself does not write among the user's files.
@@ -56,11 +56,11 @@ func (m *module) evaluate(expr hcl.Expression, local scope) (cty.Value, error) {
 		if err != nil {
 			return cty.NilVal, err
 		}
-		variables[root] = graft(variables[root], names[1:], value)
+		variables[root] = withNested(variables[root], names[1:], value)
 	}
 	value, diags := expr.Value(&hcl.EvalContext{Variables: variables, Functions: m.functions(0)})
 	if diags.HasErrors() {
-		return cty.NilVal, describe(diags, variables)
+		return cty.NilVal, withoutSecrets(diags, variables)
 	}
 	if sizeOf(value) > hclfile.MaxBytes {
 		return cty.NilVal, fmt.Errorf("%s: the value is larger than the limit of %d MiB: give a smaller one", expr.Range(), hclfile.MaxBytes>>20)
@@ -76,13 +76,15 @@ func (m *module) evaluate(expr hcl.Expression, local scope) (cty.Value, error) {
 func sizeOf(value cty.Value) int {
 	const overhead = 16
 	size := overhead
-	switch value, _ = value.Unmark(); {
+	value, _ = value.Unmark()
+	switch {
 	case value.IsNull() || !value.IsKnown():
 	case value.Type() == cty.String:
 		size += len(value.AsString())
 	case value.CanIterateElements():
 		for _, element := range value.Elements() {
-			if size += sizeOf(element); size > hclfile.MaxBytes {
+			size += sizeOf(element)
+			if size > hclfile.MaxBytes {
 				break
 			}
 		}
@@ -90,8 +92,8 @@ func sizeOf(value cty.Value) int {
 	return size
 }
 
-// describe leaves out the detail where it could quote a secret.
-func describe(diags hcl.Diagnostics, variables scope) error {
+// withoutSecrets leaves out the detail where it could quote a secret.
+func withoutSecrets(diags hcl.Diagnostics, variables scope) error {
 	if cty.ObjectVal(variables).ContainsMarked() {
 		return fmt.Errorf("%s: %s", diags[0].Subject, diags[0].Summary)
 	}
@@ -107,8 +109,8 @@ func nameAt(traversal hcl.Traversal, i int) string {
 	return ""
 }
 
-// graft returns an object with a value added under a chain of names.
-func graft(object cty.Value, names []string, value cty.Value) cty.Value {
+// withNested returns an object with a value added under a chain of names.
+func withNested(object cty.Value, names []string, value cty.Value) cty.Value {
 	if len(names) == 0 || names[0] == "" {
 		return value
 	}
@@ -116,7 +118,7 @@ func graft(object cty.Value, names []string, value cty.Value) cty.Value {
 	if !object.IsNull() {
 		maps.Copy(attributes, object.AsValueMap())
 	}
-	attributes[names[0]] = graft(attributes[names[0]], names[1:], value)
+	attributes[names[0]] = withNested(attributes[names[0]], names[1:], value)
 	return cty.ObjectVal(attributes)
 }
 
@@ -157,7 +159,7 @@ func (m *module) lookUp(names []string, address string) (cty.Value, error) {
 	if object, ok := m.objects[names[0]+"."+names[1]]; ok {
 		return attributeOf(object, names[2], address)
 	}
-	// Another resource's argument is as good as a literal. What it computes is not.
+	// Another resource's argument can be evaluated. What it computes cannot.
 	argument := names[2]
 	if names[0] == "terraform_data" && argument == "output" {
 		argument = "input"
@@ -167,7 +169,8 @@ func (m *module) lookUp(names []string, address string) (cty.Value, error) {
 			return m.evaluate(attribute.Expr, nil)
 		}
 	}
-	return cty.NilVal, fmt.Errorf("it needs %s, which only another object can give: write the value in its place, or declare that object as a prerequisite", address)
+	return cty.NilVal, fmt.Errorf("it needs %s, which only another object can give: "+
+		"write the value in its place, or declare that object as a prerequisite", address)
 }
 
 func (m *module) variable(name string, settings hclsyntax.Attributes) (cty.Value, error) {

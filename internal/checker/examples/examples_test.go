@@ -60,23 +60,28 @@ resource "other_thing" "o" { name = "neighbour" }
 func withBody(t *testing.T, body string) (*Set, []Example) {
 	set := load(t, map[string]string{
 		"main.tf": "\ufeffresource \"a_thing\" \"a\" {\r\n" + body + "\r\n}\r\n", "more.tf": surroundings, "terraform.tfvars": `given = "file"`,
-		"a.yaml": "k: ${x}", "self.tpl": `${templatefile("self.tpl", {})}`,
+		"a.yaml": "k: ${x}", "a.zip": "\xef\xbb\xbf\xff\x00", "self.tpl": `${templatefile("self.tpl", {})}`,
 	})
 	return set, set.Of(thing)
 }
 
 func TestAnExampleIsEvaluated(t *testing.T) {
 	for body, want := range map[string]string{
-		`v = [local.twice, var.given, var.typed.a]`:                                         `{ v = ["DEFAULTDEFAULT", "file", 7] }`,
-		`v = yamldecode(templatefile("${path.module}/a.yaml", { x = 1 }))`:                  `{ v = { k = 1 } }`,
-		`v = [length("ab"), lookup({}, "a", 1), coalesce("", "b")]`:                         `{ v = [2, 1, "b"] }`,
-		`v = replace(other_thing.o.name, "/n(e)/", "$1")`:                                   `{ v = "eighbour" }`,
-		`v = { a = base64encode("x${var.hidden}"), b = 1 }`:                                 `{ v = { a = (sensitive), b = 1 } }`,
-		`v = [alltrue([]), alltrue(["true", null]), anytrue([false, "true"]), anytrue([])]`: `{ v = [true, false, true, false] }`,
-		`v = [one(["a"]), one([]) == null, sum([1, "2.5"]), index(["a", "b"], "b")]`:        `{ v = ["a", true, 3.5, 1] }`,
-		`v = [cidrsubnet("10.0.0.0/16", 8, 2), cidrhost("10.0.0.0/24", -2)]`:                `{ v = ["10.0.2.0/24", "10.0.0.254"] }`,
-		`v = one([var.hidden])`: `{ v = (sensitive) }`,
-		`password = "literal"`:  `{ password = (sensitive) }`,
+		`v = [local.twice, var.given, var.typed.a]`:                                                       `{ v = ["DEFAULTDEFAULT", "file", 7] }`,
+		`v = yamldecode(templatefile("${path.module}/a.yaml", { x = 1 }))`:                                `{ v = { k = 1 } }`,
+		`v = [length("ab"), lookup({}, "a", 1), coalesce("", "b")]`:                                       `{ v = [2, 1, "b"] }`,
+		`v = replace(other_thing.o.name, "/n(e)/", "$1")`:                                                 `{ v = "eighbour" }`,
+		`v = { a = base64encode("x${var.hidden}"), b = 1 }`:                                               `{ v = { a = (sensitive), b = 1 } }`,
+		`v = [alltrue([]), alltrue(["true", null]), anytrue([false, "true"]), anytrue([])]`:               `{ v = [true, false, true, false] }`,
+		`v = [one(["a"]), one([]) == null, sum([1, "2.5"]), index(["a", "b"], "b")]`:                      `{ v = ["a", true, 3.5, 1] }`,
+		`v = [cidrsubnet("10.0.0.0/16", 8, 2), cidrhost("10.0.0.0/24", -2)]`:                              `{ v = ["10.0.2.0/24", "10.0.0.254"] }`,
+		`v = cidrsubnets("10.0.0.0/16", 8, 8)`:                                                            `{ v = ["10.0.0.0/24", "10.0.1.0/24"] }`,
+		`v = base64sha256("a")`:                                                                           `{ v = "ypeBEsobvcr6wjGzmiPcTaeG7/gUfE5yuYB3ha/uSLs=" }`,
+		`v = filebase64sha256("a.zip")`:                                                                   `{ v = "OhBa1uC6Qb5fXC2FTLRwD7VEWokkHk84UBtPTH/7LVg=" }`,
+		`v = filemd5("a.zip")`:                                                                            `{ v = "523a612aefc4db72ff1acff56615fa79" }`,
+		`v = sha512(var.hidden)`:                                                                          `{ v = (sensitive) }`,
+		`v = one([var.hidden])`:                                                                           `{ v = (sensitive) }`,
+		`password = "literal"`:                                                                            `{ password = (sensitive) }`,
 		"count = 0\nv = count.index\nlifecycle { ignore_changes = [v] }":                                  `{ v = 0 }`,
 		"for_each = toset([\"k\"])\nv = each.value":                                                       `{ v = "k" }`,
 		"rule { n = 1 }\ndynamic \"rule\" {\nfor_each = [2, 3]\niterator = r\ncontent { n = r.value }\n}": `{ rule = [{ n = 1 }, { n = 2 }, { n = 3 }] }`,
@@ -165,7 +170,8 @@ func TestOneFileIsRefusedForABackendBesideIt(t *testing.T) {
 		{`resource "a_thing" "b" {}`, "1 example"},
 		{"terraform {\nbackend \"s3\" {}\n}", "beside.tf configures a backend"},
 	} {
-		if err := errors.Join(os.WriteFile("main.tf", []byte(`resource "a_thing" "a" {}`), 0o600), os.WriteFile("beside.tf", []byte(c.beside), 0o600)); err != nil {
+		err := errors.Join(os.WriteFile("main.tf", []byte(`resource "a_thing" "a" {}`), 0o600), os.WriteFile("beside.tf", []byte(c.beside), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 		set, err := Load("main.tf")

@@ -27,7 +27,7 @@ type jsonBody struct {
 	// template or, if plain is set, just text.
 	source []string
 	plain  bool
-	// closed drops the properties that are no blocks.
+	// closed drops the properties that are not blocks.
 	closed bool
 }
 
@@ -35,8 +35,8 @@ var (
 	jsonVariables = &jsonBody{plain: true}
 	jsonDynamic   = &jsonBody{labels: 1, source: []string{"iterator"}, blocks: map[string]*jsonBody{"content": {}}}
 	jsonModule    = &jsonBody{closed: true, blocks: map[string]*jsonBody{
-		"resource": {labels: 2, source: []string{"provider"}},
-		"provider": {labels: 1},
+		"resource": {labels: 2, source: []string{"provider"}, blocks: map[string]*jsonBody{"dynamic": jsonDynamic}},
+		"provider": {labels: 1, blocks: map[string]*jsonBody{"dynamic": jsonDynamic}},
 		"variable": {labels: 1, source: []string{"type"}, plain: true},
 		"locals":   {},
 		"terraform": {closed: true, blocks: map[string]*jsonBody{
@@ -46,11 +46,15 @@ var (
 )
 
 // A translator gives JSON the syntax tree that the same module has in native syntax.
+//
+// hcl.Body reads both syntaxes, but only under a schema, and references must be
+// listed and overrides merged before there is one. It also parses the templates in
+// JSON strings itself, without the limit on nesting that hclfile sets.
 type translator struct{ diags hcl.Diagnostics }
 
-func translate(file *hcl.File, kind *jsonBody) (*hclsyntax.Body, hcl.Diagnostics) {
+func translate(file hcl.Body, kind *jsonBody) (*hclsyntax.Body, hcl.Diagnostics) {
 	// A property that is repeated is an error here. JSON libraries write none.
-	attributes, diags := file.Body.JustAttributes()
+	attributes, diags := file.JustAttributes()
 	t, body := &translator{diags}, &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		t.add(body, name, attributes[name].Expr, kind)
@@ -140,7 +144,8 @@ func (t *translator) literal(value hcl.Expression) *hclsyntax.LiteralValueExpr {
 
 func (t *translator) parse(at hcl.Expression, template string) hclsyntax.Expression {
 	expr, diags := hclfile.ParseTemplate([]byte(template), at.Range().Filename, at.Range().Start)
-	if t.diags = t.diags.Extend(diags); diags.HasErrors() {
+	t.diags = t.diags.Extend(diags)
+	if diags.HasErrors() {
 		return t.literal(at)
 	}
 	return expr

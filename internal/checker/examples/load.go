@@ -2,7 +2,6 @@
 package examples
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,11 +9,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // A Set is the modules in a folder and below it.
@@ -22,36 +20,14 @@ type Set struct {
 	modules []*module
 	// Skipped lists what could not be used, so far.
 	Skipped []Skip
+	// lostOverride is an override or variable file that could not be read, if there is one.
+	lostOverride string
 }
 
 // A Skip is an example that cannot be used.
 type Skip struct {
 	// Where is a file, with the line and the resource if they are known.
 	Where, Reason string
-}
-
-// A module is the .tf files of one folder.
-type module struct {
-	dir       string
-	resources []*hclsyntax.Block
-	providers []*hclsyntax.Block
-	variables map[string]*hclsyntax.Block
-	locals    map[string]hcl.Expression
-	// inputs holds what variable files assign.
-	inputs map[string]hcl.Expression
-	// sources maps a provider's local name to its source address.
-	sources map[string]string
-	// resolved caches references. A nil entry is one that is being resolved.
-	resolved  map[string]*resolution
-	objects   Objects
-	lookupEnv func(string) (string, bool)
-}
-
-func newModule(dir string) *module {
-	return &module{
-		dir: dir, lookupEnv: os.LookupEnv, variables: map[string]*hclsyntax.Block{}, locals: map[string]hcl.Expression{},
-		inputs: map[string]hcl.Expression{}, sources: map[string]string{}, resolved: map[string]*resolution{},
-	}
 }
 
 // Load parses every module under root, which may also be one file. It refuses a
@@ -65,59 +41,43 @@ func Load(root string) (*Set, error) {
 	if info.IsDir() {
 		return set, set.loadDir(root)
 	}
-	// The files beside it give no examples, but may show that it is live.
+	// The files beside it give no examples, but they may show that it is live, or override it.
 	dir := filepath.Dir(root)
-	files, _, err := list(dir)
-	if err == nil {
-		err = new(Set).loadFiles(dir, files)
-	}
-	if err != nil {
+	if err := refuseState(dir); err != nil {
 		return nil, err
 	}
-	return set, set.parseModule(dir, []string{filepath.Base(root)})
+	return set, set.loadModule(dir, filepath.Base(root))
 }
 
-// list takes no link for a folder, so a loop of links does no harm.
-func list(dir string) (files, dirs []string, err error) {
+// loadDir does not follow links to folders, so a loop of links does no harm.
+func (s *Set) loadDir(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, nil, fmt.Errorf("reading the examples: %w", err)
+		return fmt.Errorf("reading the examples: %w", err)
+	}
+	if err := refuseState(dir); err != nil {
+		return err
+	}
+	if err := s.loadModule(dir, ""); err != nil {
+		return err
 	}
 	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case strings.HasPrefix(name, "."):
-		case !entry.IsDir():
-			files = append(files, name)
-		case !exists(filepath.Join(dir, name, scenario.FileName)): // a finding is no example
-			dirs = append(dirs, filepath.Join(dir, name))
-		}
-	}
-	return files, dirs, nil
-}
-
-func (s *Set) loadDir(dir string) error {
-	files, dirs, err := list(dir)
-	if err != nil {
-		return err
-	}
-	if err := s.loadFiles(dir, files); err != nil {
-		return err
-	}
-	for _, inner := range dirs {
-		if err := s.loadDir(inner); err != nil {
-			return err
+		inner := filepath.Join(dir, entry.Name())
+		// A finding's folder is not an example.
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !exists(filepath.Join(inner, scenario.FileName)) {
+			if err := s.loadDir(inner); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
 // LoadFinding parses the files of a finding's folder, for a provider block that
-// the user has put there. State from running the reproduction is no objection.
+// the user has put there. It allows the state that running the reproduction leaves.
 func LoadFinding(dir string) (*Set, error) {
-	// Glob fails only on a malformed pattern.
-	files, _ := fs.Glob(os.DirFS(dir), "*.tf")
 	set := &Set{}
-	return set, set.parseModule(dir, files)
+	return set, set.loadModule(dir, "")
 }
 
 func exists(name string) bool {
@@ -126,78 +86,96 @@ func exists(name string) bool {
 }
 
 func liveError(file, what string) error {
-	return fmt.Errorf("%s %s, so this may be a live deployment, whose objects a check could overwrite.\nCopy the examples to a folder without state or a backend, and give them names of their own", file, what)
+	return fmt.Errorf("%s %s, so this may be a live deployment, whose objects a check could overwrite.\n"+
+		"Copy the examples to a folder without state or a backend, and give them names of their own", file, what)
 }
 
-func (s *Set) loadFiles(dir string, files []string) error {
+func refuseState(dir string) error {
 	for _, pattern := range []string{"*.tfstate", "*.tfstate.backup", "terraform.tfstate.d", ".terraform/terraform.tfstate"} {
 		// Glob fails only on a malformed pattern.
 		if found, _ := fs.Glob(os.DirFS(dir), pattern); len(found) > 0 {
 			return liveError(filepath.Join(dir, found[0]), "is Terraform state")
 		}
 	}
-	return s.parseModule(dir, files)
+	return nil
 }
 
+// backendText finds a backend in a file that does not parse. It errs on the safe side.
 var backendText = regexp.MustCompile(`(?s)\bterraform"?\s*[:{].*\b(backend|cloud)"?\s*[:{"]`)
 
-// mentionsBackend errs on the safe side about a file that does not parse.
-func mentionsBackend(file string) bool {
-	content, err := readFile(file)
-	return err == nil && backendText.Match(content)
-}
-
-func (s *Set) parseModule(dir string, files []string) error {
+// loadModule reads a folder as OpenTofu does, in which x.tofu replaces x.tf. Without
+// .tofu files, Terraform reads the same. If only is not empty, it names the one file
+// to use besides the override files.
+func (s *Set) loadModule(dir, only string) error {
+	files, err := tfconfig.Load(dir)
+	if err != nil {
+		return fmt.Errorf("reading the examples: %w", err)
+	}
 	m := newModule(dir)
-	for _, name := range files {
-		file := filepath.Join(dir, name)
-		switch base := strings.TrimSuffix(name, ".json"); {
-		case strings.HasSuffix(base, ".tf") || strings.HasSuffix(base, ".tofu"):
-			body, usable := s.parse(file, jsonModule)
-			if hasBackend(body) || !usable && mentionsBackend(file) {
-				return liveError(file, "configures a backend")
-			}
-			if usable {
-				m.add(body)
-			}
-		case base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars"):
-			body, _ := s.parse(file, jsonVariables)
-			for variable, attribute := range body.Attributes {
-				if _, set := m.inputs[variable]; !set || base != "terraform.tfvars" {
-					m.inputs[variable] = attribute.Expr
-				}
-			}
+	for _, file := range files {
+		body, err := nativeBody(file, jsonModule)
+		if hasBackend(body) || err != nil && backendText.Match(file.Source) {
+			return liveError(file.Path, "configures a backend")
 		}
+		used := file.ReadBy&tfconfig.OpenTofu != 0
+		if only != "" && !file.Override {
+			used = filepath.Base(file.Path) == only
+		}
+		switch {
+		case !used:
+		case err != nil:
+			s.skipFile(file.Path, err, file.Override)
+		default:
+			m.add(body, file.Override)
+		}
+	}
+	if only == "" {
+		s.loadVariableFiles(m)
 	}
 	s.modules = append(s.modules, m)
 	return nil
 }
 
-func readFile(name string) ([]byte, error) {
-	content, err := hclfile.Read(name)
-	return bytes.TrimPrefix(content, []byte("\ufeff")), err
+// loadVariableFiles reads them in Terraform's order, in which the last one wins.
+func (s *Set) loadVariableFiles(m *module) {
+	// Glob fails only on a malformed pattern.
+	automatic, _ := fs.Glob(os.DirFS(m.dir), "*.auto.tfvars*")
+	for _, name := range append([]string{"terraform.tfvars", "terraform.tfvars.json"}, automatic...) {
+		path := filepath.Join(m.dir, name)
+		if !strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") || !exists(path) {
+			continue
+		}
+		body, err := nativeBody(tfconfig.ReadFile(path), jsonVariables)
+		if err != nil {
+			s.skipFile(path, err, true)
+		}
+		for variable, attribute := range body.Attributes {
+			m.inputs[variable] = attribute.Expr
+		}
+	}
 }
 
-// parse returns as much of a file as could be read, and whether that is all.
-func (s *Set) parse(file string, inJSON *jsonBody) (*hclsyntax.Body, bool) {
-	content, err := readFile(file)
-	if err != nil {
-		s.Skipped = append(s.Skipped, Skip{file, err.Error()})
-		return &hclsyntax.Body{}, false
+// skipFile notes a file that cannot be used. overrides is set if its values would have replaced others.
+func (s *Set) skipFile(path string, err error, overrides bool) {
+	s.Skipped = append(s.Skipped, Skip{path, err.Error()})
+	if overrides && s.lostOverride == "" {
+		s.lostOverride = path
 	}
-	parsed, diags := hclfile.Parse(content, file)
-	body := &hclsyntax.Body{}
-	switch {
-	case parsed == nil:
-	case !strings.HasSuffix(file, ".json"):
-		body = parsed.Body.(*hclsyntax.Body)
-	case !diags.HasErrors():
-		body, diags = translate(parsed, inJSON)
+}
+
+// nativeBody returns as much of a file as could be read, in native syntax.
+func nativeBody(file *tfconfig.File, inJSON *jsonBody) (*hclsyntax.Body, error) {
+	if body, native := file.Body.(*hclsyntax.Body); native {
+		return body, file.Err
 	}
+	if file.Err != nil {
+		return &hclsyntax.Body{}, file.Err
+	}
+	body, diags := translate(file.Body, inJSON)
 	if diags.HasErrors() {
-		s.Skipped = append(s.Skipped, Skip{file, diags.Error()})
+		return body, diags
 	}
-	return body, !diags.HasErrors()
+	return body, nil
 }
 
 func blocksOfType(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
@@ -217,29 +195,4 @@ func hasBackend(body *hclsyntax.Body) bool {
 		}
 	}
 	return false
-}
-
-func (m *module) add(body *hclsyntax.Body) {
-	for _, block := range body.Blocks {
-		switch {
-		case block.Type == "resource" && len(block.Labels) == 2:
-			m.resources = append(m.resources, block)
-		case block.Type == "provider" && len(block.Labels) == 1:
-			m.providers = append(m.providers, block)
-		case block.Type == "variable" && len(block.Labels) == 1:
-			m.variables[block.Labels[0]] = block
-		case block.Type == "locals":
-			for name, attribute := range block.Body.Attributes {
-				m.locals[name] = attribute.Expr
-			}
-		case block.Type == "terraform":
-			for _, required := range blocksOfType(block.Body, "required_providers") {
-				for name, attribute := range required.Body.Attributes {
-					// configuration_aliases fails to evaluate, and leaves the source intact.
-					entry, _ := attribute.Expr.Value(nil)
-					m.sources[name] = scenario.FromCty(entry).Fields["source"].Text
-				}
-			}
-		}
-	}
 }

@@ -122,11 +122,7 @@ func (m *module) referencesIn(body *hclsyntax.Body) (found []Reference) {
 		found = append(found, m.references(name, attribute.Expr.Variables(), seen)...)
 	}
 	for _, block := range body.Blocks {
-		name := block.Type
-		if name == "dynamic" && len(block.Labels) > 0 {
-			name = block.Labels[0]
-		}
-		found = append(found, m.references(name, Traversals(block.Body), seen)...)
+		found = append(found, m.references(blockName(block), Traversals(block.Body), seen)...)
 	}
 	return found
 }
@@ -135,7 +131,8 @@ func (m *module) references(argument string, traversals []hcl.Traversal, seen ma
 	var found []Reference
 	for _, traversal := range traversals {
 		reference := ReferenceIn(traversal)
-		if reference.Argument = argument; seen[reference] {
+		reference.Argument = argument
+		if seen[reference] {
 			continue
 		}
 		seen[reference], found = true, append(found, reference)
@@ -162,7 +159,7 @@ type Evaluator struct {
 // NewEvaluator takes the variable and locals blocks of a file in dir.
 func NewEvaluator(dir string, body *hclsyntax.Body, objects Objects, lookupEnv func(string) (string, bool)) *Evaluator {
 	m := newModule(dir)
-	m.add(body)
+	m.add(body, false)
 	m.resources, m.objects, m.lookupEnv = nil, objects, lookupEnv
 	return &Evaluator{m: m}
 }
