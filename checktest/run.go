@@ -44,7 +44,8 @@ func Run(t *testing.T, options Options) {
 	if result == nil || len(subtests) == 0 {
 		return
 	}
-	if summary := result.Summary(); result.Sweep != "" || !result.CheckedAnything() {
+	summary := result.Summary()
+	if result.Sweep != "" || !result.CheckedAnything() {
 		t.Error(summary)
 	} else {
 		t.Log(summary)

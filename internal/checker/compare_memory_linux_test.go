@@ -20,7 +20,8 @@ import (
 // afterwards includes the provider.
 func ownPeak(t *testing.T, arguments ...string) (peak float64) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), clitest.Build(t, "cmd/asplanned"), append([]string{"check", "--scenarios", "20", "--seed", "1", "--out", t.TempDir()}, arguments...)...)
+	arguments = append([]string{"check", "--scenarios", "20", "--seed", "1", "--out", t.TempDir()}, arguments...)
+	cmd := exec.CommandContext(t.Context(), clitest.Build(t, "cmd/asplanned"), arguments...)
 	var output strings.Builder
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), fakeAWSEnvironment...), &output, &output
 	if err := cmd.Start(); err != nil {
@@ -36,7 +37,8 @@ func ownPeak(t *testing.T, arguments ...string) (peak float64) {
 		peak = kibibytes * 1024 / 1e6
 		time.Sleep(5 * time.Millisecond)
 	}
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() > 1 || peak == 0 {
+	err := cmd.Wait()
+	if cmd.ProcessState.ExitCode() > 1 || peak == 0 {
 		t.Fatalf("%v\n%s", err, &output)
 	}
 	return peak

@@ -83,9 +83,10 @@ func TestCompareCheckerFindsARespeltDurationInAManifest(t *testing.T) {
 	if err := c.Define(t.Context(), cluster.CertificateDefinitions); err != nil {
 		t.Fatal(err)
 	}
-	result := checkExample(t, tools.KubernetesProvider, "certificate.tf", fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n}\n", c.Kubeconfig), fullBudget)
+	provider := fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n}\n", c.Kubeconfig)
+	result := checkExample(t, tools.KubernetesProvider, "certificate.tf", provider, fullBudget)
 	expectConfirmed(t, result, func(f finding.Finding) bool {
-		return f.Rule == contract.ApplyResult && (blames(f, "object.spec.duration") || blames(f, "object.spec.renewBefore"))
+		return f.Rule == contract.ApplyResult && (namesAttribute(f, "object.spec.duration") || namesAttribute(f, "object.spec.renewBefore"))
 	})
 }
 

@@ -15,8 +15,8 @@ import (
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
-// blames reports whether a finding names an attribute, first or among the others.
-func blames(f finding.Finding, attribute string) bool {
+// namesAttribute reports whether a finding names an attribute, first or among the others.
+func namesAttribute(f finding.Finding, attribute string) bool {
 	return f.Path == attribute || slices.Contains(f.OtherPaths, attribute)
 }
 
@@ -46,7 +46,7 @@ func TestCompareCheckerFindsReleasedUpgradeFaults(t *testing.T) {
 		t.Run(c.resource+" to "+c.to.Version, func(t *testing.T) {
 			result := checkBriefly(t, Options{Target: Target{Provider: binaryOf(t, c.to), From: binaryOf(t, c.from)}, Resources: []string{c.resource}})
 			expectConfirmed(t, result, func(f finding.Finding) bool {
-				return f.Rule == contract.Upgrade && f.Severity == c.severity && blames(f, c.attribute)
+				return f.Rule == contract.Upgrade && f.Severity == c.severity && namesAttribute(f, c.attribute)
 			})
 		})
 	}
@@ -75,7 +75,7 @@ func TestCompareCheckerFindsAReleasedImportFault(t *testing.T) {
 	})
 	for _, resource := range []string{"random_string", "random_password"} {
 		expectConfirmed(t, result, func(f finding.Finding) bool {
-			return f.Resource == resource && f.Rule == contract.Import && blames(f, "special")
+			return f.Resource == resource && f.Rule == contract.Import && namesAttribute(f, "special")
 		})
 	}
 }

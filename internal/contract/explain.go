@@ -132,8 +132,8 @@ var explanations = map[Rule]Explanation{
 		WantLabel: "imported", GotLabel: "planned",
 		Headline: "an object cannot be imported as it is",
 		Expected: "An object that was just created can be imported, and the same configuration then plans no replacement.",
-		Meaning: "The import goes by import_id from the settings, or else by the identity, or else by the id. " +
-			"If the id is not what the importer wants, the rule is not checked. An update after an import is no fault.",
+		Meaning: "The import uses import_id from the settings, or else the identity, or else the id. " +
+			"If the id is not what the importer wants, the rule is not checked. An update after an import is not a fault.",
 		Cause: "Read relies on the prior state for an argument that forces replacement, or the importer splits the ID at a character that names may hold.",
 		FrameworkFix: "Set every argument in Read from the API's answer, and keep null apart from empty. " +
 			"For one that the API never returns, use RequiresReplaceIf to pass over a prior null.",

@@ -53,7 +53,7 @@ const (
 	WriteOnlyReturned Kind = "write-only-returned"
 	// UnknownAfterApply is a result that still holds an unknown value.
 	UnknownAfterApply Kind = "unknown-after-apply"
-	// ObjectGone is no object where there must be one.
+	// ObjectGone is a null value where there must be an object.
 	ObjectGone Kind = "object-gone"
 	// ObjectKept is an object in the plan or the result of a destroy.
 	ObjectKept Kind = "object-kept"

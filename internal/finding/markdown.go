@@ -30,7 +30,8 @@ func Markdown(f Finding, r Reproduction) string {
 	for _, need := range r.Needs {
 		text.WriteString(need + "\n\n")
 	}
-	fmt.Fprintf(&text, "Run this beside `main.tf`, with `terraform` or `tofu`. The last command shows the fault.\n\n%s\n", printable.CodeBlock("sh", strings.Join(r.Commands, "\n")))
+	fmt.Fprintf(&text, "Run this beside `main.tf`, with `terraform` or `tofu`. The last command shows the fault.\n\n%s\n",
+		printable.CodeBlock("sh", strings.Join(r.Commands, "\n")))
 	text.WriteString("`terraform.d` leads to the binary that was checked. Without that folder, set the provider's `source` and run a plain `init`.\n\n")
 	fmt.Fprintf(&text, "## Likely cause\n\nProbably %s `asplanned explain %s` describes the fix.\n", f.LikelyCause, f.Rule)
 	return text.String()

@@ -51,14 +51,16 @@ func (f Finding) stepsAndDetails() []string {
 // Styled returns the finding for a terminal.
 func (f Finding) Styled() string {
 	if f.Accepted {
-		return fmt.Sprintf("%s  %s  %s\n  %s\n", faint.Render("accepted "+string(f.Severity)), printable.Line(string(f.Rule)), f.Title(), printable.Line(f.AcceptedReason))
+		return fmt.Sprintf("%s  %s  %s\n  %s\n",
+			faint.Render("accepted "+string(f.Severity)), printable.Line(string(f.Rule)), f.Title(), printable.Line(f.AcceptedReason))
 	}
 	var text strings.Builder
 	style := yellow
 	if f.Severity == contract.Error {
 		style = red
 	}
-	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n", style.Render(string(f.Severity)), bold.Render(printable.Line(string(f.Rule))), bold.Render(f.Title()), printable.Line(f.Summary))
+	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n",
+		style.Render(string(f.Severity)), bold.Render(printable.Line(string(f.Rule))), bold.Render(f.Title()), printable.Line(f.Summary))
 	for _, line := range f.stepsAndDetails() {
 		fmt.Fprintf(&text, "    %s\n", line)
 	}

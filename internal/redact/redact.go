@@ -23,7 +23,7 @@ const Placeholder = "(sensitive)"
 // for copies elsewhere: in a provider's messages, or in other attributes.
 type Secrets []string
 
-// shortestSecret keeps a made-up password such as "a" from blotting out prose.
+// shortestSecret keeps a made-up password such as "a" from being redacted in ordinary words.
 const shortestSecret = 4
 
 // credentialName takes "auth" and "authorization" for a credential, but not "author".
@@ -41,7 +41,8 @@ func (s Secrets) With(values ...string) Secrets {
 			url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)), strings.ToUpper(value), strings.ToLower(value))
 		// A message may hold only one line of a key.
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= 16 && !strings.HasPrefix(line, "-----") {
+			line = strings.TrimSpace(line)
+			if len(line) >= 16 && !strings.HasPrefix(line, "-----") {
 				all = append(all, line)
 			}
 		}

@@ -171,7 +171,8 @@ func TestAnObjectThatCannotBeDeletedStaysInTheJournalUntilItCan(t *testing.T) {
 	if err == nil {
 		err = e.Delete(t.Context(), resource, left[0])
 	}
-	if left = e.config.Journal.Entries(); err != nil || len(left) > 0 {
+	left = e.config.Journal.Entries()
+	if err != nil || len(left) > 0 {
 		t.Errorf("got %v, and the journal holds %+v", err, left)
 	}
 }

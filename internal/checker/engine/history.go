@@ -80,12 +80,12 @@ func (h *historyCheck) compare(ctx context.Context, first, second, create scenar
 		return
 	}
 	found = t.KeepRepeatable(found, fresh[0], another[0])
-	suspected := history.MainKind(found)
-	if suspected == "" {
+	mainKind := history.MainKind(found)
+	if mainKind == "" {
 		return
 	}
 	steps := []scenario.Step{first, second}
-	if suspected == history.UpdateDiffersFromCreate {
+	if mainKind == history.UpdateDiffersFromCreate {
 		steps = append(steps, first, second)
 	}
 	again := h.states(ctx, steps...)
@@ -93,10 +93,10 @@ func (h *historyCheck) compare(ctx context.Context, first, second, create scenar
 		return
 	}
 	found = t.KeepRepeatable(found, to.state, again[1])
-	if suspected == history.UpdateDiffersFromCreate {
+	if mainKind == history.UpdateDiffersFromCreate {
 		found = t.KeepReversible(found, again[2], again[3])
 	}
-	if kind, mismatches := history.Verdict(found); kind != "" && (kind != history.UpdateDiffersFromCreate || kind == suspected) {
+	if kind, mismatches := history.Verdict(found); kind != "" && (kind != history.UpdateDiffersFromCreate || kind == mainKind) {
 		h.report(kind, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(kind)), mismatches)
 	}
 }

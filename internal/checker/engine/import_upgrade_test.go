@@ -9,7 +9,9 @@ import (
 )
 
 func TestAnUpgradeMayChangeNothingAndAnImportMayNotReplace(t *testing.T) {
-	for action, want := range map[contract.Action]contract.Severity{contract.NoOp: "", contract.Update: contract.Warning, contract.Replace: contract.Error, contract.Create: contract.Error} {
+	for action, want := range map[contract.Action]contract.Severity{
+		contract.NoOp: "", contract.Update: contract.Warning, contract.Replace: contract.Error, contract.Create: contract.Error,
+	} {
 		if severity, broken := rateUpgrade(action); broken != (want != "") || broken && severity != want {
 			t.Errorf("an upgrade with a %s: %s, %t", action, severity, broken)
 		}
@@ -31,7 +33,9 @@ func TestAnIDThatLandsElsewhereWasMistaken(t *testing.T) {
 
 func TestAttributesThatTheSchemaLacksAreDropped(t *testing.T) {
 	element := cty.Object(map[string]cty.Type{"k": cty.String})
-	got, err := dropUnknownAttributes([]byte(`{"any":{"value":{"x":9007199254740993}},"gone":1,"list":[{"gone":1,"k":"a"}],"map":{"gone":{"gone":1}}}`), cty.Object(map[string]cty.Type{"any": cty.DynamicPseudoType, "list": cty.List(element), "map": cty.Map(element)}))
+	object := cty.Object(map[string]cty.Type{"any": cty.DynamicPseudoType, "list": cty.List(element), "map": cty.Map(element)})
+	state := []byte(`{"any":{"value":{"x":9007199254740993}},"gone":1,"list":[{"gone":1,"k":"a"}],"map":{"gone":{"gone":1}}}`)
+	got, err := dropUnknownAttributes(state, object)
 	if want := `{"any":{"value":{"x":9007199254740993}},"list":[{"k":"a"}],"map":{"gone":{}}}`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -13,7 +13,7 @@ var waitName = regexp.MustCompile(`sleep|delay|wait|pause|duration`)
 
 // configuredWait is how long a resource with these values may sleep without
 // hanging: the sum of its durations, and of the numbers that are named like a
-// wait, read as seconds. A timeouts block only gives a limit, and is no wait.
+// wait, read as seconds. A timeouts block only gives a limit, and is not a wait.
 func configuredWait(value cty.Value) time.Duration {
 	const longest = 24 * time.Hour
 	var total time.Duration

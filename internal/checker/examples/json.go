@@ -103,7 +103,8 @@ func (t *translator) blocks(blockType string, labels []string, value hcl.Express
 	}
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: value.Range()}
 	for _, pair := range pairs {
-		if name := textOf(pair.Key); len(labels) == kind.labels {
+		name := textOf(pair.Key)
+		if len(labels) == kind.labels {
 			t.add(body, name, pair.Value, kind)
 		} else if name != "//" {
 			blocks = append(blocks, t.blocks(blockType, append(slices.Clip(labels), name), pair.Value, kind)...)

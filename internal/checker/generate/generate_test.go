@@ -140,7 +140,8 @@ func TestOnARealTargetBlocksAreMovedFirst(t *testing.T) {
 	example := scenario.Object(map[string]scenario.Value{"rule": scenario.List(rule("11"), rule("22")), "note": scenario.Text("x"), "length": scenario.Num("1")})
 	moved := 0
 	for seed := range uint64(20) {
-		if steps := accepted(Options{Seed: seed, Examples: []scenario.Value{example}, RealTarget: true}, 2)[1].Steps; steps[1].Config.Fields["rule"].Items[0].Known().Equal(rule("22")) {
+		steps := accepted(Options{Seed: seed, Examples: []scenario.Value{example}, RealTarget: true}, 2)[1].Steps
+		if steps[1].Config.Fields["rule"].Items[0].Known().Equal(rule("22")) {
 			moved++
 		}
 	}
@@ -188,15 +189,17 @@ func TestShrinkingLeavesOnlyWhatTheFailureNeeds(t *testing.T) {
 		return err == nil && last.Fields["length"].Unknown && last.Fields["note"].Kind == scenario.String
 	}
 	all := accepted(Options{Seed: 1}, 1500)
-	largest := slices.MaxFunc(slices.DeleteFunc(all, func(s scenario.Scenario) bool { return !fails(s) }), func(a, b scenario.Scenario) int { return a.Size() - b.Size() })
+	failing := slices.DeleteFunc(all, func(s scenario.Scenario) bool { return !fails(s) })
+	largest := slices.MaxFunc(failing, func(a, b scenario.Scenario) int { return a.Size() - b.Size() })
 	shrunk := Shrink(t.Context(), resource, nil, largest, fails)
 	config := shrunk.Steps[0].Config
-	if len(shrunk.Steps) != 1 || !slices.Equal(config.Keys(), []string{"length", "note", "rule"}) || len(config.Unknowns()) != 1 || len(config.Fields["note"].Text) > 1 {
+	if len(shrunk.Steps) != 1 || !slices.Equal(config.Keys(), []string{"length", "note", "rule"}) ||
+		len(config.Unknowns()) != 1 || len(config.Fields["note"].Text) > 1 {
 		t.Errorf("shrunk to %d steps, from %s", len(shrunk.Steps), config)
 	}
 }
 
-func TestValuesAreTakenFromProse(t *testing.T) {
+func TestValuesAreTakenFromDescriptionsAndErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		`value must be one of: ["RSA" "ECDSA"], got: 5`:      "ECDSA",
 		`expected x to be one of [gold tin], got a`:          "tin",

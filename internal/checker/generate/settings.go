@@ -25,7 +25,8 @@ func (f Fixed) covers(path scenario.Path) bool {
 // apply returns a configuration with the fixed arguments.
 func (f Fixed) apply(config scenario.Value) scenario.Value {
 	for name, v := range f {
-		if path := (scenario.Path{}).Key(name); v.Kind == scenario.Null {
+		path := scenario.Path{}.Key(name)
+		if v.Kind == scenario.Null {
 			config = config.Without(path)
 		} else {
 			config = config.With(path, v)

@@ -279,8 +279,8 @@ func mismatchesOf(kind contract.Kind, differences []Difference) (mismatches []co
 	return mismatches
 }
 
-// Differ reports whether two objects differ at the place of any of the
-// mismatches. A set, in which there are no places, is compared as a whole.
+// Differ reports whether two objects differ at the path of any of the
+// mismatches. A set, whose elements have no paths, is compared as a whole.
 func Differ(a, b cty.Value, mismatches []contract.Mismatch) bool {
 	return slices.ContainsFunc(mismatches, func(m contract.Mismatch) bool {
 		x, y := a, b

@@ -26,7 +26,10 @@ func TestHistoryTellsFaultsFromLegitimateDifferences(t *testing.T) {
 		{"computed differently", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "C"`, `arg = "b", out = "B"`, UpdateDiffersFromCreate, "out"},
 		{"removed, with what follows from it", `both = "a"`, `both = "a", out = "A"`, ``, `both = "a", out = "A"`, `out = "B"`, RemovedArgumentStays, "both"},
 		{"a removed key", `tags = {a = "1"}`, `tags = {a = "1"}`, ``, `tags = {a = "1"}`, ``, RemovedArgumentStays, "tags.a"},
-		{"moved", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`, y, `list = [{k = "y", c = "1"}]`, `list = [{k = "y", c = "2"}]`, MovedBetweenElements, "list[0].c"},
+		{
+			"moved", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`,
+			y, `list = [{k = "y", c = "1"}]`, `list = [{k = "y", c = "2"}]`, MovedBetweenElements, "list[0].c",
+		},
 		{"kept with its element", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`, y, `list = [{k = "y", c = "2"}]`, `list = [{k = "y", c = "1"}]`, "", ""},
 		{
 			"stale in a set", `arg = "a", set = [{k = "x"}]`, `arg = "a", set = [{k = "x", c = "A"}]`,
@@ -36,9 +39,15 @@ func TestHistoryTellsFaultsFromLegitimateDifferences(t *testing.T) {
 		{"an old spelling in a set", `strings = ["a"]`, `strings = ["a"]`, `strings = ["A"]`, `strings = ["a"]`, `strings = ["A"]`, "", ""},
 		{"empty for null", `both = "a"`, `both = "a"`, ``, `both = "", tags = {}`, ``, "", ""},
 		{"write-only", `wo = "a"`, `out = "A"`, `wo = "b"`, `out = "A"`, `out = "B"`, "", ""},
-		{"from the clock", `both = "2020-01-01T00:00:00Z"`, `both = "2020-01-01T00:00:00Z", out = "2020"`, ``, `both = "2020-01-01T00:00:00Z", out = "2020"`, `both = "2030-01-01T00:00:00Z", out = "2030"`, "", ""},
+		{
+			"from the clock", `both = "2020-01-01T00:00:00Z"`, `both = "2020-01-01T00:00:00Z", out = "2020"`,
+			``, `both = "2020-01-01T00:00:00Z", out = "2020"`, `both = "2030-01-01T00:00:00Z", out = "2030"`, "", "",
+		},
 		{"an id", `arg = "a"`, `arg = "a", any = {id = "a"}`, `arg = "b"`, `arg = "b", any = {id = "a"}`, `arg = "b", any = {id = "b"}`, "", ""},
-		{"derived from an id", `arg = "a"`, `arg = "a", any = {id = "a"}, out = "aa"`, `arg = "b"`, `arg = "b", any = {id = "a"}, out = "ab"`, `arg = "b", any = {id = "b"}, out = "bb"`, "", ""},
+		{
+			"derived from an id", `arg = "a"`, `arg = "a", any = {id = "a"}, out = "aa"`,
+			`arg = "b"`, `arg = "b", any = {id = "a"}, out = "ab"`, `arg = "b", any = {id = "b"}, out = "bb"`, "", "",
+		},
 		{"the server's order", `arg = "a"`, `arg = "a", any = ["x", "y"]`, `arg = "b"`, `arg = "b", any = ["x", "y"]`, `arg = "b", any = ["y", "x"]`, "", ""},
 	} {
 		transition := Transition{Object: object, From: value(t, c.from), To: value(t, c.to), Created: value(t, c.created), Updated: value(t, c.updated)}

@@ -68,7 +68,8 @@ func Merge(reports []*Report) (*Report, error) {
 	resources := map[string]Resource{}
 	for _, r := range reports {
 		if r.Provider != merged.Provider {
-			return nil, fmt.Errorf("the results are of different providers, %s and %s: make a report for each", printable.Line(merged.Provider), printable.Line(r.Provider))
+			return nil, fmt.Errorf("the results are of different providers, %s and %s: make a report for each",
+				printable.Line(merged.Provider), printable.Line(r.Provider))
 		}
 		merged.addRun(r)
 		merged.addFindings(r.Findings)

@@ -22,14 +22,16 @@ func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 		return finding.Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path}
 	}
 	first := &Report{
-		Shard: shard.Shard{Index: 1, Count: 3}, Lifecycles: 1, Findings: []finding.Finding{at("x"), at("x")}, Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
+		Shard: shard.Shard{Index: 1, Count: 3}, Lifecycles: 1, Findings: []finding.Finding{at("x"), at("x")},
+		Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Failed, Scenarios: 10, Rejected: 5, Exercised: []string{"x"}, NeverExercised: []string{"rule", "z"},
 			RulesNotChecked: map[contract.Rule]string{"import": "no id", "history": "no update"},
 		}},
 	}
 	third := &Report{
-		Shard: shard.Shard{Index: 3, Count: 3}, Lifecycles: 2, Findings: []finding.Finding{at("x"), at("y")}, Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
+		Shard: shard.Shard{Index: 3, Count: 3}, Lifecycles: 2, Findings: []finding.Finding{at("x"), at("y")},
+		Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Passed, Scenarios: 10, Exercised: []string{"rule"}, NeverExercised: []string{"rule.days", "x", "z"},
 			RulesNotChecked: map[contract.Rule]string{"import": "no id"},

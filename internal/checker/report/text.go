@@ -116,7 +116,8 @@ func (r Resource) unreached() bool { return r.Status == NotChecked && r.Scenario
 func leftoversText(leftovers []Leftover, sweep string) string {
 	var text strings.Builder
 	for _, leftover := range leftovers {
-		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n", yellow.Render("may be left behind"), leftover.Count, printable.Line(leftover.Resource), printable.Line(leftover.Reason))
+		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n",
+			yellow.Render("may be left behind"), leftover.Count, printable.Line(leftover.Resource), printable.Line(leftover.Reason))
 		for _, config := range leftover.Configs {
 			fmt.Fprintf(&text, "    %s\n", printable.Line(config))
 		}
@@ -158,7 +159,8 @@ func (r *Report) unusedAcceptances() []Acceptance {
 }
 
 func (a Acceptance) advice() string {
-	return printable.Line(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, strings.TrimSuffix(a.Resource+"."+a.Path, ".")))
+	place := strings.TrimSuffix(a.Resource+"."+a.Path, ".")
+	return printable.Line(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, place))
 }
 
 func plural(count int, noun string) string {

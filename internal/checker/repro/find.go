@@ -53,7 +53,7 @@ func (f *Finder) version(ctx context.Context, cli CLI, dir string) *goversion.Ve
 	var about struct {
 		Version *goversion.Version `json:"terraform_version"`
 	}
-	// Warnings about the CLI's own configuration would spoil the JSON.
+	// Warnings about the CLI's own configuration would make the JSON invalid.
 	env, err := emptyCLIConfig(dir)
 	if err != nil {
 		return nil

@@ -125,6 +125,6 @@ type ImportKey struct {
 	Literal bool
 }
 
-// Pause is the time between plan and apply in an unhurried scenario: enough for
-// a timestamp in seconds to change.
+// Pause is the time between plan and apply with scenario.RestartEachPhase: enough
+// for a timestamp in seconds to change.
 const Pause = 1050 * time.Millisecond

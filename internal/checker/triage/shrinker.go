@@ -113,7 +113,8 @@ func (s *shrinker) strip(ctx, limited context.Context) error {
 
 // shrink leaves a flaky failure as it is, since a pass would prove nothing.
 func (s *shrinker) shrink(ctx, limited context.Context) error {
-	if stripped := s.best.stripped; s.failsReliably(ctx, limited) {
+	stripped := s.best.stripped
+	if s.failsReliably(ctx, limited) {
 		s.best.stripped = s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
 			generate.Shrink(limited, s.best.resource, s.best.typ.Settings.Fixed, s.best.scenario, fails)
 		}) || stripped

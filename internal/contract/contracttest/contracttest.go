@@ -39,7 +39,7 @@ func testObject(loose bool) *schema.Object {
 var Object = testObject(false)
 
 // Value reads the body of an HCL object, in which the string "?" is unknown. The
-// body "null" is no object.
+// body "null" gives a null object.
 func Value(t *testing.T, body string) cty.Value {
 	t.Helper()
 	if body == "null" {

@@ -31,7 +31,7 @@ func folder(p *provider) resource {
 	}
 }
 
-// filed can exist only in a folder, which it names as "in/ID". It spoils its name
+// filed can exist only in a folder, which it names as "in/ID". It changes its name
 // if it is told to. With "locked" in the store, no delete succeeds.
 func filed(p *provider) resource {
 	file := func(o object) string {

@@ -97,7 +97,8 @@ func astray(_ *provider, broken bool) resource {
 			return nil
 		},
 		apply: func(_ context.Context, prior, result object) error {
-			if result["greeting"] = derive(result["name"], greet); broken && prior != nil {
+			result["greeting"] = derive(result["name"], greet)
+			if broken && prior != nil {
 				result["greeting"] = derive(result["greeting"], strings.ToUpper)
 			}
 			return nil
@@ -124,7 +125,7 @@ func frozen(_ *provider, broken bool) resource {
 	}
 }
 
-// marked shows its past in every lawful way.
+// marked shows its past in every way that the history rule allows.
 func marked(*provider) resource {
 	return resource{
 		attributes: attributes(required("name", tftypes.String), computed("link", tftypes.String), computed("born", tftypes.String),

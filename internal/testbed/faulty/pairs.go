@@ -97,7 +97,7 @@ func stuck(_ *provider, broken bool) resource {
 	return resource{
 		attributes: attributes(required("name", tftypes.String), optional("sleep_duration", tftypes.String)),
 		apply: func(ctx context.Context, prior, result object) error {
-			wait, _ := time.ParseDuration(result.text("sleep_duration")) // anything else is no wait
+			wait, _ := time.ParseDuration(result.text("sleep_duration")) // anything else means no wait
 			if broken && prior != nil {
 				wait = time.Hour
 			}
@@ -119,7 +119,7 @@ func trimmed(_ *provider, broken bool) resource {
 				if broken {
 					planned.rewrite(name, strings.TrimSpace)
 				} else if before := strings.TrimSpace(prior.text(name)); before != "" && before == strings.TrimSpace(planned.text(name)) {
-					planned[name] = prior[name] // the lawful way to ignore a spelling
+					planned[name] = prior[name] // the allowed way to ignore a spelling
 				}
 			}
 			return nil
@@ -203,14 +203,15 @@ func unset(_ *provider, broken bool) resource {
 	}
 }
 
-// flaky spoils every third create of a process, and so never a real CLI's.
+// flaky changes the name in every third create of a process, and so never a real CLI's.
 func flaky(_ *provider, broken bool) resource {
 	creates := 0
 	return resource{
 		attributes: attributes(required("name", tftypes.String)),
 		apply: func(_ context.Context, prior, result object) error {
 			if prior == nil {
-				if creates++; broken && creates%3 == 0 {
+				creates++
+				if broken && creates%3 == 0 {
 					result["name"] = text("spoilt")
 				}
 			}
@@ -273,7 +274,8 @@ func settling(_ *provider, broken bool) resource {
 			return nil
 		},
 		apply: func(_ context.Context, prior, result object) error {
-			if result["stored"] = result["note"]; broken && prior == nil {
+			result["stored"] = result["note"]
+			if broken && prior == nil {
 				result["stored"] = tftypes.NewValue(tftypes.String, nil)
 			}
 			return nil

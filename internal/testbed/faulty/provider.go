@@ -154,7 +154,9 @@ func (p *provider) StopProvider(context.Context, *tfprotov6.StopProviderRequest)
 	return &tfprotov6.StopProviderResponse{}, nil
 }
 
-func (p *provider) ValidateResourceConfig(_ context.Context, request *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+func (p *provider) ValidateResourceConfig(
+	_ context.Context, request *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	var response tfprotov6.ValidateResourceConfigResponse
 	if r := p.resources[request.TypeName]; r.validate != nil {
 		response.Diagnostics = diagnostics(r.validate(decode(r.schema(), request.Config)))
@@ -186,7 +188,8 @@ func (p *provider) ImportResourceState(_ context.Context, request *tfprotov6.Imp
 	if err != nil {
 		return &tfprotov6.ImportResourceStateResponse{Diagnostics: diagnostics(err)}, nil
 	}
-	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{{TypeName: request.TypeName, State: encode(r.schema(), stub)}}}, nil
+	imported := &tfprotov6.ImportedResource{TypeName: request.TypeName, State: encode(r.schema(), stub)}
+	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{imported}}, nil
 }
 
 func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {

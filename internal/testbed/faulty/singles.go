@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// singles holds the resources that test the checker's own conduct.
+// singles holds the resources that test how the checker itself behaves.
 var singles = map[string]func(*provider) resource{
 	"probe_stored":      stored,
 	"probe_folder":      folder,
