@@ -69,5 +69,5 @@ const (
 // Equivalences lists them all, in the order in which a suggestion prefers them:
 // where several fit, the one that claims the least comes first.
 func Equivalences() []Equivalence {
-	return []Equivalence{Empty, Order, Number, CIDR, Timestamp, JSON, Whitespace, Duration, Quantity, Case, TrailingDot, YAML}
+	return []Equivalence{Empty, Order, Number, CIDR, Timestamp, Whitespace, JSON, Duration, Quantity, Case, TrailingDot, YAML}
 }
