@@ -53,6 +53,10 @@ func TestWhatVersion4CannotRouteIsRefused(t *testing.T) {
 	}
 
 	plain.Write("asplanned.hcl", `route "aws_autoscaling_schedule" {}`)
+	plain.Write("import.tf", "import {\n  to = aws_autoscaling_schedule.x\n  id = \"group/action@eu-west-1\"\n}\n")
+	clitest.ExpectText(t, routed.Fail("plan"), "an import ID cannot name one")
+
+	plain.Write("import.tf", "")
 	plain.Write("main_override.tf", strings.Replace(providerBlock, "{", "{\n  shared_credentials_file = \"other\"", 1))
 	clitest.ExpectText(t, routed.Fail("apply", "-auto-approve"), "sets shared_credentials_file, which our provider does not honour")
 	if writes := model.Writes(); len(writes) > 0 {
