@@ -23,6 +23,7 @@ type namedScene struct {
 }
 
 var scenes = []namedScene{
+	{"run", runScene},
 	{"time", timeScene},
 	{"kubernetes", kubernetesScene},
 	{"aws", awsScene},
