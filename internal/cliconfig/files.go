@@ -55,9 +55,12 @@ func (c CLI) Dir() (string, error) {
 	return dir, err
 }
 
+// OverridingFile returns the file that the environment names in place of all others, or "".
+func OverridingFile() string { return cmp.Or(os.Getenv(FileVariable), os.Getenv("TERRAFORM_CONFIG")) }
+
 // Files lists the files that the CLI loads, in its order.
 func (c CLI) Files() []string {
-	if only := cmp.Or(os.Getenv(FileVariable), os.Getenv("TERRAFORM_CONFIG")); only != "" {
+	if only := OverridingFile(); only != "" {
 		return existing(only)
 	}
 	candidates := existing(c.mainFileNames()...)

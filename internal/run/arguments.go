@@ -13,16 +13,25 @@ type invocation struct {
 	chdir      string
 	// flags are the subcommand's, also those from TF_CLI_ARGS, without dashes and values.
 	flags []string
+	// operand is the last argument, unless that is a flag or a flag's file.
+	operand string
 }
+
+// fileFlags are those of apply that may be followed by a file's name.
+var fileFlags = []string{"var-file", "state", "state-out", "backup"}
 
 func readInvocation(args []string) invocation {
 	var in invocation
-	for _, arg := range args {
+	for i, arg := range args {
 		switch {
 		case slices.Contains([]string{"-h", "-help", "--help", "-v", "-version", "--version"}, arg):
 			return invocation{chdir: in.chdir}
 		case in.subcommand != "":
 			in.addFlag(arg)
+			in.operand = ""
+			if !strings.HasPrefix(arg, "-") && !slices.Contains(fileFlags, strings.TrimLeft(args[i-1], "-")) {
+				in.operand = arg
+			}
 		case strings.HasPrefix(arg, "-chdir="):
 			in.chdir = strings.TrimPrefix(arg, "-chdir=")
 		case !strings.HasPrefix(arg, "-"):
@@ -53,6 +62,13 @@ var unwrappedSubcommands = []string{
 
 func (in invocation) needsWrapping() bool {
 	return !slices.Contains(unwrappedSubcommands, in.subcommand)
+}
+
+// checksConstraints reports whether the CLI would hold the lock file against the
+// configuration on disk. A saved plan brings a configuration of its own.
+func (in invocation) checksConstraints(rootModule string) bool {
+	appliesSavedPlan := in.subcommand == "apply" && in.operand != "" && exists(absolute(rootModule, in.operand))
+	return !appliesSavedPlan && in.subcommand != "validate" && in.subcommand != "test"
 }
 
 // followsExecutionMode reports whether a remote workspace would run the subcommand on its own machines.

@@ -1,15 +1,16 @@
 package run
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 
 	"slices"
 	"strings"
-
-	"terraform.local/asplanned/internal/cliconfig"
 )
 
 const (
@@ -22,21 +23,30 @@ const (
 // An enclosingCLI tells a process below a wrapped CLI how to get the user's own environment back.
 type enclosingCLI struct {
 	CommandDir string
-	// Unset names the variables that were set for the CLI, and Set holds the entries that they replaced.
-	Unset, Set []string
+	// Added has a digest of each variable that was set for the CLI, since some hold tokens.
+	Added map[string]string
+	// Replaced has the user's NAME=VALUE entries for those variables.
+	Replaced []string
 }
 
 // newEnclosingCLI notes how to undo the entries that will be added to this process's environment.
-func newEnclosingCLI(commandDir string, added []string) enclosingCLI {
-	e := enclosingCLI{CommandDir: commandDir, Unset: []string{enclosingVariable}}
-	for _, entry := range added {
-		name, _, _ := strings.Cut(entry, "=")
-		e.Unset = append(e.Unset, name)
-		if value, ok := os.LookupEnv(name); ok {
-			e.Set = append(e.Set, name+"="+value)
+func newEnclosingCLI(commandDir string, entries []string) enclosingCLI {
+	e := enclosingCLI{CommandDir: commandDir, Added: map[string]string{}}
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		e.Added[name] = digest(value)
+		if original, ok := os.LookupEnv(name); ok {
+			e.Replaced = append(e.Replaced, name+"="+original)
 		}
 	}
 	return e
+}
+
+func digest(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
+
+// variables names all that were set for the CLI.
+func (e enclosingCLI) variables() []string {
+	return append(slices.Sorted(maps.Keys(e.Added)), enclosingVariable)
 }
 
 func (e enclosingCLI) entry() string {
@@ -52,22 +62,19 @@ func findEnclosingCLI() (e enclosingCLI, ok bool) {
 // leave restores this process's environment. A variable that a provisioner has
 // given a value of its own keeps that.
 func (e enclosingCLI) leave() {
-	runDir := filepath.Dir(e.CommandDir)
-	for _, name := range e.Unset {
-		switch {
-		case name == "PATH":
-			continue
-		case name == cliconfig.FileVariable && !strings.HasPrefix(os.Getenv(name), runDir):
-			continue
-		}
-		os.Unsetenv(name)
-		for _, entry := range e.Set {
-			if value, ok := strings.CutPrefix(entry, name+"="); ok {
-				os.Setenv(name, value)
-			}
+	for name, added := range e.Added {
+		if digest(os.Getenv(name)) == added {
+			os.Unsetenv(name)
 		}
 	}
-	removeFromPath(linksDir(runDir))
+	for _, entry := range e.Replaced {
+		name, value, _ := strings.Cut(entry, "=")
+		if _, isSet := os.LookupEnv(name); !isSet {
+			os.Setenv(name, value)
+		}
+	}
+	os.Unsetenv(enclosingVariable)
+	removeFromPath(linksDir(filepath.Dir(e.CommandDir)))
 }
 
 // leaveEnclosingRun lets a provisioner start an `asplanned run` of its own.

@@ -29,13 +29,13 @@ type preparation struct {
 // prepareCLI returns the environment in which to start a CLI in the working
 // directory. With an error it must not be started.
 func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) ([]string, error) {
-	workingDir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
 		return nil, err
 	}
 	p := preparation{session: s, cli: cli, invocation: readInvocation(args), stderr: stderr}
 	p.command = command{PID: os.Getpid(), Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
-	p.rootModule = followChdir(workingDir, p.invocation.chdir)
+	p.rootModule = followChdir(dir, p.invocation.chdir)
 	p.dataDir = cliconfig.DataDir(p.rootModule)
 	if p.dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
 		return nil, err
@@ -48,10 +48,10 @@ func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) 
 }
 
 // followChdir resolves ".." as the system will, from a folder's real place.
-func followChdir(workingDir, chdir string) string {
+func followChdir(from, chdir string) string {
 	dir := chdir
 	if !filepath.IsAbs(dir) {
-		dir = workingDir + string(filepath.Separator) + chdir
+		dir = from + string(filepath.Separator) + chdir
 	}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		return resolved
@@ -83,6 +83,9 @@ func (p *preparation) environmentEntries() ([]string, error) {
 	entries := []string{guardEntry, pathEntryWith(linksDir(p.session.Dir))}
 	if len(providers) == 0 {
 		return append(entries, newEnclosingCLI(p.dir, entries).entry()), nil
+	}
+	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
+		say(p.stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
 	}
 	entries = append(entries, proxy.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
 	entries = append(entries, config.TokenVariables()...)
@@ -140,7 +143,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 		err := proxy.Install(dir, p.session.Self, proxy.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
 			CLI: string(p.cli), Command: p.Subcommand, RootModule: p.rootModule, DataDir: p.dataDir, Settings: p.Settings,
-			RunDir: p.session.Dir, CommandDir: p.dir, UnsetEnv: enclosing.Unset, SetEnv: enclosing.Set,
+			RunDir: p.session.Dir, CommandDir: p.dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
 		if err != nil {
 			return err

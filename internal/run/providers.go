@@ -32,20 +32,26 @@ func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the lock file: %w", err)
 	}
+	reattached, err := p.reattachedProviders()
+	if err != nil {
+		return nil, err
+	}
 	overrides := p.userOverrides(config)
-	locks = slices.DeleteFunc(locks, func(lock lockfile.Lock) bool { return overrides[lock.Provider.String()] != "" })
+	locks = slices.DeleteFunc(locks, func(lock lockfile.Lock) bool {
+		return reattached[lock.Provider] || overrides[lock.Provider.String()] != ""
+	})
 	providers := p.verifyLocked(locks)
 	for _, source := range slices.Sorted(maps.Keys(overrides)) {
 		// The CLI complains of an invalid address, and of a missing binary if it needs that.
 		address, err := p.cli.ParseSource(source)
-		if err != nil {
+		if err != nil || reattached[address] {
 			continue
 		}
 		if binary, err := lockfile.Binary(absolute(p.rootModule, overrides[source]), address.Type); err == nil {
 			providers = append(providers, provider{address: address, binary: binary})
 		}
 	}
-	return p.withoutReattached(providers)
+	return providers, nil
 }
 
 // userOverrides returns the user's dev_overrides, with each valid address written in full.
@@ -69,7 +75,10 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 	for i, lock := range locks {
 		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.dataDir) })
 	}
-	constraints := lockfile.ReadConstraints(p.cli, p.rootModule, p.dataDir)
+	var constraints lockfile.Constraints
+	if p.invocation.checksConstraints(p.rootModule) {
+		constraints = lockfile.ReadConstraints(p.cli, p.rootModule, p.dataDir)
+	}
 	hashing.Wait()
 
 	var providers []provider
@@ -88,11 +97,12 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 	return providers
 }
 
-// withoutReattached leaves out the providers that are already running, as under a debugger.
-func (p *preparation) withoutReattached(providers []provider) ([]provider, error) {
-	var reattached map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &reattached) // the CLI complains if it is not valid
-	for _, source := range slices.Sorted(maps.Keys(reattached)) {
+// reattachedProviders returns those that are already running, as under a debugger.
+func (p *preparation) reattachedProviders() (map[tfaddr.Provider]bool, error) {
+	var sources map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &sources) // the CLI complains if it is not valid
+	reattached := map[tfaddr.Provider]bool{}
+	for _, source := range slices.Sorted(maps.Keys(sources)) {
 		address, err := p.cli.ParseSource(source)
 		if err != nil {
 			continue
@@ -101,9 +111,9 @@ func (p *preparation) withoutReattached(providers []provider) ([]provider, error
 			return nil, fmt.Errorf("%s is in TF_REATTACH_PROVIDERS, and so cannot be wrapped", address.ForDisplay())
 		}
 		say(p.stderr, "%s is not wrapped: it is in TF_REATTACH_PROVIDERS", address.ForDisplay())
-		providers = slices.DeleteFunc(providers, func(found provider) bool { return found.address == address })
+		reattached[address] = true
 	}
-	return providers, nil
+	return reattached, nil
 }
 
 // settingsConcern reports whether a route or a mend names a type with the provider's

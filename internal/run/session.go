@@ -24,6 +24,8 @@ type session struct {
 	SettingsFile string
 }
 
+const runDirPrefix = "asplanned-"
+
 func newSession(settingsFile string) (s session, err error) {
 	if s.Self, err = os.Executable(); err != nil {
 		return s, err
@@ -31,13 +33,13 @@ func newSession(settingsFile string) (s session, err error) {
 	if s.Self, err = filepath.EvalSymlinks(s.Self); err != nil {
 		return s, err
 	}
-	if s.StartDir, err = os.Getwd(); err != nil {
+	if s.StartDir, err = workingDir(); err != nil {
 		return s, err
 	}
 	if settingsFile != "" {
 		s.SettingsFile = absolute(s.StartDir, settingsFile)
 	}
-	if s.Dir, err = os.MkdirTemp(shortTempDir(s.StartDir), "asplanned-"); err != nil {
+	if s.Dir, err = os.MkdirTemp(shortTempDir(s.StartDir), runDirPrefix); err != nil {
 		return s, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	return s, nil
@@ -45,13 +47,22 @@ func newSession(settingsFile string) (s session, err error) {
 
 // shortTempDir leaves room for two folders and a name within the 103 bytes that
 // a socket's path may have on macOS.
-func shortTempDir(workingDir string) string {
+func shortTempDir(startDir string) string {
 	const longest = 50
-	dir := absolute(workingDir, os.TempDir())
+	dir := absolute(startDir, os.TempDir())
 	if len(dir) > longest && runtime.GOOS != "windows" {
 		return "/tmp"
 	}
 	return dir
+}
+
+// workingDir has its links resolved, so that ".." from it means what it does to the system.
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }
 
 func absolute(base, name string) string {

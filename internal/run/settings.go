@@ -20,8 +20,8 @@ func (s session) loadSettings(rootModule string) (settings.File, error) {
 		return settings.File{}, nil
 	}
 	// Messages quote the name, so it is kept short where that finds the same file.
-	if workingDir, _ := os.Getwd(); workingDir == s.StartDir {
-		if short, err := filepath.Rel(workingDir, name); err == nil && filepath.IsLocal(short) {
+	if dir, _ := workingDir(); dir == s.StartDir {
+		if short, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(short) {
 			name = short
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -88,7 +89,11 @@ func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-func isWatcher() bool { return filepath.IsAbs(os.Args[0]) && filepath.Base(os.Args[0]) == watcherName }
+// isWatcher also looks at the folder's name, because a watcher removes its folder.
+func isWatcher() bool {
+	dir, name := filepath.Split(os.Args[0])
+	return name == watcherName && filepath.IsAbs(dir) && strings.HasPrefix(filepath.Base(dir), runDirPrefix)
+}
 
 // watch is the watcher's own program. It is killed at the regular end of a run.
 func watch() {
@@ -109,10 +114,7 @@ func watch() {
 		})
 		waitUntil(func() bool { return !isRunning(command) && len(s.runningCLIs(parent)) == 0 })
 	}
-	// Only a run's folder holds the watcher's link.
-	if _, err := os.Readlink(os.Args[0]); err == nil {
-		os.RemoveAll(s.Dir)
-	}
+	os.RemoveAll(s.Dir)
 }
 
 // relaySignals returns when the run has been killed, and the targets have been asked to stop.

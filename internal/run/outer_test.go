@@ -1,0 +1,118 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
+	"terraform.local/asplanned/internal/testbed/tools"
+)
+
+const nothingSeen = "WARNING: nothing was wrapped"
+
+func TestTerragruntIsWrappedHoweverItFindsTheCLI(t *testing.T) {
+	terragrunt, program := clitest.Tool(t, tools.Terragrunt), clitest.Tool(t, clitest.CLI())
+	m := newModule(t, "")
+	m.Env = append(m.Env, "PATH="+filepath.Dir(program)+":/usr/bin:/bin", "TG_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true")
+	m.Write("modules/a/main.tf", healthy)
+	m.Write("modules/a/"+settingsName, "the author's own, which is copied into the cache")
+	m.Write("live/"+settingsName, someMend)
+	const unit = `terraform { source = "../../modules/a" }` + "\n"
+	m.Write("live/a/terragrunt.hcl", unit)
+	run := func(args ...string) []string {
+		return append([]string{"--", terragrunt, "--working-dir", "live/a"}, args...)
+	}
+	const mendSeen = `live/asplanned.hcl:1: mend "faulty_uppercase_twin"`
+
+	applied := runCommand(t, m, run("apply", "-auto-approve")...)
+	expect(t, applied, 0, overridesNotice, "1 added", mendSeen)
+	expectNo(t, applied, nothingSeen)
+	expect(t, runCommand(t, m, run("plan", "--tf-path", program)...), 0, overridesNotice, mendSeen)
+
+	m.Write("live/a/terragrunt.hcl", unit+fmt.Sprintf("terraform_binary = %q\n", program))
+	unseen := runCommand(t, m, run("plan")...)
+	expect(t, unseen, 0, nothingSeen)
+	expectNo(t, unseen, overridesNotice)
+	m.Env = append(m.Env, "TG_TF_PATH="+program)
+	expect(t, runCommand(t, m, run("plan")...), 0, overridesNotice, mendSeen)
+}
+
+func TestACLIIsFoundUnderAnyNameAndBehindAVersionManager(t *testing.T) {
+	program, name := clitest.Tool(t, clitest.CLI()), clitest.CLI().Program
+	m := newModule(t, healthy)
+	m.Run("init")
+	renamed, linked, managed := filepath.Join(m.Home, "iac"), filepath.Join(m.Home, "tf"), filepath.Join(m.Home, "shims", name)
+	writeFile(t, renamed, clitest.ReadFile(t, program))
+	must(t, os.Symlink(program, linked))
+	// Like a version manager that is set to "system", it looks on PATH for any other CLI.
+	writeFile(t, managed, "#!/bin/sh\nPATH=$(echo \"$PATH\" | sed \"s|$HOME/shims:||\") exec "+name+" \"$@\"\n")
+	m.Env = append(m.Env, "PATH="+filepath.Dir(managed)+":"+os.Getenv("PATH"))
+
+	for _, command := range [][]string{
+		{renamed, "validate"},
+		{linked, "validate"},
+		{name, "validate"},
+		{"sh", "-c", "cd /; " + name + " -chdir=\"$0\" validate", m.Dir},
+		{"env", "-i", "HOME=" + m.Home, "CHECKPOINT_DISABLE=1", program, "validate", "-no-color"},
+	} {
+		result := runCommand(t, m, command...)
+		expect(t, result, 0, overridesNotice)
+		expectNo(t, result, nothingSeen)
+	}
+}
+
+func TestAProvisionersCLIIsUnwrappedAndHasTheUsersConfiguration(t *testing.T) {
+	program, name := clitest.Tool(t, clitest.CLI()), clitest.CLI().Program
+	m := newModule(t, requiresFaulty+fmt.Sprintf(`
+resource "faulty_uppercase_twin" "a" {
+  name = "a"
+  provisioner "local-exec" {
+    working_dir = "inner"
+    command     = "%[2]s init && %[2]s validate >by-path && %[1]s apply -auto-approve >by-name && %[3]s run -- %[1]s validate >own-run"
+  }
+}`, name, program, clitest.Build(t, "cmd/asplanned")))
+	m.Write("inner/main.tf", healthy+`
+variable "asplanned" { default = "unset" }
+output "guard" { value = var.asplanned }`)
+	useHomeConfiguration(t, m)
+	m.Run("init")
+	// Below an outer tool, whose links the provisioner finds too.
+	expect(t, runCommand(t, m, "sh", "-c", name+" apply -auto-approve"), 0, overridesNotice)
+	for file, wrapped := range map[string]bool{"by-path": false, "by-name": false, "own-run": true} {
+		if output := clitest.ReadFile(t, filepath.Join(m.Dir, "inner", file)); strings.Contains(output, overridesNotice) != wrapped {
+			t.Errorf("%s: wrapped should be %t:\n%s", file, wrapped, output)
+		}
+	}
+	if output := clitest.ReadFile(t, filepath.Join(m.Dir, "inner", "by-name")); !strings.Contains(output, `guard = "unset"`) {
+		t.Errorf("an unwrapped CLI must not pass the guard:\n%s", output)
+	}
+}
+
+func TestTheUsersOwnOverrideIsWrappedAndSeesTheUsersEnvironment(t *testing.T) {
+	m := newModule(t, healthy)
+	m.Write(settingsName, someMend)
+	faulty := clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty")
+	writeFile(t, filepath.Join(m.Dir, "build", "terraform-provider-faulty"), "#!/bin/sh\nenv >provider-env\nexec "+faulty+"\n")
+	m.Write("own.tfrc", `
+credentials "example.test" { token = "fake-token" }
+provider_installation {
+  dev_overrides {
+    "`+faultySource+`" = "build"
+    "acme/not-built" = "/nowhere"
+  }
+}`)
+	m.Env = append(m.Env, "TF_CLI_CONFIG_FILE=own.tfrc")
+	expect(t, runtest.Wrap(t, m).Apply(), 0, "1 added", "acme/not-built in /nowhere", `asplanned.hcl:1: mend "faulty_uppercase_twin"`)
+	env := "\n" + clitest.ReadFile(t, filepath.Join(m.Dir, "provider-env"))
+	for text, want := range map[string]bool{
+		"TF_CLI_CONFIG_FILE=own.tfrc\n": true, "PATH=" + os.Getenv("PATH") + "\n": true, "TF_TOKEN_": false, "ASPLANNED_": false, "TF_VAR_": false,
+	} {
+		if strings.Contains(env, "\n"+text) != want {
+			t.Errorf("whether the provider sees %q should be %t:%s", text, want, env)
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package run
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/cliconfig"
+)
+
+func TestOnlyCommandsThatUseProvidersAreWrapped(t *testing.T) {
+	for line, want := range map[string]bool{
+		"apply": true, "-chdir=init plan": true, "-no-color validate": true, "import a.b init": true, "a-later-command": true,
+		"": false, "-chdir=plan init -upgrade": false, "plan -help": false, "-version": false, "state rm a.b": false, "providers lock": false,
+	} {
+		if got := readInvocation(strings.Fields(line)).needsWrapping(); got != want {
+			t.Errorf("%q: wrapped is %t", line, got)
+		}
+	}
+}
+
+func TestExitCode2IsAFailureUnlessItWasAskedFor(t *testing.T) {
+	asked := []command{{}, {DetailedExitCode: true}}
+	if hasFailed(0, nil) || hasFailed(2, asked) || !hasFailed(1, asked) || !hasFailed(2, asked[:1]) {
+		t.Error("only 0, and 2 with -detailed-exitcode, are successes")
+	}
+}
+
+func TestLeavingAWrappedCLIKeepsWhatAProvisionerHasSet(t *testing.T) {
+	t.Setenv("REPLACED", "user's")
+	t.Setenv("CHANGED", "user's")
+	enclosing := newEnclosingCLI("/run/c1", []string{"ADDED=ours", "REPLACED=ours", "CHANGED=ours", "PATH=/run/bin:/bin"})
+	for name, value := range map[string]string{"ADDED": "ours", "REPLACED": "ours", "CHANGED": "provisioner's", "PATH": "/own:/run/bin:/bin"} {
+		t.Setenv(name, value)
+	}
+	t.Setenv(enclosingVariable, strings.TrimPrefix(enclosing.entry(), enclosingVariable+"="))
+	leaveEnclosingRun()
+	if got := os.ExpandEnv("$ADDED|$REPLACED|$CHANGED|$PATH|$" + enclosingVariable); got != "|user's|provisioner's|/own:/bin|" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestACLIIsKnownByItsName(t *testing.T) {
+	for name, want := range map[string]cliconfig.CLI{
+		"terraform": cliconfig.Terraform, "/opt/terraform_1.5.7": cliconfig.Terraform, "Terraform.exe": cliconfig.Terraform,
+		"tofu-v1.11": cliconfig.OpenTofu, "opentofu": cliconfig.OpenTofu,
+		"terragrunt": "", "terraform-docs": "", "terraform.sh": "", "terraform/deploy": "",
+	} {
+		if got, _ := identifyByName(name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
