@@ -159,15 +159,22 @@ func TestChdirDataDirWorkspacesImportAndTestAreTheSame(t *testing.T) {
 
 func TestAProvidersCrashAndLogAreTheSame(t *testing.T) {
 	tw := newTwins(t, map[string]string{"main.tf": requiresFaulty + `resource "faulty_negative" "a" { size = -1 }`},
-		"TF_LOG_PROVIDER=trace", "TF_LOG_PATH=log", "TF_DISABLE_PLUGIN_TLS=")
+		"TF_DISABLE_PLUGIN_TLS=")
 	tw.run(0, "init")
 	plain, wrapped := tw.both("", 1, "apply", "-auto-approve")
-	for _, result := range []cli.Result{plain, wrapped} {
-		expect(t, result, 1, "Stack trace from the terraform-provider-faulty", "panic: strings: negative Repeat count", "faulty.negative", "plugin crashed!")
+	phrases := []string{"Plugin did not respond"}
+	if clitest.CLI().Program == "terraform" { // OpenTofu 1.11 has the stack trace only in its log
+		phrases = append(phrases, "Stack trace from the terraform-provider-faulty", "panic: strings: negative Repeat count", "faulty.negative")
 	}
+	expect(t, plain, 1, phrases...)
+	expect(t, wrapped, 1, phrases...)
 	tw.sameFiles(cli.StateFile)
 
 	// The provider logs each call that it receives.
+	for _, m := range []*clitest.Module{tw.plain, tw.wrapped} {
+		m.Env = append(m.Env, "TF_LOG_PROVIDER=trace", "TF_LOG_PATH=log")
+	}
+	tw.run(0, "plan")
 	calls := func(m *clitest.Module) []string {
 		var names []string
 		for line := range strings.Lines(clitest.ReadFile(t, filepath.Join(m.Dir, "log"))) {
@@ -178,7 +185,7 @@ func TestAProvidersCrashAndLogAreTheSame(t *testing.T) {
 		slices.Sort(names)
 		return slices.Compact(names)
 	}
-	if want, got := calls(tw.plain), calls(tw.wrapped); !slices.Contains(want, "tf_rpc=ApplyResourceChange") || !slices.Equal(got, want) {
+	if want, got := calls(tw.plain), calls(tw.wrapped); !slices.Contains(want, "tf_rpc=PlanResourceChange") || !slices.Equal(got, want) {
 		t.Errorf("the log has %q, and without run %q", got, want)
 	}
 }
