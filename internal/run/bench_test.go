@@ -12,7 +12,7 @@ import (
 )
 
 func BenchmarkRunOf200Rotations(b *testing.B) {
-	compareEmptyPlans(b, 7, tools.TimeProvider, `
+	compareEmptyPlans(b, 5, tools.TimeProvider, `
 resource "time_rotating" "r" {
   count         = 200
   rotation_days = 30

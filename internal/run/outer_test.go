@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/run/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -19,18 +20,20 @@ func TestTerragruntIsWrappedHoweverItFindsTheCLI(t *testing.T) {
 	m := newModule(t, "")
 	m.Env = append(m.Env, "PATH="+filepath.Dir(program)+":/usr/bin:/bin", "TG_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true")
 	m.Write("modules/a/main.tf", healthy)
-	m.Write("modules/a/"+settingsName, "the author's own, which is copied into the cache")
-	m.Write("live/"+settingsName, someMend)
+	m.Write("modules/a/"+settings.FileName, "the author's own, which is copied into the cache")
+	m.Write("live/"+settings.FileName, someMend)
+	m.Write(settings.FileName, `mend "other_thing" "name" { equivalent = "case" }`)
 	const unit = `terraform { source = "../../modules/a" }` + "\n"
 	m.Write("live/a/terragrunt.hcl", unit)
 	run := func(args ...string) []string {
 		return append([]string{"--", terragrunt, "--working-dir", "live/a"}, args...)
 	}
-	const mendSeen = `live/asplanned.hcl:1: mend "faulty_uppercase_twin"`
+	const mendSeen = `asplanned: live/asplanned.hcl:1: mend "faulty_uppercase_twin"`
 
 	applied := runCommand(t, m, run("apply", "-auto-approve")...)
 	expect(t, applied, 0, overridesNotice, "1 added", mendSeen)
 	expectNo(t, applied, nothingSeen)
+	expectNo(t, applied, "other_thing") // only `-version` has run in that folder
 	expect(t, runCommand(t, m, run("plan", "--tf-path", program)...), 0, overridesNotice, mendSeen)
 
 	m.Write("live/a/terragrunt.hcl", unit+fmt.Sprintf("terraform_binary = %q\n", program))
@@ -94,7 +97,7 @@ output "guard" { value = var.asplanned }`)
 
 func TestTheUsersOwnOverrideIsWrappedAndSeesTheUsersEnvironment(t *testing.T) {
 	m := newModule(t, healthy)
-	m.Write(settingsName, someMend)
+	m.Write(settings.FileName, someMend)
 	faulty := clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty")
 	writeFile(t, filepath.Join(m.Dir, "build", "terraform-provider-faulty"), "#!/bin/sh\nenv >provider-env\nexec "+faulty+"\n")
 	m.Write("own.tfrc", `

@@ -61,13 +61,14 @@ func followChdir(from, chdir string) string {
 
 // environmentEntries does all that the command needs, and returns the variables to set for it.
 func (p *preparation) environmentEntries() ([]string, error) {
-	var err error
-	if p.Settings, err = p.session.loadSettings(p.rootModule); err != nil {
+	loaded, err := p.session.loadSettings(p.rootModule)
+	if err != nil {
 		return nil, err
 	}
 	if !p.invocation.needsWrapping() {
 		return []string{guardEntry}, nil
 	}
+	p.Settings = loaded
 	config, err := cliconfig.Load(p.cli.Files()...)
 	if err != nil {
 		return nil, p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))

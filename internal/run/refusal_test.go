@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/lockfile"
+	"terraform.local/asplanned/internal/run/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 func TestTheCLIStillRefusesWhatTheLockFileDoesNotAllow(t *testing.T) {
 	m := newModule(t, healthy)
-	m.Write(settingsName, someMend)
+	m.Write(settings.FileName, someMend)
 	m.Run("init")
 	wrapped := runtest.Wrap(t, m)
 	wrapped.Run("plan", "-out=saved")
@@ -62,7 +63,7 @@ func TestWhatCannotBeWrappedIsANoticeOrWithMendsAnError(t *testing.T) {
 			}
 			m.Env = append(m.Env, test.variable)
 			expect(t, runCommand(t, m, program, "test"), 0, test.reason, "CLI started")
-			m.Write(settingsName, someMend)
+			m.Write(settings.FileName, someMend)
 			refused := runCommand(t, m, program, "test")
 			expect(t, refused, 2, test.reason)
 			expectNo(t, refused, "CLI started")
@@ -72,11 +73,11 @@ func TestWhatCannotBeWrappedIsANoticeOrWithMendsAnError(t *testing.T) {
 
 func TestMistakesStopTheRunBeforeTheCLI(t *testing.T) {
 	m, program := newFakeCLI(t)
-	m.Write("stack/"+settingsName, "\nrute \"time_static\" {}")
+	m.Write("stack/"+settings.FileName, "\nrute \"time_static\" {}")
 	for want, args := range map[string][]string{
 		"stack/asplanned.hcl:2":   {"--report", "report.json", "--", program, "-chdir=stack", "init"},
 		"asplanned.hcl:2":         {"--", "sh", "-c", `cd stack; "$0" plan; true`, program},
-		`"route"`:                 {"--settings", "stack/" + settingsName, "--", "echo", "CLI started"},
+		`"route"`:                 {"--settings", "stack/" + settings.FileName, "--", "echo", "CLI started"},
 		"missing.hcl":             {"--settings", "missing.hcl", "--", program, "plan"},
 		"cannot write the report": {"--report", "missing/report.json", "--", program, "plan"},
 		"cannot start teraform":   {"--", "teraform", "plan"},
@@ -100,7 +101,7 @@ func TestArgumentsAndExitCodesPassThrough(t *testing.T) {
 
 func TestARouteNeedsOurProviderBesideTheProgram(t *testing.T) {
 	m := newModule(t, healthy)
-	m.Write(settingsName, `route "time_*" {}`)
+	m.Write(settings.FileName, `route "time_*" {}`)
 	m.Run("init")
 	wrapped := runtest.Wrap(t, m)
 	alone := filepath.Join(m.Home, "asplanned")

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"terraform.local/asplanned/internal/run/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 )
@@ -80,7 +81,7 @@ func TestCredentialsReachABackendThatDemandsThem(t *testing.T) {
 	s := newService(t, m)
 	useHomeConfiguration(t, m)
 	m.Write("backend.tf", s.backend(`backend "remote"`))
-	m.Write(settingsName, someMend) // so that our own question must be answered too
+	m.Write(settings.FileName, someMend) // so that our own question must be answered too
 	login := filepath.Join(m.Home, ".terraform.d", "credentials.tfrc.json")
 	writeFile(t, login, s.savedLogin())
 	m.Run("init")
@@ -107,12 +108,12 @@ func TestARemoteRunIsANoticeOrWithMendsAnError(t *testing.T) {
 	m.Run("init")
 	wrapped := runtest.Wrap(t, m)
 
-	m.Write(settingsName, someMend)
+	m.Write(settings.FileName, someMend)
 	expect(t, finish(t, wrapped.Command(t.Context(), "plan")), 2, s.host+"/acme/prod runs remotely", "cannot take effect")
 	if s.runsPosted.Load() != 0 {
 		t.Error("a remote run was started without the mend")
 	}
-	m.Write(settingsName, "")
+	m.Write(settings.FileName, "")
 	expect(t, wrapped.Fail("plan"), 1, "nothing is wrapped: the workspace") // the model takes no runs
 	if s.runsPosted.Load() == 0 {
 		t.Error("the CLI did not try a remote run")

@@ -79,7 +79,8 @@ type command struct {
 	// Subcommand is empty for a request for help or for the version.
 	Subcommand       string
 	DetailedExitCode bool
-	Settings         settings.File
+	// Settings is empty for a subcommand that runs unwrapped.
+	Settings settings.File
 	// Refusal says why a link did not start the CLI.
 	Refusal string
 	// MustFail is set if a provider was left unwrapped, despite routes or mends, for

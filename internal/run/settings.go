@@ -1,14 +1,14 @@
 package run
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"terraform.local/asplanned/internal/hclfile"
 	"terraform.local/asplanned/internal/run/settings"
 )
-
-const settingsName = "asplanned.hcl"
 
 // loadSettings returns the settings for a root module, which are empty without a file.
 func (s session) loadSettings(rootModule string) (settings.File, error) {
@@ -19,13 +19,15 @@ func (s session) loadSettings(rootModule string) (settings.File, error) {
 	if name == "" {
 		return settings.File{}, nil
 	}
-	// Messages quote the name, so it is kept short where that finds the same file.
-	if dir, _ := workingDir(); dir == s.StartDir {
-		if short, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(short) {
-			name = short
-		}
+	content, err := hclfile.Read(name)
+	if err != nil {
+		return settings.File{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
-	return settings.Load(name)
+	// Messages quote this name. It is the same for every command of the run, in whatever folder.
+	if short, err := filepath.Rel(s.StartDir, name); err == nil && filepath.IsLocal(short) {
+		name = short
+	}
+	return settings.Parse(content, name)
 }
 
 // findSettings returns the settings file of a root module, or "".
@@ -53,7 +55,7 @@ func findSettings(rootModule, startDir string) string {
 // nearestSettings looks in a folder and above it, up to the root of its repository.
 func nearestSettings(from string) string {
 	for _, dir := range selfAndParents(from) {
-		if name := filepath.Join(dir, settingsName); exists(name) {
+		if name := filepath.Join(dir, settings.FileName); exists(name) {
 			return name
 		}
 		if exists(filepath.Join(dir, ".git")) {
@@ -80,7 +82,7 @@ func exists(name string) bool {
 
 func changesBehaviour(file settings.File) bool { return len(file.Routes)+len(file.Mends) > 0 }
 
-// allSettings joins the files that the commands of a run have used, each once.
+// allSettings joins the files of the commands that were wrapped, each once.
 func allSettings(commands []command) settings.File {
 	var all settings.File
 	var names []string
