@@ -123,7 +123,11 @@ module "child" { source = "./child" }
 	expectText(t, listed(run(t, adopt.Adopt, m.Dir).Breaks, m.Dir),
 		"main.tf:5: kubernetes_manifest.token.object.data: this stops working", "child/main.tf:2: module in child: `terraform validate`")
 	m.Run("-chdir=child", "init")
-	m.Fail("-chdir=child", "validate")
+	if m.CLI.Program == tools.OpenTofu.Program {
+		m.Run("-chdir=child", "validate")
+	} else {
+		clitest.ExpectText(t, m.Fail("-chdir=child", "validate"), "Provider configuration not present")
+	}
 	m.Run("init")
 	clitest.ExpectText(t, m.Fail("plan"), `does not have an attribute named "data"`)
 

@@ -11,7 +11,7 @@ func (a *adoption) reportConsequences(t *tree) {
 	for _, m := range t.modules {
 		if len(a.required[m]) > 0 && !m.hasConfigurationAliases() {
 			a.result.Breaks = append(a.result.Breaks, m.firstBlock().finding("module in "+m.dir,
-				"`terraform validate` in that folder alone will fail, because the module now declares configuration_aliases; "+
+				"`terraform validate` in that folder alone will fail (`tofu validate` will not), because the module now declares configuration_aliases; "+
 					"validate it through a root module that calls it, or leave it as it is and use `asplanned run`"))
 		}
 	}

@@ -38,7 +38,8 @@ func terragruntGenerators(root *module, realDir string) []*generator {
 		inRoot := isUnit(name) && filepath.Dir(name) == realDir
 		f, err := newFile(tfconfig.ReadFile(root.resolve(shown)), terragruntHeaders)
 		if err != nil {
-			if inRoot {
+			// Such a unit has an unknown source. Any other such file is most likely not Terragrunt's.
+			if inRoot || isUnit(name) && !root.knowsItsState() {
 				generators = append(generators, &generator{at: root.resolve(shown) + ", which cannot be read", command: terragruntCommand, opaque: true})
 			}
 			continue
