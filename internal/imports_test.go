@@ -53,7 +53,7 @@ var rules = []rule{
 	{
 		name: "the checker's input does not depend on its output",
 		from: group{"internal/checker/examples", "internal/checker/settings", "internal/checker/scenario", "internal/checker/generate"},
-		to:   group{"internal/checker/report", "internal/checker/repro", "internal/checker/progress"},
+		to:   group{"internal/checker/triage", "internal/checker/report", "internal/checker/repro", "internal/checker/progress"},
 	},
 	{name: "asplanned and checktest link no cloud SDK", from: group{"cmd/asplanned", "checktest"}, to: cloudSDKs},
 	{name: "the product links no test support", from: group{"cmd", "checktest", "internal"}, notFrom: testSupport, to: testSupport},
