@@ -71,7 +71,7 @@ func (in invocation) checksConstraints(rootModule string) bool {
 	return !appliesSavedPlan && in.subcommand != "validate" && in.subcommand != "test"
 }
 
-// followsExecutionMode reports whether a remote workspace would run the subcommand on its own machines.
-func (in invocation) followsExecutionMode() bool {
+// plansOrApplies tells the subcommands that a remote workspace would run on its own machines.
+func (in invocation) plansOrApplies() bool {
 	return slices.Contains([]string{"plan", "apply", "destroy", "refresh", "query"}, in.subcommand)
 }

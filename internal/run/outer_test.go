@@ -66,6 +66,9 @@ func TestACLIIsFoundUnderAnyNameAndBehindAVersionManager(t *testing.T) {
 		expect(t, result, 0, overridesNotice)
 		expectNo(t, result, nothingSeen)
 	}
+
+	writeFile(t, managed, "#!/bin/sh\nTF_CLI_CONFIG_FILE=/dev/null exec "+program+" \"$@\"\n")
+	expect(t, runCommand(t, m, name, "plan"), 0, nothingSeen, "started no provider through asplanned")
 }
 
 func TestAProvisionersCLIIsUnwrappedAndHasTheUsersConfiguration(t *testing.T) {

@@ -20,10 +20,8 @@ type preparation struct {
 	session    session
 	cli        cliconfig.CLI
 	invocation invocation
-	// dir is this command's own folder within the run's.
-	dir                 string
-	rootModule, dataDir string
-	stderr              io.Writer
+	dataDir    string
+	stderr     io.Writer
 }
 
 // prepareCLI returns the environment in which to start a CLI in the working
@@ -35,16 +33,16 @@ func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) 
 	}
 	p := preparation{session: s, cli: cli, invocation: readInvocation(args), stderr: stderr}
 	p.command = command{PID: os.Getpid(), Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
-	p.rootModule = followChdir(dir, p.invocation.chdir)
-	p.dataDir = cliconfig.DataDir(p.rootModule)
-	if p.dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
+	p.RootModule = followChdir(dir, p.invocation.chdir)
+	p.dataDir = cliconfig.DataDir(p.RootModule)
+	if p.Dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
 		return nil, err
 	}
 	entries, err := p.environmentEntries()
 	if err != nil {
 		p.Refusal = err.Error()
 	}
-	return environmentWith(entries...), errors.Join(err, p.save(p.dir))
+	return environmentWith(entries...), errors.Join(err, p.save())
 }
 
 // followChdir resolves ".." as the system will, from a folder's real place.
@@ -61,7 +59,7 @@ func followChdir(from, chdir string) string {
 
 // environmentEntries does all that the command needs, and returns the variables to set for it.
 func (p *preparation) environmentEntries() ([]string, error) {
-	loaded, err := p.session.loadSettings(p.rootModule)
+	loaded, err := p.session.loadSettings(p.RootModule)
 	if err != nil {
 		return nil, err
 	}
@@ -81,16 +79,17 @@ func (p *preparation) environmentEntries() ([]string, error) {
 		return nil, p.cannotWrap(err)
 	}
 
+	p.ExpectsShims = p.invocation.plansOrApplies()
 	entries := []string{guardEntry, pathEntryWith(linksDir(p.session.Dir))}
 	if len(providers) == 0 {
-		return append(entries, newEnclosingCLI(p.dir, entries).entry()), nil
+		return append(entries, newEnclosingCLI(p.Dir, entries).entry()), nil
 	}
 	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
 		say(p.stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
 	}
-	entries = append(entries, proxy.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
+	entries = append(entries, proxy.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.Dir, configName))
 	entries = append(entries, config.TokenVariables()...)
-	enclosing := newEnclosingCLI(p.dir, entries)
+	enclosing := newEnclosingCLI(p.Dir, entries)
 	return append(entries, enclosing.entry()), p.installShims(providers, config, enclosing)
 }
 
@@ -107,7 +106,7 @@ func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
 	if p.Subcommand == "test" && slices.Contains(p.invocation.flags, "cloud-run") {
 		return errors.New("with -cloud-run the tests run remotely, and so do their providers")
 	}
-	if !p.invocation.followsExecutionMode() {
+	if !p.invocation.plansOrApplies() {
 		return nil
 	}
 	workspace, ok := remote.FindWorkspace(p.dataDir)
@@ -139,20 +138,20 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 	}
 	overrides := p.userOverrides(config)
 	for i, found := range providers {
-		dir := filepath.Join(p.dir, fmt.Sprintf("%d-%s", i, found.address.Type))
+		dir := filepath.Join(p.Dir, fmt.Sprintf("%d-%s", i, found.address.Type))
 		overrides[found.address.String()] = dir
 		err := proxy.Install(dir, p.session.Self, proxy.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
-			CLI: string(p.cli), Command: p.Subcommand, RootModule: p.rootModule, DataDir: p.dataDir, Settings: p.Settings,
-			RunDir: p.session.Dir, CommandDir: p.dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
+			CLI: string(p.cli), Command: p.Subcommand, RootModule: p.RootModule, DataDir: p.dataDir, Settings: p.Settings,
+			RunDir: p.session.Dir, CommandDir: p.Dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(p.dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
-		os.WriteFile(filepath.Join(p.dir, plainConfigName), config.Render(), 0o600),
+		os.WriteFile(filepath.Join(p.Dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
+		os.WriteFile(filepath.Join(p.Dir, plainConfigName), config.Render(), 0o600),
 	)
 }
 
@@ -165,6 +164,10 @@ func withdrawOverrides(commandDir string) {
 
 func overridesPending(commandDir string) bool {
 	return exists(filepath.Join(commandDir, plainConfigName))
+}
+
+func shimHasStarted(commandDir string) bool {
+	return exists(filepath.Join(commandDir, configName)) && !overridesPending(commandDir)
 }
 
 // ourProvider returns the provider that serves routes, or "" if there are none.

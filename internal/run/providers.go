@@ -28,7 +28,7 @@ type provider struct {
 // findProviders returns the providers to wrap. An override turns off the CLI's own
 // checks, so one that would fail them is left out, and the CLI gives its own error.
 func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error) {
-	locks, err := lockfile.Read(p.rootModule)
+	locks, err := lockfile.Read(p.RootModule)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the lock file: %w", err)
 	}
@@ -47,7 +47,7 @@ func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error)
 		if err != nil || reattached[address] {
 			continue
 		}
-		if binary, err := lockfile.Binary(absolute(p.rootModule, overrides[source]), address.Type); err == nil {
+		if binary, err := lockfile.Binary(absolute(p.RootModule, overrides[source]), address.Type); err == nil {
 			providers = append(providers, provider{address: address, binary: binary})
 		}
 	}
@@ -76,8 +76,8 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.dataDir) })
 	}
 	var constraints lockfile.Constraints
-	if p.invocation.checksConstraints(p.rootModule) {
-		constraints = lockfile.ReadConstraints(p.cli, p.rootModule, p.dataDir)
+	if p.invocation.checksConstraints(p.RootModule) {
+		constraints = lockfile.ReadConstraints(p.cli, p.RootModule, p.dataDir)
 	}
 	hashing.Wait()
 

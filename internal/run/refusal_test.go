@@ -22,7 +22,8 @@ func TestTheCLIStillRefusesWhatTheLockFileDoesNotAllow(t *testing.T) {
 
 	m.Write("main.tf", strings.Replace(healthy, "{ source", `{ version = "2.0.0", source`, 1))
 	m.Write("empty.tfvars", "")
-	expect(t, wrapped.Fail("apply", "-var-file", "empty.tfvars"), 1, "Inconsistent dependency lock file", `faulty is not wrapped: the locked version 1.0.0 does not meet`)
+	expect(t, wrapped.Fail("apply", "-var-file", "empty.tfvars"), 1,
+		"Inconsistent dependency lock file", `faulty is not wrapped: the locked version 1.0.0 does not meet`)
 	expect(t, wrapped.Run("validate"), 0, overridesNotice)
 	expect(t, wrapped.Run("apply", "saved"), 0, overridesNotice)
 	m.Write("main.tf", healthy)

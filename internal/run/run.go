@@ -15,7 +15,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"terraform.local/asplanned/internal/run/proxy"
 	"terraform.local/asplanned/internal/run/record"
@@ -94,18 +93,17 @@ func Run(options Options) (exitCode int, err error) {
 	for _, line := range finished.Closing() {
 		fmt.Fprintln(options.Stderr, line)
 	}
-	if isOuterTool && !slices.ContainsFunc(commands, func(c command) bool { return c.Subcommand != "" }) {
-		say(options.Stderr, noCLISeen, options.Command[0])
+	if isOuterTool {
+		warnIfNoCLI(options.Stderr, options.Command[0], commands)
+	}
+	if !finished.Failed {
+		warnIfNoShim(options.Stderr, commands)
 	}
 	if refused := sayRefusals(options.Stderr, commands, finished.Failed); refused || finished.HasMistake() {
 		return exitCannotRun, nil
 	}
 	return exitCode, nil
 }
-
-const noCLISeen = `WARNING: nothing was wrapped, so no diagnosis, route or mend was in effect.
-%s ran no terraform or tofu command through PATH. If it is set up with the CLI's full path,
-give it that path as an argument or in a variable instead, as with Terragrunt's --tf-path.`
 
 // prepareCommand wraps a CLI itself, and leads any other command to our links.
 func (s session) prepareCommand(args []string, stderr io.Writer) (cmd *exec.Cmd, isOuterTool bool, err error) {
@@ -126,33 +124,6 @@ func (s session) prepareCommand(args []string, stderr io.Writer) (cmd *exec.Cmd,
 		return nil, true, err
 	}
 	return cmd, true, s.redirectToLinks(cmd)
-}
-
-// hasFailed tells an error from the exit code with which -detailed-exitcode reports changes.
-func hasFailed(exitCode int, commands []command) bool {
-	const hasChanges = 2
-	if exitCode == hasChanges {
-		return !slices.ContainsFunc(commands, func(c command) bool { return c.DetailedExitCode })
-	}
-	return exitCode != 0
-}
-
-// sayRefusals prints why routes or mends have not taken effect, and reports whether there was such a case.
-func sayRefusals(stderr io.Writer, commands []command, failed bool) bool {
-	var reasons []string
-	for _, c := range commands {
-		if c.Refusal != "" {
-			reasons = append(reasons, c.Refusal)
-		}
-		if c.MustFail != "" && !failed {
-			reasons = append(reasons, c.MustFail)
-		}
-	}
-	slices.Sort(reasons)
-	for _, reason := range slices.Compact(reasons) {
-		say(stderr, "%s", reason)
-	}
-	return len(reasons) > 0
 }
 
 func writeReport(file *os.File, finished report.Run) error {

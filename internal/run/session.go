@@ -79,6 +79,11 @@ type command struct {
 	// Subcommand is empty for a request for help or for the version.
 	Subcommand       string
 	DetailedExitCode bool
+	// Dir is this command's own folder within the run's.
+	Dir        string
+	RootModule string
+	// ExpectsShims is set for a wrapped command that cannot succeed without starting the module's providers.
+	ExpectsShims bool
 	// Settings is empty for a subcommand that runs unwrapped.
 	Settings settings.File
 	// Refusal says why a link did not start the CLI.
@@ -93,12 +98,12 @@ const (
 	commandFile      = "command.json"
 )
 
-func (c command) save(commandDir string) error {
+func (c command) save() error {
 	encoded, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(commandDir, commandFile), encoded, 0o600)
+	return os.WriteFile(filepath.Join(c.Dir, commandFile), encoded, 0o600)
 }
 
 // commands returns those that have been prepared so far.
