@@ -55,7 +55,9 @@ func TestNoFaultOfTheConnectionPassesAsADeletion(t *testing.T) {
 	}
 	both := []string{"Cannot read the scheduled action", "Cannot read the lifecycle rules"}
 
-	for code, cause := range map[string]string{"AccessDenied": "Access was denied", "ExpiredToken": "The credentials have expired", "ValidationError": "injected fault"} {
+	for code, cause := range map[string]string{
+		"AccessDenied": "Access was denied", "ExpiredToken": "The credentials have expired", "ValidationError": "injected fault",
+	} {
 		b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, Status: 400, Code: code})
 		b.Model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, Status: 400, Code: code})
 		expectRefusal(usual, append(both, cause)...)
@@ -65,19 +67,19 @@ func TestNoFaultOfTheConnectionPassesAsADeletion(t *testing.T) {
 
 	const unchecked = "skip_credentials_validation = true\nskip_requesting_account_id = true\n"
 	var status atomic.Int32
-	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	otherService := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/xml")
 		w.WriteHeader(int(status.Load()))
 		if r.Method == http.MethodGet { // as a store does that cannot find the bucket's name in the host's
 			fmt.Fprint(w, "<ListAllMyBucketsResult></ListAllMyBucketsResult>")
 		}
 	}))
-	elsewhere := strings.ReplaceAll(usual, b.Model.URL, stranger.URL)
+	elsewhere := strings.ReplaceAll(usual, b.Model.URL, otherService.URL)
 	status.Store(http.StatusNotFound)
 	expectRefusal(elsewhere+unchecked, both...)
 	status.Store(http.StatusOK)
 	expectRefusal(elsewhere+unchecked, append(both, "did not answer as the service does")...)
-	stranger.Close()
+	otherService.Close()
 	expectRefusal(elsewhere+unchecked, append(both, "The endpoint could not be reached")...)
 }
 

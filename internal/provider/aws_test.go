@@ -43,7 +43,8 @@ func officialBed(t *testing.T, name string, old bool) *awstest.Bed {
 	b.Must(b.Model.SetRules(name,
 		"<ID>empty-filter</ID><Filter>"+emptyBlock+"</Filter>"+enabled+"<Expiration><ExpiredObjectDeleteMarker>true</ExpiredObjectDeleteMarker></Expiration>"+
 			"<AbortIncompleteMultipartUpload><DaysAfterInitiation>2</DaysAfterInitiation></AbortIncompleteMultipartUpload>",
-		"<ID>no-filter</ID><Filter>"+noBlock+"</Filter><Status>Disabled</Status><NoncurrentVersionExpiration><NoncurrentDays>5</NoncurrentDays></NoncurrentVersionExpiration>",
+		"<ID>no-filter</ID><Filter>"+noBlock+"</Filter><Status>Disabled</Status><NoncurrentVersionExpiration><NoncurrentDays>5</NoncurrentDays>"+
+			"</NoncurrentVersionExpiration>",
 		"<ID>prefix</ID><Filter><Prefix>p/</Prefix></Filter>"+enabled+"<Expiration><Date>2035-01-01T00:00:00Z</Date></Expiration>"+
 			"<Transition><Date>2030-01-01T00:00:00Z</Date>"+glacier+"</Transition>",
 		"<ID>size</ID><Filter><ObjectSizeGreaterThan>500</ObjectSizeGreaterThan></Filter>"+enabled+"<Transition><Days>0</Days>"+glacier+"</Transition>"+
@@ -169,7 +170,8 @@ func TestTheAWSSchemasAreTheOfficialOnes(t *testing.T) {
 	b.Must(json.Unmarshal([]byte(clitest.ReadFile(t, "testdata/aws/schema-6.46.0.json")), &official))
 	b.Must(json.Unmarshal([]byte(clitest.ReadFile(t, "testdata/aws/provider-schema-6.46.0.json")), &official.ConfigSchema))
 	ours := b.OurSchema()
-	if diff := cmp.Diff(clitest.Outline(official.ConfigSchema), clitest.Outline(&tfjson.Schema{Block: ours.ConfigSchema.Block.NestedBlocks["aws"].Block})); diff != "" {
+	awsBlock := &tfjson.Schema{Block: ours.ConfigSchema.Block.NestedBlocks["aws"].Block}
+	if diff := cmp.Diff(clitest.Outline(official.ConfigSchema), clitest.Outline(awsBlock)); diff != "" {
 		t.Errorf("the aws block (-official +ours):\n%s", diff)
 	}
 	for _, name := range []string{"aws_autoscaling_schedule", "aws_s3_bucket_lifecycle_configuration"} {

@@ -6,7 +6,9 @@ import (
 )
 
 func FuzzAnImportIDLosesNothingButItsRegion(f *testing.F) {
-	for _, seed := range []string{"", "bucket", "bucket,123456789012@eu-west-1", "group/a@b@us-gov-west-1", "group/me@example.com", "@us-east-1", "a\nb@us-east-1"} {
+	for _, seed := range []string{
+		"", "bucket", "bucket,123456789012@eu-west-1", "group/a@b@us-gov-west-1", "group/me@example.com", "@us-east-1", "a\nb@us-east-1",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, id string) {

@@ -16,7 +16,7 @@ import (
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
-// Names are the attributes that single out an object within a region.
+// Names are the attributes that identify an object within a region.
 type Names map[string]string
 
 // IdentitySchema returns the official identity of a resource. It takes the
@@ -75,8 +75,8 @@ func BeginImport(ctx context.Context, connection *awsconn.Connection, req resour
 	return imported, true
 }
 
-// splitRegion takes only the likeness of a region for one, since names may hold
-// an @ of their own.
+// splitRegion splits off a suffix only if it looks like a region, since a name may
+// contain an @.
 func splitRegion(id string) (rest, region string) {
 	if match := regexp.MustCompile(`(?s)^(.*)@([a-z]+(?:-[a-z]+)+-\d+)$`).FindStringSubmatch(id); match != nil {
 		return match[1], match[2]

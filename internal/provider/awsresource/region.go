@@ -27,7 +27,7 @@ func RegionAttribute() schema.Attribute {
 	}
 }
 
-// A Placement is what bears on a resource's planned region.
+// A Placement holds what decides a resource's planned region.
 type Placement struct {
 	Configured, Prior types.String
 	// Home is where the object is, or "" if the state does not tell.
@@ -86,12 +86,13 @@ func (p Placement) plan(ctx context.Context, connection *awsconn.Connection, res
 }
 
 // OpenToRefresh is Connection.Open for a Read. While the provider's block is
-// unknown it only warns, and the state stands.
+// unknown it only warns, and the state is kept.
 func OpenToRefresh(ctx context.Context, connection *awsconn.Connection, region string, diags *diag.Diagnostics) (session awsconn.Session, ok bool) {
 	session, err := connection.Open(ctx, region)
 	switch {
 	case errors.Is(err, awsconn.ErrUnknown):
-		diags.AddWarning("Not refreshed", "The provider's aws block depends on values that are not known until apply, so this plan compares with the saved state and shows no drift.")
+		diags.AddWarning("Not refreshed",
+			"The provider's aws block depends on values that are not known until apply, so this plan compares with the saved state and shows no drift.")
 	case err != nil:
 		diags.AddError(cannotConnect, awsconn.Explain(err))
 	}

@@ -54,7 +54,8 @@ func expectDiagnostics(t *testing.T, result cli.Result, severity string, rules [
 func oneEach(bucket string, rules []faultyRule) string {
 	var config string
 	for i, r := range rules {
-		config += block(fmt.Sprintf(`resource "aws_s3_bucket_lifecycle_configuration" "x%d"`, i), fmt.Sprintf("bucket = %q", bucket), rule(fmt.Sprint("r", i), r.content))
+		config += block(fmt.Sprintf(`resource "aws_s3_bucket_lifecycle_configuration" "x%d"`, i),
+			fmt.Sprintf("bucket = %q", bucket), rule(fmt.Sprint("r", i), r.content))
 	}
 	return config
 }

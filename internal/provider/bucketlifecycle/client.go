@@ -40,8 +40,8 @@ func newClient(session awsconn.Session, resource tfvalue.Value) client {
 // or is gone.
 type answer struct {
 	lifecycle
-	// verbatim can be written back.
-	verbatim []types.LifecycleRule
+	// raw holds the rules as the SDK returned them, for writing them back.
+	raw []types.LifecycleRule
 	// neverStale is set for MinIO, whose reads always show the last write.
 	neverStale bool
 }
@@ -60,7 +60,7 @@ func (c client) read(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	live := answer{verbatim: output.Rules}
+	live := answer{raw: output.Rules}
 	live.minimumSize = string(output.TransitionDefaultMinimumObjectSize)
 	for _, found := range output.Rules {
 		live.rules = append(live.rules, ruleFromAPI(found))
@@ -136,5 +136,5 @@ func (c client) restore(ctx context.Context, before answer) error {
 	if len(before.rules) == 0 {
 		return c.delete(ctx)
 	}
-	return c.put(ctx, before.verbatim, before.minimumSize)
+	return c.put(ctx, before.raw, before.minimumSize)
 }

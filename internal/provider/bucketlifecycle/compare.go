@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// facts is a rule's meaning, flat: each field that has an effect, with its
+// settings is a rule as a flat map: each field that has an effect, with its
 // value. A field's name starts with that of its block.
-type facts map[string]string
+type settings map[string]string
 
-func (r rule) facts() facts {
-	f := facts{"status": r.status}
+func (r rule) settings() settings {
+	f := settings{"status": r.status}
 	number := func(field string, n int64) {
 		if n != 0 {
 			f[field] = strconv.FormatInt(n, 10)
@@ -57,9 +57,9 @@ func (r rule) facts() facts {
 	return f
 }
 
-// of returns the facts of one block.
-func (f facts) of(block string) facts {
-	part := facts{}
+// of returns the settings of one block.
+func (f settings) of(block string) settings {
+	part := settings{}
 	for field, value := range f {
 		if name, _, _ := strings.Cut(field, "."); name == block {
 			part[field] = value
@@ -68,9 +68,9 @@ func (f facts) of(block string) facts {
 	return part
 }
 
-// limits reports whether a rule that still has these facts would act on more
-// objects for the want of a field.
-func (f facts) limits(field string) bool {
+// limits reports whether a rule that still has these settings would act on more
+// objects without a field.
+func (f settings) limits(field string) bool {
 	if action, ok := strings.CutSuffix(field, "."+newerName); ok {
 		_, acts := f[action]
 		return acts
@@ -78,10 +78,10 @@ func (f facts) limits(field string) bool {
 	return strings.HasPrefix(field, "filter.")
 }
 
-func (l lifecycle) factsByID() map[string]facts {
-	byID := make(map[string]facts, len(l.rules))
+func (l lifecycle) settingsByID() map[string]settings {
+	byID := make(map[string]settings, len(l.rules))
 	for _, r := range l.rules {
-		byID[r.id] = r.facts()
+		byID[r.id] = r.settings()
 	}
 	return byID
 }
@@ -89,7 +89,7 @@ func (l lifecycle) factsByID() map[string]facts {
 // digest is the same for lifecycles that mean the same.
 func (l lifecycle) digest() string {
 	// fmt prints maps in the order of their keys.
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", l.minimumSize, l.factsByID()))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", l.minimumSize, l.settingsByID()))
 	return fmt.Sprintf("%x", sum[:12])
 }
 
@@ -123,10 +123,10 @@ func (s fieldSet) String() string {
 		}
 	}
 	slices.Sort(items)
-	return abridged(items)
+	return joinFirstFew(items)
 }
 
-func abridged(items []string) string {
+func joinFirstFew(items []string) string {
 	const most = 10
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
@@ -136,21 +136,21 @@ func abridged(items []string) string {
 
 // A difference says how the server's lifecycle departs from a wanted one.
 type difference struct {
-	// missing fields make a rule do less; unlimited ones make it do more.
-	missing, unlimited fieldSet
+	// missing fields make a rule do less; widening ones make it do more.
+	missing, widening fieldSet
 	// altered fields have another value, or were not wanted at all.
 	altered fieldSet
 }
 
-func (d difference) isNone() bool { return len(d.missing)+len(d.unlimited)+len(d.altered) == 0 }
+func (d difference) isNone() bool { return len(d.missing)+len(d.widening)+len(d.altered) == 0 }
 
 // compare matches rules by id, whatever their order.
 func compare(wanted, live lifecycle) difference {
-	d := difference{missing: fieldSet{}, unlimited: fieldSet{}, altered: fieldSet{}}
-	unmatched := live.factsByID()
+	d := difference{missing: fieldSet{}, widening: fieldSet{}, altered: fieldSet{}}
+	unmatched := live.settingsByID()
 	for _, r := range wanted.rules {
 		if has, ok := unmatched[r.id]; ok {
-			d.noteRule(r.id, r.facts(), has)
+			d.noteRule(r.id, r.settings(), has)
 		} else {
 			d.missing.add(r.id, wholeRule)
 		}
@@ -168,11 +168,11 @@ func compare(wanted, live lifecycle) difference {
 	return d
 }
 
-func (d difference) noteRule(id string, wants, has facts) {
+func (d difference) noteRule(id string, wants, has settings) {
 	for _, field := range slices.Sorted(maps.Keys(wants)) {
 		switch value, ok := has[field]; {
 		case !ok && has.limits(field):
-			d.unlimited.add(id, field)
+			d.widening.add(id, field)
 		case !ok:
 			d.missing.add(id, field)
 		case value != wants[field]:
@@ -189,7 +189,7 @@ func (d difference) noteRule(id string, wants, has facts) {
 // absent lists what was wanted and is not there, whatever follows from that.
 func (d difference) absent() fieldSet {
 	all := maps.Clone(d.missing)
-	for id, fields := range d.unlimited {
+	for id, fields := range d.widening {
 		all[id] = slices.Concat(all[id], fields)
 	}
 	return all

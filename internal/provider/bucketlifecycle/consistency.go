@@ -30,7 +30,7 @@ func (s *streak) add(live answer) int {
 
 // observe reads the lifecycle that a state describes. One answer that agrees
 // with the state is enough; any other must be repeated.
-func (c client) observe(ctx context.Context, state tfvalue.Value, m memory, now time.Time) (answer, error) {
+func (c client) observe(ctx context.Context, state tfvalue.Value, m privateState, now time.Time) (answer, error) {
 	imported := len(state.Get("rule").Items()) == 0
 	var same streak
 	return c.readUntil(ctx, func(live answer, reads int) bool {
@@ -63,27 +63,27 @@ func (c client) survey(ctx context.Context, wanted lifecycle) (live answer, occu
 
 // write replaces before with wanted, and returns once a read shows that.
 // changed is true if the server may hold the new rules, whatever the error.
-func (c client) write(ctx context.Context, wanted lifecycle, before answer, m memory) (dropped fieldSet, changed bool, err error) {
+func (c client) write(ctx context.Context, wanted lifecycle, before answer, m privateState) (dropped fieldSet, changed bool, err error) {
 	if err := c.put(ctx, wanted.toAPI(), wanted.minimumSize); err != nil {
 		return nil, awsconn.MayHaveArrived(err), err
 	}
 	var (
 		found   difference
-		outcome verdict
+		outcome writeOutcome
 		same    streak
 	)
 	live, err := c.readUntil(ctx, func(live answer, _ int) bool {
 		found = compare(wanted, live.lifecycle)
-		if outcome = m.judge(live, found); outcome == confirmed {
+		if outcome = m.classify(live, found); outcome == confirmed {
 			return true
 		}
 		return same.add(live) >= fewReads && outcome != unconfirmed
 	})
 	switch {
-	case outcome == unsafe, err != nil && len(found.unlimited) > 0 && live.digest() != before.digest():
+	case outcome == unsafe, err != nil && len(found.widening) > 0 && live.digest() != before.digest():
 		// Even if the reads were cut short, or may show a still older write: a doubt
 		// is reason enough.
-		changed, err = c.undo(ctx, before, found.unlimited)
+		changed, err = c.undo(ctx, before, found.widening)
 		return nil, changed, err
 	case err != nil && same.length > 0 && ctx.Err() != nil:
 		return nil, true, fmt.Errorf("the rules were written, but %s: %w", lastSeen(live, found, m), err)
@@ -93,7 +93,7 @@ func (c client) write(ctx context.Context, wanted lifecycle, before answer, m me
 	return found.missing, true, nil
 }
 
-func lastSeen(live answer, d difference, m memory) string {
+func lastSeen(live answer, d difference, m privateState) string {
 	switch {
 	case len(live.rules) == 0:
 		return "reads still find none; allow more time in the timeouts block"
@@ -107,10 +107,10 @@ func lastSeen(live answer, d difference, m memory) string {
 	return fmt.Sprintf("reads differ in %s; check that nothing else manages this bucket's rules", d.altered)
 }
 
-func (c client) undo(ctx context.Context, before answer, unlimited fieldSet) (changed bool, err error) {
+func (c client) undo(ctx context.Context, before answer, widening fieldSet) (changed bool, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
 	defer cancel()
-	cause := fmt.Sprintf("the store dropped %s, so the rules would act on objects that you meant to spare", unlimited)
+	cause := fmt.Sprintf("the store dropped %s, so the rules would act on objects that you meant to spare", widening)
 	if err := c.restore(ctx, before); err != nil {
 		return true, fmt.Errorf("%s. THOSE RULES ARE LIVE, since putting back the earlier ones failed; remove them now: %w", cause, err)
 	}

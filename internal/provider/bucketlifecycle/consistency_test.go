@@ -69,7 +69,7 @@ func TestTimeoutsStopTheWaitAndTheStateStaysTrue(t *testing.T) {
 	b.Run("untaint", address)
 	b.Write("main.tf", configuration(logs(60), shortTimeout))
 	b.FailApply("reads still show the earlier rules")
-	expectStatedDays(t, b, 30)
+	expectDaysInState(t, b, 30)
 }
 
 func TestCtrlCStopsTheWaitAndRecordsTheCreate(t *testing.T) {
@@ -94,7 +94,7 @@ func TestARefusedWriteChangesNoState(t *testing.T) {
 	b.Model.Inject(denied)
 	b.Write("main.tf", configuration(logs(60)))
 	b.FailApply("Access was denied")
-	expectStatedDays(t, b, 30)
+	expectDaysInState(t, b, 30)
 }
 
 func TestANewBucketIsWaitedForAndAMissingOneIsNamed(t *testing.T) {
@@ -163,7 +163,7 @@ func TestADroppedLimitRestoresTheEarlierRulesAndFails(t *testing.T) {
 	b.Write("main.tf", configuration(logs(60, block("noncurrent_version_expiration", "noncurrent_days = 1", "newer_noncurrent_versions = 5"))))
 	b.FailApply(`dropped noncurrent_version_expiration.newer_noncurrent_versions of rule "logs"`)
 	expectRules(t, b, logsXML(30))
-	expectStatedDays(t, b, 30)
+	expectDaysInState(t, b, 30)
 }
 
 func TestARestoreThatFailsSaysThatTheRulesAreLive(t *testing.T) {

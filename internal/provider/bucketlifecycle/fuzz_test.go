@@ -44,7 +44,10 @@ func FuzzAnOldStateIsRefusedOrSettlesInOneRefresh(f *testing.F) {
 	for _, resource := range official.Resources {
 		f.Add([]byte(resource.Instances[0].Attributes))
 	}
-	for _, seed := range []string{oneOldRule, ``, `null`, `{"rule":[null]}`, `{"rule":[{"id":"r","filter":[null],"transition":[{},null]}]}`, `{"rule":[{"filter":[{"object_size_less_than":"many"}]}]}`} {
+	for _, seed := range []string{
+		oneOldRule, ``, `null`, `{"rule":[null]}`, `{"rule":[{"id":"r","filter":[null],"transition":[{},null]}]}`,
+		`{"rule":[{"filter":[{"object_size_less_than":"many"}]}]}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	wholeType := stateType(f)
@@ -54,8 +57,8 @@ func FuzzAnOldStateIsRefusedOrSettlesInOneRefresh(f *testing.F) {
 		if err != nil {
 			return
 		}
-		next, _ := refreshed(tfvalue.Of(state), live, memory{})
-		if _, drifted := refreshed(next, live, memory{}); drifted {
+		next, _ := refreshed(tfvalue.Of(state), live, privateState{})
+		if _, drifted := refreshed(next, live, privateState{}); drifted {
 			t.Errorf("still drifts as %v", next)
 		}
 	})
@@ -76,7 +79,7 @@ func FuzzNoPrivateStateHidesAnAlteredRule(f *testing.F) {
 	sooner, wider := lifecycleOf(state), lifecycleOf(state)
 	sooner.rules[0].expiration.days, wider.rules[0].filter.prefix = 1, ""
 	f.Fuzz(func(t *testing.T, private []byte) {
-		var m memory
+		var m privateState
 		if json.Unmarshal(private, &m) != nil {
 			return
 		}
@@ -85,7 +88,7 @@ func FuzzNoPrivateStateHidesAnAlteredRule(f *testing.F) {
 			if _, drifted := refreshed(state, live, m.stillDropped(found.missing)); !drifted {
 				t.Errorf("a refresh hides %+v", found)
 			}
-			if next := m.replacing(live, now); next.judge(answer{lifecycle: live}, found) == confirmed || len(next.Replaced) > versionsKept {
+			if next := m.replacing(live, now); next.classify(answer{lifecycle: live}, found) == confirmed || len(next.Replaced) > versionsKept {
 				t.Errorf("a write is confirmed despite %+v, or remembers too much: %+v", found, next)
 			}
 		}

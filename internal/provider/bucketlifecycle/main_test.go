@@ -67,8 +67,8 @@ func expectRules(t *testing.T, b *awstest.Bed, want ...string) {
 	}
 }
 
-// expectStatedDays requires the days of the first rule's expiration in the state.
-func expectStatedDays(t *testing.T, b *awstest.Bed, want int) {
+// expectDaysInState requires the days of the first rule's expiration in the state.
+func expectDaysInState(t *testing.T, b *awstest.Bed, want int) {
 	t.Helper()
 	first := b.Instance(address).Attributes["rule"].([]any)[0].(map[string]any)
 	if got := first["expiration"].([]any)[0].(map[string]any)["days"]; fmt.Sprint(got) != fmt.Sprint(want) {

@@ -34,7 +34,8 @@ func TestCaseCompatibleStoreAppliesOnMinIO(t *testing.T) {
 		configuration(
 			rule("all", "expiration { expired_object_delete_marker = true }"),
 			rule("tagged", block("filter", `and { tags = { k = "v" } }`), `expiration { date = "2040-01-01T01:00:00+01:00" }`),
-			rule("sized", block("filter", block("and", `prefix = "p/"`, `tags = { a = "1", b = "2" }`, "object_size_greater_than = 5", "object_size_less_than = 9")), expireAfter(1)),
+			rule("sized", block("filter", block("and", `prefix = "p/"`, `tags = { a = "1", b = "2" }`, "object_size_greater_than = 5", "object_size_less_than = 9")),
+				expireAfter(1)),
 			rule("versions", `filter { object_size_less_than = 9 }`, block("noncurrent_version_expiration", "noncurrent_days = 3", "newer_noncurrent_versions = 2")),
 		),
 		configuration(rule("old", `prefix = "p/"`, expireAfter(1))),

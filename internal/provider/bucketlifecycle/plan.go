@@ -11,11 +11,11 @@ import (
 // plan returns the planned resource, but for its region. prior is empty for a
 // create.
 //
-// Every value comes from the configuration. The prior state lends only its
+// Every value comes from the configuration. The prior state gives only its
 // spelling, one argument at a time and where that means the same, so nothing can
 // move from one rule to another. Nor does a known value depend on whether
 // another is known, which keeps the plan made during apply in agreement.
-func plan(config, prior tfvalue.Value, m memory) tfvalue.Value {
+func plan(config, prior tfvalue.Value, m privateState) tfvalue.Value {
 	bucket, owner := config.Get("bucket"), tfvalue.Of(planBlank(config.Get(ownerName), prior.Get(ownerName), text("")))
 	changes := fields{ownerName: owner.Value, "id": unknown(tftypes.String)}
 	if bucket.IsKnown() && owner.IsKnown() {

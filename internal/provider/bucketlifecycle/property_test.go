@@ -15,19 +15,19 @@ import (
 
 var pairs = flag.Int("pairs", 25, "how many pairs of rule lists the property test draws")
 
-// An author writes valid rules in every spelling, some with unknown values.
-type author struct{ *rapid.T }
+// A ruleGenerator writes valid rules in every spelling, some with unknown values.
+type ruleGenerator struct{ *rapid.T }
 
-func (a author) chance(percent int) bool {
+func (a ruleGenerator) chance(percent int) bool {
 	return rapid.IntRange(0, 99).Draw(a.T, "chance") >= 100-percent
 }
 
-func (a author) oneOf(choices ...string) string {
+func (a ruleGenerator) oneOf(choices ...string) string {
 	return rapid.SampledFrom(choices).Draw(a.T, "choice")
 }
 
 // argument writes one of the values, or nothing for "".
-func (a author) argument(name string, values ...string) string {
+func (a ruleGenerator) argument(name string, values ...string) string {
 	value := a.oneOf(values...)
 	switch {
 	case value == "":
@@ -39,7 +39,7 @@ func (a author) argument(name string, values ...string) string {
 }
 
 // filter also reports whether it picks by more than a prefix.
-func (a author) filter() (written string, narrowed bool) {
+func (a ruleGenerator) filter() (written string, narrowed bool) {
 	noPrefix := a.argument("prefix", "", "null", `""`)
 	switch a.oneOf("and", "prefix", "tag", "size", "and prefix", "none") {
 	case "prefix":
@@ -57,7 +57,7 @@ func (a author) filter() (written string, narrowed bool) {
 	return noPrefix, false
 }
 
-func (a author) rule(id string, oldPrefix bool) string {
+func (a ruleGenerator) rule(id string, oldPrefix bool) string {
 	filter, narrowed := a.argument("prefix", `"a/"`, `"b/"`), false
 	newer := func() string { return "" }
 	if !oldPrefix {
@@ -102,7 +102,7 @@ func (a author) rule(id string, oldPrefix bool) string {
 
 // pair draws two rule lists that share some ids and some whole rules.
 func pair(t *rapid.T) (lists [2][]string) {
-	a := author{t}
+	a := ruleGenerator{t}
 	written := map[string]string{}
 	for i := range lists {
 		oldPrefix := a.chance(10)

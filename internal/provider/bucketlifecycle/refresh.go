@@ -13,7 +13,7 @@ import (
 // refreshed returns the state after a read that found live, and whether any of
 // it drifted. Rules keep their order, and each block keeps its spelling for as
 // long as it means what the server holds. Rules that the state lacks come last.
-func refreshed(state tfvalue.Value, live lifecycle, m memory) (next tfvalue.Value, drifted bool) {
+func refreshed(state tfvalue.Value, live lifecycle, m privateState) (next tfvalue.Value, drifted bool) {
 	ruleShape := shapeOf(state).nested("rule")
 	unmatched := make(map[string]rule, len(live.rules))
 	for _, r := range live.rules {
@@ -25,7 +25,8 @@ func refreshed(state tfvalue.Value, live lifecycle, m memory) (next tfvalue.Valu
 		switch found, ok := unmatched[id]; {
 		case ok:
 			block, changed := refreshedRule(block, found, m)
-			rules, drifted = append(rules, block.Value), drifted || changed
+			rules = append(rules, block.Value)
+			drifted = drifted || changed
 		case m.Dropped.has(id, wholeRule):
 			rules = append(rules, block.Value)
 		default:
@@ -35,7 +36,8 @@ func refreshed(state tfvalue.Value, live lifecycle, m memory) (next tfvalue.Valu
 	}
 	for _, r := range live.rules {
 		if _, ok := unmatched[r.id]; ok {
-			rules, drifted = append(rules, ruleShape.build(r.spelled(ruleShape))), true
+			rules = append(rules, ruleShape.build(r.toBlock(ruleShape)))
+			drifted = true
 		}
 	}
 	prior := state.Get(minimumSizeName)
@@ -46,7 +48,7 @@ func refreshed(state tfvalue.Value, live lifecycle, m memory) (next tfvalue.Valu
 	}), drifted || (prior.IsSet() && !minimumSize.Equal(prior.Value))
 }
 
-func refreshedMinimumSize(prior tfvalue.Value, live lifecycle, m memory, bucket string) tftypes.Value {
+func refreshedMinimumSize(prior tfvalue.Value, live lifecycle, m privateState, bucket string) tftypes.Value {
 	switch {
 	case !prior.IsSet() && live.minimumSize == variedMinimumSize:
 		// The state is older than this setting, and so are the rules. Showing the
@@ -68,12 +70,12 @@ func minimumSizeOf(bucket string) string {
 	return defaultMinimumSize
 }
 
-func refreshedRule(block tfvalue.Value, live rule, m memory) (next tfvalue.Value, drifted bool) {
-	stated := ruleOf(block)
-	wants, has := stated.facts(), live.facts()
+func refreshedRule(block tfvalue.Value, live rule, m privateState) (next tfvalue.Value, drifted bool) {
+	inState := ruleOf(block)
+	wants, has := inState.settings(), live.settings()
 	for field, value := range wants {
 		// Official states hold this 0 whether or not it was sent.
-		placeholder := m.isAdopted() && stated.filter.form == andFilter && field == "filter."+aboveName && value == "0"
+		placeholder := m.isAdopted() && inState.filter.form == andFilter && field == "filter."+aboveName && value == "0"
 		if _, ok := has[field]; !ok && (placeholder || m.Dropped.has(live.id, field)) {
 			delete(wants, field)
 		}
@@ -81,7 +83,7 @@ func refreshedRule(block tfvalue.Value, live rule, m memory) (next tfvalue.Value
 	if maps.Equal(wants, has) {
 		return block, false
 	}
-	changes := live.spelled(shapeOf(block))
+	changes := live.toBlock(shapeOf(block))
 	maps.DeleteFunc(changes, func(name string, _ tftypes.Value) bool {
 		if name == "prefix" {
 			name = "filter"
@@ -91,15 +93,15 @@ func refreshedRule(block tfvalue.Value, live rule, m memory) (next tfvalue.Value
 	return with(block, changes), true
 }
 
-// spelled writes a rule as a configuration would most likely have it, with the
+// toBlock writes a rule as a configuration would most likely have it, with the
 // values that a plan gives to omitted arguments.
-func (r rule) spelled(s shape) fields {
+func (r rule) toBlock(s shape) fields {
 	var expirations, transitions, noncurrentExpirations, noncurrentTransitions, aborts []fields
 	if e := r.expiration; e != nil {
-		expirations = append(expirations, fields{"date": spelledDate(e.date), "days": number(e.days), markerName: tftypes.NewValue(tftypes.Bool, e.marker)})
+		expirations = append(expirations, fields{"date": dateValue(e.date), "days": number(e.days), markerName: tftypes.NewValue(tftypes.Bool, e.marker)})
 	}
 	for _, t := range r.transitions {
-		block := fields{"storage_class": text(t.class), "date": spelledDate(t.date)}
+		block := fields{"storage_class": text(t.class), "date": dateValue(t.date)}
 		if t.date.IsZero() {
 			block["days"] = number(t.days)
 		}
@@ -109,14 +111,15 @@ func (r rule) spelled(s shape) fields {
 		noncurrentExpirations = append(noncurrentExpirations, fields{"noncurrent_days": number(e.days), newerName: nullIfZero(e.newer)})
 	}
 	for _, t := range r.noncurrentTransitions {
-		noncurrentTransitions = append(noncurrentTransitions, fields{"storage_class": text(t.class), "noncurrent_days": number(t.days), newerName: nullIfZero(t.newer)})
+		noncurrentTransitions = append(noncurrentTransitions,
+			fields{"storage_class": text(t.class), "noncurrent_days": number(t.days), newerName: nullIfZero(t.newer)})
 	}
 	if r.abortDays != 0 {
 		aborts = append(aborts, fields{"days_after_initiation": number(r.abortDays)})
 	}
 	block := fields{
 		"id": text(r.id), "status": text(r.status), "prefix": text(""),
-		"filter":                 s.repeat("filter", r.filter.spelled(s.nested("filter"))...),
+		"filter":                 s.repeat("filter", r.filter.toBlock(s.nested("filter"))...),
 		"expiration":             s.repeat("expiration", expirations...),
 		"transition":             s.repeat("transition", transitions...),
 		noncurrentExpirationName: s.repeat(noncurrentExpirationName, noncurrentExpirations...),
@@ -129,8 +132,8 @@ func (r rule) spelled(s shape) fields {
 	return block
 }
 
-// spelled returns one filter block, or none.
-func (f filter) spelled(s shape) []fields {
+// toBlock returns one filter block, or none.
+func (f filter) toBlock(s shape) []fields {
 	if f.form == noFilter || f.form == oldPrefix {
 		return nil
 	}
@@ -151,7 +154,7 @@ func (f filter) spelled(s shape) []fields {
 	return []fields{{"prefix": text(""), "and": s.repeat("and", block)}}
 }
 
-func spelledDate(date time.Time) tftypes.Value {
+func dateValue(date time.Time) tftypes.Value {
 	if date.IsZero() {
 		return null(tftypes.String)
 	}

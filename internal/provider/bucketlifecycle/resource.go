@@ -80,7 +80,7 @@ func (c configuration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		Configured: asString(config.Get("region")), Prior: asString(prior.Get("region")),
 		Home: prior.Get("region").Text(), Exists: prior.IsSet() && len(resp.RequiresReplace) == 0,
 	}, resp)
-	planned := with(plan(config, prior, memoryKey.Load(ctx, req.Private)), fields{"region": fromString(region)})
+	planned := with(plan(config, prior, privateKey.Load(ctx, req.Private)), fields{"region": fromString(region)})
 	resp.Plan.Raw = planned.Value
 	// Terraform plans a replacement again, as a create. It is checked then.
 	if len(resp.RequiresReplace) == 0 && (!prior.IsSet() || !planned.Equal(prior.Value)) {
@@ -112,7 +112,7 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if !ok {
 		return
 	}
-	m := memoryKey.Load(ctx, req.Private)
+	m := privateKey.Load(ctx, req.Private)
 	live, err := newClient(session, state).observe(ctx, state, m, c.now())
 	if home := awsconn.BucketRegion(err); home != "" && home != session.Region && state.Get("region").Text() == "" {
 		// The state is older than `region`, and a refresh cannot see the configured one.
@@ -130,7 +130,7 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	default:
 		if len(m.Dropped) > 0 {
 			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
-			resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 		}
 		state, _ = refreshed(state, live.lifecycle, m)
 		resp.State.Raw = with(state, fields{"region": text(session.Region)}).Value
@@ -144,7 +144,8 @@ func (c configuration) ImportState(ctx context.Context, req resource.ImportState
 	}
 	bucket, owner, ok := parseResourceID(cmp.Or(imported.ID, imported.Identity.Get("bucket").Text()))
 	if !ok {
-		resp.Diagnostics.AddError("Invalid import ID", fmt.Sprintf("%q does not name a bucket. Write BUCKET or BUCKET,ACCOUNT_ID, and add @REGION for another region.", cmp.Or(req.ID, bucket)))
+		resp.Diagnostics.AddError("Invalid import ID",
+			fmt.Sprintf("%q does not name a bucket. Write BUCKET or BUCKET,ACCOUNT_ID, and add @REGION for another region.", cmp.Or(req.ID, bucket)))
 		return
 	}
 	state := tfvalue.Of(shapeOf(tfvalue.Of(resp.State.Raw)).build(fields{

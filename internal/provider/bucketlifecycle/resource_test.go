@@ -49,7 +49,8 @@ func TestAnotherSpellingOfTheSameRulesWritesNothing(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
 	dated := func(date string, more ...string) string {
-		return rule("dated", append(more, `expiration { date = "`+date+`" }`, block("transition", `storage_class = "GLACIER"`, `date = "`+strings.Replace(date, "2040", "2035", 1)+`"`))...)
+		return rule("dated", append(more, `expiration { date = "`+date+`" }`,
+			block("transition", `storage_class = "GLACIER"`, `date = "`+strings.Replace(date, "2040", "2035", 1)+`"`))...)
 	}
 	b.Converge(configuration(dated("2040-01-01T00:00:00Z", "filter {}"), logs(30)))
 	b.Write("main.tf", configuration(

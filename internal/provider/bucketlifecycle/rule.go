@@ -131,7 +131,7 @@ func ruleOf(block tfvalue.Value) rule {
 	return r
 }
 
-// filterOf gathers a rule's predicates. checkFilter sees to it that only one of
+// filterOf gathers a rule's predicates. checkFilter ensures that only one of
 // the places holds any.
 func filterOf(rule tfvalue.Value) filter {
 	block := rule.Block("filter")

@@ -105,7 +105,7 @@ func filterBlock() schema.Block {
 }
 
 func listBlock(description string, a attributes, b blocks) schema.Block {
-	return quickList{schema.ListNestedBlock{MarkdownDescription: description, NestedObject: blockObject(a, b)}}
+	return fastList{schema.ListNestedBlock{MarkdownDescription: description, NestedObject: blockObject(a, b)}}
 }
 
 func requiredText(description string) schema.Attribute {

@@ -28,7 +28,8 @@ func upgradeFromVersion0(saved []byte, stateType tftypes.Type) (tftypes.Value, e
 			nullIf(block, "date", "")
 		}
 		for _, block := range jsonBlocks(rule, "transition") {
-			if nullIf(block, "date", ""); block["date"] == nil && block["days"] == nil {
+			nullIf(block, "date", "")
+			if block["date"] == nil && block["days"] == nil {
 				block["days"] = 0
 			}
 		}

@@ -30,7 +30,8 @@ func (r rule) toAPI() types.LifecycleRule {
 	switch {
 	case r.expires():
 		e := r.expiration
-		sent.Expiration = &types.LifecycleExpiration{Date: awsconn.Optional(e.date), Days: awsconn.Optional(e.days), ExpiredObjectDeleteMarker: awsconn.Optional(e.marker)}
+		sent.Expiration = &types.LifecycleExpiration{Date: awsconn.Optional(e.date),
+			Days: awsconn.Optional(e.days), ExpiredObjectDeleteMarker: awsconn.Optional(e.marker)}
 	case !r.hasAction():
 		// S3 wants an action, and takes this one, which does nothing.
 		sent.Expiration = &types.LifecycleExpiration{ExpiredObjectDeleteMarker: new(false)}

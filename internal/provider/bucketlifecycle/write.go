@@ -50,7 +50,7 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 		resp.Diagnostics.Append(refuseOccupied(tfvalue.Of(req.Config.Raw), planned, before.lifecycle))
 		return
 	}
-	m := memory{}.replacing(before.lifecycle, c.now())
+	m := privateState{}.replacing(before.lifecycle, c.now())
 	var changed bool
 	if m.Dropped, changed, err = bucket.write(ctx, wanted, before, m); err != nil {
 		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
@@ -59,7 +59,7 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 		resp.State.Raw = planned.Value
 		awsresource.Identify(ctx, resp.Identity, session, names(planned))
 		resp.Diagnostics.Append(warnOfDrops(m.Dropped)...)
-		resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+		resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 	}
 }
 
@@ -73,8 +73,9 @@ func refuseOccupied(config, planned tfvalue.Value, live lifecycle) diag.Diagnost
 		id += "@" + region.Text()
 	}
 	return diag.NewErrorDiagnostic("The bucket already has lifecycle rules", fmt.Sprintf(
-		"Creating %s would replace the ones that are there: %s. To take them over, and see in a plan what would change, add this with the resource's own address:\n\n"+
-			"  import {\n    to = %s.NAME\n    id = %q\n  }", title(planned), abridged(ids), typeName, id))
+		"Creating %s would replace the ones that are there: %s. To take them over, and see in a plan what would change, add this with the "+
+			"resource's own address:\n\n"+
+			"  import {\n    to = %s.NAME\n    id = %q\n  }", title(planned), joinFirstFew(ids), typeName, id))
 }
 
 func warnOfDrops(dropped fieldSet) (diags diag.Diagnostics) {
@@ -93,7 +94,7 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	if !ok {
 		return
 	}
-	bucket, wanted, m := newClient(session, planned), lifecycleOf(planned), memoryKey.Load(ctx, req.Private)
+	bucket, wanted, m := newClient(session, planned), lifecycleOf(planned), privateKey.Load(ctx, req.Private)
 	before, err := bucket.observe(ctx, prior, m, c.now())
 	if err == nil && needsWrite(wanted, prior, before.lifecycle, m) {
 		m = m.replacing(before.lifecycle, c.now())
@@ -106,14 +107,14 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	}
 	resp.State.Raw = planned.Value
 	awsresource.Identify(ctx, resp.Identity, session, names(planned))
-	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }
 
 // needsWrite is false for an update that only spells the same rules otherwise.
-func needsWrite(wanted lifecycle, prior tfvalue.Value, live lifecycle, m memory) bool {
-	stated := lifecycleOf(prior)
+func needsWrite(wanted lifecycle, prior tfvalue.Value, live lifecycle, m privateState) bool {
+	inState := lifecycleOf(prior)
 	_, drifted := refreshed(prior, live, m)
-	return drifted || wanted.minimumSize != stated.minimumSize || !reflect.DeepEqual(wanted.toAPI(), stated.toAPI())
+	return drifted || wanted.minimumSize != inState.minimumSize || !reflect.DeepEqual(wanted.toAPI(), inState.toAPI())
 }
 
 func (c configuration) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -128,6 +129,7 @@ func (c configuration) Delete(ctx context.Context, req resource.DeleteRequest, r
 	case err != nil:
 		resp.Diagnostics.AddError("Cannot delete "+title(state), awsconn.Explain(err))
 	case !confirmed:
-		resp.Diagnostics.AddWarning("Deletion not confirmed", "S3 accepted the deletion of "+title(state)+", but no read has shown it yet. That can take some minutes.")
+		resp.Diagnostics.AddWarning("Deletion not confirmed",
+			"S3 accepted the deletion of "+title(state)+", but no read has shown it yet. That can take some minutes.")
 	}
 }

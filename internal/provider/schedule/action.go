@@ -6,11 +6,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-// leaveAlone is the size that is not sent.
-const leaveAlone = -1
+// sizeUnset is the size that is not sent.
+const sizeUnset = -1
 
 // An action is what a model means, and what the server holds. What is unset or
-// unknown is zero, or leaveAlone.
+// unknown is zero, or sizeUnset.
 type action struct {
 	arn              string
 	start, end       time.Time
@@ -20,11 +20,11 @@ type action struct {
 
 func (m *model) action() action {
 	a := action{
-		arn: m.ARN.ValueString(), start: instant(m.Start.ValueString()), end: instant(m.End.ValueString()),
+		arn: m.ARN.ValueString(), start: parseTime(m.Start.ValueString()), end: parseTime(m.End.ValueString()),
 		recurrence: m.Recurrence.ValueString(), zone: m.Zone.ValueString(),
 	}
 	for i, size := range m.sizes() {
-		a.sizes[i] = leaveAlone
+		a.sizes[i] = sizeUnset
 		if !size.IsNull() && !size.IsUnknown() {
 			a.sizes[i] = size.ValueInt32()
 		}
@@ -32,17 +32,17 @@ func (m *model) action() action {
 	return a
 }
 
-// instant reads a validated timestamp to the second, which is all that the
+// parseTime reads a validated timestamp to the second, which is all that the
 // server keeps. For "" it returns the zero time.
-func instant(timestamp string) time.Time {
+func parseTime(timestamp string) time.Time {
 	t, _ := time.Parse(time.RFC3339, timestamp)
 	return t.UTC().Truncate(time.Second)
 }
 
-// spell writes a time, as it was written before if that means the same.
-func spell(t time.Time, before types.String) types.String {
+// formatTime formats a time. It keeps the earlier spelling if that is the same time.
+func formatTime(t time.Time, before types.String) types.String {
 	switch {
-	case !before.IsUnknown() && instant(before.ValueString()).Equal(t):
+	case !before.IsUnknown() && parseTime(before.ValueString()).Equal(t):
 		return before
 	case t.IsZero():
 		return types.StringNull()
@@ -77,10 +77,10 @@ func (a action) occurrenceAfter(t time.Time) (next time.Time, ok bool) {
 	return next, !next.IsZero()
 }
 
-// isUnderway reports whether the action recurs, with no start that holds back
+// isRecurringNow reports whether the action recurs, with no start that holds back
 // its next occurrence. It allows for clocks that differ a little, and for the
 // hour that the end of daylight saving repeats.
-func (a action) isUnderway(now time.Time) bool {
+func (a action) isRecurringNow(now time.Time) bool {
 	next, ok := a.occurrenceAfter(now.Add(5 * time.Minute))
 	if !ok {
 		// The server may know a cron or a zone that we do not.
@@ -95,5 +95,5 @@ func (a action) isUnderway(now time.Time) bool {
 // worked out from the recurrence.
 func (a action) startLooksComputed(now time.Time) bool {
 	next, ok := a.occurrenceAfter(a.start.Add(-time.Second))
-	return a.isUnderway(now) && (!ok || next.Equal(a.start))
+	return a.isRecurringNow(now) && (!ok || next.Equal(a.start))
 }

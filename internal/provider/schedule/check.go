@@ -10,11 +10,11 @@ import (
 )
 
 // A change is a planned create or update. Only changes are checked: what the
-// server already holds is valid, whatever we would have made of it.
+// server already holds is valid, even if these checks would refuse it.
 type change struct {
 	// prior is all null for a create.
 	config, planned, prior model
-	memory                 memory
+	private                privateState
 	now                    time.Time
 }
 
@@ -52,16 +52,16 @@ func (c change) checkSizes() (diags diag.Diagnostics) {
 	unset := 0
 	for i, size := range sizes {
 		at := path.Root(sizeNames[i])
-		if size == leaveAlone && !c.planned.sizes()[i].IsUnknown() {
+		if size == sizeUnset && !c.planned.sizes()[i].IsUnknown() {
 			unset++
 		}
-		if size == 0 && c.config.sizes()[i].IsNull() && !slices.Contains(c.memory.Sizes, sizeNames[i]) {
+		if size == 0 && c.config.sizes()[i].IsNull() && !slices.Contains(c.private.Sizes, sizeNames[i]) {
 			diags.AddAttributeWarning(at, "The schedule sets a size of 0 that is not configured", fmt.Sprintf(
 				"The action sets %[1]s to 0 each time it runs, and this update keeps that. The official provider sends 0 for an omitted size. "+
 					"Write %[1]s = 0 if that is meant, or %[1]s = -1 to leave the group's value alone.", sizeNames[i]))
 		}
 		for j := i + 1; j < len(sizes); j++ {
-			if sizes[j] != leaveAlone && size > sizes[j] {
+			if sizes[j] != sizeUnset && size > sizes[j] {
 				diags.AddAttributeError(at, "Sizes out of order", fmt.Sprintf(
 					"%s is above %s. Keep min_size ≤ desired_capacity ≤ max_size, or write -1 for a size to leave alone.", describe(i), describe(j)))
 			}
@@ -84,7 +84,7 @@ func (c change) checkTimes() (diags diag.Diagnostics) {
 	switch {
 	case known && planned.recurrence == "" && c.config.Start.IsNull():
 		diags.AddAttributeError(start, "The schedule has no time", "Set start_time for an action that runs once, or recurrence for one that repeats.")
-	case !planned.end.IsZero() && !planned.end.After(planned.start) && !serverMovedOn(c.config, c.prior, c.memory):
+	case !planned.end.IsZero() && !planned.end.After(planned.start) && !holdsLaterOccurrence(c.config, c.prior, c.private):
 		diags.AddAttributeError(end, "The schedule ends before it starts",
 			fmt.Sprintf("end_time (%s) must be after start_time (%s).", c.planned.End.ValueString(), c.planned.Start.ValueString()))
 	case c.prior.action().hasNoRunsLeft(c.now):

@@ -15,9 +15,9 @@ import (
 	"terraform.local/asplanned/internal/provider/awsconn"
 )
 
-// patience is how often an answer that may be a passing one is asked for again:
-// for about three seconds.
-const patience = 6
+// maxRetries bounds the retries of a call whose failure may be temporary. They take
+// about three seconds.
+const maxRetries = 6
 
 var errNotFound = errors.New("the server does not list the action")
 
@@ -70,7 +70,7 @@ func fromAPI(found types.ScheduledUpdateGroupAction) action {
 		zone:       aws.ToString(found.TimeZone),
 	}
 	for i, size := range [3]*int32{found.MinSize, found.DesiredCapacity, found.MaxSize} {
-		a.sizes[i] = leaveAlone
+		a.sizes[i] = sizeUnset
 		if size != nil {
 			a.sizes[i] = *size
 		}
@@ -79,7 +79,7 @@ func fromAPI(found types.ScheduledUpdateGroupAction) action {
 }
 
 func sizeToAPI(size int32) *int32 {
-	if size == leaveAlone {
+	if size == sizeUnset {
 		return nil
 	}
 	return &size
@@ -99,7 +99,7 @@ func (c client) put(ctx context.Context, a action) error {
 		if _, taken := errors.AsType[*types.AlreadyExistsFault](err); !taken {
 			return err
 		}
-		if attempt > patience {
+		if attempt > maxRetries {
 			return fmt.Errorf("another action of the group starts at the same time: move one of them by a minute: %w", err)
 		}
 		if err := awsconn.Pause(ctx, attempt); err != nil {
@@ -125,9 +125,10 @@ func (c client) confirm(ctx context.Context, sent, before action, now func() tim
 			if len(names) == 0 {
 				return live, nil
 			}
-			err = fmt.Errorf("the server accepted the request, but kept another value for %s: apply with -replace to delete the action and create it anew", strings.Join(names, ", "))
+			err = fmt.Errorf("the server accepted the request, but kept another value for %s: apply with -replace to delete the action and create it anew",
+				strings.Join(names, ", "))
 		}
-		if attempt > patience {
+		if attempt > maxRetries {
 			return live, err
 		}
 		if err := awsconn.Pause(ctx, attempt); err != nil {

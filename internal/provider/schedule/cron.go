@@ -46,9 +46,10 @@ func withSundayAsZero(item string) string {
 	}
 	step := 1
 	if stepped {
-		step, _ = strconv.Atoi(every) // 0 if it is no number
+		step, _ = strconv.Atoi(every) // 0 if it is not a number
 	}
-	if endsTheWeek := to == "7" || (to == "SUN" && first > 0); !endsTheWeek || first < 0 || first > 7 || step < 1 {
+	endsTheWeek := to == "7" || (to == "SUN" && first > 0)
+	if !endsTheWeek || first < 0 || first > 7 || step < 1 {
 		return item
 	}
 	var days []string

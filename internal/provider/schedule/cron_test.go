@@ -60,10 +60,12 @@ func TestAStartThatTheServerComputedIsRecognised(t *testing.T) {
 			t.Fatal(err)
 		}
 		live, _ := model.Action("g", "a")
-		if a.start = *live.StartTime; !a.startLooksComputed(now) {
+		a.start = *live.StartTime
+		if !a.startLooksComputed(now) {
 			t.Fatalf("%+v does not look computed at %v", a, now.UTC())
 		}
-		if a.start = a.start.AddDate(2, 0, 0); a.isUnderway(now) {
+		a.start = a.start.AddDate(2, 0, 0)
+		if a.isRecurringNow(now) {
 			t.Fatalf("%+v counts as underway at %v", a, now.UTC())
 		}
 	})

@@ -11,7 +11,9 @@ import (
 var fuzzNow = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func FuzzARecurrenceIsRefusedOrRunsInTheFuture(f *testing.F) {
-	for _, seed := range []string{"0 10 * * SAT", "*/5 1-3 1,15 JAN-mar 5-7/2", "0 0 30 2 *", "0 0 ? * 7", "TZ=UTC 0 0 * *", "@every 1h * * *", "0 0 * * 1-7/9223372036854775807"} {
+	for _, seed := range []string{
+		"0 10 * * SAT", "*/5 1-3 1,15 JAN-mar 5-7/2", "0 0 30 2 *", "0 0 ? * 7", "TZ=UTC 0 0 * *", "@every 1h * * *", "0 0 * * 1-7/9223372036854775807",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, expression string) {
@@ -29,11 +31,11 @@ func FuzzNoPrivateStateSendsAnOmittedStart(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, private []byte) {
-		var m memory
+		var m privateState
 		if json.Unmarshal(private, &m) != nil {
 			return
 		}
-		live := action{start: fuzzNow.Add(10 * time.Hour), recurrence: "0 10 * * *", sizes: [3]int32{leaveAlone, 2, leaveAlone}}
+		live := action{start: fuzzNow.Add(10 * time.Hour), recurrence: "0 10 * * *", sizes: [3]int32{sizeUnset, 2, sizeUnset}}
 		prior, m := refreshed(model{}, m, live, fuzzNow)
 		config := model{Recurrence: types.StringValue("0 8 * * *")}
 		planned := planUpdate(config, prior, m)

@@ -15,7 +15,7 @@ func planCreate(config model) model {
 	}
 	for _, size := range planned.sizes() {
 		if size.IsNull() {
-			*size = types.Int32Value(leaveAlone)
+			*size = types.Int32Value(sizeUnset)
 		}
 	}
 	return planned
@@ -23,7 +23,7 @@ func planCreate(config model) model {
 
 // planUpdate plans all but the region. No known value depends on whether another
 // argument is known, so that the plan made during apply agrees with this one.
-func planUpdate(config, prior model, m memory) model {
+func planUpdate(config, prior model, m privateState) model {
 	planned := config
 	planned.ID, planned.ARN, planned.Region = prior.ID, prior.ARN, prior.Region
 	planned.Recurrence = planText(config.Recurrence, prior.Recurrence)
@@ -36,9 +36,9 @@ func planUpdate(config, prior model, m memory) model {
 		}
 	}
 	switch {
-	case config.Start.IsNull() && (m.startWasWritten() || changes(planned.Recurrence, prior.Recurrence) || changes(planned.Zone, prior.Zone)):
+	case config.Start.IsNull() && (m.startWasConfigured() || changes(planned.Recurrence, prior.Recurrence) || changes(planned.Zone, prior.Zone)):
 		planned.Start = types.StringUnknown()
-	case config.Start.IsNull(), serverMovedOn(config, prior, m):
+	case config.Start.IsNull(), holdsLaterOccurrence(config, prior, m):
 		planned.Start = prior.Start
 	}
 	if planned == prior {
@@ -54,14 +54,14 @@ func planUpdate(config, prior model, m memory) model {
 	return planned
 }
 
-// serverMovedOn recognises a state that was adopted or imported after its
+// holdsLaterOccurrence recognises a state that was adopted or imported after its
 // configured start had passed, and so holds a later occurrence.
-func serverMovedOn(config, prior model, m memory) bool {
-	if prior.Start.IsNull() || !passed(instant(config.Start.ValueString()), m.SeenAt) {
+func holdsLaterOccurrence(config, prior model, m privateState) bool {
+	if prior.Start.IsNull() || !passed(parseTime(config.Start.ValueString()), m.SeenAt) {
 		return false
 	}
 	// After an update, the state's occurrence may be one of the old recurrence.
-	return m.startWasWritten() || prior.action().isUnderway(m.SeenAt)
+	return m.startWasConfigured() || prior.action().isRecurringNow(m.SeenAt)
 }
 
 func changes(planned, prior types.String) bool {
@@ -80,7 +80,7 @@ func planText(config, prior types.String) types.String {
 }
 
 func planTime(config, prior types.String) types.String {
-	if !config.IsUnknown() && instant(config.ValueString()).Equal(instant(prior.ValueString())) {
+	if !config.IsUnknown() && parseTime(config.ValueString()).Equal(parseTime(prior.ValueString())) {
 		return prior
 	}
 	return config

@@ -4,19 +4,19 @@ import (
 	"time"
 )
 
-// request returns what to send for a plan. m is the memory after the apply.
+// request returns what to send for a plan. m is the private state after the apply.
 //
 // A start goes out only while it lies ahead, and only if somebody chose it.
 // ignore_changes can put the server's own start in the plan as if it were
 // configured; sending that back would run the action at the old hour.
-func request(planned, prior *model, m memory, now time.Time) action {
+func request(planned, prior *model, m privateState, now time.Time) action {
 	wanted := planned.action()
 	var send bool
 	switch {
 	case wanted.recurrence == "":
 		send = true
 	case m.startWasOmitted() || passed(wanted.start, now):
-	case m.startWasWritten() && instant(*m.Start).Equal(wanted.start):
+	case m.startWasConfigured() && parseTime(*m.Start).Equal(wanted.start):
 		send = true
 	default:
 		send = !prior.action().startLooksComputed(now)

@@ -72,8 +72,8 @@ func (s schedule) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		Configured: c.config.Region, Prior: c.prior.Region, Home: c.prior.home(), Exists: exists && len(resp.RequiresReplace) == 0,
 	}, resp)
 	if exists && len(resp.RequiresReplace) == 0 {
-		c.memory = memoryKey.Load(ctx, req.Private)
-		c.planned = planUpdate(c.config, c.prior, c.memory)
+		c.private = privateKey.Load(ctx, req.Private)
+		c.planned = planUpdate(c.config, c.prior, c.private)
 	} else {
 		c.planned = planCreate(c.config)
 	}
@@ -93,7 +93,7 @@ func (m *model) home() string {
 }
 
 // checkAccount refuses an account that is not the action's; "" is not known. A
-// look into another would pass as a deletion, or find a stranger of the same name.
+// read in another account would look like a deletion, or find an unrelated action.
 func (m *model) checkAccount(account string) error {
 	if own := accountOf(m.ARN.ValueString()); own != "" && account != "" && own != account {
 		return fmt.Errorf("the action is in account %s, but the credentials belong to %s: use those of the right account", own, account)
@@ -112,7 +112,8 @@ func (m *model) title() string {
 
 func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state model
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	session, ok := awsresource.OpenToRefresh(ctx, s.connection, state.home(), &resp.Diagnostics)
@@ -120,7 +121,7 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	if !ok {
 		return
 	}
-	m := memoryKey.Load(ctx, req.Private)
+	m := privateKey.Load(ctx, req.Private)
 	live, err := newClient(session, &state).read(ctx)
 	gone := errors.Is(err, errNotFound)
 	if gone || err == nil {
@@ -140,7 +141,7 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	}
 	state.Region = types.StringValue(session.Region)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
-	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }
 
 func (s schedule) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

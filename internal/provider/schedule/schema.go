@@ -50,7 +50,7 @@ func resourceSchema() schema.Schema {
 	size := func(what string) schema.Attribute {
 		return schema.Int32Attribute{Optional: true, Computed: true,
 			MarkdownDescription: "The " + what + " to give the group, or `-1` to leave it alone. If omitted, it is `-1` on create and keeps its value on update.",
-			Validators:          []validator.Int32{int32validator.AtLeast(leaveAlone)}}
+			Validators:          []validator.Int32{int32validator.AtLeast(sizeUnset)}}
 	}
 	return schema.Schema{
 		MarkdownDescription: "A scheduled action of an Auto Scaling group.",

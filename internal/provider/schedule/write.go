@@ -14,14 +14,15 @@ import (
 func (s schedule) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var config, planned model
 	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	session, ok := awsresource.Open(ctx, s.connection, planned.home(), &resp.Diagnostics)
 	if !ok {
 		return
 	}
-	m := memory{}.afterApply(&config, &planned, s.now())
+	m := privateState{}.afterApply(&config, &planned, s.now())
 	live, written, err := s.write(ctx, session, &planned, &model{}, m)
 	switch {
 	case !written:
@@ -32,14 +33,15 @@ func (s schedule) Create(ctx context.Context, req resource.CreateRequest, resp *
 	}
 	awsresource.Identify(ctx, resp.Identity, session, planned.names())
 	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
-	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }
 
 func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var config, planned, prior model
 	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	session, ok := awsresource.Open(ctx, s.connection, cmp.Or(planned.home(), prior.home()), &resp.Diagnostics)
@@ -51,7 +53,7 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 		return
 	}
 	now, live := s.now(), prior.action()
-	before := memoryKey.Load(ctx, req.Private)
+	before := privateKey.Load(ctx, req.Private)
 	m := before.afterApply(&config, &planned, now)
 	if wanted := planned.action(); wanted.isPast(now) || (before.Finished && wanted.hasNoRunsLeft(now)) {
 		m.Finished = true
@@ -66,12 +68,12 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	}
 	awsresource.Identify(ctx, resp.Identity, session, planned.names())
 	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
-	resp.Diagnostics.Append(memoryKey.Store(ctx, resp.Private, m)...)
+	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }
 
 // write sends a plan and reads it back. written is true if the server may have
 // taken the request, even though the rest failed.
-func (s schedule) write(ctx context.Context, session awsconn.Session, planned, prior *model, m memory) (live action, written bool, err error) {
+func (s schedule) write(ctx context.Context, session awsconn.Session, planned, prior *model, m privateState) (live action, written bool, err error) {
 	c := newClient(session, planned)
 	leave, err := s.groups.Enter(ctx, session.Region+"/"+c.group)
 	if err != nil {
@@ -95,14 +97,15 @@ func applied(planned model, live action) model {
 		planned.ARN = types.StringValue(live.arn)
 	}
 	if planned.Start.IsUnknown() {
-		planned.Start = spell(live.start, planned.Start)
+		planned.Start = formatTime(live.start, planned.Start)
 	}
 	return planned
 }
 
 func (s schedule) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state model
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	session, ok := awsresource.Open(ctx, s.connection, state.home(), &resp.Diagnostics)

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// settle checks an action, and gives it a start if it has none.
-func (a *Action) settle(now time.Time) error {
+// validate checks an action, and gives it a start if it has none.
+func (a *Action) validate(now time.Time) error {
 	var sizes []int
 	for _, size := range []*int{a.MinSize, a.DesiredCapacity, a.MaxSize} {
 		if size != nil {

@@ -50,7 +50,8 @@ func (m *Model) faultFor(request Request) *Fault {
 		if fault.Operation != request.Operation {
 			continue
 		}
-		if fault.calls++; fault.calls > fault.After && (fault.Times == 0 || fault.calls <= fault.After+fault.Times) {
+		fault.calls++
+		if fault.calls > fault.After && (fault.Times == 0 || fault.calls <= fault.After+fault.Times) {
 			return fault
 		}
 	}

@@ -167,9 +167,9 @@ func (m *Model) putAction(g *group, request Request) reply {
 	}
 	old, exists := g.actions[action.ScheduledActionName]
 	if exists && m.options.OmittedValuesStay {
-		action = action.over(old)
+		action = action.withDefaultsFrom(old)
 	}
-	if err := action.settle(m.options.Now()); err != nil {
+	if err := action.validate(m.options.Now()); err != nil {
 		return invalid("%v", err)
 	}
 	for name, other := range g.actions {
@@ -220,8 +220,8 @@ func parseAction(request Request) (Action, error) {
 	return action, nil
 }
 
-// over fills what a request left out from the action that it updates.
-func (a Action) over(old Action) Action {
+// withDefaultsFrom fills what a request left out from the action that it updates.
+func (a Action) withDefaultsFrom(old Action) Action {
 	if a.StartTime == nil && old.startWasSent {
 		a.StartTime, a.startWasSent = old.StartTime, true
 	}

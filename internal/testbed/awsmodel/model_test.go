@@ -33,19 +33,21 @@ func TestInvalidRulesAreRefused(t *testing.T) {
 		glacier = "<Transition><Days>0</Days><StorageClass>GLACIER</StorageClass></Transition>"
 	)
 	for phrase, rules := range map[string][]string{
-		"two or more":          {on + "<Filter><And>" + tag + "</And></Filter>" + expires},
-		"at most one":          {on + "<Filter><Prefix></Prefix>" + tag + "</Filter>" + expires},
-		"either a Filter":      {on + expires},
-		"Lifecycle V2":         {all + expires, on + "<Prefix>p</Prefix>" + expires},
-		"At least one action":  {all},
-		"must be unique":       {"<ID>a</ID>" + all + expires, "<ID>a</ID>" + all + expires},
-		"exactly one":          {all + "<Expiration><Days>1</Days><ExpiredObjectDeleteMarker>false</ExpiredObjectDeleteMarker></Expiration>"},
-		"positive integer":     {all + "<Expiration><Days>0</Days></Expiration>"},
-		"midnight":             {all + "<Expiration><Date>2040-01-01T01:00:00Z</Date></Expiration>"},
-		"mixed":                {all + glacier + "<Expiration><Date>2040-01-01T00:00:00Z</Date></Expiration>"},
-		"must be different":    {all + glacier + glacier},
-		"with tags":            {on + "<Filter>" + tag + "</Filter><AbortIncompleteMultipartUpload><DaysAfterInitiation>1</DaysAfterInitiation></AbortIncompleteMultipartUpload>"},
-		"must be less than":    {on + "<Filter><And><ObjectSizeGreaterThan>5</ObjectSizeGreaterThan><ObjectSizeLessThan>5</ObjectSizeLessThan></And></Filter>" + expires},
+		"two or more":         {on + "<Filter><And>" + tag + "</And></Filter>" + expires},
+		"at most one":         {on + "<Filter><Prefix></Prefix>" + tag + "</Filter>" + expires},
+		"either a Filter":     {on + expires},
+		"Lifecycle V2":        {all + expires, on + "<Prefix>p</Prefix>" + expires},
+		"At least one action": {all},
+		"must be unique":      {"<ID>a</ID>" + all + expires, "<ID>a</ID>" + all + expires},
+		"exactly one":         {all + "<Expiration><Days>1</Days><ExpiredObjectDeleteMarker>false</ExpiredObjectDeleteMarker></Expiration>"},
+		"positive integer":    {all + "<Expiration><Days>0</Days></Expiration>"},
+		"midnight":            {all + "<Expiration><Date>2040-01-01T01:00:00Z</Date></Expiration>"},
+		"mixed":               {all + glacier + "<Expiration><Date>2040-01-01T00:00:00Z</Date></Expiration>"},
+		"must be different":   {all + glacier + glacier},
+		"with tags": {on + "<Filter>" + tag + "</Filter><AbortIncompleteMultipartUpload><DaysAfterInitiation>1</DaysAfterInitiation>" +
+			"</AbortIncompleteMultipartUpload>"},
+		"must be less than": {on + "<Filter><And><ObjectSizeGreaterThan>5</ObjectSizeGreaterThan><ObjectSizeLessThan>5</ObjectSizeLessThan>" +
+			"</And></Filter>" + expires},
 		"holds 1 to 1000 rule": strings.Fields(strings.Repeat(all+expires+" ", 1001)),
 	} {
 		if err := model.SetRules("b", rules...); !strings.Contains(fmt.Sprint(err), phrase) {
@@ -102,9 +104,11 @@ func TestAFullGroupIsListedInPages(t *testing.T) {
 			t.Fatalf("action %d: %v", i, err)
 		}
 	}
-	client := autoscaling.New(autoscaling.Options{Region: awsmodel.Region, BaseEndpoint: &model.URL, Credentials: credentials.NewStaticCredentialsProvider("k", "s", "")})
+	client := autoscaling.New(autoscaling.Options{Region: awsmodel.Region,
+		BaseEndpoint: &model.URL, Credentials: credentials.NewStaticCredentialsProvider("k", "s", "")})
 	var sizes []int
-	for pages := autoscaling.NewDescribeScheduledActionsPaginator(client, &autoscaling.DescribeScheduledActionsInput{AutoScalingGroupName: new("g")}); pages.HasMorePages(); {
+	pages := autoscaling.NewDescribeScheduledActionsPaginator(client, &autoscaling.DescribeScheduledActionsInput{AutoScalingGroupName: new("g")})
+	for pages.HasMorePages() {
 		page, err := pages.NextPage(t.Context())
 		if err != nil {
 			t.Fatal(err)

@@ -67,10 +67,10 @@ func (r rule) predicates() predicates {
 	return r.Filter.predicates
 }
 
-// A verdict holds the first reason to refuse a configuration.
-type verdict struct{ refusal *refusal }
+// A validation holds the first reason to refuse a configuration.
+type validation struct{ refusal *refusal }
 
-func (v *verdict) refuseIf(broken bool, code, message string) {
+func (v *validation) refuseIf(broken bool, code, message string) {
 	if broken && v.refusal == nil {
 		v.refusal = &refusal{Code: code, Message: message}
 	}
@@ -83,7 +83,7 @@ const (
 )
 
 func checkRules(rules []rule, directory bool) *refusal {
-	var v verdict
+	var v validation
 	v.refuseIf(len(rules) == 0 || len(rules) > 1000, malformed, "a configuration holds 1 to 1000 rules")
 	ids := map[string]bool{}
 	for _, r := range rules {
@@ -105,7 +105,7 @@ func checkRules(rules []rule, directory bool) *refusal {
 	return v.refusal
 }
 
-func (v *verdict) checkFilter(r rule) {
+func (v *validation) checkFilter(r rule) {
 	v.refuseIf((r.Filter == nil) == (r.Prefix == nil), malformed, "a rule has either a Filter or a Prefix")
 	if f := r.Filter; f != nil {
 		v.refuseIf(f.count()+count(f.And != nil) > 1, malformed, "a Filter holds at most one predicate")
@@ -122,7 +122,7 @@ func (v *verdict) checkFilter(r rule) {
 	}
 }
 
-func (v *verdict) checkActions(r rule) {
+func (v *validation) checkActions(r rule) {
 	expiration, abort := r.Expiration, r.AbortIncompleteMultipartUpload
 	v.refuseIf(len(r.Transitions)+len(r.NoncurrentVersionTransitions)+count(expiration != nil, abort != nil, r.NoncurrentVersionExpiration != nil) == 0,
 		invalidRequest, "At least one action needs to be specified in a rule")
@@ -130,7 +130,8 @@ func (v *verdict) checkActions(r rule) {
 	narrowed := p.count() > count(p.Prefix != nil)
 	if expiration != nil {
 		marker := expiration.ExpiredObjectDeleteMarker
-		v.refuseIf(count(expiration.Date != nil, expiration.Days != nil, marker != nil) != 1, malformed, "an Expiration holds exactly one of Date, Days and ExpiredObjectDeleteMarker")
+		v.refuseIf(count(expiration.Date != nil, expiration.Days != nil, marker != nil) != 1, malformed,
+			"an Expiration holds exactly one of Date, Days and ExpiredObjectDeleteMarker")
 		v.refuseIf(expiration.Days != nil && *expiration.Days < 1, invalidArgument, "'Days' for Expiration action must be a positive integer")
 		v.refuseIf(narrowed && marker != nil && *marker, invalidRequest, "ExpiredObjectDeleteMarker cannot be specified with tags or object size")
 	}
@@ -153,7 +154,7 @@ func (v *verdict) checkActions(r rule) {
 	v.checkClasses(noncurrentClasses)
 }
 
-func (v *verdict) checkNoncurrent(r rule, action noncurrent, fewestDays int32) {
+func (v *validation) checkNoncurrent(r rule, action noncurrent, fewestDays int32) {
 	v.refuseIf(action.NoncurrentDays == nil || *action.NoncurrentDays < fewestDays, invalidArgument, "'NoncurrentDays' is missing or too small")
 	if newer := action.NewerNoncurrentVersions; newer != nil {
 		v.refuseIf(*newer < 1, invalidArgument, "'NewerNoncurrentVersions' must be a positive integer")
@@ -161,7 +162,7 @@ func (v *verdict) checkNoncurrent(r rule, action noncurrent, fewestDays int32) {
 	}
 }
 
-func (v *verdict) checkClasses(classes []string) {
+func (v *validation) checkClasses(classes []string) {
 	known := []string{"STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE"}
 	for i, class := range classes {
 		v.refuseIf(!slices.Contains(known, class), malformed, "unknown storage class")
@@ -169,7 +170,7 @@ func (v *verdict) checkClasses(classes []string) {
 	}
 }
 
-func (v *verdict) checkTiming(r rule) {
+func (v *validation) checkTiming(r rule) {
 	var byDate, byDays bool
 	note := func(date *time.Time, days *int32) {
 		byDate, byDays = byDate || date != nil, byDays || days != nil

@@ -1,4 +1,4 @@
-// Package awstest sets our provider and a real CLI before the AWS model.
+// Package awstest runs our provider under a real CLI against the AWS model.
 package awstest
 
 import (
@@ -125,7 +125,8 @@ func (b *Bed) ExpectResources(want ...string) {
 	for address := range state {
 		got = append(got, address)
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		b.t.Fatalf("the state holds %v, want %v", got, want)
 	}
 }

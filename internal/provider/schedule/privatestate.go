@@ -9,12 +9,12 @@ import (
 	"terraform.local/asplanned/internal/provider/private"
 )
 
-const memoryKey private.Key[memory] = "asplanned_v1"
+const privateKey private.Key[privateState] = "asplanned_v1"
 
-// memory is the private state: what the attributes alone cannot tell.
-type memory struct {
+// privateState holds what the attributes alone cannot tell.
+type privateState struct {
 	// Start is the start_time of the configuration that was last applied, or ""
-	// if it had none. After an adoption or an import it is nil: nobody can tell.
+	// if it had none. After an adoption or an import it is nil, for unknown.
 	Start *string `json:"start,omitempty"`
 	// SeenAt is the time of the last refresh, for as long as the state may hold
 	// the server's start in place of the one written. It stands in for the clock,
@@ -28,23 +28,23 @@ type memory struct {
 	Finished bool `json:"finished,omitempty"`
 }
 
-func (m memory) startWasWritten() bool { return m.Start != nil && *m.Start != "" }
+func (m privateState) startWasConfigured() bool { return m.Start != nil && *m.Start != "" }
 
-func (m memory) startWasOmitted() bool { return m.Start != nil && *m.Start == "" }
+func (m privateState) startWasOmitted() bool { return m.Start != nil && *m.Start == "" }
 
 // afterApply notes what was configured. config is as the user wrote it, while
 // planned holds the prior value of whatever ignore_changes names.
-func (m memory) afterApply(config, planned *model, now time.Time) memory {
-	next := memory{Start: m.Start, SeenAt: m.SeenAt}
-	written := instant(config.Start.ValueString())
+func (m privateState) afterApply(config, planned *model, now time.Time) privateState {
+	next := privateState{Start: m.Start, SeenAt: m.SeenAt}
+	written := parseTime(config.Start.ValueString())
 	switch {
 	case config.Start.IsNull():
-		next = memory{Start: new("")}
-	case written.Equal(instant(planned.Start.ValueString())):
-		next = memory{Start: planned.Start.ValueStringPointer()}
+		next = privateState{Start: new("")}
+	case written.Equal(parseTime(planned.Start.ValueString())):
+		next = privateState{Start: planned.Start.ValueStringPointer()}
 	case m.Start == nil && passed(written, now):
 		// The next refresh puts it in the state.
-		next = memory{Start: config.Start.ValueStringPointer(), SeenAt: now}
+		next = privateState{Start: config.Start.ValueStringPointer(), SeenAt: now}
 	}
 	for i, size := range config.sizes() {
 		if size.Equal(*planned.sizes()[i]) || slices.Contains(m.Sizes, sizeNames[i]) {
@@ -54,22 +54,22 @@ func (m memory) afterApply(config, planned *model, now time.Time) memory {
 	return next
 }
 
-// refreshed returns the state and the memory after a read that found live.
-func refreshed(state model, m memory, live action, now time.Time) (model, memory) {
+// refreshed returns the state and the private state after a read that found live.
+func refreshed(state model, m privateState, live action, now time.Time) (model, privateState) {
 	if live.isPast(now) && state.action().isPast(now) {
 		// The server is only late in removing it, and the state may since have
 		// been updated without it.
 		return state, m
 	}
-	if m.startWasWritten() && !m.SeenAt.IsZero() {
+	if m.startWasConfigured() && !m.SeenAt.IsZero() {
 		state.Start = types.StringPointerValue(m.Start)
 	}
 	// A start that may have been written stays when the server moves on from it.
-	if m.startWasOmitted() || !passed(instant(state.Start.ValueString()), now) || !live.isUnderway(now) {
-		state.Start = spell(live.start, state.Start)
+	if m.startWasOmitted() || !passed(parseTime(state.Start.ValueString()), now) || !live.isRecurringNow(now) {
+		state.Start = formatTime(live.start, state.Start)
 	}
 	state.ID, state.ARN = state.Name, types.StringValue(live.arn)
-	state.End = spell(live.end, state.End)
+	state.End = formatTime(live.end, state.End)
 	state.Recurrence = types.StringValue(live.recurrence)
 	if state.Zone.IsNull() || !sameZone(state.Zone.ValueString(), live.zone) {
 		state.Zone = types.StringValue(live.zone)
@@ -77,7 +77,8 @@ func refreshed(state model, m memory, live action, now time.Time) (model, memory
 	for i, size := range state.sizes() {
 		*size = types.Int32Value(live.sizes[i])
 	}
-	m.Finished, m.SeenAt, m.OffSchedule = false, time.Time{}, live.recurrence != "" && !live.startLooksComputed(now)
+	m.Finished, m.SeenAt = false, time.Time{}
+	m.OffSchedule = live.recurrence != "" && !live.startLooksComputed(now)
 	if m.Start == nil {
 		m.SeenAt = now
 	}

@@ -16,18 +16,18 @@ func blockObject(a attributes, b blocks) schema.NestedBlockObject {
 	return object
 }
 
-type quickList struct{ schema.ListNestedBlock }
+type fastList struct{ schema.ListNestedBlock }
 
-func (l quickList) ApplyTerraform5AttributePathStep(step tftypes.AttributePathStep) (any, error) {
+func (l fastList) ApplyTerraform5AttributePathStep(step tftypes.AttributePathStep) (any, error) {
 	if _, ok := step.(tftypes.ElementKeyInt); ok {
-		return quickObject{l.NestedObject}, nil
+		return fastObject{l.NestedObject}, nil
 	}
 	return l.ListNestedBlock.ApplyTerraform5AttributePathStep(step)
 }
 
-type quickObject struct{ schema.NestedBlockObject }
+type fastObject struct{ schema.NestedBlockObject }
 
-func (o quickObject) ApplyTerraform5AttributePathStep(step tftypes.AttributePathStep) (any, error) {
+func (o fastObject) ApplyTerraform5AttributePathStep(step tftypes.AttributePathStep) (any, error) {
 	name, _ := step.(tftypes.AttributeName)
 	if attribute, ok := o.Attributes[string(name)]; ok {
 		return attribute, nil

@@ -10,14 +10,14 @@ import (
 const (
 	// propagation is how long a write may take to reach every reader.
 	propagation = 5 * time.Minute
-	// versionsKept bounds memory.Replaced.
+	// versionsKept bounds privateState.Replaced.
 	versionsKept = 8
 )
 
-const memoryKey private.Key[memory] = "asplanned_v1"
+const privateKey private.Key[privateState] = "asplanned_v1"
 
-// memory is the private state: what the attributes alone cannot tell.
-type memory struct {
+// privateState holds what the attributes alone cannot tell.
+type privateState struct {
 	// WrittenAt is the time of our last write. It is zero for a resource that was
 	// adopted or imported and has not been written since.
 	WrittenAt time.Time `json:"written_at,omitzero"`
@@ -27,20 +27,20 @@ type memory struct {
 	Dropped fieldSet `json:"dropped,omitempty"`
 }
 
-func (m memory) isAdopted() bool { return m.WrittenAt.IsZero() }
+func (m privateState) isAdopted() bool { return m.WrittenAt.IsZero() }
 
-// replacing returns the memory of a write, made now, that replaces before.
-func (m memory) replacing(before lifecycle, now time.Time) memory {
+// replacing returns the private state of a write, made now, that replaces before.
+func (m privateState) replacing(before lifecycle, now time.Time) privateState {
 	recent := m.Replaced[max(len(m.Replaced)+1-versionsKept, 0):]
 	if now.Sub(m.WrittenAt) > propagation {
 		recent = nil
 	}
-	return memory{WrittenAt: now, Replaced: append(slices.Clone(recent), before.digest()), Dropped: m.Dropped}
+	return privateState{WrittenAt: now, Replaced: append(slices.Clone(recent), before.digest()), Dropped: m.Dropped}
 }
 
 // stillDropped forgets the fields that the store turns out to hold after all, so
 // that their loss is drift again. absent is what a read lacked.
-func (m memory) stillDropped(absent fieldSet) memory {
+func (m privateState) stillDropped(absent fieldSet) privateState {
 	dropped := fieldSet{}
 	for id, fields := range m.Dropped {
 		for _, field := range fields {
@@ -55,20 +55,20 @@ func (m memory) stillDropped(absent fieldSet) memory {
 
 // mayBeStale reports whether an answer could come from a reader that our last
 // write has not reached.
-func (m memory) mayBeStale(live lifecycle, now time.Time) bool {
+func (m privateState) mayBeStale(live lifecycle, now time.Time) bool {
 	return now.Sub(m.WrittenAt) <= propagation && m.isOld(live)
 }
 
-func (m memory) isOld(live lifecycle) bool {
+func (m privateState) isOld(live lifecycle) bool {
 	return len(live.rules) == 0 || slices.Contains(m.Replaced, live.digest())
 }
 
-// A verdict is what one read says about the write before it.
-type verdict int
+// A writeOutcome is what one read says about the write before it.
+type writeOutcome int
 
 const (
 	// unconfirmed answers are old, or somebody else's.
-	unconfirmed verdict = iota
+	unconfirmed writeOutcome = iota
 	// confirmed answers lack nothing but what the store is known to drop.
 	confirmed
 	// lossy answers lack fields, so that rules do less than they should.
@@ -77,27 +77,27 @@ const (
 	unsafe
 )
 
-// judge weighs an answer that differs by d from what was written. m is the
-// memory of that write.
-func (m memory) judge(live answer, d difference) verdict {
-	harmless := len(d.unlimited)+len(d.altered) == 0
+// classify classifies an answer that differs by d from what was written. m is the
+// private state of that write.
+func (m privateState) classify(live answer, d difference) writeOutcome {
+	harmless := len(d.widening)+len(d.altered) == 0
 	switch {
 	case len(live.rules) == 0:
 		return unconfirmed
-	case harmless && m.explains(d.missing, live):
+	case harmless && m.isKnownToDrop(d.missing, live):
 		return confirmed
 	case m.isOld(live.lifecycle) && !live.neverStale:
 		return unconfirmed
 	case harmless:
 		return lossy
-	case len(d.unlimited) > 0:
+	case len(d.widening) > 0:
 		return unsafe
 	}
 	return unconfirmed
 }
 
-// explains reports whether the store was already known to drop all these fields.
-func (m memory) explains(missing fieldSet, live answer) bool {
+// isKnownToDrop reports whether the store was already known to drop all these fields.
+func (m privateState) isKnownToDrop(missing fieldSet, live answer) bool {
 	known := map[string]bool{minimumSizeName: live.minimumSize == ""}
 	for _, fields := range m.Dropped {
 		for _, field := range fields {
