@@ -26,7 +26,9 @@ var store = flag.Bool("store", false, "write the state of each stored configurat
 var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 var (
-	asText = cmp.Transformer("text", func(b []byte) string { return string(b) })
+	// An AWS resource draws its instance ID at random.
+	instanceID = regexp.MustCompile(`("asplanned_instance_v1"):"[^"]+"`)
+	asText     = cmp.Transformer("text", func(b []byte) string { return instanceID.ReplaceAllString(string(b), "$1") })
 	// The model numbers ARNs in the order of the creates, which run side by side.
 	withoutSerial = cmp.FilterValues(
 		func(a, b string) bool { return strings.HasPrefix(a, "arn:") && strings.HasPrefix(b, "arn:") },

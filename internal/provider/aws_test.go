@@ -48,7 +48,8 @@ func officialBed(t *testing.T, name string, old bool) *awstest.Bed {
 		"<ID>prefix</ID><Filter><Prefix>p/</Prefix></Filter>"+enabled+"<Expiration><Date>2035-01-01T00:00:00Z</Date></Expiration>"+
 			"<Transition><Date>2030-01-01T00:00:00Z</Date>"+glacier+"</Transition>",
 		"<ID>size</ID><Filter><ObjectSizeGreaterThan>500</ObjectSizeGreaterThan></Filter>"+enabled+"<Transition><Days>0</Days>"+glacier+"</Transition>"+
-			"<NoncurrentVersionTransition><NoncurrentDays>3</NoncurrentDays><NewerNoncurrentVersions>2</NewerNoncurrentVersions>"+glacier+"</NoncurrentVersionTransition>",
+			"<NoncurrentVersionTransition><NoncurrentDays>3</NoncurrentDays>"+
+			"<NewerNoncurrentVersions>2</NewerNoncurrentVersions>"+glacier+"</NoncurrentVersionTransition>",
 		"<ID>tag</ID><Filter>"+tag+"</Filter>"+enabled+nine,
 		"<ID>and</ID><Filter><And><Prefix>q/</Prefix>"+tag+zero+"</And></Filter>"+enabled+nine,
 	))

@@ -9,7 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/google/go-cmp/cmp"
 
+	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/awstest"
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
@@ -31,11 +33,13 @@ func served(t *testing.T, client *s3.Client, bucket string) []string {
 	return rules
 }
 
-// settled is served, once a real account has had time to tell every reader.
+// settled is served, once the server has had time to tell every reader.
 func settled(t *testing.T, a *awstest.Account, bucket string) []string {
 	t.Helper()
 	if a.Model == nil {
 		time.Sleep(time.Minute)
+	} else {
+		a.Clock.Advance(awsmodel.StaleWindow)
 	}
 	return served(t, a.S3, bucket)
 }
@@ -102,4 +106,37 @@ func TestCaseIgnoredRulesKeepTheLiveValues(t *testing.T) {
 	b.ExpectEmptyPlan()
 	b.Converge(configuration(logs(30), rule("all", expireAfter(900)), "lifecycle { ignore_changes = [rule[0].expiration[0].days] }"))
 	expectRules(t, b, logsXML(45), ruleXML("all", "", daysXML(900)))
+}
+
+func TestCaseASavedPlanDeletesNoRuleThatItDidNotShow(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write("main.tf", configuration(logs(30)))
+	b.Apply()
+	b.Write("main.tf", configuration(logs(60)))
+	foreign := ruleXML("foreign", "", daysXML(1))
+	for _, args := range [][]string{{"plan"}, {"plan", "-destroy"}} {
+		b.Must(b.Model.SetRules("bucket", logsXML(30)))
+		b.Run(append(args, "-out="+cli.SavedPlan)...)
+		b.Must(b.Model.SetRules("bucket", logsXML(30), foreign))
+		b.ExpectNoWrite(func() { clitest.ExpectText(t, b.Fail("apply", cli.SavedPlan), `"foreign"`, "plan again") })
+	}
+	clitest.ExpectText(t, b.Apply(), `- id = "foreign"`)
+	expectRules(t, b, logsXML(60))
+}
+
+func TestCaseAStoresDefaultRuleIsReplacedWithAWarning(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	const aborts = "<AbortIncompleteMultipartUpload><DaysAfterInitiation>7</DaysAfterInitiation></AbortIncompleteMultipartUpload>"
+	b.Write("main.tf", configuration(logs(30)))
+	// A rule for part of the bucket is the user's.
+	b.Must(b.Model.SetRules("bucket", ruleXML("mine", "<Prefix>tmp/</Prefix>", aborts)))
+	b.FailApply("The bucket already has lifecycle rules")
+
+	b.Must(b.Model.SetRules("bucket", ruleXML("Default Multipart Abort Rule", "", aborts)))
+	warning := []string{"existing rule will be replaced", `"Default Multipart Abort Rule"`}
+	clitest.ExpectText(t, b.ExpectPlan(create).Result, warning...)
+	clitest.ExpectText(t, b.Apply(cli.SavedPlan), warning...)
+	expectRules(t, b, logsXML(30))
 }

@@ -21,6 +21,10 @@ func check(planned tfvalue.Value) (diags diag.Diagnostics) {
 		diags.AddAttributeError(path.Root(minimumSizeName), "Not available on a directory bucket",
 			"A directory bucket has no transitions. Remove "+minimumSizeName+".")
 	}
+	if directory && planned.Get(ownerName).Text() != "" {
+		diags.AddAttributeError(path.Root(ownerName), "Not available on a directory bucket",
+			"S3 refuses a request to a directory bucket that names an owner. Remove "+ownerName+".")
+	}
 	ids := map[string]bool{}
 	var withOldPrefix []ruleDiagnostics
 	var withFilter *ruleDiagnostics
@@ -185,6 +189,7 @@ func (r ruleDiagnostics) checkForDirectory(parsed rule) {
 		{"transition", "transitions", len(parsed.transitions) > 0},
 		{noncurrentTransitionName, "transitions", len(parsed.noncurrentTransitions) > 0},
 		{noncurrentExpirationName, "versions", parsed.noncurrentExpiration != nil},
+		{"expiration", "expiration by date", parsed.expiration != nil && !parsed.expiration.date.IsZero()},
 		{"expiration", "delete markers", parsed.expiration != nil && parsed.expiration.marker},
 	} {
 		if feature.used {

@@ -117,9 +117,15 @@ func TestCombinationsThatS3RefusesFailAtPlan(t *testing.T) {
 	expectDiagnostics(t, b.Fail("plan", "-json"), "error", rules)
 
 	const unavailable = "Not available on a directory bucket"
-	rules = []faultyRule{{unavailable, tagged + oneDay}, {unavailable, glacier()}, {unavailable, "noncurrent_version_expiration { noncurrent_days = 1 }"}}
-	b.Write("main.tf", oneEach("fast--use1-az4--x-s3", rules))
-	expectDiagnostics(t, b.Fail("plan", "-json"), "error", rules)
+	rules = []faultyRule{
+		{unavailable, tagged + oneDay}, {unavailable, glacier()}, {unavailable, "noncurrent_version_expiration { noncurrent_days = 1 }"},
+		{unavailable, block("expiration", midnight)},
+	}
+	b.Write("main.tf", oneEach("fast--use1-az4--x-s3", rules)+
+		strings.Replace(configuration(`expected_bucket_owner = "123456789012"`, logs(30)), `"bucket"`, `"owned--use1-az4--x-s3"`, 1))
+	result := b.Fail("plan", "-json")
+	expectDiagnostics(t, result, "error", rules)
+	clitest.ExpectText(t, result, "Remove expected_bucket_owner")
 }
 
 func TestWhatTheSourcesDisagreeOnIsAWarning(t *testing.T) {

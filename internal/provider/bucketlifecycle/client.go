@@ -14,13 +14,9 @@ import (
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
-// How many reads it takes to believe an answer. See awsconn.Pause for the gaps.
-const (
-	// fewReads, in 0.15 s, rule out a stray stale answer.
-	fewReads = 3
-	// manyReads, in 9 s, are for an answer that there is reason to think stale.
-	manyReads = 10
-)
+// newBucketAttempts, in about 30 s, is how often a put is sent to a bucket that S3
+// does not know yet.
+const newBucketAttempts = 20
 
 const noSuchBucket = "NoSuchBucket"
 
@@ -71,23 +67,6 @@ func (c client) read(ctx context.Context) (answer, error) {
 	return live, nil
 }
 
-// readUntil reads until settled says so, which it is asked after each read.
-// With an error it returns the last answer that it had.
-func (c client) readUntil(ctx context.Context, settled func(live answer, reads int) bool) (last answer, err error) {
-	for reads := 1; ; reads++ {
-		live, err := c.read(ctx)
-		if err != nil {
-			return last, err
-		}
-		if last = live; settled(live, reads) {
-			return live, nil
-		}
-		if err := awsconn.Pause(ctx, reads); err != nil {
-			return live, err
-		}
-	}
-}
-
 // put tries again while S3 denies that the bucket exists, as it may for a new one.
 func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSize string) error {
 	input := &s3.PutBucketLifecycleConfigurationInput{
@@ -110,7 +89,7 @@ func (c client) put(ctx context.Context, rules []types.LifecycleRule, minimumSiz
 			return err
 		}
 		missing = fmt.Errorf("there is no bucket of that name: create it first, or correct the name: %w", err)
-		if attempt == 2*manyReads || awsconn.Pause(ctx, attempt) != nil {
+		if attempt == newBucketAttempts || awsconn.Pause(ctx, attempt) != nil {
 			return missing
 		}
 	}

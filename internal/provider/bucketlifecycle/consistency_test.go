@@ -10,7 +10,11 @@ import (
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
-const forever = 1 << 30
+const (
+	forever = 1 << 30
+	// readsBeforeCreate are those of an apply on an empty bucket: one in each plan, and then the check.
+	readsBeforeCreate = 2 + 20
+)
 
 func TestAWriteToAConsistentServerIsReadBackOnce(t *testing.T) {
 	t.Parallel()
@@ -77,7 +81,7 @@ func TestCtrlCStopsTheWaitAndRecordsTheCreate(t *testing.T) {
 	b := newBed(t)
 	b.Model.Lag("bucket", forever)
 	b.Write("main.tf", configuration(logs(30)))
-	clitest.ExpectText(t, b.InterruptApply(awsmodel.GetLifecycle, 4), "The run was interrupted")
+	clitest.ExpectText(t, b.InterruptApply(awsmodel.GetLifecycle, readsBeforeCreate+2), "The run was interrupted")
 	b.ExpectResources(address)
 }
 
@@ -126,10 +130,10 @@ func TestADroppedFieldIsAWarningAndNoDrift(t *testing.T) {
 func TestAFieldThatTurnsUpAfterAllIsWatchedAgain(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
-	// Rules that were deleted just before the create come back in three stale reads.
+	// Rules that were deleted just before the create come back in twenty stale reads in a row.
 	b.Must(b.Model.SetRules("bucket", logsXML(30)))
-	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, Times: 2, Status: 404, Code: "NoSuchLifecycleConfiguration"})
-	b.Model.Lag("bucket", 3)
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, Times: readsBeforeCreate, Status: 404, Code: "NoSuchLifecycleConfiguration"})
+	b.Model.Lag("bucket", 20)
 	b.Write("main.tf", configuration(logs(30, abort)))
 	clitest.ExpectText(t, b.Apply(), "The store dropped part of the rules")
 	b.Apply("-refresh-only")

@@ -11,7 +11,8 @@ import (
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
-const oneOldRule = `{"bucket":"b","rule":[{"id":"r","status":"Enabled","filter":[{"prefix":"a","object_size_less_than":""}],"expiration":[{"date":"","days":9}]}]}`
+const oneOldRule = `{"bucket":"b","rule":[{"id":"r","status":"Enabled",` +
+	`"filter":[{"prefix":"a","object_size_less_than":""}],"expiration":[{"date":"","days":9}]}]}`
 
 func stateType(f *testing.F) tftypes.Type {
 	return resourceSchema(f.Context()).Type().TerraformType(f.Context())
@@ -88,7 +89,7 @@ func FuzzNoPrivateStateHidesAnAlteredRule(f *testing.F) {
 			if _, drifted := refreshed(state, live, m.stillDropped(found.missing)); !drifted {
 				t.Errorf("a refresh hides %+v", found)
 			}
-			if next := m.replacing(live, now); next.classify(answer{lifecycle: live}, found) == confirmed || len(next.Replaced) > versionsKept {
+			if next := m.replacing([]string{live.digest()}, now); next.classify(answer{lifecycle: live}, found) == confirmed || len(next.Replaced) > versionsKept {
 				t.Errorf("a write is confirmed despite %+v, or remembers too much: %+v", found, next)
 			}
 		}

@@ -23,19 +23,21 @@ type privateState struct {
 	WrittenAt time.Time `json:"written_at,omitzero"`
 	// Replaced holds the digests of what recent writes replaced.
 	Replaced []string `json:"replaced,omitempty"`
+	// FailedAt is the time of an update or a delete that failed, but may have taken effect.
+	FailedAt time.Time `json:"failed_at,omitzero"`
 	// Dropped lists the fields that the store took and did not keep.
 	Dropped fieldSet `json:"dropped,omitempty"`
 }
 
 func (m privateState) isAdopted() bool { return m.WrittenAt.IsZero() }
 
-// replacing returns the private state of a write, made now, that replaces before.
-func (m privateState) replacing(before lifecycle, now time.Time) privateState {
-	recent := m.Replaced[max(len(m.Replaced)+1-versionsKept, 0):]
-	if now.Sub(m.WrittenAt) > propagation {
-		recent = nil
+// replacing returns the private state of a write, made now, that replaces rules with
+// these digests.
+func (m privateState) replacing(digests []string, now time.Time) privateState {
+	if now.Sub(m.WrittenAt) <= propagation {
+		digests = slices.Concat(slices.DeleteFunc(slices.Clone(m.Replaced), func(old string) bool { return slices.Contains(digests, old) }), digests)
 	}
-	return privateState{WrittenAt: now, Replaced: append(slices.Clone(recent), before.digest()), Dropped: m.Dropped}
+	return privateState{WrittenAt: now, Replaced: digests[max(len(digests)-versionsKept, 0):], Dropped: m.Dropped}
 }
 
 // stillDropped forgets the fields that the store turns out to hold after all, so
@@ -56,8 +58,10 @@ func (m privateState) stillDropped(absent fieldSet) privateState {
 // mayBeStale reports whether an answer could come from a reader that our last
 // write has not reached.
 func (m privateState) mayBeStale(live lifecycle, now time.Time) bool {
-	return now.Sub(m.WrittenAt) <= propagation && m.isOld(live)
+	return now.Sub(m.WrittenAt) <= propagation && m.isOld(live) && !m.failedRecently(now)
 }
+
+func (m privateState) failedRecently(now time.Time) bool { return now.Sub(m.FailedAt) <= propagation }
 
 func (m privateState) isOld(live lifecycle) bool {
 	return len(live.rules) == 0 || slices.Contains(m.Replaced, live.digest())

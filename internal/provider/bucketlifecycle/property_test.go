@@ -3,13 +3,16 @@ package bucketlifecycle_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/awstest"
 )
 
@@ -120,10 +123,11 @@ func pair(t *rapid.T) (lists [2][]string) {
 }
 
 // The pairs go side by side through a few runs of the CLI, which also holds each
-// apply to its plan. A pair's seed is the number in its resource's name.
+// apply to its plan. A pair's seed is the number in its resource's name. The
+// model's reads alternate between old and new rules, as S3's do.
 func TestApplyingAThenBLeavesTheServerAsCreatingBDoes(t *testing.T) {
 	t.Parallel()
-	a := awstest.NewAccount(t)
+	a := awstest.NewAccountWith(t, awsmodel.Options{Alternate: rand.New(rand.NewPCG(1, 1))})
 	first, err := strconv.Atoi(flag.Lookup("rapid.seed").Value.String())
 	a.Must(err)
 	buckets := []string{a.Bucket}
@@ -143,7 +147,6 @@ func TestApplyingAThenBLeavesTheServerAsCreatingBDoes(t *testing.T) {
 			for _, bucket := range buckets {
 				rules = append(rules, settled(t, a, bucket))
 			}
-			a.Run("destroy", "-auto-approve", "-refresh=false")
 			return rules
 		}
 		a.Write("main.tf", configs[0])
@@ -152,9 +155,23 @@ func TestApplyingAThenBLeavesTheServerAsCreatingBDoes(t *testing.T) {
 		// Once more with every unknown value coming out as it was.
 		a.Apply("-replace=terraform_data.later")
 		updated := outcome()
+		// B is now created by a replacement, among stale reads of A.
+		a.Write("main.tf", configs[0])
 		a.Apply()
+		a.Write("main.tf", configs[1])
+		var replace []string
+		for i := range buckets {
+			replace = append(replace, fmt.Sprintf("-replace=%s.seed_%d", typeName, first+i))
+		}
+		if result := a.Apply(replace...); strings.Contains(result.Text(), "dropped") {
+			t.Errorf("a stale read was taken for a drop:\n%s", result.Output())
+		}
 		if diff := cmp.Diff(outcome(), updated); diff != "" {
 			t.Fatalf("from seed %d on (-created +updated):\n%s", first, diff)
+		}
+		a.Run("destroy", "-auto-approve", "-refresh=false")
+		if a.Model != nil {
+			a.Clock.Advance(awsmodel.StaleWindow)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -25,9 +26,9 @@ const typeName = "aws_s3_bucket_lifecycle_configuration"
 type configuration struct {
 	connection *awsconn.Connection
 	now        func() time.Time
-	// buckets lets one create at a time into each bucket, so that a second resource
-	// for it finds the rules of the first.
-	buckets *awsconn.Turnstile
+	registry   *awsresource.Registry
+	// deletions maps a bucket to a privateState. See lastDeletion.
+	deletions *sync.Map
 }
 
 var _ interface {
@@ -39,9 +40,9 @@ var _ interface {
 } = configuration{}
 
 // New returns the resource's constructor.
-func New(connection *awsconn.Connection, now func() time.Time) func() resource.Resource {
-	buckets := new(awsconn.Turnstile)
-	return func() resource.Resource { return configuration{connection: connection, now: now, buckets: buckets} }
+func New(connection *awsconn.Connection, registry *awsresource.Registry, now func() time.Time) func() resource.Resource {
+	c := configuration{connection: connection, now: now, registry: registry, deletions: new(sync.Map)}
+	return func() resource.Resource { return c }
 }
 
 func (configuration) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -64,15 +65,20 @@ func title(resource tfvalue.Value) string {
 	return fmt.Sprintf("the lifecycle rules of bucket %q", resource.Get("bucket").Text())
 }
 
+func objectOf(resource tfvalue.Value) awsresource.Object {
+	return awsresource.Object{Key: resource.Get("bucket").Text(), Title: title(resource)}
+}
+
 func (configuration) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	resp.Diagnostics = validate(tfvalue.Of(req.Config.Raw))
 }
 
 func (c configuration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	config, prior := tfvalue.Of(req.Config.Raw), tfvalue.Of(req.State.Raw)
 	if req.Plan.Raw.IsNull() {
+		c.registry.Plan(ctx, objectOf(prior), req, resp)
 		return
 	}
-	config, prior := tfvalue.Of(req.Config.Raw), tfvalue.Of(req.State.Raw)
 	if prior.IsSet() && !config.Get("bucket").Equal(prior.Get("bucket").Value) {
 		resp.RequiresReplace.Append(path.Root("bucket"))
 	}
@@ -85,6 +91,14 @@ func (c configuration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	// Terraform plans a replacement again, as a create. It is checked then.
 	if len(resp.RequiresReplace) == 0 && (!prior.IsSet() || !planned.Equal(prior.Value)) {
 		resp.Diagnostics = append(resp.Diagnostics, check(planned)...)
+	}
+	if prior.IsSet() {
+		c.registry.Plan(ctx, objectOf(prior), req, resp)
+		return
+	}
+	c.registry.Plan(ctx, objectOf(planned), req, resp)
+	if !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(c.previewCreate(ctx, planned)...)
 	}
 }
 
@@ -113,21 +127,23 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 		return
 	}
 	m := privateKey.Load(ctx, req.Private)
-	live, err := newClient(session, state).observe(ctx, state, m, c.now())
+	live, err := newClient(session, state).refresh(ctx, state, m, c.now())
 	if home := awsconn.BucketRegion(err); home != "" && home != session.Region && state.Get("region").Text() == "" {
 		// The state is older than `region`, and a refresh cannot see the configured one.
 		if session, ok = awsresource.Open(ctx, c.connection, home, &resp.Diagnostics); !ok {
 			return
 		}
 		awsresource.Identify(ctx, resp.Identity, session, names(state))
-		live, err = newClient(session, state).observe(ctx, state, m, c.now())
+		live, err = newClient(session, state).refresh(ctx, state, m, c.now())
 	}
 	switch {
 	case err != nil:
 		resp.Diagnostics.AddError("Cannot read "+title(state), awsconn.Explain(err))
 	case len(live.rules) == 0:
+		c.registry.ForgetPlans(objectOf(state))
 		resp.State.RemoveResource(ctx)
 	default:
+		awsresource.EnsureInstanceID(ctx, resp.Private, &resp.Diagnostics)
 		if len(m.Dropped) > 0 {
 			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
 			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
@@ -154,6 +170,7 @@ func (c configuration) ImportState(ctx context.Context, req resource.ImportState
 	}))
 	resp.State.Raw = state.Value
 	awsresource.Identify(ctx, resp.Identity, imported.Session, names(state))
+	resp.Diagnostics.Append(c.registry.Imported(ctx, objectOf(state), resp.Private)...)
 }
 
 func (configuration) UpgradeState(context.Context) map[int64]resource.StateUpgrader {

@@ -140,22 +140,11 @@ func TestCreateRefusesABucketWithOtherRules(t *testing.T) {
 	clitest.ExpectText(t, b.Converge(configuration(logs(30))), "1 imported", "~ days = 45 -> 30")
 }
 
-func TestOfTwoResourcesForOneBucketTheSecondIsRefused(t *testing.T) {
-	t.Parallel()
-	b := newBed(t)
-	const limit = `timeouts { create = "20s" }`
-	b.Write("main.tf", configuration(logs(30), limit)+strings.Replace(configuration(logs(60), limit), `"x"`, `"y"`, 1))
-	b.FailApply("The bucket already has lifecycle rules")
-	if writes := len(b.Model.Writes()); writes != 1 {
-		t.Errorf("wrote %d times, want 1", writes)
-	}
-}
-
 func TestCreateTakesOverTheVerySameRules(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
 	b.Must(b.Model.SetRules("bucket", logsXML(30)))
-	b.Converge(configuration(logs(30)))
+	clitest.ExpectText(t, b.Converge(configuration(logs(30))), "An existing object was taken over")
 }
 
 func TestTheOwnerChangesInPlaceAndTheBucketByReplacement(t *testing.T) {

@@ -3,6 +3,7 @@ package bucketlifecycle
 import (
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"strconv"
 	"time"
@@ -26,58 +27,6 @@ func withTimeout(ctx context.Context, planned tfvalue.Value, operation string) (
 	return context.WithTimeout(ctx, timeout)
 }
 
-func (c configuration) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	planned := tfvalue.Of(req.Plan.Raw)
-	ctx, cancel := withTimeout(ctx, planned, "create")
-	defer cancel()
-	session, ok := awsresource.Open(ctx, c.connection, planned.Get("region").Text(), &resp.Diagnostics)
-	if !ok {
-		return
-	}
-	bucket, wanted := newClient(session, planned), lifecycleOf(planned)
-	leave, err := c.buckets.Enter(ctx, bucket.bucket)
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
-		return
-	}
-	defer leave()
-	before, occupied, err := bucket.survey(ctx, wanted)
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
-		return
-	}
-	if occupied {
-		resp.Diagnostics.Append(refuseOccupied(tfvalue.Of(req.Config.Raw), planned, before.lifecycle))
-		return
-	}
-	m := privateState{}.replacing(before.lifecycle, c.now())
-	var changed bool
-	if m.Dropped, changed, err = bucket.write(ctx, wanted, before, m); err != nil {
-		resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
-	}
-	if changed {
-		resp.State.Raw = planned.Value
-		awsresource.Identify(ctx, resp.Identity, session, names(planned))
-		resp.Diagnostics.Append(warnOfDrops(m.Dropped)...)
-		resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
-	}
-}
-
-func refuseOccupied(config, planned tfvalue.Value, live lifecycle) diag.Diagnostic {
-	var ids []string
-	for _, r := range live.rules {
-		ids = append(ids, strconv.Quote(r.id))
-	}
-	id := planned.Get("id").Text()
-	if region := config.Get("region"); region.IsSet() {
-		id += "@" + region.Text()
-	}
-	return diag.NewErrorDiagnostic("The bucket already has lifecycle rules", fmt.Sprintf(
-		"Creating %s would replace the ones that are there: %s. To take them over, and see in a plan what would change, add this with the "+
-			"resource's own address:\n\n"+
-			"  import {\n    to = %s.NAME\n    id = %q\n  }", title(planned), joinFirstFew(ids), typeName, id))
-}
-
 func warnOfDrops(dropped fieldSet) (diags diag.Diagnostics) {
 	if len(dropped) > 0 {
 		diags.AddWarning("The store dropped part of the rules", fmt.Sprintf(
@@ -90,15 +39,25 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	planned, prior := tfvalue.Of(req.Plan.Raw), tfvalue.Of(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, planned, "update")
 	defer cancel()
+	c.registry.ForgetPlans(objectOf(prior))
 	session, ok := awsresource.Open(ctx, c.connection, planned.Get("region").Text(), &resp.Diagnostics)
 	if !ok {
 		return
 	}
 	bucket, wanted, m := newClient(session, planned), lifecycleOf(planned), privateKey.Load(ctx, req.Private)
-	before, err := bucket.observe(ctx, prior, m, c.now())
+	before, err := bucket.readSettled(ctx, expectState(prior, m, c.now()))
+	if err == nil {
+		err = checkNotChanged(before.lifecycle, prior, wanted, m)
+	}
 	if err == nil && needsWrite(wanted, prior, before.lifecycle, m) {
-		m = m.replacing(before.lifecycle, c.now())
-		m.Dropped, _, err = bucket.write(ctx, wanted, before, m)
+		next := m.replacing(before.seen, c.now())
+		var changed bool
+		next.Dropped, changed, err = bucket.write(ctx, wanted, before.answer, next, c.now)
+		if err != nil && changed {
+			m.FailedAt = c.now()
+			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
+		}
+		m = next
 		resp.Diagnostics.Append(warnOfDrops(m.Dropped)...)
 	}
 	if err != nil {
@@ -108,6 +67,32 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	resp.State.Raw = planned.Value
 	awsresource.Identify(ctx, resp.Identity, session, names(planned))
 	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
+}
+
+// checkNotChanged refuses a live rule that is neither as the plan saw it nor as the
+// plan leaves it. A put or a delete affects all rules, so it would be lost unseen.
+func checkNotChanged(live lifecycle, prior tfvalue.Value, wanted lifecycle, m privateState) error {
+	blocks := map[string]tfvalue.Value{}
+	for _, block := range prior.Get("rule").Items() {
+		blocks[block.Get("id").Text()] = block
+	}
+	after := wanted.settingsByID()
+	var ids []string
+	for _, r := range live.rules {
+		if block, ok := blocks[r.id]; ok {
+			if _, drifted := refreshedRule(block, r, m); !drifted {
+				continue
+			}
+		}
+		if !maps.Equal(after[r.id], r.settings()) {
+			ids = append(ids, strconv.Quote(r.id))
+		}
+	}
+	if len(ids) > 0 {
+		return fmt.Errorf("the plan did not show these rules as they are now, since they were added or changed after its refresh: %s. "+
+			"Nothing was written. Please plan again, and see what would happen to them", joinFirstFew(ids))
+	}
+	return nil
 }
 
 // needsWrite is false for an update that only spells the same rules otherwise.
@@ -125,11 +110,36 @@ func (c configuration) Delete(ctx context.Context, req resource.DeleteRequest, r
 	if !ok {
 		return
 	}
-	switch confirmed, err := newClient(session, state).remove(ctx); {
-	case err != nil:
-		resp.Diagnostics.AddError("Cannot delete "+title(state), awsconn.Explain(err))
-	case !confirmed:
-		resp.Diagnostics.AddWarning("Deletion not confirmed",
-			"S3 accepted the deletion of "+title(state)+", but no read has shown it yet. That can take some minutes.")
-	}
+	bucket, m := newClient(session, state), privateKey.Load(ctx, req.Private)
+	c.registry.Delete(ctx, objectOf(state), req, resp, func() error {
+		expected := expectState(state, m, c.now())
+		matchesState := expected.matches
+		expected.matches = func(live lifecycle) bool { return len(live.rules) == 0 || matchesState(live) }
+		before, err := bucket.readSettled(ctx, expected)
+		if err != nil {
+			return err
+		}
+		if err := checkNotChanged(before.lifecycle, state, lifecycle{}, m); err != nil {
+			return err
+		}
+		if err := bucket.delete(ctx); err != nil {
+			m.FailedAt = c.now()
+			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
+			return err
+		}
+		c.deletions.Store(bucket.bucket, m.replacing(before.seen, c.now()))
+		if !bucket.confirmDeletion(ctx) {
+			resp.Diagnostics.AddWarning("Deletion not confirmed",
+				"S3 accepted the deletion of "+title(state)+", but no read has shown it yet. That can take some minutes.")
+		}
+		return nil
+	})
+}
+
+// lastDeletion returns the history of the rules that this process last deleted from a
+// bucket. The create of a replacement will meet them in stale reads.
+func (c configuration) lastDeletion(bucket string) privateState {
+	stored, _ := c.deletions.Load(bucket)
+	history, _ := stored.(privateState) // zero if there was none
+	return history
 }

@@ -97,3 +97,15 @@ func (a action) startLooksComputed(now time.Time) bool {
 	next, ok := a.occurrenceAfter(a.start.Add(-time.Second))
 	return a.isRecurringNow(now) && (!ok || next.Equal(a.start))
 }
+
+// hasStrayStart reports whether the next run is at a time that the recurrence never
+// gives. It is false where we cannot tell: for a cron or a zone that only the server
+// knows, and near a change of the clocks, where the server may move a skipped time.
+func (a action) hasStrayStart(now time.Time) bool {
+	next, ok := a.occurrenceAfter(a.start.Add(-time.Second))
+	if !ok || next.Equal(a.start) || !a.start.After(now) {
+		return false
+	}
+	changedAt, _ := a.start.In(next.Location()).ZoneBounds()
+	return a.start.Sub(changedAt) > time.Hour
+}

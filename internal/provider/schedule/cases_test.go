@@ -7,7 +7,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/awstest"
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
@@ -82,4 +84,33 @@ func TestCaseIgnoredChangesKeepTheLiveValues(t *testing.T) {
 	b.Converge(schedule(desired3, ignoring("[recurrence, time_zone, end_time]")))
 	live["DesiredCapacity"] = "3"
 	expectSent(t, b, live)
+}
+
+func TestCaseOneEmptyReplyIsNotADeletion(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write("main.tf", schedule(saturday, desired2))
+	b.Apply()
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, Times: 1, Empty: true})
+	clitest.ExpectText(t, b.Run("destroy", "-auto-approve"), "1 destroyed")
+	if _, ok := b.Model.Action("group", "action"); ok {
+		t.Error("the action is still there")
+	}
+}
+
+// The official provider has changed the hour from 10 to 8, and sent the old start along.
+func TestCaseAStartLeftByTheOfficialBugIsRepaired(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Must(b.Model.SetAction("group", "action", parameters{"Recurrence": "0 8 * * SAT", "DesiredCapacity": "2", "StartTime": "2030-01-05T10:00:00Z"}))
+	b.Write("main.tf", schedule(`recurrence = "0 8 * * SAT"`, desired2, startAt("2030-01-05T10:00:00Z")))
+	b.Run("import", address, "group/action")
+	b.ExpectEmptyPlan() // a configured start may be any time
+
+	b.Write("main.tf", schedule(`recurrence = "0 8 * * SAT"`, desired2))
+	clitest.ExpectText(t, b.ExpectPlan(update).Result, `"2030-01-05T10:00:00Z" -> (known after apply)`)
+	b.Apply(cli.SavedPlan)
+	expectSent(t, b, parameters{"Recurrence": "0 8 * * SAT", "DesiredCapacity": "2"})
+	expectStart(b, "2030-01-05T08:00:00Z")
+	b.ExpectEmptyPlan()
 }

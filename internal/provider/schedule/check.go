@@ -27,12 +27,20 @@ func (c change) checkRecurrence() (diags diag.Diagnostics) {
 	planned, prior := c.planned.action(), c.prior.action()
 	if planned.recurrence != "" && planned.recurrence != prior.recurrence {
 		at := path.Root("recurrence")
-		if recurrence, err := parseRecurrence(planned.recurrence); err != nil {
+		if form := undocumentedForm(planned.recurrence); form != "" {
+			diags.AddAttributeWarning(at, "Auto Scaling may refuse this recurrence", fmt.Sprintf(
+				"%q uses %q, and AWS does not say whether it accepts that. It is sent as written. "+
+					"Numbers, names, lists, steps and rising ranges are safe, as in \"0 22-23,0-6 * * MON-FRI\".", planned.recurrence, form))
+		} else if recurrence, err := parseRecurrence(planned.recurrence); err != nil {
 			diags.AddAttributeError(at, "Invalid recurrence", fmt.Sprintf(
 				"Cannot read %q: %v. Write minute, hour, day, month and weekday, such as \"30 8 * * MON-FRI\".", planned.recurrence, err))
 		} else if recurrence.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() { // a leap year holds every date
 			diags.AddAttributeError(at, "Invalid recurrence", fmt.Sprintf("No date matches %q. Correct its day or its month.", planned.recurrence))
 		}
+	}
+	if !sameZone(planned.zone, "") && planned.recurrence == "" && !c.planned.Recurrence.IsUnknown() {
+		diags.AddAttributeWarning(path.Root("time_zone"), "The time zone has no effect",
+			"time_zone applies only to recurrence, so it is not sent. Remove it, and write the offset in start_time, as in \"2040-01-31T08:00:00+01:00\".")
 	}
 	if _, err := parseZone(planned.zone); err != nil && planned.zone != prior.zone {
 		diags.AddAttributeError(path.Root("time_zone"), "Invalid time zone",

@@ -19,6 +19,9 @@ import (
 // about three seconds.
 const maxRetries = 6
 
+// emptyReads is how many replies in a row must lack an action before it counts as gone.
+const emptyReads = 3
+
 var errNotFound = errors.New("the server does not list the action")
 
 // A client reads and writes one action.
@@ -58,6 +61,19 @@ func (c client) read(ctx context.Context) (action, error) {
 			return action{}, errNotFound
 		}
 		input.NextToken = page.NextToken
+	}
+}
+
+// find is read, but does not believe a single empty reply.
+func (c client) find(ctx context.Context) (action, error) {
+	for reads := 1; ; reads++ {
+		live, err := c.read(ctx)
+		if !errors.Is(err, errNotFound) || reads == emptyReads {
+			return live, err
+		}
+		if err := awsconn.Pause(ctx, reads); err != nil {
+			return action{}, err
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,54 @@ func withSundayAsZero(item string) string {
 		days = append(days, strconv.Itoa(day%7))
 	}
 	return strings.Join(days, ",")
+}
+
+// The extensions of other cron dialects for the last day, the nearest weekday and
+// the nth weekday of a month.
+var (
+	dayExtension     = regexp.MustCompile(`(?i)^(L|LW|L-[0-9]{1,2}|([1-9]|[12][0-9]|3[01])W)$`)
+	weekdayExtension = regexp.MustCompile(`(?i)^(L|([0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(L|#[1-5]))$`)
+)
+
+// undocumentedForm returns a part of an expression that other dialects of cron accept,
+// and on which no source about Auto Scaling is clear. It returns "" if there is none,
+// or if the rest is wrong anyway.
+func undocumentedForm(expression string) (form string) {
+	fields := strings.Fields(expression)
+	shorthands := []string{"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}
+	if len(fields) == 1 && slices.Contains(shorthands, strings.ToLower(fields[0])) {
+		return fields[0]
+	}
+	if len(fields) != 5 {
+		return ""
+	}
+	for position, field := range fields {
+		items := strings.Split(field, ",")
+		for i, item := range items {
+			isExtension := (position == 2 && dayExtension.MatchString(item)) || (position == 4 && weekdayExtension.MatchString(item))
+			if isExtension || isWrappingRange(position, item) {
+				form, items[i] = item, "*"
+			}
+		}
+		fields[position] = strings.Join(items, ",")
+	}
+	if _, err := parseRecurrence(strings.Join(fields, " ")); err != nil {
+		return ""
+	}
+	return form
+}
+
+// isWrappingRange reports whether an item is valid only with its ends swapped, as 22-6 is.
+func isWrappingRange(position int, item string) bool {
+	isValid := func(item string) bool {
+		fields := []string{"*", "*", "*", "*", "*"}
+		fields[position] = item
+		_, err := parseRecurrence(strings.Join(fields, " "))
+		return err == nil
+	}
+	span, _, _ := strings.Cut(item, "/")
+	from, to, isRange := strings.Cut(span, "-")
+	return isRange && !isValid(item) && isValid(to+"-"+from+item[len(span):])
 }
 
 // parseZone reads an IANA name, or "" for UTC.

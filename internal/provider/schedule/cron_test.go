@@ -31,13 +31,40 @@ func TestEverySpellingOfSundayIsRead(t *testing.T) {
 	}
 }
 
-func TestOtherDialectsOfCronAreRefused(t *testing.T) {
-	for _, expression := range []string{
-		"@daily", "* * * *", "0 0 ? * *", "60 * * * *", "0 0 * * 8", "0 0 * * 1-7/0", "0 0 * * 1-7/x", "0 0 L * *", "0 0 * * 1,", "0 0 * * ,",
-		"TZ=UTC 0 0 * *", "0 0 * * MON#2", "0 0 * * 9-7", "0 0 * * -7",
+func TestUndocumentedFormsAreToldFromMistakes(t *testing.T) {
+	for expression, want := range map[string]string{
+		"@daily": "@daily", "0 0 L * *": "L", "0 0 15W * *": "15W", "0 0 * * MON#2": "MON#2", "0 0 * * 5L": "5L", "0 0 * * fri-mon": "fri-mon",
+		"0 12,22-6/2 * * *": "22-6/2", "0 0 1 NOV-FEB *": "NOV-FEB", "0 0 * * 7-1": "7-1",
+		"@sometimes": "", "* * * *": "", "0 0 ? * *": "", "60 * * * *": "", "0 0 * * 8": "", "0 0 * * 1-7/0": "", "0 0 * * 1-7/x": "", "0 0 * * 1,": "",
+		"0 0 * * ,": "", "TZ=UTC 0 0 * *": "", "0 0 * * 9-7": "", "0 0 * * -7": "", "0 25 L * *": "", "L 0 * * *": "", "0 0 L * ?": "", "0 25-6 * * *": "",
 	} {
 		if _, err := parseRecurrence(expression); err == nil {
 			t.Errorf("%q was accepted", expression)
+		}
+		if got := undocumentedForm(expression); got != want {
+			t.Errorf("the undocumented form of %q is %q, want %q", expression, got, want)
+		}
+	}
+}
+
+func TestAStartIsStrayOnlyIfTheRecurrenceCannotGiveIt(t *testing.T) {
+	now := parseTime("2030-01-01T00:00:00Z")
+	for _, c := range []struct {
+		recurrence, zone, start string
+		want                    bool
+	}{
+		{"0 8 * * SAT", "", "2030-01-05T10:00:00Z", true},
+		{"0 8 * * SAT", "", "2030-01-04T08:00:00Z", true},
+		{"0 8 * * SAT", "", "2030-01-12T08:00:00Z", false},
+		{"0 8 * * SAT", "", "2029-12-31T23:59:00Z", false}, // the server is late in moving on
+		{"0 8 * * SAT", "Europe/Paris", "2030-01-05T08:00:00Z", true},
+		{"0 8 * * SAT", "Europe/Paris", "2030-01-05T07:00:00Z", false},
+		{"30 2 * * *", "Europe/Paris", "2030-03-31T01:30:00Z", false}, // 02:30 is skipped on that day
+		{"0 8 L * *", "", "2030-01-31T08:00:00Z", false},
+		{"", "", "2030-01-31T08:00:00Z", false},
+	} {
+		if got := (action{recurrence: c.recurrence, zone: c.zone, start: parseTime(c.start)}).hasStrayStart(now); got != c.want {
+			t.Errorf("%+v: got %t", c, got)
 		}
 	}
 }
@@ -61,7 +88,7 @@ func TestAStartThatTheServerComputedIsRecognised(t *testing.T) {
 		}
 		live, _ := model.Action("g", "a")
 		a.start = *live.StartTime
-		if !a.startLooksComputed(now) {
+		if !a.startLooksComputed(now) || a.hasStrayStart(now) {
 			t.Fatalf("%+v does not look computed at %v", a, now.UTC())
 		}
 		a.start = a.start.AddDate(2, 0, 0)

@@ -38,6 +38,9 @@ func planUpdate(config, prior model, m privateState) model {
 	switch {
 	case config.Start.IsNull() && (m.startWasConfigured() || changes(planned.Recurrence, prior.Recurrence) || changes(planned.Zone, prior.Zone)):
 		planned.Start = types.StringUnknown()
+	case config.Start.IsNull() && m.StrayStart && !m.Finished:
+		// The action would run at a time that nothing in the configuration gives.
+		planned.Start = types.StringUnknown()
 	case config.Start.IsNull(), holdsLaterOccurrence(config, prior, m):
 		planned.Start = prior.Start
 	}

@@ -24,6 +24,8 @@ type privateState struct {
 	Sizes []string `json:"sizes,omitempty"`
 	// OffSchedule is set while the server has a start that the recurrence would not give.
 	OffSchedule bool `json:"off_schedule,omitempty"`
+	// StrayStart is set while that start is not even an occurrence of the recurrence.
+	StrayStart bool `json:"stray_start,omitempty"`
 	// Finished is set once the server has removed an action that ran its course.
 	Finished bool `json:"finished,omitempty"`
 }
@@ -71,7 +73,8 @@ func refreshed(state model, m privateState, live action, now time.Time) (model, 
 	state.ID, state.ARN = state.Name, types.StringValue(live.arn)
 	state.End = formatTime(live.end, state.End)
 	state.Recurrence = types.StringValue(live.recurrence)
-	if state.Zone.IsNull() || !sameZone(state.Zone.ValueString(), live.zone) {
+	// Without a recurrence the zone has no effect, and is not sent.
+	if state.Zone.IsNull() || (live.recurrence != "" && !sameZone(state.Zone.ValueString(), live.zone)) {
 		state.Zone = types.StringValue(live.zone)
 	}
 	for i, size := range state.sizes() {
@@ -79,6 +82,7 @@ func refreshed(state model, m privateState, live action, now time.Time) (model, 
 	}
 	m.Finished, m.SeenAt = false, time.Time{}
 	m.OffSchedule = live.recurrence != "" && !live.startLooksComputed(now)
+	m.StrayStart = live.hasStrayStart(now)
 	if m.Start == nil {
 		m.SeenAt = now
 	}

@@ -15,6 +15,8 @@ func request(planned, prior *model, m privateState, now time.Time) action {
 	switch {
 	case wanted.recurrence == "":
 		send = true
+		// The zone governs only the recurrence, and the server may refuse it without one.
+		wanted.zone = ""
 	case m.startWasOmitted() || passed(wanted.start, now):
 	case m.startWasConfigured() && parseTime(*m.Start).Equal(wanted.start):
 		send = true
@@ -43,7 +45,7 @@ func differences(sent, live, before action, now time.Time) []string {
 	}
 	note("end_time", !live.end.Equal(sent.end))
 	note("recurrence", live.recurrence != sent.recurrence)
-	note("time_zone", !sameZone(live.zone, sent.zone))
+	note("time_zone", sent.recurrence != "" && !sameZone(live.zone, sent.zone))
 	for i, name := range sizeNames {
 		note(name, live.sizes[i] != sent.sizes[i])
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,9 +19,12 @@ import (
 	"terraform.local/asplanned/internal/provider/awsresource"
 )
 
+const typeName = "aws_autoscaling_schedule"
+
 type schedule struct {
 	connection *awsconn.Connection
 	now        func() time.Time
+	registry   *awsresource.Registry
 	// groups lets one write at a time into each group.
 	groups *awsconn.Turnstile
 }
@@ -32,13 +36,15 @@ var _ interface {
 } = schedule{}
 
 // New returns the resource's constructor.
-func New(connection *awsconn.Connection, now func() time.Time) func() resource.Resource {
+func New(connection *awsconn.Connection, registry *awsresource.Registry, now func() time.Time) func() resource.Resource {
 	groups := new(awsconn.Turnstile)
-	return func() resource.Resource { return schedule{connection: connection, now: now, groups: groups} }
+	return func() resource.Resource {
+		return schedule{connection: connection, now: now, registry: registry, groups: groups}
+	}
 }
 
 func (schedule) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName, resp.ResourceBehavior.MutableIdentity = "aws_autoscaling_schedule", true
+	resp.TypeName, resp.ResourceBehavior.MutableIdentity = typeName, true
 }
 
 func (schedule) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -53,17 +59,18 @@ func (schedule) IdentitySchema(_ context.Context, _ resource.IdentitySchemaReque
 }
 
 func (s schedule) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() {
-		return
-	}
 	c := change{now: s.now()}
-	resp.Diagnostics.Append(req.Config.Get(ctx, &c.config)...)
 	exists := !req.State.Raw.IsNull()
 	if exists {
 		resp.Diagnostics.Append(req.State.Get(ctx, &c.prior)...)
-		if c.config.Group != c.prior.Group || c.config.Name != c.prior.Name {
-			resp.RequiresReplace.Append(path.Root("autoscaling_group_name"), path.Root("scheduled_action_name"))
-		}
+	}
+	if req.Plan.Raw.IsNull() {
+		s.registry.Plan(ctx, c.prior.object(), req, resp)
+		return
+	}
+	resp.Diagnostics.Append(req.Config.Get(ctx, &c.config)...)
+	if exists && (c.config.Group != c.prior.Group || c.config.Name != c.prior.Name) {
+		resp.RequiresReplace.Append(path.Root("autoscaling_group_name"), path.Root("scheduled_action_name"))
 	}
 	if resp.Diagnostics.HasError() {
 		return
@@ -83,6 +90,11 @@ func (s schedule) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		resp.Diagnostics.Append(c.check()...)
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, c.planned)...)
+	if exists {
+		s.registry.Plan(ctx, c.prior.object(), req, resp)
+	} else {
+		s.registry.Plan(ctx, c.planned.object(), req, resp)
+	}
 }
 
 // home returns the region that the action is in. States from before version 6
@@ -110,6 +122,14 @@ func (m *model) title() string {
 	return fmt.Sprintf("the scheduled action %s of group %s", m.Name, m.Group)
 }
 
+func (m *model) object() awsresource.Object {
+	object := awsresource.Object{Title: m.title()}
+	if parts := []string{m.home(), m.Group.ValueString(), m.Name.ValueString()}; !slices.Contains(parts, "") {
+		object.Key = fmt.Sprintf("%q", parts)
+	}
+	return object
+}
+
 func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state model
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
@@ -122,7 +142,7 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 		return
 	}
 	m := privateKey.Load(ctx, req.Private)
-	live, err := newClient(session, &state).read(ctx)
+	live, err := newClient(session, &state).find(ctx)
 	gone := errors.Is(err, errNotFound)
 	if gone || err == nil {
 		err = state.checkAccount(cmp.Or(accountOf(live.arn), session.Account))
@@ -136,10 +156,12 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	case state.action().hasNoRunsLeft(now):
 		m.Finished = true
 	default:
+		s.registry.ForgetPlans(state.object())
 		resp.State.RemoveResource(ctx)
 		return
 	}
 	state.Region = types.StringValue(session.Region)
+	awsresource.EnsureInstanceID(ctx, resp.Private, &resp.Diagnostics)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }
@@ -158,5 +180,6 @@ func (s schedule) ImportState(ctx context.Context, req resource.ImportStateReque
 	}
 	state := model{ID: types.StringValue(name), Name: types.StringValue(name), Group: types.StringValue(group), Region: types.StringValue(imported.Session.Region)}
 	awsresource.Identify(ctx, resp.Identity, imported.Session, state.names())
+	resp.Diagnostics.Append(s.registry.Imported(ctx, state.object(), resp.Private)...)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 }

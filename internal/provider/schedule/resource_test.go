@@ -165,7 +165,7 @@ func TestAFailedUpdateKeepsThePriorState(t *testing.T) {
 func TestACreateThatIsNotConfirmedIsRecorded(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
-	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, Status: 400, Code: "ExpiredToken"})
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, After: 3, Status: 400, Code: "ExpiredToken"})
 	b.Write("main.tf", schedule(saturday, desired2))
 	b.FailApply("Cannot confirm the creation", "The credentials have expired")
 	b.Model.ClearFaults()
@@ -179,4 +179,43 @@ func TestCtrlCStopsAWriteThatHangsAndRecordsIt(t *testing.T) {
 	b.Write("main.tf", schedule(saturday, desired2))
 	clitest.ExpectText(t, b.InterruptApply(awsmodel.PutAction, 1), "The run was interrupted")
 	b.ExpectResources(address)
+}
+
+func TestCreateRefusesAnActionThatDiffers(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Must(b.Model.SetAction("group", "action", parameters{"Recurrence": "0 10 * * SAT", "DesiredCapacity": "3"}))
+	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, Times: 1, Empty: true})
+	b.Write("main.tf", schedule(saturday, desired2))
+	var printed string
+	b.ExpectNoWrite(func() { printed = b.FailApply("already exists", "differs in desired_capacity").Stderr })
+	b.ExpectResources()
+
+	_, advice, _ := strings.Cut(printed, "import {")
+	advice, _, _ = strings.Cut(advice, "}")
+	b.Write("import.tf", "import {"+strings.Replace(advice, "NAME", "x", 1)+"}")
+	clitest.ExpectText(t, b.Converge(schedule(saturday, desired2)), "1 imported", "3 -> 2")
+}
+
+func TestCreateTakesOverTheVerySameAction(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Must(b.Model.SetAction("group", "action", parameters{"Recurrence": "0 10 * * SAT", "DesiredCapacity": "2"}))
+	clitest.ExpectText(t, b.Converge(schedule(saturday, desired2)), "An existing object was taken over")
+}
+
+func TestAnUndocumentedCronFormIsLeftToTheServer(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write("main.tf", schedule(`recurrence = "0 10 * * FRI-MON"`, desired2))
+	clitest.ExpectText(t, b.ExpectPlan(create).Result, "Auto Scaling may refuse this recurrence", `uses "FRI-MON"`)
+	b.FailApply("the invalid part")
+	expectSent(t, b, parameters{"Recurrence": "0 10 * * FRI-MON", "DesiredCapacity": "2"})
+}
+
+func TestAZoneWithoutARecurrenceIsNotSent(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	clitest.ExpectText(t, b.Converge(schedule(desired2, startAt("2031-01-01T00:00:00Z"), `time_zone = "Europe/Paris"`)), "The time zone has no effect")
+	expectSent(t, b, parameters{"DesiredCapacity": "2", "StartTime": "2031-01-01T00:00:00Z"})
 }

@@ -27,12 +27,12 @@ func TestAnOmittedStartFollowsTheServerAndIsNeverSent(t *testing.T) {
 	b.Converge(schedule(saturday, desired3, `time_zone = "Asia/Tokyo"`))
 	expectStart(b, "2030-01-12T01:00:00Z")
 
-	// Any update lifts a hold that somebody else put on it, and the plan shows that.
+	// Somebody else holds it until a later occurrence. Any update lifts that, and the plan shows that.
 	b.Must(b.Model.SetAction("group",
-		"action", parameters{"Recurrence": "0 10 * * SAT", "TimeZone": "Asia/Tokyo", "DesiredCapacity": "3", "StartTime": "2031-01-01T00:00:00Z"}))
+		"action", parameters{"Recurrence": "0 10 * * SAT", "TimeZone": "Asia/Tokyo", "DesiredCapacity": "3", "StartTime": "2031-01-04T01:00:00Z"}))
 	b.ExpectEmptyPlan()
 	b.Write("main.tf", schedule(saturday, desired2, `time_zone = "Asia/Tokyo"`))
-	clitest.ExpectText(t, b.Apply(), `"2031-01-01T00:00:00Z" -> (known after apply)`)
+	clitest.ExpectText(t, b.Apply(), `"2031-01-04T01:00:00Z" -> (known after apply)`)
 	expectStart(b, "2030-01-12T01:00:00Z")
 }
 

@@ -3,7 +3,11 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -22,18 +26,49 @@ func (s schedule) Create(ctx context.Context, req resource.CreateRequest, resp *
 	if !ok {
 		return
 	}
+	planned.Region = types.StringValue(session.Region)
 	m := privateState{}.afterApply(&config, &planned, s.now())
-	live, written, err := s.write(ctx, session, &planned, &model{}, m)
-	switch {
-	case !written:
-		resp.Diagnostics.AddError("Cannot create "+planned.title(), awsconn.Explain(err))
-		return
-	case err != nil:
-		resp.Diagnostics.AddError("Cannot confirm the creation of "+planned.title(), awsconn.Explain(err))
-	}
-	awsresource.Identify(ctx, resp.Identity, session, planned.names())
-	resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
-	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
+	var existing *action
+	s.registry.Create(ctx, planned.object(), resp, awsresource.Creation{
+		IsVacant: func() (bool, error) {
+			live, err := newClient(session, &planned).find(ctx)
+			// An action that is past is only waiting to be removed.
+			if errors.Is(err, errNotFound) || (err == nil && live.isPast(s.now())) {
+				existing = nil
+				return true, nil
+			}
+			existing = &live
+			return false, err
+		},
+		Write: func() bool {
+			if existing != nil {
+				if names := differences(request(&planned, &model{}, m, s.now()), *existing, *existing, s.now()); len(names) > 0 {
+					resp.Diagnostics.Append(refuseExisting(&config, names))
+					return false
+				}
+			}
+			live, written, err := s.write(ctx, session, &planned, &model{}, m)
+			switch {
+			case !written:
+				resp.Diagnostics.AddError("Cannot create "+planned.title(), awsconn.Explain(err))
+				return false
+			case err != nil:
+				resp.Diagnostics.AddError("Cannot confirm the creation of "+planned.title(), awsconn.Explain(err))
+			case existing != nil:
+				resp.Diagnostics.Append(awsresource.TakeoverWarning(planned.object()))
+			}
+			awsresource.Identify(ctx, resp.Identity, session, planned.names())
+			resp.Diagnostics.Append(resp.State.Set(ctx, applied(planned, live))...)
+			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
+			return true
+		},
+	})
+}
+
+func refuseExisting(config *model, differing []string) diag.Diagnostic {
+	advice := awsresource.ImportAdvice(typeName, config.Group.ValueString()+"/"+config.Name.ValueString(), config.Region)
+	return diag.NewErrorDiagnostic("The scheduled action already exists", fmt.Sprintf(
+		"Creating %s would overwrite the one that is there, which differs in %s. %s", config.title(), strings.Join(differing, ", "), advice))
 }
 
 func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -44,6 +79,7 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	s.registry.ForgetPlans(prior.object())
 	session, ok := awsresource.Open(ctx, s.connection, cmp.Or(planned.home(), prior.home()), &resp.Diagnostics)
 	if !ok {
 		return
@@ -112,9 +148,8 @@ func (s schedule) Delete(ctx context.Context, req resource.DeleteRequest, resp *
 	if !ok {
 		return
 	}
-	if err := s.remove(ctx, session, &state); err != nil {
-		resp.Diagnostics.AddError("Cannot delete "+state.title(), awsconn.Explain(err))
-	}
+	state.Region = types.StringValue(session.Region)
+	s.registry.Delete(ctx, state.object(), req, resp, func() error { return s.remove(ctx, session, &state) })
 }
 
 func (s schedule) remove(ctx context.Context, session awsconn.Session, state *model) error {

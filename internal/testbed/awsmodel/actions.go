@@ -24,6 +24,9 @@ func (a *Action) validate(now time.Time) error {
 		return errors.New("desired capacity must lie between min size and max size")
 	case a.StartTime == nil && a.Recurrence == "":
 		return errors.New("scheduled start time must be specified for non-recurrent future scheduled action")
+	case a.TimeZone != "" && a.Recurrence == "":
+		// An older user guide allows a zone only with a cron expression.
+		return errors.New("a time zone needs a recurrence")
 	case a.StartTime != nil && !a.StartTime.After(now):
 		return errors.New("given start time is in the past")
 	case a.EndTime != nil && !a.EndTime.After(now):

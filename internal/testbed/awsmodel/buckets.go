@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // MinimumSizeHeader carries the minimum size of the objects that transition.
@@ -15,12 +16,22 @@ const MinimumSizeHeader = "X-Amz-Transition-Default-Minimum-Object-Size"
 
 const defaultMinimumSize = "all_storage_classes_128K"
 
+// StaleWindow is how long after a write Options.Alternate serves what it replaced.
+const StaleWindow = 30 * time.Second
+
 type bucket struct {
 	region            string
 	current, previous lifecycle
 	// stale is how many more reads answer with previous; lag is what each write
 	// sets it to.
 	stale, lag int
+	// replaced holds what each write replaced, and when.
+	replaced []version
+}
+
+type version struct {
+	lifecycle
+	replacedAt time.Time
 }
 
 type lifecycle struct {
@@ -67,7 +78,7 @@ func (m *Model) SetRules(name string, rules ...string) error {
 		return fmt.Errorf("there is no bucket %q", name)
 	}
 	if len(rules) == 0 {
-		b.write(lifecycle{})
+		m.write(b, lifecycle{})
 		return nil
 	}
 	body := "<LifecycleConfiguration><Rule>" + strings.Join(rules, "</Rule><Rule>") + "</Rule></LifecycleConfiguration>"
@@ -102,7 +113,24 @@ func (m *Model) ServeStale(name string, reads int) {
 	m.buckets[name].stale = reads
 }
 
-func (b *bucket) write(next lifecycle) { b.previous, b.current, b.stale = b.current, next, b.lag }
+func (m *Model) write(b *bucket, next lifecycle) {
+	b.replaced = append(b.replaced, version{b.current, m.options.Now()})
+	b.previous, b.current = b.current, next
+	b.stale = b.lag
+}
+
+// visible returns the rules that one read gets.
+func (m *Model) visible(b *bucket) lifecycle {
+	if b.stale > 0 {
+		b.stale--
+		return b.previous
+	}
+	b.replaced = slices.DeleteFunc(b.replaced, func(v version) bool { return m.options.Now().Sub(v.replacedAt) >= StaleWindow })
+	if random := m.options.Alternate; random != nil && len(b.replaced) > 0 && random.IntN(2) == 0 {
+		return b.replaced[random.IntN(len(b.replaced))].lifecycle
+	}
+	return b.current
+}
 
 func (m *Model) serveLifecycle(request Request) reply {
 	if m.options.AnyName && m.buckets[request.Target] == nil {
@@ -118,20 +146,18 @@ func (m *Model) serveLifecycle(request Request) reply {
 		return moved
 	case m.accountOf(request) != Account, cmp.Or(request.Header.Get("X-Amz-Expected-Bucket-Owner"), Account) != Account:
 		return refuse(http.StatusForbidden, "AccessDenied", "Access Denied")
+	case strings.HasSuffix(request.Target, "--x-s3") && request.Header.Get("X-Amz-Expected-Bucket-Owner") != "":
+		return refuse(http.StatusNotImplemented, "NotImplemented", "A directory bucket takes no expected owner")
 	case request.Operation == PutLifecycle:
 		if request.Header.Get("Content-Md5") == "" && (m.options.NeedsMD5 || request.Header.Get("X-Amz-Checksum-Crc32") == "") {
 			return refuse(http.StatusBadRequest, "InvalidRequest", "Missing required header for this request: Content-MD5")
 		}
 		return m.putLifecycle(b, request)
 	case request.Operation == DeleteLifecycle:
-		b.write(lifecycle{})
+		m.write(b, lifecycle{})
 		return reply{status: http.StatusNoContent}
 	}
-	seen := b.current
-	if b.stale > 0 {
-		b.stale--
-		seen = b.previous
-	}
+	seen := m.visible(b)
 	if len(seen.Rules) == 0 {
 		return refuse(http.StatusNotFound, "NoSuchLifecycleConfiguration", "The lifecycle configuration does not exist")
 	}
@@ -173,6 +199,6 @@ func (m *Model) putLifecycle(b *bucket, request Request) reply {
 			kept.Rules[i].ID = fmt.Sprintf("made-up-%d", m.serial)
 		}
 	}
-	b.write(kept)
+	m.write(b, kept)
 	return reply{header: kept.header()}
 }

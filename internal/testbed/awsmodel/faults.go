@@ -25,6 +25,8 @@ type Fault struct {
 	Code   string
 	// Hang withholds the answer until the client gives up.
 	Hang bool
+	// Empty answers a call of Auto Scaling with a success that lists nothing.
+	Empty bool
 	// TakesEffect carries the call out, and only then fails it.
 	TakesEffect bool
 

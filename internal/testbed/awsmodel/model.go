@@ -12,6 +12,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -47,6 +48,11 @@ type Options struct {
 	NoMinimumSize bool
 	// NeedsMD5 makes the store know no checksum but Content-MD5, as older ones do.
 	NeedsMD5 bool
+	// Alternate makes half of all reads of a bucket's rules answer with any that were
+	// replaced within StaleWindow, as S3 is reported to. It is the source of chance.
+	Alternate *rand.Rand
+	// OnRequest is called before each request is served, and may hold it up.
+	OnRequest func(Request)
 }
 
 // A Model is one running server. It is safe for concurrent use.
@@ -158,6 +164,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, raw *http.Request) {
 		return
 	}
 	request := parseRequest(raw, string(body))
+	if m.options.OnRequest != nil {
+		m.options.OnRequest(request)
+	}
 	answer, hang := m.answer(request)
 	if hang {
 		select {
@@ -215,6 +224,9 @@ func (m *Model) answer(request Request) (answer reply, hang bool) {
 	fault := m.faultFor(request)
 	if fault == nil || fault.TakesEffect {
 		answer = m.dispatch(request)
+	}
+	if fault != nil && fault.Empty {
+		return queryReply(request.Operation, struct{}{}), false
 	}
 	if fault != nil {
 		return refuse(fault.Status, fault.Code, "injected fault"), fault.Hang

@@ -2,12 +2,14 @@ package awsmodel_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -117,5 +119,31 @@ func TestAFullGroupIsListedInPages(t *testing.T) {
 	}
 	if fmt.Sprint(sizes) != "[50 50 25]" {
 		t.Errorf("the pages hold %v", sizes)
+	}
+}
+
+func TestReadsAlternateOnlyJustAfterAWrite(t *testing.T) {
+	clock := clitest.NewClock("2030-01-01T00:00:00Z")
+	model := awsmodel.Start(awsmodel.Options{Now: clock.Now, Alternate: rand.New(rand.NewPCG(1, 1))})
+	defer model.Close()
+	model.AddBucket("b", awsmodel.Region)
+	if err := model.SetRules("b", "<Status>Enabled</Status><Filter/><Expiration><Days>1</Days></Expiration>"); err != nil {
+		t.Fatal(err)
+	}
+	client := s3.New(s3.Options{Region: awsmodel.Region, BaseEndpoint: &model.URL, Credentials: credentials.NewStaticCredentialsProvider("k", "s", "")})
+	countStale := func() (stale int) {
+		for range 40 {
+			if _, err := client.GetBucketLifecycleConfiguration(t.Context(), &s3.GetBucketLifecycleConfigurationInput{Bucket: new("b")}); err != nil {
+				stale++
+			}
+		}
+		return stale
+	}
+	if stale := countStale(); stale < 10 || stale > 30 {
+		t.Errorf("%d of 40 reads were stale, want about half", stale)
+	}
+	clock.Advance(awsmodel.StaleWindow)
+	if stale := countStale(); stale > 0 {
+		t.Errorf("%d reads were stale after the window", stale)
 	}
 }

@@ -97,6 +97,7 @@ func checkRules(rules []rule, directory bool) *refusal {
 		v.checkTiming(r)
 		v.refuseIf(directory && (len(r.predicates().Tags)+len(r.Transitions)+len(r.NoncurrentVersionTransitions) > 0 || r.NoncurrentVersionExpiration != nil),
 			invalidRequest, "a directory bucket takes no tags, transitions or version expiry")
+		v.refuseIf(directory && r.Expiration != nil && r.Expiration.Date != nil, invalidRequest, "a directory bucket takes no expiration date")
 		if v.refusal != nil {
 			v.refusal.Message += fmt.Sprintf(" (rule %q)", r.ID)
 			break

@@ -39,10 +39,17 @@ var realAccount sync.Mutex
 // on a real account.
 func NewAccount(t testing.TB) *Account {
 	t.Helper()
+	return NewAccountWith(t, awsmodel.Options{})
+}
+
+// NewAccountWith is NewAccount with options for the model.
+func NewAccountWith(t testing.TB, options awsmodel.Options) *Account {
+	t.Helper()
 	if os.Getenv(variablePrefix+"ACCOUNT") != "" {
 		return newRealAccount(t)
 	}
-	b := New(t, awsmodel.Options{AnyName: true})
+	options.AnyName = true
+	b := New(t, options)
 	return newAccount(b, "bucket", "group", aws.Config{
 		Region: awsmodel.Region, BaseEndpoint: &b.Model.URL,
 		Credentials: credentials.NewStaticCredentialsProvider(cli.FakeAccessKey, cli.FakeSecretKey, ""),

@@ -42,6 +42,10 @@ func NewAt(t testing.TB, timestamp string, options awsmodel.Options) *Bed {
 	t.Helper()
 	clock := clitest.NewClock(timestamp)
 	options.Now = clock.Now
+	if len(options.Drops) > 0 {
+		// The provider waits out S3's stale reads before it undoes a write. Let that time pass sooner.
+		options.OnRequest = func(awsmodel.Request) { clock.Advance(5 * time.Second) }
+	}
 	b := newBed(t, clock.Now)
 	b.Model, b.Clock = awsmodel.Start(options), clock
 	t.Cleanup(b.Model.Close)

@@ -1,0 +1,78 @@
+package bucketlifecycle_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform.local/asplanned/internal/testbed/awsmodel"
+	"terraform.local/asplanned/internal/testbed/awstest"
+)
+
+const typeName = "aws_s3_bucket_lifecycle_configuration"
+
+// logsJSON is logs for a Simulator.
+func logsJSON(days int) map[string]awstest.Resource {
+	return map[string]awstest.Resource{"x": {JSON: fmt.Sprintf(
+		`{"bucket": "bucket", "rule": [{"id": "logs", "status": "Enabled", "filter": [{"prefix": "logs/"}], "expiration": [{"days": %d}]}]}`, days)}}
+}
+
+// Another run has deleted rules that are the new ones without their prefix. They come
+// back only after the put, and then in every read for as long as S3 is known to lag.
+func TestAWriteIsNotUndoneOverDeletedRulesThatComeBack(t *testing.T) {
+	var model *awsmodel.Model
+	const staleReads = 22 // which take 33 s
+	options := awsmodel.Options{OnRequest: func(request awsmodel.Request) {
+		if request.Operation == awsmodel.PutLifecycle {
+			if err := model.SetRules("bucket", ruleXML("logs", "", daysXML(30))); err != nil {
+				t.Error(err)
+			}
+			model.Lag("bucket", staleReads)
+		}
+	}}
+	awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, m *awsmodel.Model) {
+		model = m
+		run := terraform.Plan(logsJSON(30))
+		run.Apply()
+		if rules := model.Rules("bucket"); len(run.Errors)+len(run.Warnings) > 0 || len(rules) != 1 || rules[0] != logsXML(30) {
+			t.Errorf("the rules are %q after %q and %q", rules, run.Errors, run.Warnings)
+		}
+	})
+}
+
+func TestAnUpdateWithNoReplyIsNotHiddenByAStaleRead(t *testing.T) {
+	for seed := range uint64(8) {
+		options := awsmodel.Options{Alternate: rand.New(rand.NewPCG(seed, 0))}
+		awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+			terraform.Plan(logsJSON(30)).Apply()
+			time.Sleep(time.Minute)
+			model.Inject(awsmodel.Fault{Operation: awsmodel.PutLifecycle, Times: 1, Status: 504, Code: "GatewayTimeout", TakesEffect: true})
+			model.Inject(awsmodel.Fault{Operation: awsmodel.PutLifecycle, Times: 1, Status: 403, Code: "AccessDenied"})
+			terraform.Plan(logsJSON(1)).Apply()
+			if back := terraform.Plan(logsJSON(30)); len(back.Changes) != 1 {
+				t.Errorf("seed %d: going back plans %v, while the server has %q", seed, back.Changes, model.Rules("bucket"))
+			}
+		})
+	}
+}
+
+func TestAnswersThatNeverAgreeEndInAnError(t *testing.T) {
+	var model *awsmodel.Model
+	days := 100
+	options := awsmodel.Options{OnRequest: func(awsmodel.Request) {
+		days++
+		if err := model.SetRules("bucket", logsXML(days)); err != nil {
+			t.Error(err)
+		}
+	}}
+	awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, m *awsmodel.Model) {
+		model = m
+		run := terraform.Plan(logsJSON(30))
+		run.Apply()
+		if !strings.Contains(fmt.Sprint(run.Errors), "answers keep changing") || len(model.Writes()) > 0 {
+			t.Errorf("wrote %d times, with the errors %q", len(model.Writes()), run.Errors)
+		}
+	})
+}
