@@ -13,6 +13,10 @@ import (
 // A bridge carries the calls about one type to our provider, and brings each reply
 // back in the form that the locked schema demands. Private state passes as it is:
 // our resources write only what the official ones can read.
+//
+// If the locked provider plans no destroys, ours gets a delete with no plan before it.
+// Making that plan during the apply would be wrong: our AWS resources weigh it against
+// the other plans of the same process, which then belong to what was just created.
 type bridge struct {
 	provider   Provider
 	lockedName string
@@ -22,8 +26,6 @@ type bridge struct {
 	sameType     bool
 	// sharesIdentity is set if both providers give the type the same identity.
 	sharesIdentity bool
-	// plansDestroy is set if ours expects a plan before a delete, and the CLI makes none.
-	plansDestroy bool
 }
 
 // The fields, in any request or reply, that hold a resource and its identity.
@@ -59,7 +61,6 @@ func (r *router) newBridge(name string) (*bridge, error) {
 	b := &bridge{
 		provider: provider.Provider, lockedName: r.locked.String(),
 		ours: ours.Object, locked: locked.Object, sameType: ours.Type.Equals(locked.Type),
-		plansDestroy: provider.catalog.PlansDestroy && !lockedCatalog.PlansDestroy,
 	}
 	b.sharesIdentity, err = sameIdentity(provider.Provider, r.locked.Provider, name)
 	return b, err
@@ -93,11 +94,7 @@ func (b *bridge) send(ctx context.Context, call protocol.Call) error {
 	if err := b.convert(inner.Request, b.locked, b.ours); err != nil {
 		return err
 	}
-	send := b.provider.Send
-	if call.Method == protocol.Apply && b.plansDestroy {
-		send = b.applyAfterPlanningDestroy
-	}
-	if err := send(ctx, inner); err != nil {
+	if err := b.provider.Send(ctx, inner); err != nil {
 		return err
 	}
 	if call.Method == protocol.Import && b.importsFromNamedRegion(inner) {
@@ -159,37 +156,4 @@ func (b *bridge) importsFromNamedRegion(call protocol.Call) bool {
 		state, _ := imported.Value("state", b.ours.Type) // null if it is malformed, which convert reports
 		return !state.IsNull() && strings.HasSuffix(call.Request.Get("id").String(), "@"+text(state.GetAttr(region)))
 	})
-}
-
-// applyAfterPlanningDestroy sends an apply. If it is a delete, our provider first
-// gets the plan that it has asked for, and can refuse it there.
-func (b *bridge) applyAfterPlanningDestroy(ctx context.Context, apply protocol.Call) error {
-	planned, err := apply.Request.Value("planned_state", b.ours.Type)
-	if err != nil || !planned.IsNull() {
-		return b.provider.Send(ctx, apply)
-	}
-	plan := protocol.NewCall(protocol.Plan, apply.Version)
-	for name, source := range map[protocol.Field]protocol.Field{
-		"type_name": "type_name", "prior_state": "prior_state", "proposed_new_state": "planned_state", "config": "planned_state",
-		"prior_private": "planned_private", "prior_identity": "planned_identity",
-	} {
-		plan.Request.Copy(name, apply.Request, source)
-	}
-	if err := b.provider.Send(ctx, plan); err != nil {
-		return err
-	}
-	if len(plan.Reply.Errors()) > 0 {
-		apply.Reply.Copy("diagnostics", plan.Reply, "diagnostics")
-		apply.Reply.Copy("new_state", apply.Request, "prior_state")
-		apply.Reply.Copy("private", apply.Request, "planned_private")
-		return nil
-	}
-	apply.Request.Copy("planned_private", plan.Reply, "planned_private")
-	if err := b.provider.Send(ctx, apply); err != nil {
-		return err
-	}
-	for _, warning := range plan.Reply.Warnings() {
-		apply.Reply.AddWarning(warning)
-	}
-	return nil
 }

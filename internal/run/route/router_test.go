@@ -22,8 +22,6 @@ type spy struct {
 	Provider
 	mu    sync.Mutex
 	calls []protocol.Method
-	// after, if set, may change a reply.
-	after func(protocol.Call)
 }
 
 func newSpy(provider Provider) *spy {
@@ -32,11 +30,7 @@ func newSpy(provider Provider) *spy {
 		s.mu.Lock()
 		s.calls = append(s.calls, call.Method)
 		s.mu.Unlock()
-		err := provider.Send(ctx, call)
-		if s.after != nil {
-			s.after(call)
-		}
-		return err
+		return provider.Send(ctx, call)
 	}}
 	return s
 }
@@ -169,30 +163,6 @@ func TestStopInterruptsBothProviders(t *testing.T) {
 		case <-deadline:
 			t.Fatal("the apply goes on")
 		}
-	}
-}
-
-func TestOursPlansADestroyThatTheLockedProviderWouldNot(t *testing.T) {
-	b := newBench(t)
-	b.catalog.PlansDestroy = false
-	b.configure()
-	destroy := values{"prior_state": sleep, "config": nil, "planned_state": nil}
-	b.ours.after = func(call protocol.Call) {
-		if call.Method == protocol.Plan {
-			call.Reply.AddError(protocol.Diagnostic{Summary: "keep it"})
-		}
-	}
-	reply := b.call(protocol.Apply, "time_sleep", destroy)
-	b.expectError(reply, "keep it")
-	stateType := must(b.catalog.Resource("time_sleep")).Type
-	if b.ours.got(protocol.Apply) || must(reply.Value("new_state", stateType)).IsNull() {
-		t.Errorf("a refused destroy went ahead, or lost the state: %v", b.ours.calls)
-	}
-
-	b.ours.after = nil
-	reply = b.call(protocol.Apply, "time_sleep", destroy)
-	if len(reply.Errors()) > 0 || !b.ours.got(protocol.Apply) || !must(reply.Value("new_state", stateType)).IsNull() {
-		t.Errorf("the destroy ended with %v after %v", reply.Errors(), b.ours.calls)
 	}
 }
 
