@@ -47,7 +47,8 @@ func TestCaseScheduleInAGitModuleIsCuredUnderVersion4(t *testing.T) {
 func TestWhatVersion4CannotRouteIsRefused(t *testing.T) {
 	model, providerBlock := newModel(t)
 	plain, routed := newModule(t, tools.OldAWSProvider, "\n"+`route "aws_*" {}`, providerBlock+providerCase(t, "schedule/testdata/recurrence-change.tf"))
-	expectMistake(t, routed, "asplanned.hcl:2", "aws_s3_bucket_lifecycle_configuration cannot be routed under hashicorp/aws 4.8.0", "Upgrade", "asplanned adopt")
+	expectMistake(t, routed, "asplanned.hcl:2",
+		"aws_s3_bucket_lifecycle_configuration cannot be routed under hashicorp/aws 4.8.0", "Upgrade", "asplanned adopt")
 	if requests := model.Requests(); len(requests) > 0 {
 		t.Errorf("the refusal came after %v", requests)
 	}

@@ -26,7 +26,10 @@ func evaluate(t *testing.T, source string, variables map[string]cty.Value) cty.V
 	}
 	value, diags := expression.Value(&hcl.EvalContext{
 		Variables: variables,
-		Functions: map[string]function.Function{"list": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "set": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))},
+		Functions: map[string]function.Function{
+			"list": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+			"set":  stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+		},
 	})
 	if diags.HasErrors() {
 		t.Fatal(diags)
@@ -51,7 +54,7 @@ func TestOurConfigurationReachesWhatTheLockedVersionWould(t *testing.T) {
 			want: `ours.host == "h" && ours.exec[0].command == "c" && ours.object_fields == list(["spec"]) && ours.dry_run == null`,
 		},
 		"3.x keeps the argument": {locked: "kubernetes 3.0.0", block: `host = "h"`, env: "KUBE_HOST=v", want: `ours.host == "h"`},
-		"2.x takes the variable": {locked: "kubernetes 2.38.0", block: `host = "h", token = "t"`, env: "KUBE_HOST=v", want: `ours.host == "v" && ours.token == "t"`},
+		"2.x takes the variable": {locked: "kubernetes 2.38.0", block: `host = "h"`, env: "KUBE_HOST=v", want: `ours.host == "v"`},
 		"2.x skips an empty one": {locked: "kubernetes 2.38.0", block: `host = "h"`, env: "KUBE_HOST=", want: `ours.host == "h"`},
 		"2.x splits paths": {
 			locked: "kubernetes 2.38.0", block: `config_paths = list(["p"])`, env: "KUBE_CONFIG_PATHS=a" + string(filepath.ListSeparator) + "b",

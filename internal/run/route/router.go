@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -50,11 +51,11 @@ func Handler(blocks []Block, locked Locked, startOurs func() (Provider, error)) 
 func (r *router) start(startOurs func() (Provider, error)) (*ourProvider, error) {
 	provider, err := startOurs()
 	if err != nil {
-		return nil, fmt.Errorf("starting our provider: %w", err)
+		return nil, fmt.Errorf("that provider did not start: %w", err)
 	}
 	catalog, err := provider.catalog(context.Background())
 	if err != nil {
-		return nil, fmt.Errorf("reading our provider's schema: %w", err)
+		return nil, fmt.Errorf("that provider's schema cannot be read: %w", err)
 	}
 	ours := &ourProvider{provider, catalog}
 	r.running.Store(ours)
@@ -128,7 +129,10 @@ func (r *router) connect(method protocol.Method) ([]protocol.Diagnostic, error) 
 
 // refuse answers a call that our provider never sees.
 func refuse(call protocol.Call, reason error) {
-	call.Reply.AddError(protocol.Diagnostic{Summary: "asplanned: cannot route " + call.ResourceType(), Detail: reason.Error()})
+	call.Reply.AddError(protocol.Diagnostic{
+		Summary: "asplanned: cannot route " + call.ResourceType(),
+		Detail:  "A route block hands this type to asplanned's provider, but " + strings.TrimSuffix(reason.Error(), ".") + ".",
+	})
 }
 
 // stop interrupts both providers at once.

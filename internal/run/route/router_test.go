@@ -130,7 +130,7 @@ func TestARoutedCallNeverFallsBackOnTheLockedProvider(t *testing.T) {
 	b := newBench(t)
 	b.startErr = errors.New("no such file")
 	b.configure()
-	b.expectError(b.call(protocol.Read, "time_sleep", values{"current_state": sleep}), "starting our provider: no such file")
+	b.expectError(b.call(protocol.Read, "time_sleep", values{"current_state": sleep}), "did not start: no such file")
 	if b.locked.got(protocol.Read) {
 		t.Error("the locked provider got the call")
 	}
