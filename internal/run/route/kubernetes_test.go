@@ -60,7 +60,8 @@ func TestCaseCertificateInAGitModuleIsCured(t *testing.T) {
 func TestManifestsChangeHandsWithNoChange(t *testing.T) {
 	forEachVersion(t, func(t *testing.T, provider tools.Tool) {
 		c := clitest.SharedCluster(t)
-		routes := `route "kubernetes_manifest" { object_fields = ["metadata.uid"] }`
+		// Our provider warns of this entry, which shows that the option has reached it.
+		routes := `route "kubernetes_manifest" { object_fields = ["status", "metadata.uid"] }`
 		connection := fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n  ignore_labels = [\"x\"]\n}\n", c.Kubeconfig)
 		plain, routed := newModule(t, provider, routeManifests, connection+configMap("theirs", "1", ""))
 		plain.Apply()
@@ -73,7 +74,7 @@ import {
   to = kubernetes_manifest.imported
   id = "apiVersion=v1,kind=ConfigMap,namespace=default,name=imported"
 }`)
-		routed.Apply()
+		clitest.ExpectText(t, routed.Apply(), "object never holds status", "1 imported, 1 added, 2 changed")
 		plain.ExpectEmptyPlan()
 		routed.Apply("-destroy")
 		if holds(t, c, "ours") || holds(t, c, "theirs") {
