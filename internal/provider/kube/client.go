@@ -3,11 +3,13 @@ package kube
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -29,8 +31,11 @@ const (
 // A Client talks to one API server. It sets no rate limit of its own:
 // Terraform's parallelism bounds it, and it obeys a 429.
 type Client struct {
-	http    *http.Client
-	base    string
+	http     atomic.Pointer[http.Client]
+	base     string
+	noDryRun bool
+	// connect reads the credentials again.
+	connect func() (client *http.Client, base string, err error)
 	kinds   cache[map[string]resource]
 	schemas cache[map[string]*openAPISchema]
 }
@@ -38,19 +43,41 @@ type Client struct {
 // NewClient reads the credentials that the settings and the environment name.
 // It opens no connection.
 func NewClient(settings Settings, getenv func(string) string) (*Client, error) {
+	c := &Client{connect: func() (*http.Client, string, error) { return newHTTPClient(settings, getenv) }}
+	client, base, err := c.connect()
+	if err != nil {
+		return nil, errors.New(withoutUserInfo(err.Error()))
+	}
+	c.http.Store(client)
+	c.base = base
+	return c, nil
+}
+
+// Server returns the API server's address, less any credentials.
+func (c *Client) Server() string { return withoutUserInfo(c.base) }
+
+// renewCredentials reads the kubeconfig and the token file again, unless they now
+// lead to another server. client-go itself runs an exec plugin again after a 401.
+func (c *Client) renewCredentials() {
+	if client, base, err := c.connect(); err == nil && base == c.base {
+		c.http.Store(client)
+	}
+}
+
+func newHTTPClient(settings Settings, getenv func(string) string) (*http.Client, string, error) {
 	config, err := settings.restConfig(getenv)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	config.UserAgent = "terraform-provider-" + release.Name + "/" + release.Version
 	config.Timeout = requestTimeout
 	base, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
-		return nil, fmt.Errorf("loading the cluster's credentials: %w", err)
+		return nil, "", fmt.Errorf("loading the cluster's credentials: %w", err)
 	}
 	// A redirect that turns a write into a GET would pass for a success.
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
@@ -59,7 +86,7 @@ func NewClient(settings Settings, getenv func(string) string) (*Client, error) {
 		}
 		return nil
 	}
-	return &Client{http: client, base: strings.TrimSuffix(base.String(), "/")}, nil
+	return client, strings.TrimSuffix(base.String(), "/"), nil
 }
 
 type request struct {
@@ -76,8 +103,14 @@ func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
 // do sends a request, and repeats it only where that cannot repeat an effect.
 func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 	var pause Backoff
+	renewed := false
 	for attempt := 1; ; attempt++ {
 		body, err := c.send(ctx, r)
+		if StatusOf(err).Code == http.StatusUnauthorized && !renewed {
+			renewed = true
+			c.renewCredentials()
+			body, err = c.send(ctx, r)
+		}
 		status := StatusOf(err)
 		again := status.Code == http.StatusTooManyRequests && attempt < throttledAttempts ||
 			r.method == http.MethodGet && IsTransient(err) && attempt < readAttempts
@@ -100,11 +133,12 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	if r.contentType != "" {
 		req.Header.Set("Content-Type", r.contentType)
 	}
-	resp, err := c.http.Do(req)
+	resp, err := c.http.Load().Do(req)
 	if err != nil {
 		return nil, &transportError{err}
 	}
 	defer resp.Body.Close()
+	noteWarnings(ctx, resp.Header)
 	body, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return nil, &transportError{fmt.Errorf("reading the reply to %s %s: %w", r.method, r.path, err)}

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 
@@ -27,7 +28,7 @@ type Connection struct {
 	client   *Client
 }
 
-// Configure notes the kubernetes block. It reads no file and no variable.
+// Configure notes the kubernetes block. It reads no file.
 func (c *Connection) Configure(ctx context.Context, config tfsdk.Config) diag.Diagnostics {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -50,6 +51,12 @@ func (c *Connection) Configure(ctx context.Context, config tfsdk.Config) diag.Di
 		return diags
 	}
 	diags.Append(block.As(ctx, &c.settings, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true})...)
+	for _, d := range c.settings.disagreements(os.Getenv) {
+		diags.AddWarning("An argument and its variable disagree", fmt.Sprintf(
+			"The kubernetes block sets %[1]s, and the environment sets %[2]s to something else. The argument is used, as in hashicorp/kubernetes 3. "+
+				"Its versions 2.x use the variable for kubernetes_manifest, so objects that those applied may be in another cluster. "+
+				"Unset %[2]s, or give both the same value.", d.argument, d.variable))
+	}
 	if len(c.settings.Exec) > 1 {
 		diags.AddAttributeError(path.Root(BlockName).AtName("exec"), "More than one exec block",
 			"A connection takes its credentials from one program. Remove the other exec blocks.")
@@ -72,9 +79,13 @@ func (c *Connection) Client() (*Client, error) {
 	if c.unknown {
 		return nil, ErrUnknownConnection
 	}
-	var err error
 	if c.client == nil {
-		c.client, err = NewClient(c.settings, os.Getenv)
+		client, err := NewClient(c.settings, os.Getenv)
+		if err != nil {
+			return nil, err
+		}
+		client.noDryRun = c.options.NoDryRun
+		c.client = client
 	}
-	return c.client, err
+	return c.client, nil
 }

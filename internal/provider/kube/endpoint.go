@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"terraform.local/asplanned/internal/provider/tree"
 )
@@ -35,6 +36,9 @@ func (e Endpoint) Get(ctx context.Context) (tree.Value, error) {
 	return e.object(ctx, request{method: http.MethodGet, path: e.path()})
 }
 
+// Server returns the API server's address, less any credentials.
+func (e Endpoint) Server() string { return e.client.Server() }
+
 // ApplyOptions say how to apply.
 type ApplyOptions struct {
 	Manager string
@@ -50,6 +54,9 @@ func (e Endpoint) Apply(ctx context.Context, body tree.Value, options ApplyOptio
 		query.Set("force", "true")
 	}
 	if options.DryRun {
+		if e.client.noDryRun {
+			return tree.Value{}, ErrDryRunOff
+		}
 		query.Set("dryRun", "All")
 	}
 	return e.object(ctx, request{http.MethodPatch, e.path(), query, "application/apply-patch+yaml", body.JSON()})
@@ -58,6 +65,9 @@ func (e Endpoint) Apply(ctx context.Context, body tree.Value, options ApplyOptio
 // CheckCreate returns the server's objection to body as a new object, if any.
 // It writes nothing, and takes no account of an object of that name.
 func (e Endpoint) CheckCreate(ctx context.Context, body tree.Value) error {
+	if e.client.noDryRun {
+		return ErrDryRunOff
+	}
 	query := url.Values{"dryRun": {"All"}, "fieldValidation": {"Strict"}}
 	_, err := e.client.do(ctx, request{http.MethodPost, e.collection(), query, "application/json", body.JSON()})
 	// The name is checked last, after admission and validation.
@@ -73,23 +83,29 @@ func (e Endpoint) Merge(ctx context.Context, patch tree.Value, manager string) (
 	return e.object(ctx, request{http.MethodPatch, e.path(), query, "application/merge-patch+json", patch.JSON()})
 }
 
-// Delete asks the server to delete the object if it has this UID, and its
-// dependents afterwards. It does not wait for finalizers.
-func (e Endpoint) Delete(ctx context.Context, uid string) error {
+// Delete asks the server to delete this very object, and its dependents
+// afterwards. It does not wait for finalizers.
+func (e Endpoint) Delete(ctx context.Context, live tree.Value) error {
 	options := tree.NewObject(tree.Fields{
-		"apiVersion":        tree.NewString("v1"),
-		"kind":              tree.NewString("DeleteOptions"),
-		"propagationPolicy": tree.NewString("Background"),
-		"preconditions":     tree.NewObject(tree.Fields{"uid": tree.NewString(uid)}),
+		"apiVersion":    tree.NewString("v1"),
+		"kind":          tree.NewString("DeleteOptions"),
+		"preconditions": tree.NewObject(tree.Fields{"uid": live.Get("metadata", "uid")}),
 	})
+	// A policy in the request would override the one that such a finalizer states.
+	statesPolicy := func(finalizer tree.Value) bool {
+		return finalizer.Text() == "orphan" || finalizer.Text() == "foregroundDeletion"
+	}
+	if !slices.ContainsFunc(live.Get("metadata", "finalizers").Items(), statesPolicy) {
+		options = options.With("propagationPolicy", tree.NewString("Background"))
+	}
 	_, err := e.client.do(ctx, request{http.MethodDelete, e.path(), nil, "application/json", options.JSON()})
-	return e.explain(err)
+	return e.explain(http.MethodDelete, err)
 }
 
 func (e Endpoint) object(ctx context.Context, r request) (tree.Value, error) {
 	body, err := e.client.do(ctx, r)
 	if err != nil {
-		return tree.Value{}, e.explain(err)
+		return tree.Value{}, e.explain(r.method, err)
 	}
 	object, err := tree.ParseJSON(body)
 	if got := RefOf(object); err != nil || got.Kind != e.Kind || got.Name != e.Name {
@@ -100,9 +116,15 @@ func (e Endpoint) object(ctx context.Context, r request) (tree.Value, error) {
 
 // explain turns the server's NotFound for this very object into ErrGone. Any
 // other 404 may mean that discovery has changed, which is then asked again.
-func (e Endpoint) explain(err error) error {
-	switch status := StatusOf(err); {
-	case status.Reason == "NotFound" && status.Details.Name == e.Name && status.Details.Kind == e.plural:
+func (e Endpoint) explain(method string, err error) error {
+	status := StatusOf(err)
+	namesIt := status.Reason == "NotFound" && status.Details.Name == e.Name
+	switch {
+	case namesIt && status.Details.Kind == e.plural:
+		return ErrGone
+	// A kind that is a view of another answers in that one's name, as an OpenShift
+	// Project does in its namespace's. To a write, that may be a missing namespace.
+	case namesIt && status.Details.Kind != "" && method != http.MethodPatch:
 		return ErrGone
 	case status.Code == http.StatusNotFound && !status.IsMissingNamespace():
 		e.client.kinds.forget(e.APIVersion)

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,9 @@ var ErrGone = errors.New("the object does not exist")
 // ErrNotServed says that discovery, which succeeded, does not list a kind.
 var ErrNotServed = errors.New("the cluster does not serve this kind")
 
+// ErrDryRunOff stands for the answer to a dry run that was not sent.
+var ErrDryRunOff = errors.New("dry_run is false in the provider's kubernetes block")
+
 // A StatusError is a reply that is not a success. Only Code is set unless the
 // reply was the API server's Status.
 type StatusError struct {
@@ -33,6 +37,8 @@ type StatusError struct {
 		Causes []Cause `json:"causes"`
 	} `json:"details"`
 
+	// denialCode is the code that a webhook gave its denial, and otherwise 0.
+	denialCode int
 	request    string
 	retryAfter time.Duration
 }
@@ -44,6 +50,8 @@ type Cause struct {
 	Message string `json:"message"`
 }
 
+var webhookDenial = regexp.MustCompile(`^admission webhook "[\w.-]+" denied the request`)
+
 // maxRetryAfter bounds the pause that a reply can ask for.
 const maxRetryAfter = 10 * time.Second
 
@@ -54,6 +62,11 @@ func newStatusError(r request, resp *http.Response, body []byte) *StatusError {
 		e = &StatusError{}
 	}
 	e.Code, e.request = resp.StatusCode, r.method+" "+r.path
+	if webhookDenial.MatchString(e.Message) {
+		// The API server passes on the webhook's own code, reason and details. They
+		// must not be read as the server's word that an object is gone or malformed.
+		return &StatusError{Code: http.StatusForbidden, Kind: e.Kind, Message: e.Message, denialCode: e.Code, request: e.request}
+	}
 	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16); err == nil {
 		e.retryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)
 	}
@@ -62,10 +75,12 @@ func newStatusError(r request, resp *http.Response, body []byte) *StatusError {
 
 func (e *StatusError) Error() string {
 	if e.Message != "" {
-		return fmt.Sprintf("%s (HTTP %d)", e.Message, e.Code)
+		return fmt.Sprintf("%s (HTTP %d)", e.Message, e.sentCode())
 	}
 	return fmt.Sprintf("%s was answered with HTTP %d %s, and no Kubernetes status", e.request, e.Code, http.StatusText(e.Code))
 }
+
+func (e *StatusError) sentCode() int { return cmp.Or(e.denialCode, e.Code) }
 
 // StatusOf returns the reply behind an error, or an empty one.
 func StatusOf(err error) *StatusError {
@@ -122,20 +137,10 @@ func (e *StatusError) IsDenial() bool {
 	return (e.Code == http.StatusBadRequest || e.Code == http.StatusForbidden) && e.Kind != "" && e.Details.Kind == "" && !e.IsMalformed()
 }
 
-// WithoutValues describes the reply by its code, its fields and its webhook. It
-// leaves out all free text, in which validation and webhooks quote values.
-func (e *StatusError) WithoutValues() string {
-	parts := []string{strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, e.Reason))}
-	for _, cause := range e.Details.Causes {
-		if cause.Field != "" {
-			parts = append(parts, cause.Field+": "+cause.Reason)
-		}
-	}
-	if e.IsMalformed() {
-		parts = append(parts, regexp.MustCompile(`\.[\w.-]+: (field not declared in schema|expected (string|boolean|numeric|map|list))`).FindAllString(e.Message, 1)...)
-	}
-	parts = append(parts, regexp.MustCompile(`^admission webhook "[\w.-]+" denied the request|^Internal error occurred: failed calling webhook "[\w.-]+"`).FindAllString(e.Message, 1)...)
-	return strings.Join(parts, "; ")
+// RefusesResourceVersion reports whether a create failed for naming a resource
+// version. Some aggregated servers refuse that, each with a code and words of its own.
+func (e *StatusError) RefusesResourceVersion() bool {
+	return !e.IsStale() && strings.Contains(strings.ReplaceAll(strings.ToLower(e.Message), " ", ""), "resourceversion")
 }
 
 // A transportError is a request that got no complete reply.

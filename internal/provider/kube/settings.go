@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +53,7 @@ var errNoCluster = errors.New("no cluster is configured: set config_path or host
 	"or KUBE_CONFIG_PATH in the environment (KUBECONFIG and ~/.kube/config are not read by default)")
 
 // restConfig resolves the settings. An argument, even an empty one, overrides its
-// variable, as it does in the official provider: any other order could point an
+// variable, as it does in hashicorp/kubernetes 3: any other order could point an
 // adopted resource at another cluster. With nothing set, a pod's service account
 // is used.
 func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
@@ -68,7 +69,25 @@ func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errNoCluster
 	}
+	// client-go's own words for a file that it cannot load may quote all of it.
+	for _, path := range files.Precedence {
+		if err == nil {
+			break
+		}
+		if _, loadErr := clientcmd.LoadFromFile(path); loadErr != nil {
+			return nil, kubeconfigError(path, loadErr)
+		}
+	}
 	return config, err
+}
+
+// kubeconfigProblem matches the parts of a loading error that hold no value.
+var kubeconfigProblem = regexp.MustCompile(
+	`duplicate name "[^"]*"|yaml: line \d+|illegal base64 data|into Go struct field \S+ of type \S+|permission denied|is a directory`)
+
+func kubeconfigError(path string, err error) error {
+	problem := cmp.Or(kubeconfigProblem.FindString(err.Error()), "it is not a valid kubeconfig")
+	return fmt.Errorf("cannot load the kubeconfig %s: %s. The rest of the message is withheld, because it may quote credentials", path, problem)
 }
 
 func (s Settings) kubeconfigs(getenv func(string) string) (*clientcmd.ClientConfigLoadingRules, error) {

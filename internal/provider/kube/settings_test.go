@@ -3,6 +3,8 @@ package kube
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,5 +81,54 @@ func TestBadSettingsNeverFallBackOnAnotherCluster(t *testing.T) {
 		if _, err := settings.restConfig(none); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %s, got %v", want, err)
 		}
+	}
+}
+
+func TestAKubeconfigThatCannotBeLoadedIsNotQuoted(t *testing.T) {
+	dir := t.TempDir()
+	for want, edits := range map[string][]string{
+		`duplicate name "a"`: {"{name: b, user: {token: b}}", "{name: a, user: {token: CANARY}}"},
+		"yaml: line":         {"{token: b}", "{token: CANARY"},
+		"proxy":              {`{server: `, `{proxy-url: "ftp://me:CANARY@proxy.invalid", server: `},
+	} {
+		_, err := NewClient(Settings{ConfigPath: new(kubeconfig(t, dir, "config", edits...))}, func(string) string { return "" })
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "CANARY") {
+			t.Errorf("want an error with %s and no credentials, got %v", want, err)
+		}
+	}
+}
+
+func TestAnArgumentAndItsVariableMayDisagree(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	settings := Settings{ConfigPath: new("~/config"), Context: new("a"), Token: new("t"), Insecure: new(false)}
+	for want, env := range map[string]map[string]string{
+		"[]":                                {"KUBE_CONFIG_PATH": filepath.Join(home, "config"), "KUBE_CTX": "a", "KUBE_HOST": "h", "KUBE_INSECURE": "0"},
+		"[{config_context KUBE_CTX}]":       {"KUBE_CTX": "b"},
+		"[{insecure KUBE_INSECURE}]":        {"KUBE_INSECURE": "true"},
+		"[{config_path KUBE_CONFIG_PATHS}]": {"KUBE_CONFIG_PATHS": "other"},
+	} {
+		if got := fmt.Sprint(settings.disagreements(func(name string) string { return env[name] })); got != want {
+			t.Errorf("%v gives %s, want %s", env, got, want)
+		}
+	}
+}
+
+func TestA401IsTriedWithTheTokenThatTheKubeconfigHasNow(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer fresh" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	defer server.Close()
+	dir := t.TempDir()
+	path := kubeconfig(t, dir, "config")
+	client, err := NewClient(Settings{ConfigPath: &path, Host: &server.URL, Insecure: new(true)}, func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	kubeconfig(t, dir, "config", "token: a", "token: fresh")
+	if _, err := client.get(t.Context(), "/api"); err != nil {
+		t.Error(err)
 	}
 }

@@ -179,5 +179,5 @@ func TestAnArgumentOverridesItsVariableOnBothProviders(t *testing.T) {
 	p.onOfficial(config)
 	p.Apply()
 	p.onOurs(config)
-	p.ExpectEmptyPlan()
+	clitest.ExpectText(t, p.ExpectEmptyPlan(), "An argument and its variable disagree", "KUBE_CONFIG_PATH")
 }

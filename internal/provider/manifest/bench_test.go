@@ -1,12 +1,12 @@
 package manifest_test
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,27 +15,50 @@ import (
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
-// BenchmarkManifests200 applies 200 manifests and plans them again, on each
-// provider and on terraform_data, which is the floor: the CLI's own cost.
+// BenchmarkManifests200 applies 200 manifests and plans them again, on ours, on
+// alekc/kubectl and on terraform_data, which is the floor: the CLI's own cost.
 func BenchmarkManifests200(b *testing.B) {
-	results := race(b, 200, 5, floor, ours, kubectl, official)
-	for _, peer := range []contender{kubectl, official} {
-		b.ReportMetric(ratio(results[ours.name].plan, results[peer.name].plan), "plan-cpu/"+peer.name)
-	}
+	subjects := generated(b, 200, onFloor, onOurs, onKubectl)
+	comparePlans(b, turns, subjects[0], subjects[1], narrowed(b, subjects[1]), subjects[2])
+	b.ReportMetric(float64(requestsOfAPlan(subjects[1].Module)), "requests/plan")
+}
+
+// BenchmarkManifestsOfficial is the same for hashicorp/kubernetes, which takes minutes for one turn.
+func BenchmarkManifestsOfficial(b *testing.B) {
+	comparePlans(b, 1, generated(b, 200, onFloor, onOfficial)...)
 }
 
 // BenchmarkManifests2000 shows whether the ratio to the floor holds at ten times
 // the size. It is slow: the CLI writes the whole state after each resource.
-func BenchmarkManifests2000(b *testing.B) { race(b, 2000, 1, floor, ours) }
+func BenchmarkManifests2000(b *testing.B) { comparePlans(b, 1, generated(b, 2000, onFloor, onOurs)...) }
 
-type contender struct {
-	name string
-	// setUp installs the provider, and returns its configuration and a resource
-	// in which each.value is a manifest.
-	setUp func(testing.TB, *clitest.Module, string) string
-	// slow has it plan only once.
-	slow bool
+// BenchmarkManifestsCorpus takes the root module that ASPLANNED_CORPUS names, or
+// else a small stack of our own.
+func BenchmarkManifestsCorpus(b *testing.B) {
+	newNamespace(b)
+	corpus := corpusFolder(b)
+	floor, ours := newBenchSubject(b, "floor"), newBenchSubject(b, "ours")
+	must(b, os.CopyFS(floor.Dir, os.DirFS(corpus)))
+	must(b, os.CopyFS(ours.Dir, os.DirFS(corpus)))
+	files, _ := filepath.Glob(filepath.Join(floor.Dir, "*.tf"))
+	for _, file := range files {
+		config := regexp.MustCompile(`(?m)^( *)manifest( *=)`).ReplaceAllString(clitest.ReadFile(b, file), "${1}input$2")
+		floor.Write(filepath.Base(file), replaceAll(config, "kubernetes_manifest", "terraform_data"))
+	}
+	ours.MirrorOurs()
+	ours.Write(providerFile, ourProvider(""))
+	floor.install(b)
+	ours.install(b)
+	comparePlans(b, turns, floor, ours, narrowed(b, ours))
 }
+
+func corpusFolder(t testing.TB) string {
+	corpus := cmp.Or(os.Getenv("ASPLANNED_CORPUS"), "testdata/cases/crd-with-its-resource")
+	t.Logf("corpus: %s", corpus)
+	return corpus
+}
+
+const providerFile = "bench_provider.tf"
 
 const eachManifest = `
 resource "kubernetes_manifest" "all" {
@@ -43,82 +66,114 @@ resource "kubernetes_manifest" "all" {
   manifest = each.value
 }`
 
-var (
-	floor = contender{"floor", func(testing.TB, *clitest.Module, string) string {
-		return "resource \"terraform_data\" \"all\" {\n for_each = local.manifests\n input = each.value\n}"
-	}, false}
-	ours = contender{"ours", func(_ testing.TB, m *clitest.Module, kubeconfig string) string {
-		m.MirrorOurs()
-		return cli.Requiring("kubernetes") + fmt.Sprintf("provider \"kubernetes\" {\n kubernetes { config_path = %q }\n}", kubeconfig) + eachManifest
-	}, false}
-	official = contender{"official", func(_ testing.TB, m *clitest.Module, kubeconfig string) string {
-		m.MirrorOfficial(tools.KubernetesProvider)
-		return fmt.Sprintf("provider \"kubernetes\" { config_path = %q }", kubeconfig) + eachManifest
-	}, true}
-	kubectl = contender{"alekc", func(t testing.TB, m *clitest.Module, kubeconfig string) string {
-		must(t, m.MirrorTool("alekc", tools.KubectlProvider))
-		return fmt.Sprintf(`
-			terraform {
-			  required_providers {
-			    kubectl = { source = "alekc/kubectl" }
-			  }
-			}
-			provider "kubectl" { config_path = %q }
-			resource "kubectl_manifest" "all" {
-			  for_each          = local.manifests
-			  yaml_body         = yamlencode(each.value)
-			  server_side_apply = true
-			  wait_for_rollout  = false
-			}`, kubeconfig)
-	}, false}
-)
-
-type cost struct {
-	apply, plan time.Duration // CPU of the CLI and its providers
-	memoryMB    float64       // the provider's peak
+func ourProvider(argument string) string {
+	return cli.Requiring("kubernetes") + fmt.Sprintf("provider \"kubernetes\" {\n kubernetes {\n config_path = %q\n %s\n }\n}", shared.Kubeconfig, argument)
 }
 
-func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+// A benchSubject is one applied module, with what it has cost.
+type benchSubject struct {
+	*clitest.Module
+	name     string
+	apply    time.Duration // CPU of the CLI and its providers
+	plans    []time.Duration
+	memoryMB float64 // the provider's peak
+}
 
-func race(b *testing.B, count, rounds int, contenders ...contender) map[string]cost {
-	must(b, startShared())
-	modules, results, plans := map[string]*clitest.Module{}, map[string]cost{}, map[string][]time.Duration{}
-	for _, c := range contenders {
-		namespace := fmt.Sprintf("bench%d", namespaces.Add(1))
-		_, err := shared.Create(b.Context(), "/api/v1/namespaces", "metadata: {name: "+namespace+"}")
-		must(b, err)
-		m := clitest.NewUntunedModule(b)
-		m.Write("main.tf", c.setUp(b, m, shared.Kubeconfig))
-		m.Write("manifests.tf", clitest.ReadFile(b, "testdata/bench/manifests.tf"))
-		m.Write("terraform.tfvars", fmt.Sprintf("namespace = %q\ntotal = %d\n", namespace, count))
-		m.Run("init")
-		cpu, memory := measure(b, m, "apply", "-auto-approve")
-		modules[c.name], results[c.name] = m, cost{apply: cpu, memoryMB: memory}
+func newBenchSubject(b *testing.B, name string) *benchSubject {
+	return &benchSubject{Module: clitest.NewUntunedModule(b), name: name}
+}
+
+func (s *benchSubject) install(b *testing.B) {
+	s.Run("init")
+	s.apply, s.memoryMB = measure(b, s.Module, "apply", "-auto-approve")
+}
+
+// These return a module that manages each of local.manifests.
+
+func onFloor(b *testing.B) *benchSubject {
+	s := newBenchSubject(b, "floor")
+	s.Write("main.tf", "resource \"terraform_data\" \"all\" {\n for_each = local.manifests\n input = each.value\n}")
+	return s
+}
+
+func onOurs(b *testing.B) *benchSubject {
+	s := newBenchSubject(b, "ours")
+	s.MirrorOurs()
+	s.Write(providerFile, ourProvider(""))
+	s.Write("main.tf", eachManifest)
+	return s
+}
+
+func onOfficial(b *testing.B) *benchSubject {
+	s := newBenchSubject(b, "official")
+	s.MirrorOfficial(tools.KubernetesProvider)
+	s.Write("main.tf", fmt.Sprintf("provider \"kubernetes\" { config_path = %q }", shared.Kubeconfig)+eachManifest)
+	return s
+}
+
+func onKubectl(b *testing.B) *benchSubject {
+	s := newBenchSubject(b, "alekc")
+	must(b, s.MirrorTool("alekc", tools.KubectlProvider))
+	s.Write("main.tf", fmt.Sprintf(`
+		terraform {
+		  required_providers {
+		    kubectl = { source = "alekc/kubectl" }
+		  }
+		}
+		provider "kubectl" { config_path = %q }
+		resource "kubectl_manifest" "all" {
+		  for_each          = local.manifests
+		  yaml_body         = yamlencode(each.value)
+		  server_side_apply = true
+		  wait_for_rollout  = false
+		}`, shared.Kubeconfig))
+	return s
+}
+
+// generated applies count manifests in each module.
+func generated(b *testing.B, count int, modules ...func(*testing.B) *benchSubject) (subjects []*benchSubject) {
+	for _, module := range modules {
+		namespace := newNamespace(b)
+		s := module(b)
+		s.Write("manifests.tf", clitest.ReadFile(b, "testdata/bench/manifests.tf"))
+		s.Write("terraform.tfvars", fmt.Sprintf("namespace = %q\ntotal = %d\n", namespace, count))
+		s.install(b)
+		subjects = append(subjects, s)
 	}
-	// The plans take turns, so that a busy moment does not fall on one of them.
-	for round := range rounds {
-		for _, c := range contenders {
-			if round == 0 || !c.slow {
-				cpu, memory := measure(b, modules[c.name], "plan", "-detailed-exitcode")
-				plans[c.name] = append(plans[c.name], cpu)
-				results[c.name] = cost{apply: results[c.name].apply, memoryMB: max(memory, results[c.name].memoryMB)}
-			}
+	return subjects
+}
+
+// narrowed returns a copy of our module, for the same objects, with object_fields = [].
+func narrowed(b *testing.B, ours *benchSubject) *benchSubject {
+	s := newBenchSubject(b, "narrowed")
+	must(b, os.CopyFS(s.Dir, os.DirFS(ours.Dir)))
+	s.MirrorOurs()
+	s.Write(providerFile, ourProvider("object_fields = []"))
+	s.Run("init")
+	s.Apply("-refresh-only")
+	return s
+}
+
+// comparePlans reports the CPU time of each subject's empty plan against the first one's.
+func comparePlans(b *testing.B, turns int, subjects ...*benchSubject) {
+	for range turns {
+		for _, s := range subjects {
+			cpu, memory := measure(b, s.Module, "plan", "-detailed-exitcode")
+			s.plans, s.memoryMB = append(s.plans, cpu), max(s.memoryMB, memory)
 		}
 	}
-	for _, c := range contenders {
-		result := results[c.name]
-		result.plan = slices.Sorted(slices.Values(plans[c.name]))[len(plans[c.name])/2]
-		results[c.name] = result
-		state := clitest.ReadFile(b, filepath.Join(modules[c.name].Dir, cli.StateFile))
-		b.Logf("%-8s apply %6.1f s CPU, empty plan %5.2f s CPU, provider %3.0f MB, state %4.1f MB",
-			c.name, result.apply.Seconds(), result.plan.Seconds(), result.memoryMB, float64(len(state))/1e6)
-	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(ratio(results[ours.name].apply, results[floor.name].apply), "apply-cpu/floor")
-	b.ReportMetric(ratio(results[ours.name].plan, results[floor.name].plan), "plan-cpu/floor")
-	b.ReportMetric(results[ours.name].memoryMB, "provider-MB")
-	b.ReportMetric(float64(requestsOfAPlan(modules[ours.name])), "requests/plan")
-	return results
+	for i, s := range subjects {
+		state := clitest.ReadFile(b, filepath.Join(s.Dir, cli.StateFile))
+		b.Logf("%-8s apply %6.1f s CPU, empty plan %5.2f s CPU, provider %3.0f MB, state %4.1f MB",
+			s.name, s.apply.Seconds(), slices.Sorted(slices.Values(s.plans))[turns/2].Seconds(), s.memoryMB, float64(len(state))/1e6)
+		if i > 0 {
+			b.ReportMetric(medianRatio(s.plans, subjects[0].plans), s.name+"/floor")
+		}
+		if s.name == "alekc" {
+			b.ReportMetric(medianRatio(subjects[1].plans, s.plans), subjects[1].name+"/alekc")
+		}
+	}
 }
 
 func requestsOfAPlan(m *clitest.Module) int {
@@ -127,48 +182,4 @@ func requestsOfAPlan(m *clitest.Module) int {
 	m.Env = append(m.Env, "KUBE_HOST="+proxy.URL)
 	m.ExpectEmptyPlan()
 	return len(proxy.TakeRequests())
-}
-
-// measure runs a command that must succeed, and returns its CPU time and the
-// peak memory of its providers.
-func measure(b *testing.B, m *clitest.Module, args ...string) (cpu time.Duration, memoryMB float64) {
-	var output bytes.Buffer
-	cmd := m.Command(b.Context(), args...)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	must(b, cmd.Start())
-	done := make(chan error)
-	go func() { done <- cmd.Wait() }()
-	for {
-		select {
-		case err := <-done:
-			if err != nil {
-				b.Fatalf("%v: %v\n%s", args, err, output.Bytes()[max(0, output.Len()-4000):])
-			}
-			return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memoryMB
-		case <-time.After(50 * time.Millisecond):
-			memoryMB = max(memoryMB, peakOfProviders(cmd.Process.Pid))
-		}
-	}
-}
-
-// peakOfProviders reads Linux's /proc, and gives 0 elsewhere. A process may end
-// while it is being read, so errors are passed over.
-func peakOfProviders(parent int) (megabytes float64) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			// Between fork and exec, a child still has the CLI's memory.
-			if program, _ := os.ReadFile("/proc/" + child + "/cmdline"); !bytes.Contains(program, []byte("terraform-provider-")) {
-				continue
-			}
-			status, _ := os.ReadFile("/proc/" + child + "/status")
-			_, peak, _ := strings.Cut(string(status), "VmHWM:")
-			var kibibytes float64
-			if _, err := fmt.Sscan(peak, &kibibytes); err == nil {
-				megabytes = max(megabytes, kibibytes*1024/1e6)
-			}
-		}
-	}
-	return megabytes
 }

@@ -13,7 +13,9 @@ const step2 = "-var=step=2"
 func TestCaseBadValueFailsAtPlan(t *testing.T) {
 	s := newSite(t)
 	s.useCase("bad-value")
-	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[0].imagePullPolicy", `"Sometimes"`)
+	result := s.Fail("plan")
+	clitest.ExpectText(t, result, "spec.template.spec.containers[0].imagePullPolicy", `supported values: "Always"`)
+	expectNoText(t, result, `"Sometimes"`)
 	s.expectNoWrites()
 }
 
@@ -81,7 +83,7 @@ func TestCaseQuantitiesConverge(t *testing.T) {
 	s := newSite(t)
 	s.useCase("quantities")
 	s.converge()
-	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.resources.limits", "map[cpu:500m privateState:1Gi]")
+	s.expectLive(deployments+"/x", "spec.template.spec.containers.0.resources.limits", "map[cpu:500m memory:1Gi]")
 }
 
 func TestCaseSidecarConverges(t *testing.T) {

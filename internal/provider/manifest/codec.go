@@ -135,7 +135,7 @@ func isPlainNoOp(req *tfprotov6.PlanResourceChangeRequest) bool {
 		return false
 	}
 	stored, err := parsePrivate(req.PriorPrivate)
-	return err == nil && !stored.UpdateFailed
+	return err == nil && !stored.UpdateFailed && len(stored.Reordered) == 0
 }
 
 // attributePaths turns paths into the manifest into paths into the resource.

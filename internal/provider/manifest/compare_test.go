@@ -20,11 +20,7 @@ import (
 // empty cluster, on our provider and on the official one. Without a corpus it
 // takes a small stack of our own.
 func TestCompareCorpus(t *testing.T) {
-	corpus := os.Getenv("ASPLANNED_CORPUS")
-	if corpus == "" {
-		corpus = "testdata/cases/crd-with-its-resource"
-	}
-	t.Logf("corpus: %s", corpus)
+	corpus := corpusFolder(t)
 
 	t.Run("asplanned", func(t *testing.T) {
 		m := onEmptyCluster(t, corpus)

@@ -44,8 +44,13 @@ func (r *resource) create(ctx context.Context, planned tree.Value) (instance, di
 	w := r.newWrite(planned)
 	ctx, cancel := context.WithTimeout(ctx, w.args.timeouts["create"])
 	defer cancel()
-	err := retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToCreate(ctx) })
-	if err != nil && w.mayHaveWritten {
+	attempts := func() error { return retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToCreate(ctx) }) }
+	err := attempts()
+	if errors.Is(err, errExists) && r.handovers.awaitDelete(ctx, w.ref) {
+		err = attempts()
+	}
+	about := subjectOf(instance{}, planned)
+	if err != nil && w.mayHaveWritten && !errors.Is(err, errExists) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finalReadTimeout)
 		defer cancel()
 		switch lookErr := w.lookForOurs(ctx); {
@@ -53,16 +58,16 @@ func (r *resource) create(ctx context.Context, planned tree.Value) (instance, di
 			err = nil
 		case !errors.Is(lookErr, kube.ErrGone) && !errors.Is(lookErr, errExists):
 			// The next refresh will find the object, or drop it from the state.
-			recorded := planned.With("object", fulfilled(planned.Get("object"), tree.Value{}, visible(w.manifest), drift.Layout{}))
-			return instance{state: recorded, declared: w.manifest}, append(writeFailure(w.ref, err),
+			recorded := planned.With("object", fulfilled(planned.Get("object"), tree.Value{}, r.view().of(w.manifest), drift.Layout{}))
+			return instance{recorded, w.manifest, privateState{CreateUnconfirmed: true}}, append(writeFailure(about, err),
 				warning("Object may have been created", "The server's reply was lost, so %s is recorded in case it exists.", w.ref)...)
 		}
 	}
 	if err != nil {
-		return instance{}, writeFailure(w.ref, err)
+		return instance{}, writeFailure(about, err)
 	}
 	latest, diags := await(ctx, w.endpoint, w.answer, w.args.wait, "create")
-	return applied(instance{}, planned, w.revision, w.answer, latest), diags
+	return w.applied(instance{}, planned, latest), diags
 }
 
 func (w *write) tryToCreate(ctx context.Context) error {
@@ -74,7 +79,13 @@ func (w *write) tryToCreate(ctx context.Context) error {
 	if err := w.lookForOurs(ctx); !errors.Is(err, kube.ErrGone) {
 		return err
 	}
-	_, err = w.apply(ctx, onlyIfNew(requestFor(w.manifest, tree.Value{}, tree.Value{}, w.args)))
+	body := requestFor(w.manifest, tree.Value{}, tree.Value{}, w.args)
+	_, err = w.apply(ctx, onlyIfNew(body))
+	if kube.StatusOf(err).RefusesResourceVersion() {
+		// Only the GET above, and a conflict, then protect an object that exists.
+		w.args.force = false
+		_, err = w.apply(ctx, body)
+	}
 	if kube.StatusOf(err).IsFieldConflict() {
 		return errExists
 	}
@@ -88,9 +99,7 @@ func (w *write) lookForOurs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// An apply that sets nothing but the name leaves no entry in managedFields.
-	owner := drift.OwnershipOf(live, w.args.manager)
-	if !w.mayHaveWritten || !owner.Ours() && owner.Theirs() {
+	if !w.mayHaveWritten || !(inspection{w.endpoint, w.manifest, live, w.args}).isOurCreate(ctx) {
 		return errExists
 	}
 	w.answer = live

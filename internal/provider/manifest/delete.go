@@ -9,12 +9,35 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// delete removes the object that the state knows, never a successor of the same
-// name, and waits until it is gone.
+// reviewDestroy returns the warnings of a plan to destroy.
+func (r *resource) reviewDestroy(prior instance) (diags diagnostics) {
+	ref := refOf(prior.state)
+	if r.handovers.notePlannedDestroy(ref).createPlanned {
+		diags = renamed(ref)
+	}
+	// `terraform destroy` drops the warnings of its refresh.
+	if prior.Recreated {
+		diags = append(diags, r.warnOfOtherCluster(prior, "another object has that name")...)
+		diags = append(diags, warning("Object was deleted and created again", "Somebody has made %s anew since this resource last applied it. "+
+			"The destroy deletes the new object only if it matches the manifest and is on the same server.", ref)...)
+	}
+	return diags
+}
+
+func (i instance) showsDrift() bool { return !i.manifest().Equal(i.declared) }
+
+// delete removes the object that the state knows, and waits until it is gone. A
+// successor of the same name goes only if a refresh has found it to be a true copy.
 func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 	ref, uid := refOf(prior.state), prior.UID
 	ctx, cancel := context.WithTimeout(ctx, argumentsOf(prior.state).timeouts["delete"])
 	defer cancel()
+	end, ok := r.handovers.beginDelete(ref)
+	defer end()
+	if !ok {
+		return failure("Object is needed by another resource", "%s was not deleted, because another resource of this apply was to create it again "+
+			"and has already failed. If only its address has changed, add this block and apply again:\n\n%s", ref, movedBlock)
+	}
 
 	err := retry(ctx, retryLimit, func() error {
 		endpoint, live, err := r.fetch(ctx, ref)
@@ -22,11 +45,13 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 			return err
 		}
 		// State from the official provider has no UID until it is refreshed.
-		if uid = cmp.Or(uid, uidOf(live)); uid != uidOf(live) {
+		uid = cmp.Or(uid, uidOf(live))
+		isOtherCluster := prior.Server != "" && prior.Server != endpoint.Server()
+		if uid != uidOf(live) || prior.Recreated && (prior.showsDrift() || isOtherCluster) || prior.isStranger(ctx, endpoint, live) {
 			return errReplaced
 		}
 		r.definitions.noteDeleted(live)
-		return endpoint.Delete(ctx, uid)
+		return endpoint.Delete(ctx, live)
 	})
 	switch {
 	case errors.Is(err, kube.ErrGone), errors.Is(err, kube.ErrNotServed) && r.definitions.deletedKindOf(ref):
@@ -37,7 +62,7 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 	case errors.Is(err, kube.ErrNotServed):
 		return failure("Kind is no longer served", "%s", noSuchKind(ref))
 	case err != nil:
-		return failure("Cannot delete the object", "Deleting %s failed: %s", ref, quote(ref, err))
+		return failure("Cannot delete the object", "Deleting %s failed: %s", ref, subjectOf(prior, prior.state).quote(err))
 	}
 	return r.awaitRemoval(ctx, ref, uid)
 }

@@ -33,19 +33,19 @@ func (d diagnostics) at(argument string) diagnostics {
 }
 
 // writeFailure reports a create or an update that failed, or surely will.
-func writeFailure(ref kube.Ref, err error) diagnostics {
-	summary, detail := explain(ref, err)
+func writeFailure(about subject, err error) diagnostics {
+	summary, detail := explain(about, err)
 	return failure(summary, "%s", detail)
 }
 
 // dryRunWarning reports a failure of the dry run that need not be one of the apply.
-func dryRunWarning(ref kube.Ref, err error) diagnostics {
-	summary, detail := explain(ref, err)
+func dryRunWarning(about subject, err error) diagnostics {
+	summary, detail := explain(about, err)
 	outlook := "The apply will fail in the same way, unless an earlier step of it removes the cause."
 	if _, ok := errors.AsType[transitionError](err); ok {
 		outlook = "The apply will fail, unless this plan already replaces the resource."
 	} else if errors.Is(err, errExists) {
-		outlook = "The apply will fail, unless this plan destroys that object first, as it does if the resource is tainted."
+		outlook = "The apply will fail, unless this plan destroys that object first."
 	} else if errors.Is(err, kube.ErrNotServed) {
 		outlook = "The apply will wait for the kind, until its timeout."
 	}
@@ -53,15 +53,16 @@ func dryRunWarning(ref kube.Ref, err error) diagnostics {
 }
 
 // explain gives the cause of a failed write and its remedy.
-func explain(ref kube.Ref, err error) (summary, detail string) {
-	status := kube.StatusOf(err)
+func explain(about subject, err error) (summary, detail string) {
+	ref, status := about.Ref, kube.StatusOf(err)
 	transition, isTransition := errors.AsType[transitionError](err)
 	_, misplaced := errors.AsType[scopeError](err)
 	switch {
 	case errors.Is(err, errExists):
 		return "Object already exists", fmt.Sprintf("%s exists, and this resource did not create it. To manage it, "+
-			"add this block, with the resource's address in `to`:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }", ref, TypeName, importID(ref))
-	case errors.Is(err, kube.ErrGone), errors.Is(err, errReplaced):
+			"add this block, with the resource's address in `to`:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }\n\n"+
+			"If the state has it under another address, use a moved block instead.", ref, TypeName, importID(ref))
+	case errors.Is(err, kube.ErrGone), errors.Is(err, errReplaced), errors.Is(err, errReordered):
 		return "Object changed since it was read", fmt.Sprintf("Cannot update %s: %s. Plan again, with a refresh.", ref, err)
 	case errors.Is(err, kube.ErrNotServed):
 		return "Kind is not served", fmt.Sprintf("The cluster serves no %s in %s. Check apiVersion and kind, "+
@@ -73,36 +74,46 @@ func explain(ref kube.Ref, err error) (summary, detail string) {
 			"To take them over, set force_conflicts = true in a field_manager block. "+
 			"To leave them, remove them from the manifest or list them in computed_fields.", ref, conflicts(status))
 	case status.IsInUse():
-		return "Value is in use", fmt.Sprintf("The server refuses %s: %s", ref, quote(ref, err))
+		return "Value is in use", fmt.Sprintf("The server refuses %s: %s", ref, about.quote(err))
 	case transition.leftover != "":
 		return "Change is refused", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
 			"The manifest does not set %s. If the server filled it in, it can go in place: apply the old manifest with that field "+
 			"written out, then make this change without it. Otherwise -replace=ADDRESS deletes the object and creates it again.",
-			ref, quote(ref, err), transition.leftover)
+			ref, about.quote(err), transition.leftover)
 	case isTransition && transition.certain:
 		return "Change cannot be made in place", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
 			"It would take these values on a new object. To delete this one and create it again, "+
-			"apply with -replace=ADDRESS, giving the resource's address.", ref, quote(ref, err))
+			"apply with -replace=ADDRESS, giving the resource's address.", ref, about.quote(err))
 	case isTransition:
 		return "Change is refused", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
-			"If the field is immutable, -replace=ADDRESS deletes the object and creates it again.", ref, quote(ref, err))
+			"If the field is immutable, -replace=ADDRESS deletes the object and creates it again.", ref, about.quote(err))
 	case status.IsMalformed(), status.IsInvalid():
-		return "Invalid manifest", fmt.Sprintf("The server refuses %s: %s", ref, quote(ref, err))
+		return "Invalid manifest", fmt.Sprintf("The server refuses %s: %s", ref, about.quote(err))
 	case errors.Is(err, context.DeadlineExceeded):
 		return "Cluster did not answer in time", fmt.Sprintf("Applying %s failed: %s. Check the connection, or raise the limit in a timeouts block.", ref, err)
 	default:
-		return "Cannot apply the manifest", fmt.Sprintf("Applying %s failed: %s", ref, quote(ref, err))
+		return "Cannot apply the manifest", fmt.Sprintf("Applying %s failed: %s", ref, about.quote(err))
 	}
 }
 
-// quote returns an error's text, but not the server's words about a Secret.
-// Validation and webhooks quote values, in more encodings than could be masked.
-func quote(ref kube.Ref, err error) string {
+// A subject is the object that a diagnostic is about.
+type subject struct {
+	kube.Ref
+	// versions are the manifests and the object whose values a server may quote.
+	versions []tree.Value
+}
+
+func subjectOf(prior instance, planned tree.Value) subject {
+	return subject{refOf(planned), []tree.Value{planned.Get("manifest"), prior.manifest(), prior.declared, prior.state.Get("object")}}
+}
+
+// quote returns an error's text without the values that the server quotes in it.
+func (s subject) quote(err error) string {
 	status := kube.StatusOf(err)
-	if !isSecretRef(ref) || status.Message == "" || status.IsMissingNamespace() {
-		return err.Error()
+	if !isSecretRef(s.Ref) || status.Message == "" || status.IsMissingNamespace() {
+		return kube.NewRedactor(s.versions...).Error(err)
 	}
-	return status.WithoutValues() + ". The rest of the server's message is withheld, because it may quote the Secret's values."
+	return status.WithoutFreeText() + ". The rest of the server's message is withheld, because it may quote the Secret's values."
 }
 
 func conflicts(status *kube.StatusError) string {
@@ -111,18 +122,6 @@ func conflicts(status *kube.StatusError) string {
 		fmt.Fprintf(&lines, "  %s: %s\n", strings.TrimPrefix(cause.Field, "."), cause.Message)
 	}
 	return lines.String()
-}
-
-func changedSincePlan(ref kube.Ref, paths []tree.Path) diagnostics {
-	if len(paths) == 0 {
-		return nil
-	}
-	var lines strings.Builder
-	for _, path := range paths {
-		fmt.Fprintf(&lines, "  %s\n", path)
-	}
-	return warning("Later changes were left alone", "Others have changed these fields of %s since it was last refreshed:\n\n%s\n"+
-		"The rest was applied. The next plan shows them as drift, unless they are under ignore_changes.", ref, &lines)
 }
 
 func noSuchKind(ref kube.Ref) string {

@@ -140,9 +140,9 @@ func TestListsAreMatchedByTheirMergeKeys(t *testing.T) {
 	s := newSite(t)
 	s.declare("Service", `spec = { ports = [{ name = "tcp", port = 53 }, { name = "udp", port = 53, protocol = "UDP" }] }`)
 	s.Apply()
-	s.patch(services+"/x", `{"spec":{"ports":[{"name":"more","port":1},{"name":"udp","port":53,"protocol":"UDP"},{"name":"tcp","port":53}]}}`)
+	s.patch(services+"/x", `{"spec":{"ports":[{"name":"more","port":1},{"name":"tcp","port":53},{"name":"udp","port":53,"protocol":"UDP"}]}}`)
 	s.ExpectEmptyPlan()
-	s.patch(services+"/x", `[{"op":"remove","path":"/spec/ports/2"}]`)
+	s.patch(services+"/x", `[{"op":"remove","path":"/spec/ports/1"}]`)
 	s.expectDiff(`"tcp"`)
 }
 
@@ -219,7 +219,7 @@ func TestAComputedFieldInsideAnAtomicListSurvivesUpdates(t *testing.T) {
 
 func TestIgnoreChangesMayReachIntoACollectionOfAnotherType(t *testing.T) {
 	s := newSite(t)
-	s.declare("Issuer", `spec = { limits = tomap({ cpu = 1, pods = 1, privateState = 1 })
+	s.declare("Issuer", `spec = { limits = tomap({ cpu = 1, pods = 1, memory = 1 })
 	  rules = tolist([{ port = "80", to = tolist([{ host = "a", path = "/" }]) }]) }`,
 		`lifecycle { ignore_changes = [manifest.spec.limits["cpu"], manifest.spec.rules[0].port, manifest.spec.rules[0].to] }`)
 	s.Apply()

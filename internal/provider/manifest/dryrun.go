@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"terraform.local/asplanned/internal/provider/kube"
@@ -13,73 +14,152 @@ import (
 // dryRunTimeout bounds what a cluster that does not answer can cost a plan.
 const dryRunTimeout = 20 * time.Second
 
+// A trial is what the dry run of an update found. Either part is null if it could not be had.
+type trial struct{ live, predicted tree.Value }
+
 // review tries a planned change in a dry run, and returns diagnostics and nothing
 // else. It fails the plan only for a mistake in the manifest itself. Whatever
 // else the server objects to may be cured by an earlier resource of the apply.
 func (r *resource) review(ctx context.Context, prior instance, planned change) diagnostics {
 	creating := prior.state.IsNull() || len(planned.replacedBy) > 0
-	if !creating && !needsWrite(prior, planned.state) {
+	if !creating && (!needsWrite(prior, planned.state) || planned.state.Equal(prior.state)) {
 		return nil
 	}
-	manifest := planned.state.Get("manifest")
-	r.definitions.note(manifest)
-	if !creating && planned.ref().Name == "" {
-		return warning("Planned as an update, with the name unknown",
+	ref := planned.ref()
+	r.definitions.note(planned.state.Get("manifest"))
+	var facts handoverFacts
+	if creating {
+		facts = r.handovers.notePlannedCreate(ref)
+	}
+	var diags diagnostics
+	if !creating && ref.Name == "" {
+		diags = warning("Planned as an update, with the name unknown",
 			"The manifest does not yet show which object it names, so this plan takes it to be %s still. If it is another, "+
 				"the apply stops before it changes this resource, and the next plan shows the replacement. "+
 				"To avoid that, write apiVersion, kind and metadata outside the unknown value.", refOf(prior.state))
 	}
-	if !manifest.IsWhollyKnown() || !planned.state.Get("field_manager").IsWhollyKnown() || !planned.state.Get("computed_fields").IsWhollyKnown() {
-		return nil
+	found, err := r.try(ctx, prior, planned, creating)
+	switch {
+	case facts.destroyPlanned && errors.Is(err, errExists):
+	case facts.inState && errors.Is(err, errExists):
+		diags = append(diags, warning("Object is already in the state", "%s exists, and the state has it. If this resource is tainted, "+
+			"the apply deletes the object and creates it again; to keep it, run `terraform untaint ADDRESS`. "+
+			"If only its address has changed, add a moved block. Two resources cannot share one object.", ref)...)
+	default:
+		diags = append(diags, r.judge(subjectOf(prior, planned.state), err)...)
 	}
-
-	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
-	defer cancel()
-	ref := planned.ref()
-	endpoint, err := r.locate(ctx, ref)
-	if err == nil && creating {
-		err = tryCreate(ctx, endpoint, planned.state)
-	} else if err == nil {
-		err = tryUpdate(ctx, endpoint, prior, planned.state)
+	if facts.destroyPlanned {
+		diags = append(diags, renamed(ref)...)
 	}
+	if creating {
+		return diags
+	}
+	return append(diags, beyondTheDiff(prior, planned.state, found)...)
+}
 
+// judge turns the failure of a dry run into an error, a warning or nothing.
+func (r *resource) judge(about subject, err error) diagnostics {
 	status := kube.StatusOf(err)
 	_, misplaced := errors.AsType[scopeError](err)
 	_, transition := errors.AsType[transitionError](err)
 	mistaken := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
 	switch {
-	case err == nil, errors.Is(err, kube.ErrUnknownConnection), status.IsMissingNamespace():
+	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrDryRunOff), status.IsMissingNamespace():
 		return nil
-	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(ref):
+	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(about.Ref):
 		return nil
-	case mistaken && !r.definitions.mayChange(ref):
-		return writeFailure(ref, err)
+	case mistaken && !r.definitions.mayChange(about.Ref):
+		return writeFailure(about, err)
 	default:
-		return dryRunWarning(ref, err)
+		return dryRunWarning(about, err)
+	}
+}
+
+// try makes the dry run, if all that it needs is known.
+func (r *resource) try(ctx context.Context, prior instance, planned change, creating bool) (trial, error) {
+	for _, name := range []string{"manifest", "field_manager", "computed_fields"} {
+		if !planned.state.Get(name).IsWhollyKnown() {
+			return trial{}, nil
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
+	defer cancel()
+	endpoint, err := r.locate(ctx, planned.ref())
+	switch {
+	case err != nil:
+		return trial{}, err
+	case creating:
+		return trial{}, tryCreate(ctx, endpoint, planned.state)
+	default:
+		return tryUpdate(ctx, endpoint, prior, planned.state)
 	}
 }
 
 func tryCreate(ctx context.Context, endpoint kube.Endpoint, planned tree.Value) error {
 	args := argumentsOf(planned)
-	body := onlyIfNew(requestFor(planned.Get("manifest"), tree.Value{}, tree.Value{}, args))
-	_, _, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: true, DryRun: true})
-	if kube.StatusOf(err).IsStale() {
+	body := requestFor(planned.Get("manifest"), tree.Value{}, tree.Value{}, args)
+	options := kube.ApplyOptions{Manager: args.manager, Force: true, DryRun: true}
+	_, _, err := send(ctx, endpoint, onlyIfNew(body), options)
+	switch status := kube.StatusOf(err); {
+	case status.IsStale():
+		return errExists
+	case !errors.Is(err, kube.ErrDryRunOff) && !status.RefusesResourceVersion():
+		return err
+	}
+	if _, err := endpoint.Get(ctx); err == nil {
 		return errExists
 	}
+	_, _, err = send(ctx, endpoint, body, options)
 	return err
 }
 
-func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, planned tree.Value) error {
+func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, planned tree.Value) (trial, error) {
 	live, err := endpoint.Get(ctx)
 	if err != nil {
-		return err
+		return trial{}, err
 	}
 	args := argumentsOf(planned)
 	// The apply hands the fields to a new manager first, which a dry run cannot.
-	if was := argumentsOf(prior.state).manager; !renamedManager(live, was, args.manager).IsNull() {
+	if was := argumentsOf(prior.state).manager; !renamedManager(live, was, args.manager).IsNull() && !prior.manifest().IsNull() {
 		args.manager = was
 	}
-	body := requestFor(prior.revise(planned.Get("manifest"), live).manifest, prior.declared, live, args)
-	_, sent, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: args.force, DryRun: true})
-	return classify(ctx, endpoint, sent, err)
+	body := requestFor(prior.revise(ctx, endpoint, planned, live).manifest, prior.declared, live, args)
+	predicted, sent, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: args.force, DryRun: true})
+	return trial{live, predicted}, classify(ctx, endpoint, sent, err)
+}
+
+// beyondTheDiff warns wherever an update does more, or less, than the diff of its manifest shows.
+func beyondTheDiff(prior instance, planned tree.Value, found trial) diagnostics {
+	ref, manifest, args := refOf(prior.state), planned.Get("manifest"), argumentsOf(planned)
+	if prior.declared.IsNull() {
+		return overwrites(ref, undeclaredPaths(manifest, found, args))
+	}
+	edits := slices.DeleteFunc(prior.unshownEdits(args.computed), func(edit tree.Edit) bool { return manifest.At(edit.Path).Equal(edit.Value) })
+	var diags diagnostics
+	if !found.predicted.IsNull() {
+		// Some of the edits may be no more than the server's spelling.
+		shown := recordDryRun(prior.declared, found.predicted, found.live, args).compare(prior.declared, found.live, args).Manifest
+		edits = slices.DeleteFunc(edits, func(edit tree.Edit) bool {
+			return shown.At(edit.Path).Equal(manifest.At(edit.Path)) && shown.At(edit.Path).Equal(prior.declared.At(edit.Path))
+		})
+		diags = notRemoved(prior, manifest, found.predicted, args.manager)
+	}
+	left := slices.DeleteFunc(pathsOf(tree.Edits(prior.manifest(), manifest)), func(path tree.Path) bool {
+		return !prior.isComputed(path, args.computed) || !manifest.At(path).Equal(prior.declared.At(path))
+	})
+	return slices.Concat(overwrites(ref, pathsOf(edits)), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
+}
+
+// undeclaredPaths returns what the first apply to an imported object removes. Its
+// diff shows only what the manifest sets.
+func undeclaredPaths(manifest tree.Value, found trial, args arguments) []tree.Path {
+	if found.live.IsNull() {
+		return nil
+	}
+	var answer recordedAnswer
+	if !found.predicted.IsNull() {
+		answer = recordDryRun(manifest, found.predicted, found.live, args)
+	}
+	edits := tree.Edits(manifest, answer.compare(manifest, found.live, args).Manifest)
+	return pathsOf(slices.DeleteFunc(edits, func(edit tree.Edit) bool { return manifest.At(edit.Path).IsScalar() || edit.Value.IsNull() }))
 }

@@ -63,10 +63,28 @@ func (r *resource) importObject(ctx context.Context, ref kube.Ref) (instance, di
 	}
 	// The official provider's default. It is not used on a cluster-scoped kind.
 	ref.Namespace = cmp.Or(ref.Namespace, "default")
-	_, live, err := r.fetch(ctx, ref)
+	endpoint, live, err := r.fetch(ctx, ref)
 	if err != nil {
 		return instance{}, failure("Cannot import the object", "Reading %s failed: %s.", importID(ref), err)
 	}
-	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": visible(live)}))
-	return instance{state: state, privateState: privateState{UID: uidOf(live)}}, nil
+	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": r.view().of(live)}))
+	return instance{state: state, privateState: privateState{UID: uidOf(live), Server: endpoint.Server()}}, nil
+}
+
+// generatedAnnotations are written by kubectl and by controllers, and would be drift at once.
+var generatedAnnotations = []string{lastApplied, "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"}
+
+// generateConfig returns the configuration of an imported object, for -generate-config-out.
+func (r *resource) generateConfig(ctx context.Context, state tree.Value) (tree.Value, diagnostics) {
+	// The state's object may be narrowed by object_fields.
+	_, live, err := r.fetch(ctx, refOf(state))
+	if err != nil {
+		return tree.Value{}, failure("Cannot read the object", "Reading %s failed: %s.", refOf(state), err)
+	}
+	manifest := visible(live).WithoutNulls()
+	metadata := manifest.Get("metadata").Without("annotations", "deletionTimestamp", "deletionGracePeriodSeconds")
+	if annotations := manifest.Get("metadata", "annotations").Without(generatedAnnotations...); len(annotations.Fields()) > 0 {
+		metadata = metadata.With("annotations", annotations)
+	}
+	return withEmptyBlocks(tree.NewObject(tree.Fields{"manifest": manifest.With("metadata", metadata)})), nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform.local/asplanned/internal/provider/kube"
-	"terraform.local/asplanned/internal/provider/manifest/drift"
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
@@ -23,25 +22,33 @@ type instance struct {
 	privateState
 }
 
-// A privateState is what private state keeps beyond the visible state.
+// privateState is what a resource keeps beyond the visible state.
 type privateState struct {
 	UID string `json:"uid,omitempty"`
-	// Baseline is nil until there is an answer to compare with.
-	Baseline *drift.Baseline `json:"baseline,omitempty"`
-	// RewrittenKeys are the keys of a Secret whose values the server changed.
-	// Nothing of those values is kept: even a hash would let a reader test guesses.
-	RewrittenKeys []string `json:"rewritten_keys,omitempty"`
+	// Server is the address at which the object was last applied.
+	Server string `json:"server,omitempty"`
+	recordedAnswer
+	// Unshown are the live object's differences that the state's manifest does not
+	// show: those under computed_fields, and those that a failed update left.
+	Unshown []tree.Edit `json:"unshown,omitempty"`
+	// Reordered are the keyed lists whose items have changed places.
+	Reordered []tree.Path `json:"reordered,omitempty"`
 	// Unplanned are top-level fields that the server added to the planned object.
 	// They stay out of it, or the plan after an apply would not be empty.
 	Unplanned []string `json:"unplanned,omitempty"`
 	// UpdateFailed says that an update failed after it may have reached the server.
 	UpdateFailed bool `json:"unsettled,omitempty"`
+	// CreateUnconfirmed says that the reply to the create was lost, so that an object
+	// of this name may be somebody else's.
+	CreateUnconfirmed bool `json:"create_unconfirmed,omitempty"`
+	// Recreated says that somebody has made the object anew since it was last applied.
+	Recreated bool `json:"recreated,omitempty"`
 }
 
 // storedPrivateState is the JSON in private state.
 type storedPrivateState struct {
 	Version int `json:"version"`
-	// Digest ties the privateState to the state's manifest, so that it is dropped if
+	// Digest ties the rest to the state's manifest, so that it is dropped if
 	// another provider has applied in between. It tells nothing that the state
 	// does not show.
 	Digest []byte `json:"digest"`
@@ -96,7 +103,7 @@ func (i instance) private() ([]byte, error) {
 	return append(private, encoded...), err
 }
 
-// parsePrivate returns an empty privateState for private state that is not ours or is
+// parsePrivate returns an empty value for private state that is not ours or is
 // damaged: Read can rebuild all of it.
 func parsePrivate(private []byte) (storedPrivateState, error) {
 	rest, ok := bytes.CutPrefix(private, []byte(officialPrefix))
@@ -114,7 +121,7 @@ func parsePrivate(private []byte) (storedPrivateState, error) {
 	return stored, nil
 }
 
-// loadInstance joins a state with the privateState that belongs to it, if there is one.
+// loadInstance joins a state with the private state that belongs to it, if there is one.
 func loadInstance(state tree.Value, private []byte) (instance, error) {
 	bare := instance{state: state, declared: state.Get("manifest")}
 	stored, err := parsePrivate(private)

@@ -37,7 +37,7 @@ func TestValidateNamesEachMistake(t *testing.T) {
 		edited("name: x", "name: ../secrets/x"):             "cannot be . or ..",
 		edited("name: x", "name: [x]"):                      "must be a string",
 		edited("v1", "apps/"):                               "GROUP/VERSION",
-		edited("status: null", "status: {}"):                "manifest.status belongs to the server",
+		edited("status: null", "status: {a: 1}"):            "manifest.status belongs to the server",
 		good + "\nobject: {}":                               "Remove it",
 		good + "\ncomputed_fields: ['a[*]']":                `"a[*]" is not a valid path`,
 		good + "\ntimeouts: [{create: '10'}]":               `timeouts.create is "10"`,
@@ -107,8 +107,8 @@ func TestPrivateStateOfALaterReleaseIsRefused(t *testing.T) {
 func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 	manifest := parse(f, `{a: [1, {b: 2}], c: 3}`)
 	state := tree.NewObject(tree.Fields{"manifest": manifest})
-	baseline := drift.Record(manifest, parse(f, `{a: [{b: "2"}, 0, 1]}`))
-	private, err := instance{state, parse(f, `a: [1]`), privateState{UID: "u", Baseline: &baseline}}.private()
+	baseline := drift.Record(manifest, parse(f, `{a: [{b: "2"}, 0, 1]}`), drift.Options{})
+	private, err := instance{state, parse(f, `a: [1]`), privateState{UID: "u", recordedAnswer: recordedAnswer{Baseline: &baseline}}}.private()
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -120,9 +120,8 @@ func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 		if !loaded.state.Equal(state) {
 			t.Errorf("the state became %s", loaded.state)
 		}
-		if loaded.Baseline != nil {
-			loaded.shownManifest(loaded.declared, manifest.With("a", tree.NewList(tree.NewInt(5))), arguments{})
-		}
+		loaded.compare(loaded.declared, manifest.With("a", tree.NewList(tree.NewInt(5))), arguments{})
+		plan(loaded, state.With("manifest", manifest.With("c", tree.NewInt(4))), nil)
 	})
 }
 
@@ -142,7 +141,7 @@ func FuzzAWaitOrComputedPathIsUsedOrRefused(f *testing.F) {
 		if unmet, err := args.wait.unmet(object); unmet != "" && err != nil {
 			t.Errorf("both %q and %v", unmet, err)
 		}
-		if sent := requestFor(object, object, object, args); sent.Get("data", "a").Text() != "Yg==" {
+		if sent := requestFor(object, object, object.With("data", parse(t, "a: Yg==")), args); sent.Get("data", "a").Text() != "Yg==" {
 			t.Errorf("sends %s", sent)
 		}
 	})

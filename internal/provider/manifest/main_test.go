@@ -66,14 +66,22 @@ type site struct {
 	proxy     *cluster.Proxy
 }
 
+// newNamespace starts the shared cluster if need be, and makes a namespace in it.
+func newNamespace(t testing.TB) string {
+	t.Helper()
+	clitest.SkipIfShort(t)
+	must(t, startShared())
+	name := fmt.Sprintf("t%d", namespaces.Add(1))
+	_, err := shared.Create(t.Context(), "/api/v1/namespaces", "metadata: {name: "+name+"}")
+	must(t, err)
+	return name
+}
+
 func newSite(t *testing.T) *site {
 	t.Helper()
 	t.Parallel()
-	clitest.SkipIfShort(t)
-	must(t, startShared())
-	s := &site{Module: clitest.NewModule(t), t: t, namespace: fmt.Sprintf("t%d", namespaces.Add(1)), proxy: shared.NewProxy()}
+	s := &site{t: t, namespace: newNamespace(t), proxy: shared.NewProxy(), Module: clitest.NewModule(t)}
 	t.Cleanup(s.proxy.Close)
-	s.create("/api/v1/namespaces", "metadata: {name: NS}")
 	s.MirrorOurs()
 	s.Write("kubeconfig", shared.KubeconfigFor(s.proxy.URL, cluster.AdminToken))
 	s.Write("versions.tf", cli.Requiring("kubernetes"))

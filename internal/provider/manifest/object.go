@@ -21,6 +21,26 @@ func visible(object tree.Value) tree.Value {
 	return object.Without("status")
 }
 
+// pendingMarker is planned as unknown to make an update of a plan that has no other
+// change. It ends as a null.
+var pendingMarker = tree.Path{"metadata", "resourceVersion"}
+
+// A view is the paths that `object` keeps, from object_fields. If it is nil, all is kept.
+type view []tree.Path
+
+func (r *resource) view() view { return r.connection.Options().ObjectFields }
+
+// narrow drops what the view does not keep.
+func (v view) narrow(object tree.Value) tree.Value {
+	if v == nil {
+		return object
+	}
+	return object.Only(slices.Concat(v, identityPaths, []tree.Path{pendingMarker}))
+}
+
+// of returns what `object` shows of an object or of a manifest.
+func (v view) of(object tree.Value) tree.Value { return v.narrow(visible(object)) }
+
 // refreshed returns the live value in the shape of the prior one, so that what
 // refers to `object` sees a change only if there is one. The official provider's
 // objects need that: they hold a null for each field that is not set, have maps
@@ -79,11 +99,22 @@ func isEmpty(value tree.Value) bool {
 
 // isBlank reports whether a value is null, or a structure of nothing but nulls.
 func isBlank(value tree.Value) bool {
-	hasContent := func(member tree.Value) bool { return !isEmpty(member) && !isBlank(member) }
+	isFilled := func(member tree.Value) bool { return !isEmpty(member) && !isBlank(member) }
 	for _, field := range value.Fields() {
-		if hasContent(field) {
+		if isFilled(field) {
 			return false
 		}
 	}
-	return value.IsNull() || !value.IsScalar() && !isEmpty(value) && !slices.ContainsFunc(value.Items(), hasContent)
+	return value.IsNull() || !value.IsScalar() && !isEmpty(value) && !slices.ContainsFunc(value.Items(), isFilled)
+}
+
+// hasContent reports whether a value holds any scalar but "", 0 and false.
+func hasContent(value tree.Value) bool {
+	for _, field := range value.Fields() {
+		if hasContent(field) {
+			return true
+		}
+	}
+	isZero := value.Text() == "" || value.Kind() != tree.String && (value.Text() == "0" || value.Text() == "false")
+	return !isZero || slices.ContainsFunc(value.Items(), hasContent)
 }

@@ -1,11 +1,9 @@
 package manifest
 
 import (
-	"maps"
 	"slices"
 
 	"terraform.local/asplanned/internal/provider/kube"
-	"terraform.local/asplanned/internal/provider/manifest/drift"
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
@@ -31,30 +29,81 @@ func (c change) ref() kube.Ref {
 // plan decides a create or an update, from the configuration and the prior state
 // alone. Terraform plans again during apply, when more is known, and nothing
 // that the first plan knew may differ then.
-func plan(prior instance, proposed tree.Value) change {
+func plan(prior instance, proposed tree.Value, v view) change {
 	manifest, object := proposed.Get("manifest"), prior.state.Get("object")
-	if prior.state.IsNull() {
-		return change{state: proposed.With("object", unknownObject(manifest, tree.Value{}))}
+	var replacedBy []tree.Path
+	if !prior.state.IsNull() && !manifest.IsNull() {
+		replacedBy = renamingPaths(refOf(prior.state), manifest)
 	}
-	if manifest.IsNull() { // an import, with all of manifest under ignore_changes
-		return change{state: proposed.With("object", object)}
+	switch {
+	case prior.state.IsNull(), len(replacedBy) > 0:
+		object = withAwaited(v.narrow(unknownObject(manifest)), proposed, v, true)
+	case manifest.IsNull(): // an import, with all of manifest under ignore_changes
+	case prior.isPending(argumentsOf(proposed)) || !proposed.With("object", object).Equal(prior.state):
+		// With nothing unknown, the plan at apply cannot turn out to be empty.
+		object = withAwaited(updatedObject(prior, proposed, v), proposed, v, proposed.IsWhollyKnown())
 	}
-	was := refOf(prior.state)
-	if paths := renamingPaths(was, manifest); len(paths) > 0 {
-		return change{proposed.With("object", unknownObject(manifest, tree.Value{})), paths}
+	return change{proposed.With("object", object), replacedBy}
+}
+
+// isPending reports whether the object needs an apply even if the manifest has no diff.
+func (i instance) isPending(args arguments) bool {
+	return i.UpdateFailed || len(i.reorderedLists(args.computed)) > 0
+}
+
+func updatedObject(prior instance, proposed tree.Value, v view) tree.Value {
+	manifest, object, args := proposed.Get("manifest"), prior.state.Get("object"), argumentsOf(proposed)
+	mayOverwrite := len(prior.Unshown)+len(prior.Reordered) > 0
+	if !manifest.Get("apiVersion").IsScalar() || mayOverwrite && !proposed.Get("computed_fields").IsWhollyKnown() {
+		return tree.NewUnknown()
 	}
-	if prior.UpdateFailed || manifest.Get("apiVersion").Text() != was.APIVersion {
-		return change{state: proposed.With("object", unknownObject(manifest, object))}
+	before := prior.lastSeen(args.computed)
+	// The lists are planned in the manifest's order, once they are seen to change. Inner ones go first.
+	for _, path := range slices.Backward(prior.reorderedLists(args.computed)) {
+		reversed := slices.Clone(before.At(path).Items())
+		slices.Reverse(reversed)
+		before = before.WithAt(path, tree.NewList(reversed...))
 	}
-	before := visible(prior.manifest())
 	if prior.manifest().IsNull() {
-		before = restricted(object, manifest)
+		before = restricted(object, manifest, prior.layout())
 	}
-	var layout drift.Layout
-	if prior.Baseline != nil {
-		layout = prior.Baseline.Layout
+	planned := objectChange{object: object, before: v.of(before), after: v.of(manifest), layout: prior.layout()}.plan()
+	if planned.Kind() == tree.Unknown {
+		return planned
 	}
-	return change{state: proposed.With("object", changedObject(object, before, visible(manifest), layout))}
+	if planned.Get("apiVersion").Kind() == tree.Unknown {
+		planned = planned.With("apiVersion", tree.NewString(manifest.Get("apiVersion").Text()))
+	}
+	// No diff of the manifest shows these, so `object` does, where the server has no other spelling to choose.
+	for _, edit := range prior.unshownEdits(args.computed) {
+		wanted := manifest.At(edit.Path)
+		isNumber := wanted.Kind() == tree.Number && edit.Value.Kind() == tree.Number && object.At(edit.Path).Equal(edit.Value)
+		if isNumber && wanted.Int() != 0 && planned.At(edit.Path).Kind() == tree.Unknown && planned.At(edit.Path[:len(edit.Path)-1]).Kind() == tree.Object {
+			planned = planned.WithAt(edit.Path, wanted)
+		}
+	}
+	if prior.isPending(args) {
+		planned = withUnknownAt(planned, pendingMarker, false, true)
+	}
+	return planned
+}
+
+// withAwaited makes the fields that are waited for unknown, so that `object` can
+// have them as the wait found them.
+func withAwaited(object, proposed tree.Value, v view, mayGrow bool) tree.Value {
+	wait := proposed.Get("wait")
+	if wait.Kind() == tree.Unknown || wait.Item(0).Get("fields").Kind() == tree.Unknown || proposed.Get("wait_for", "fields").Kind() == tree.Unknown {
+		return tree.NewUnknown()
+	}
+	identity := object.Only(identityPaths)
+	for _, field := range argumentsOf(proposed).wait.fields {
+		inObject := !v.of(identity.WithAt(field.path, tree.NewBool(true))).At(field.path).IsNull()
+		holdsName := slices.ContainsFunc(identityPaths, func(path tree.Path) bool { return path.Within([]tree.Path{field.path}) })
+		if inObject && !holdsName {
+			object = withUnknownAt(object, field.path, false, mayGrow)
+		}
+	}
+	return object
 }
 
 // renamingPaths returns the parts of a manifest that name another object than
@@ -83,156 +132,4 @@ func renamingPaths(was kube.Ref, manifest tree.Value) []tree.Path {
 		}
 	}
 	return paths
-}
-
-// unknownObject plans an object of which only the name is certain. Terraform
-// fixes an object's members at plan, so it lists all that can be foreseen.
-func unknownObject(manifest, prior tree.Value) tree.Value {
-	if !manifest.Get("apiVersion").IsScalar() || !manifest.Get("kind").IsScalar() {
-		return tree.NewUnknown()
-	}
-	manifest = visible(manifest)
-	ref := kube.RefOf(manifest)
-	fields := unknownFields(manifest.Names(), prior.Names())
-	fields["apiVersion"], fields["kind"] = tree.NewString(ref.APIVersion), tree.NewString(ref.Kind)
-	if isSecret(manifest) {
-		fields["type"] = tree.NewUnknown()
-	}
-	if declared := manifest.Get("metadata"); declared.Kind() == tree.Object {
-		metadata := unknownFields(declared.Names(), prior.Get("metadata").Names(), []string{"annotations", "finalizers", "labels", "ownerReferences"})
-		for _, name := range []string{"name", "namespace"} {
-			switch part := declared.Get(name); {
-			case part.Kind() == tree.Unknown:
-			case part.Text() == "":
-				metadata[name] = tree.Value{}
-			default:
-				metadata[name] = tree.NewString(part.Text())
-			}
-		}
-		fields["metadata"] = tree.NewObject(metadata)
-	}
-	return tree.NewObject(fields)
-}
-
-func unknownFields(names ...[]string) tree.Fields {
-	fields := tree.Fields{}
-	for _, name := range slices.Concat(names...) {
-		fields[name] = tree.NewUnknown()
-	}
-	return fields
-}
-
-// restricted returns the members of an imported object that a manifest names,
-// to stand in for the prior manifest.
-func restricted(object, manifest tree.Value) tree.Value {
-	if object.Kind() != tree.Object || manifest.Kind() != tree.Object {
-		return object
-	}
-	fields := tree.Fields{}
-	for name, field := range manifest.Fields() {
-		if object.Has(name) {
-			fields[name] = restricted(object.Get(name), field)
-		}
-	}
-	return tree.NewObject(fields)
-}
-
-// changedObject plans an update's object: unknown where the manifest goes from
-// before to after, and as it was elsewhere, so that a cluster IP stays known.
-func changedObject(object, before, after tree.Value, layout drift.Layout) tree.Value {
-	switch kind := object.Kind(); {
-	case before.Equal(after):
-		return object
-	case before.Kind() != kind || after.Kind() != kind || object.IsCollection() && !object.IsStringMap():
-		return tree.NewUnknown()
-	case kind == tree.Object:
-		return changedFields(object, before, after, layout)
-	case kind == tree.List && layout.SameKeys(before.Items(), after.Items()):
-		return changedItems(object, before, after, layout)
-	default:
-		return tree.NewUnknown()
-	}
-}
-
-func changedFields(object, before, after tree.Value, layout drift.Layout) tree.Value {
-	fields := maps.Clone(object.Fields())
-	for name, field := range before.Fields() {
-		if after.Has(name) || field.IsNull() {
-			continue
-		}
-		// A field may fall back on a default, but a label is simply gone, and must
-		// not stay behind as a null.
-		if object.IsStringMap() || holdsOnlyStrings(object) {
-			return tree.NewUnknown()
-		}
-		fields[name] = tree.NewUnknown()
-	}
-	for name, field := range after.Fields() {
-		switch {
-		case before.Has(name) && before.Get(name).Equal(field):
-		case before.Has(name) && !object.Has(name) && !field.IsWhollyKnown():
-			// Whether the object gains this member depends on the unknown value.
-			return tree.NewUnknown()
-		case object.IsStringMap():
-			fields[name] = tree.NewUnknownString()
-		case !object.Has(name):
-			fields[name] = tree.NewUnknown()
-		default:
-			fields[name] = changedObject(object.Get(name), before.Get(name), field, layout.Field(name))
-		}
-	}
-	return object.WithFields(fields)
-}
-
-func holdsOnlyStrings(object tree.Value) bool {
-	for _, field := range object.Fields() {
-		if field.Kind() != tree.String {
-			return false
-		}
-	}
-	return true
-}
-
-func changedItems(object, before, after tree.Value, layout drift.Layout) tree.Value {
-	items := slices.Clone(object.Items())
-	for i, partner := range layout.Partners(before.Items(), items) {
-		switch {
-		case before.Item(i).Equal(after.Item(i)):
-		case partner < 0:
-			return tree.NewUnknown()
-		default:
-			items[partner] = changedObject(items[partner], before.Item(i), after.Item(i), layout)
-		}
-	}
-	return tree.NewList(items...)
-}
-
-// fulfilled returns the planned object with its unknown parts taken from the
-// server's answer. The known parts are promises: a side effect on one of them
-// shows at the next refresh.
-func fulfilled(planned, prior, answer tree.Value, layout drift.Layout) tree.Value {
-	switch {
-	case planned.Kind() == tree.Unknown:
-		return planned.Resolve(reshape(prior, answer, false))
-	case planned.IsWhollyKnown():
-		return planned
-	case planned.Kind() == tree.Object:
-		fields := tree.Fields{}
-		for name, field := range planned.Fields() {
-			fields[name] = fulfilled(field, prior.Get(name), answer.Get(name), layout.Field(name))
-		}
-		return planned.WithFields(fields)
-	default:
-		// The planned items stand where the prior ones did, and those have their keys.
-		partners := layout.Partners(prior.Items(), answer.Items())
-		items := slices.Clone(planned.Items())
-		for i := range items {
-			partner := i
-			if i < len(partners) {
-				partner = partners[i]
-			}
-			items[i] = fulfilled(items[i], prior.Item(i), answer.Item(partner), layout)
-		}
-		return tree.NewList(items...)
-	}
 }

@@ -4,74 +4,117 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/manifest/drift"
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// read refreshes an instance with one GET.
+// read refreshes an instance. That takes one GET, unless something looks like drift.
 func (r *resource) read(ctx context.Context, prior instance) (instance, diagnostics) {
 	ref := refOf(prior.state)
 	endpoint, live, err := r.fetch(ctx, ref)
 	switch {
 	case errors.Is(err, kube.ErrGone):
-		return instance{}, nil
+		return instance{}, r.warnOfOtherCluster(prior, "it does not exist")
 	case errors.Is(err, kube.ErrUnknownConnection):
 		return prior, warning("Not refreshed", "%s was not checked for drift, because %s.", ref, err)
 	case errors.Is(err, kube.ErrNotServed):
-		return prior, warning("Kind is no longer served", "%s", noSuchKind(ref))
+		return prior, append(warning("Kind is no longer served", "%s", noSuchKind(ref)), r.warnOfOtherCluster(prior, "its kind is not served")...)
 	case err != nil:
 		return prior, failure("Cannot read the object", "Reading %s failed: %s.", ref, err)
+	case prior.isStranger(ctx, endpoint, live):
+		return instance{}, warning("Object was not created by this resource",
+			"The reply to the create of %s was lost, and the object of that name does not match the manifest. It is left alone, and leaves the state.", ref)
 	}
 
-	fresh := prior
-	if uidOf(live) != prior.UID {
-		// Somebody has made the object anew, so the old answer says nothing about it.
-		fresh.UID, fresh.Baseline = uidOf(live), nil
-	}
-	fresh.state = prior.state.With("object", refreshed(prior.state.Get("object"), visible(live).Without(prior.Unplanned...)))
+	fresh, v := prior, r.view()
+	fresh.UID, fresh.CreateUnconfirmed = uidOf(live), false
+	recreated := prior.UID != "" && prior.UID != fresh.UID
+	fresh.Recreated = prior.Recreated || recreated
 	var diags diagnostics
+	if fresh.Recreated {
+		diags = r.warnOfOtherCluster(prior, "another object has that name")
+	} else {
+		// The same object shows that this is the same cluster, whatever its address.
+		fresh.Server = endpoint.Server()
+	}
+	if recreated && diags == nil {
+		diags = warning("Object was deleted and created again", "Somebody has made %s anew since the last refresh, or restored it from a backup. "+
+			"The plan compares the new object with the manifest, and an update would take it over.", ref)
+	}
 	if endpoint.APIVersion != ref.APIVersion {
-		diags = warning("API version is no longer served",
-			"%s was read as %s, because the cluster no longer serves %s. Change manifest.apiVersion; the object stays.", ref, endpoint.APIVersion, ref.APIVersion)
+		diags = append(diags, warning("API version is no longer served", "%s was read as %s, because the cluster no longer serves %s. "+
+			"Change manifest.apiVersion; the object stays.", ref, endpoint.APIVersion, ref.APIVersion)...)
 	}
 	if !live.Get("metadata", "deletionTimestamp").IsNull() {
 		diags = append(diags, warning("Object is being deleted", "%s still exists, but its deletion has begun.%s "+
 			"Once it has gone, a plan creates it again, if it is still configured.", ref, describeFinalizers(live))...)
 	}
-	switch {
-	case prior.declared.IsNull():
-		return fresh, diags
-	case prior.UpdateFailed:
-		// What a failed update left on the server is not drift. Shown as such, it would
-		// match the configuration and hide that update's diff.
-		fresh.state = fresh.state.With("manifest", fresh.withTakenValues(live))
+	fresh.state = prior.state.With("object", refreshed(v.narrow(prior.state.Get("object")), v.of(live).Without(prior.Unplanned...)))
+	if prior.declared.IsNull() {
+		fresh.Baseline = &drift.Baseline{Layout: drift.LayoutOf(live)}
 		return fresh, diags
 	}
-	args := argumentsOf(prior.state)
-	if fresh.Baseline == nil {
-		presumed := adopt(ctx, endpoint, prior.declared, live, args)
-		fresh.Baseline, fresh.RewrittenKeys = presumed.Baseline, presumed.RewrittenKeys
+	if r.connection.Options().StrictDrift {
+		diags = append(diags, additions(prior.declared, live, argumentsOf(prior.state))...)
 	}
-	fresh.state = fresh.state.With("manifest", fresh.shownManifest(prior.declared, live, args))
-	return fresh, diags
+	fresh, unconfirmed := fresh.withDrift(ctx, endpoint, live)
+	return fresh, append(diags, unconfirmed...)
 }
 
-// adopt makes a baseline for an object that we did not apply. Only if something
-// looks like drift does it ask, in a dry run, how the server would spell it.
-func adopt(ctx context.Context, endpoint kube.Endpoint, manifest, live tree.Value, args arguments) privateState {
-	presumed := presume(manifest, live, manifest.WithoutNulls(), args.manager)
-	if presumed.shownManifest(manifest, live, args).Equal(manifest) || endpoint.Ref != kube.RefOf(manifest) {
-		return presumed
+// withDrift returns the instance with the live object's drift in its manifest.
+func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tree.Value) (instance, diagnostics) {
+	args := argumentsOf(i.state)
+	found := inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer)
+	var diags diagnostics
+	if found.unconfirmed != nil && i.Baseline == nil && !found.IsClean(i.declared) {
+		diags = warning("Differences could not be checked", "%s differs from its manifest, and only a dry run can tell drift from the server's own spelling. "+
+			"So the plan shows every difference, until the next apply. The dry run failed: %s", endpoint.Ref, subjectOf(i, i.state).quote(found.unconfirmed))
 	}
-	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
-	defer cancel()
-	body := requestFor(manifest, tree.Value{}, live, args)
-	predicted, _, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: true, DryRun: true})
-	if err != nil {
-		return presumed
+	shown := found.Manifest
+	if i.UpdateFailed {
+		// What a failed update left on the server is not shown as drift. It would match
+		// the configuration and hide that update's diff.
+		shown = i.withTakenValues(live)
 	}
-	return presume(manifest, live, predicted, args.manager)
+	i.recordedAnswer, i.Reordered = found.answer, found.Reordered
+	i.Unshown = tree.Edits(shown, found.Manifest)
+	if computed := args.computed; len(computed) > 0 {
+		// The next plan may drop an entry of computed_fields, and must then show what that overwrites.
+		args.computed = nil
+		all := i.compare(i.declared, live, args)
+		i.Unshown = append(i.Unshown, editsUnder(computed, found.Manifest, all.Manifest)...)
+		i.Reordered = append(i.Reordered, slices.DeleteFunc(all.Reordered, func(path tree.Path) bool { return !path.Within(computed) })...)
+	}
+	i.state = i.state.With("manifest", shown)
+	return i, diags
+}
+
+// editsUnder returns the edits that lie under one of the paths, or around one.
+func editsUnder(paths []tree.Path, from, to tree.Value) []tree.Edit {
+	if isSecret(from) {
+		paths = inBothSections(paths)
+	}
+	return slices.DeleteFunc(tree.Edits(from, to), func(edit tree.Edit) bool {
+		return !edit.Path.Within(paths) && !slices.ContainsFunc(paths, func(path tree.Path) bool { return path.Within([]tree.Path{edit.Path}) })
+	})
+}
+
+// isStranger reports whether a create of unknown outcome has met somebody else's object.
+func (i instance) isStranger(ctx context.Context, endpoint kube.Endpoint, live tree.Value) bool {
+	return i.CreateUnconfirmed && !inspection{endpoint, i.declared, live, argumentsOf(i.state)}.isOurCreate(ctx)
+}
+
+// warnOfOtherCluster is for an object that is not found as it was left. It says
+// nothing if the server's address is the same.
+func (r *resource) warnOfOtherCluster(prior instance, found string) diagnostics {
+	client, err := r.connection.Client()
+	if err != nil || prior.Server == "" || prior.Server == client.Server() {
+		return nil
+	}
+	return otherCluster(refOf(prior.state), prior.Server, client.Server(), found)
 }
 
 // fetch gets an object in the version that ref names, or else in one that is served.

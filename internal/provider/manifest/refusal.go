@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	errExists   = errors.New("the object already exists")
-	errReplaced = errors.New("the object was deleted and created again")
+	errExists    = errors.New("the object already exists")
+	errReplaced  = errors.New("the object was deleted and created again")
+	errReordered = errors.New("somebody has changed the order of a list's items")
 )
 
 // A transitionError is the refusal of an update whose result may be fine on a
@@ -68,7 +69,7 @@ func leftover(refusal *kube.StatusError, body tree.Value) string {
 func withUnparsablePath(ctx context.Context, endpoint kube.Endpoint, body tree.Value, manager string, err error) error {
 	path := failingPath(nil, body, func(without tree.Value) bool {
 		_, err := endpoint.Apply(ctx, without, kube.ApplyOptions{Manager: manager, Force: true, DryRun: true})
-		return !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
+		return !errors.Is(err, kube.ErrDryRunOff) && !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
 	})
 	if len(path) == 0 {
 		return err

@@ -3,6 +3,7 @@ package manifest
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/provider/kube"
 	"terraform.local/asplanned/internal/provider/manifest/drift"
@@ -13,14 +14,10 @@ import (
 // applied before and live is the object; both are null for a create.
 func requestFor(manifest, previous, live tree.Value, args arguments) tree.Value {
 	ref := kube.RefOf(manifest)
-	body, previous := manifest.WithoutNulls(), previous.WithoutNulls()
+	body, previous := manifest.Without("status").WithoutNulls(), previous.WithoutNulls()
 	if isSecret(manifest) {
 		body, previous = secretRequest(body, live, args.manager), secretRequest(previous, live, args.manager)
-		for _, path := range args.computed {
-			if path[0] == "stringData" {
-				args.computed = append(slices.Clip(args.computed), append(tree.Path{"data"}, path[1:]...))
-			}
-		}
+		args.computed = inBothSections(args.computed)
 	}
 	body = withMetadata(drift.Yield(body, previous, live, args.manager, args.computed), "name", tree.NewString(ref.Name))
 	if ref.Namespace != "" {
@@ -34,8 +31,8 @@ func withMetadata(object tree.Value, name string, value tree.Value) tree.Value {
 }
 
 // onlyIfNew makes an apply fail on an object that exists, even one that appeared
-// a moment ago. No object has the store's first revision, and the server
-// disregards the version when it creates.
+// a moment ago. No object has the store's first revision, and most servers
+// disregard the version when they create.
 func onlyIfNew(body tree.Value) tree.Value {
 	return withMetadata(body, "resourceVersion", tree.NewString("1"))
 }
@@ -72,11 +69,11 @@ func renamedManager(live tree.Value, from, to string) tree.Value {
 // and it goes once more: the official provider converts so, and configurations
 // rely on it.
 func send(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options kube.ApplyOptions) (answer, sent tree.Value, err error) {
-	answer, err = endpoint.Apply(ctx, body, options)
+	answer, err = applyEmptying(ctx, endpoint, body, options)
 	if status := kube.StatusOf(err); status.IsMalformed() || status.IsInvalid() {
 		if converted, failed := endpoint.ConvertScalars(ctx, body); failed == nil && !converted.Equal(body) {
 			body = converted
-			answer, err = endpoint.Apply(ctx, body, options)
+			answer, err = applyEmptying(ctx, endpoint, body, options)
 		}
 	}
 	if kube.StatusOf(err).IsMalformed() {
@@ -86,4 +83,34 @@ func send(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options 
 		err = withUnparsablePath(ctx, endpoint, body, options.Manager, err)
 	}
 	return answer, body, err
+}
+
+// applyEmptying is Endpoint.Apply for a body that may empty a map or a list. The
+// server turns one that loses its last member into a null, which a custom resource's
+// schema then refuses. So such a value is first removed, and then sent again.
+func applyEmptying(ctx context.Context, endpoint kube.Endpoint, body tree.Value, options kube.ApplyOptions) (tree.Value, error) {
+	for sent := body; ; {
+		answer, err := endpoint.Apply(ctx, sent, options)
+		fewer := withoutNulled(sent, kube.StatusOf(err))
+		switch {
+		case err != nil && !fewer.Equal(sent):
+			sent = fewer // which may empty the object around it
+		case err != nil, options.DryRun, sent.Equal(body):
+			return answer, err
+		default:
+			return endpoint.Apply(ctx, body, options)
+		}
+	}
+}
+
+// withoutNulled returns a body less the empty values that the server refused as nulls.
+func withoutNulled(body tree.Value, refusal *kube.StatusError) tree.Value {
+	for _, cause := range refusal.Details.Causes {
+		path, err := tree.ParsePath(cause.Field)
+		becameNull := cause.Reason == "FieldValueTypeInvalid" && strings.HasSuffix(cause.Message, `"null"`)
+		if err == nil && becameNull && !body.At(path).IsNull() && isEmpty(body.At(path)) {
+			body = body.WithAt(path, tree.Value{}).WithoutNulls()
+		}
+	}
+	return body
 }

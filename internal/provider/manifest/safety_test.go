@@ -87,6 +87,7 @@ func TestASavedPlanLeavesASuccessorOfTheObjectAlone(t *testing.T) {
 	clitest.ExpectText(t, s.Fail("apply", cli.SavedPlan), "Object changed since it was read")
 	s.expectDiff(`"theirs" -> "2"`)
 
+	s.Apply()
 	// So late that only the precondition can catch it.
 	s.proxy.Inject(1, writeTo("/x"), before(succeed))
 	clitest.ExpectText(t, s.Run("destroy", "-auto-approve"), "Another object has taken the name")
@@ -227,8 +228,8 @@ func TestMistakesFailThePlanOfAnUpdateToo(t *testing.T) {
 		expectNoText(t, result, "-replace")
 	}
 	// Here the server names no field.
-	s.declare("Deployment", deployment("", web+`, { name = "log", image = "log:1", resources = { limits = { cpu = 1, privateState = "1GB" } } }`))
-	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[1].resources.limits.privateState:")
+	s.declare("Deployment", deployment("", web+`, { name = "log", image = "log:1", resources = { limits = { cpu = 1, memory = "1GB" } } }`))
+	clitest.ExpectText(t, s.Fail("plan"), "spec.template.spec.containers[1].resources.limits.memory:")
 	s.configure(replaceAll(resource("y", "ConfigMap", ""), `namespace = "NS",`, "") + resource("z", "Namespace", ""))
 	clitest.ExpectText(t, s.Fail("plan"), "set manifest.metadata.namespace", "remove manifest.metadata.namespace")
 }

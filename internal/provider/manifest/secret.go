@@ -10,8 +10,7 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// A Secret is the one kind with rules of its own, and they are all here. Its
-// values never enter `object`, a baseline or a message.
+// A Secret is the one kind with rules of its own. Its values never enter `object`, a baseline or a message.
 
 // mask stands in the state's manifest for a value that was changed from outside.
 // It is stored, so it must never change.
@@ -22,6 +21,35 @@ const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 // secretSections hold the values. A key in the later one overrides the earlier.
 var secretSections = []string{"data", "stringData"}
+
+// secretValuePaths are all the places where a Secret holds its values.
+var secretValuePaths = []tree.Path{{"data"}, {"stringData"}, {"metadata", "annotations", lastApplied}}
+
+// inBothSections returns the paths, with each one into a Secret's values given for data and for stringData.
+func inBothSections(paths []tree.Path) (both []tree.Path) {
+	for _, path := range paths {
+		if len(path) == 0 || !slices.Contains(secretSections, path[0]) {
+			both = append(both, path)
+			continue
+		}
+		for _, section := range secretSections {
+			both = append(both, slices.Concat(tree.Path{section}, path[1:]))
+		}
+	}
+	return both
+}
+
+// withKeysInData returns a manifest with a Secret's keys where the server has them.
+func withKeysInData(manifest tree.Value) tree.Value {
+	if !isSecret(manifest) || !manifest.Has("stringData") {
+		return manifest
+	}
+	data := tree.Fields{}
+	for key, value := range secretValues(manifest) {
+		data[key] = tree.NewString(value.encoded())
+	}
+	return manifest.Without("stringData").With("data", tree.NewObject(data))
+}
 
 func isSecret(object tree.Value) bool { return isSecretRef(kube.RefOf(object)) }
 
@@ -121,37 +149,39 @@ func hasMask(manifest tree.Value) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(secretValues(manifest))), func(v secretValue) bool { return v.text == mask })
 }
 
-// rewrittenKeys returns the keys that we own and whose values are not the
-// manifest's: the server has changed or dropped those.
-func rewrittenKeys(manifest, answer tree.Value, manager string) []string {
-	owner := drift.OwnershipOf(answer, manager).Field("data")
-	var keys []string
-	for key, value := range secretValues(manifest) {
-		if value.text != mask && !value.isHeldAs(answer.Get("data", key)) && owner.Field(key).Ours() {
+// differingKeys returns the keys of a Secret that do not hold the manifest's value,
+// and those that only we own although the manifest lacks them.
+func differingKeys(manifest, live tree.Value, args arguments) (keys []string) {
+	if !isSecret(manifest) {
+		return nil
+	}
+	values, owner := secretValues(manifest), drift.OwnershipOf(live, args.manager).Field("data")
+	for key, value := range values {
+		// A masked value is whatever the server holds, as long as it holds one.
+		if held := live.Get("data", key); !value.isHeldAs(held) && (value.text != mask || held.IsNull()) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range live.Get("data").Fields() {
+		if _, declared := values[key]; !declared && owner.Field(key).Ours() && !owner.Field(key).Theirs() {
 			keys = append(keys, key)
 		}
 	}
 	slices.Sort(keys)
-	return keys
+	computed := inBothSections(args.computed)
+	return slices.DeleteFunc(keys, func(key string) bool { return tree.Path{"data", key}.Within(computed) })
 }
 
-// maskDrift puts the mask on each value of shown that was changed from outside,
-// and null on each that was removed. A rewritten key has no known value to
-// compare with; it has drifted once another manager has taken it over.
-func maskDrift(shown, live tree.Value, rewritten []string, args arguments) tree.Value {
-	owner := drift.OwnershipOf(live, args.manager).Field("data")
-	for key, value := range secretValues(shown) {
-		section, held := shown.Get(value.section), live.Get("data", key)
-		switch {
-		case value.isHeldAs(held), slices.Contains(rewritten, key) && owner.Field(key).Ours():
-		case tree.Path{value.section, key}.Within(args.computed), tree.Path{"data", key}.Within(args.computed):
-		case held.IsNull():
-			shown = shown.With(value.section, section.With(key, section.Get(key).AsNull()))
-		default:
-			shown = shown.With(value.section, section.With(key, tree.NewString(mask)))
-		}
+// withMaskedKey shows that a key was changed from outside, or by a null that it was removed.
+func withMaskedKey(manifest tree.Value, key string, live tree.Value) tree.Value {
+	path := tree.Path{"data", key}
+	if !manifest.Get("stringData", key).IsNull() || manifest.Get("data").IsNull() && !manifest.Get("stringData").IsNull() {
+		path[0] = "stringData"
 	}
-	return shown
+	if live.Get("data", key).IsNull() {
+		return manifest.WithAt(path, manifest.At(path).AsNull())
+	}
+	return manifest.WithAt(path, tree.NewString(mask))
 }
 
 // maskOutgoing masks the values of a prior manifest that the planned one changes

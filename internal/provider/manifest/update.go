@@ -11,7 +11,7 @@ func needsWrite(prior instance, planned tree.Value) bool {
 	if planned.Get("manifest").IsNull() {
 		return false
 	}
-	return prior.UpdateFailed || !prior.manifest().Equal(planned.Get("manifest")) ||
+	return prior.isPending(argumentsOf(planned)) || !prior.manifest().Equal(planned.Get("manifest")) ||
 		!prior.state.Get("computed_fields").Equal(planned.Get("computed_fields")) ||
 		argumentsOf(prior.state).manager != argumentsOf(planned).manager
 }
@@ -27,14 +27,14 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	}
 	var latest tree.Value
 	var diags diagnostics
-	if err := retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToUpdate(ctx, prior, planned.Get("manifest")) }); err != nil {
-		diags = writeFailure(w.ref, err)
+	if err := retry(ctx, r.writeRetryLimit(w.ref), func() error { return w.tryToUpdate(ctx, prior, planned) }); err != nil {
+		diags = writeFailure(subjectOf(prior, planned), err)
 	} else {
 		latest, diags = await(ctx, w.endpoint, w.answer, w.args.wait, "update")
 	}
 	switch {
 	case diags == nil:
-		return applied(prior, planned, w.revision, w.answer, latest), changedSincePlan(w.ref, w.spared)
+		return w.applied(prior, planned, latest), append(changedSincePlan(w.ref, w.spared), notRemoved(prior, w.manifest, w.answer, w.args.manager)...)
 	case w.mayHaveWritten:
 		return afterFailedUpdate(prior, w.manifest), diags
 	default:
@@ -45,7 +45,7 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 // afterFailedUpdate returns the prior instance, marked so that the next plan is an
 // update whatever the configuration then says: the server may hold either version.
 func afterFailedUpdate(prior instance, attempted tree.Value) instance {
-	prior.UpdateFailed = true
+	prior.UpdateFailed, prior.Recreated = true, false
 	if isSecret(prior.manifest()) {
 		prior.state = prior.state.With("manifest", maskOutgoing(prior.manifest(), attempted))
 	}
@@ -54,16 +54,19 @@ func afterFailedUpdate(prior instance, attempted tree.Value) instance {
 
 // updateArguments takes a change of timeouts or of waiting, which needs no write.
 func (r *resource) updateArguments(ctx context.Context, prior instance, planned tree.Value) (instance, diagnostics) {
+	shown := prior.state.Get("object")
 	if wait := argumentsOf(planned).wait; !wait.isEmpty() {
 		endpoint, live, err := r.fetch(ctx, refOf(planned))
 		if err != nil {
 			return instance{}, failure("Cannot read the object", "Reading %s failed: %s.", refOf(planned), err)
 		}
-		if _, diags := await(ctx, endpoint, live, wait, "update"); diags != nil {
+		latest, diags := await(ctx, endpoint, live, wait, "update")
+		if diags != nil {
 			return instance{}, diags
 		}
+		shown = r.view().of(latest)
 	}
-	prior.state = planned
+	prior.state = planned.With("object", fulfilled(planned.Get("object"), prior.state.Get("object"), shown, prior.layout()))
 	return prior, nil
 }
 
@@ -78,7 +81,13 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 	if prior.UID != "" && prior.UID != uidOf(live) {
 		return errReplaced
 	}
-	w.revision = prior.revise(planned, live)
+	// An earlier attempt whose reply was lost must not be taken for somebody else's change.
+	if !w.mayHaveWritten || !(inspection{w.endpoint, w.manifest, live, w.args}).run(ctx, recordedAnswer{}).IsClean(w.manifest) {
+		w.revision = prior.revise(ctx, w.endpoint, planned, live)
+	}
+	if w.reordered && !w.mayHaveWritten {
+		return errReordered
+	}
 	// An import has no manager of ours to hand over from.
 	if !prior.manifest().IsNull() {
 		if live, err = w.merge(ctx, live, renamedManager(live, argumentsOf(prior.state).manager, w.args.manager)); err != nil {

@@ -56,10 +56,13 @@ func validateManifest(manifest tree.Value) (diags diagnostics) {
 			invalid(`manifest.apiVersion is %q. Write VERSION or GROUP/VERSION, such as "v1" or "apps/v1".`, text)
 		}
 	}
-	for _, path := range []tree.Path{{"status"}, {"metadata", "uid"}, {"metadata", "resourceVersion"}, {"metadata", "managedFields"}} {
+	for _, path := range []tree.Path{{"metadata", "uid"}, {"metadata", "resourceVersion"}, {"metadata", "managedFields"}} {
 		if value := manifest.At(path); !value.IsNull() && value.Kind() != tree.Unknown {
 			invalid("manifest.%s belongs to the server. Remove it, or set it to null.", path)
 		}
+	}
+	if hasContent(manifest.Get("status")) {
+		diags = append(diags, warning("status is ignored", "manifest.status belongs to the server, and is not sent. Remove it, or set it to null.")...)
 	}
 	for _, key := range undecodableKeys(manifest) {
 		invalid("manifest.%s is not base64. Pass it through base64encode(), or move it to stringData.", tree.Path{"data", key})

@@ -58,3 +58,49 @@ func (v Value) convertItems(typ tftypes.Type) (_ Value, ok bool) {
 	}
 	return Value{kind: List, items: items, typ: typ}, true
 }
+
+// AsUnknown returns an unknown value that can take the value's place in a map or a list.
+func (v Value) AsUnknown() Value { return Value{kind: Unknown, typ: v.terraformType()} }
+
+// NullMember returns a null of the type that a collection's members have. For any
+// other value it is a null of no type.
+func (v Value) NullMember() Value {
+	switch typ := v.typ.(type) {
+	case tftypes.Map:
+		return Value{typ: typ.ElementType}
+	case tftypes.List:
+		return Value{typ: typ.ElementType}
+	default:
+		return Value{}
+	}
+}
+
+// Resolve returns what an unknown value becomes, given the actual value. If a type
+// was promised, the value is converted, and what that type cannot hold is left out.
+func (v Value) Resolve(actual Value) Value { return actual.force(v.terraformType()) }
+
+func (v Value) force(typ tftypes.Type) Value {
+	if kindOf(typ) == Unknown {
+		return v
+	}
+	if converted, ok := v.convert(typ); ok {
+		return converted
+	}
+	_, isTuple := typ.(tftypes.Tuple)
+	if v.kind != kindOf(typ) || isTuple {
+		return Value{typ: typ}
+	}
+	forced := Value{kind: v.kind, typ: typ}
+	for _, item := range v.items {
+		forced.items = append(forced.items, item.force(itemType(typ, 0)))
+	}
+	if v.kind == Object {
+		forced, _ = NewObject(nil).convertFields(typ)
+		for name, field := range v.fields {
+			if slot := fieldType(typ, name); slot != nil {
+				forced.fields[name] = field.force(slot)
+			}
+		}
+	}
+	return forced
+}

@@ -110,7 +110,7 @@ func TestNumbersHaveOneExactSpelling(t *testing.T) {
 func TestAMapStaysAMapWhileItsMembersFit(t *testing.T) {
 	encoded := must(ctymsgpack.Marshal(cty.MapVal(map[string]cty.Value{"a": cty.StringVal("1")}), cty.DynamicPseudoType))(t)
 	value := must(tree.Decode(encoded, tftypes.DynamicPseudoType))(t)
-	if !value.With("b", tree.NewString("2")).IsStringMap() || !value.With("a", value.Get("a").AsNull()).IsStringMap() {
+	if !value.With("b", tree.NewString("2")).IsCollection() || !value.With("a", value.Get("a").AsNull()).IsCollection() {
 		t.Error("a string or a null has made an object of the map")
 	}
 	if value.With("b", tree.NewInt(2)).IsCollection() {

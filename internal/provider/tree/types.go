@@ -214,25 +214,3 @@ func (v Value) IsCollection() bool {
 		return false
 	}
 }
-
-// IsStringMap reports whether the value's Terraform type is map(string).
-func (v Value) IsStringMap() bool {
-	typ, ok := v.typ.(tftypes.Map)
-	return ok && kindOf(typ.ElementType) == String
-}
-
-// NewUnknownString returns an unknown value that will be a string or null.
-func NewUnknownString() Value { return Value{kind: Unknown, typ: tftypes.String} }
-
-// Resolve returns what an unknown value becomes, given the actual value. That
-// is the actual value, converted if a string was promised.
-func (v Value) Resolve(actual Value) Value {
-	switch {
-	case kindOf(v.terraformType()) != String:
-		return actual
-	case actual.IsScalar():
-		return NewString(actual.text)
-	default:
-		return v.AsNull()
-	}
-}

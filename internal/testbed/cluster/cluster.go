@@ -99,7 +99,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		"--token-auth-file="+tokens, "--authorization-mode=RBAC",
 		"--service-account-issuer=https://cluster.invalid", "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
-		"--endpoint-reconciler-type=none", "--disable-admission-plugins=ServiceAccount"); err != nil {
+		"--enable-priority-and-fairness=false", "--endpoint-reconciler-type=none", "--disable-admission-plugins=ServiceAccount"); err != nil {
 		return err
 	}
 	for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {

@@ -27,7 +27,7 @@ func (c *Cluster) run(tool tools.Tool, args ...string) error {
 		return err
 	}
 	p := &process{cmd: exec.Command(binary, args...), log: log.Name(), done: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.dir, []string{"HOME=" + c.dir}, log, log
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.dir, []string{"HOME=" + c.dir, "GOGC=300"}, log, log // collecting garbage is much of their work
 	started := make(chan error)
 	go func() {
 		defer close(p.done)

@@ -13,6 +13,11 @@ import (
 // error. old is nil on a create. It also runs in a dry run.
 type Hook func(object, old Object) error
 
+// A Denial is a Hook's error that gives the whole status, with a code or a reason.
+type Denial Object
+
+func (d Denial) Error() string { return fmt.Sprint(Object(d)) }
+
 // SetHook makes the webhook pass each object with the label hook=name to hook.
 // Two are there from the start: "roundtrip" prints the durations in a spec as Go
 // does and drops a false isCA, and "sidecar" puts a second container first.
@@ -87,6 +92,9 @@ func (c *Cluster) admit(w http.ResponseWriter, r *http.Request) {
 	response := Object{"uid": request.UID, "allowed": true}
 	if patch, err := c.rewrite(request.Object, request.OldObject); err != nil {
 		response["allowed"], response["status"] = false, Object{"message": err.Error()}
+		if denial, ok := errors.AsType[Denial](err); ok {
+			response["status"] = denial
+		}
 	} else if patch != nil {
 		response["patchType"], response["patch"] = "JSONPatch", patch
 	}

@@ -1,12 +1,14 @@
 // Package drift tells what the server made of a manifest from what somebody
 // changed later, with no knowledge of any kind or field.
 //
-// After an apply, Record notes where the server's answer departs from the
-// manifest. Whatever that answer was is by definition what the manifest means.
-// Overlay later compares the live object with it, at the manifest's paths only.
+// Record notes where the server's answer to an apply, or to a dry run, departs
+// from the manifest. That answer is what the manifest means. Overlay later
+// compares the live object with it, wherever an apply of the manifest would reach.
+// Ownership only says how far that is. It is never taken as proof of a value.
 package drift
 
 import (
+	"slices"
 	"strconv"
 
 	"terraform.local/asplanned/internal/provider/tree"
@@ -17,6 +19,9 @@ import (
 type Baseline struct {
 	Layout   Layout  `json:"layout,omitzero"`
 	Rewrites rewrite `json:"rewrites,omitzero"`
+	// Verified is false in a baseline of release 0.1.0, which may hold values that
+	// were inferred from ownership, and lacks Extra and Order.
+	Verified bool `json:"verified,omitempty"`
 }
 
 // A rewrite is how the answer departs from the manifest at one path. The zero
@@ -33,14 +38,24 @@ type rewrite struct {
 	Key tree.Value `json:"key,omitzero"`
 	// Shift is how far an item of an atomic list moved.
 	Shift int `json:"shift,omitempty"`
-	// Added are the items that the server put into an atomic list.
+	// Added are the items that the server put into an atomic list, and the
+	// undeclared items of ours that it keeps in a keyed one.
 	Added []tree.Value `json:"added,omitempty"`
+	// Extra are the undeclared members that the server puts into an atomic value,
+	// and the undeclared fields of ours that it keeps elsewhere.
+	Extra tree.Fields `json:"extra,omitempty"`
+	// Order holds the indexes of a keyed list's items, if the server gave them another order.
+	Order []int `json:"order,omitempty"`
+}
+
+func (r rewrite) isZero() bool {
+	return !r.Absent && r.Value.IsNull() && r.Key.IsNull() && r.Shift == 0 && len(r.Below)+len(r.Added)+len(r.Extra)+len(r.Order) == 0
 }
 
 func (r rewrite) item(index int) rewrite { return r.Below[strconv.Itoa(index)] }
 
 func (r *rewrite) add(step string, below rewrite) {
-	if !below.Absent && below.Value.IsNull() && below.Below == nil && below.Key.IsNull() && below.Shift == 0 && below.Added == nil {
+	if below.isZero() {
 		return
 	}
 	if r.Below == nil {
@@ -50,20 +65,28 @@ func (r *rewrite) add(step string, below rewrite) {
 }
 
 // Record returns the baseline for a manifest and the object that the server
-// answered it with.
-func Record(manifest, answer tree.Value) Baseline {
-	layout := LayoutOf(answer)
-	return Baseline{Layout: layout, Rewrites: record(manifest, answer, layout)}
+// answered it with. It notes nothing at the ignored paths, where the answer may
+// hold other people's values.
+func Record(manifest, answer tree.Value, options Options) Baseline {
+	root := rootOf(answer, LayoutOf(answer), options)
+	return Baseline{Layout: root.layout, Rewrites: root.record(manifest, answer), Verified: true}
 }
 
-func record(declared, answer tree.Value, layout Layout) rewrite {
+// RecordDryRun is Record for the answer to a dry run on live. That answer no longer
+// says which undeclared fields are ours, so their ownership is taken from live.
+func RecordDryRun(manifest, answer, live tree.Value, options Options) Baseline {
+	root := rootOf(live, LayoutOf(answer).merged(LayoutOf(live)), options)
+	return Baseline{Layout: root.layout, Rewrites: root.record(manifest, answer), Verified: true}
+}
+
+func (p place) record(declared, answer tree.Value) rewrite {
 	switch {
-	case declared.IsNull():
+	case declared.IsNull(), p.isIgnored():
 		return rewrite{}
 	case declared.Kind() == tree.Object && canHold(answer, tree.Object):
-		return recordObject(declared, answer, layout)
+		return p.entering(declared).recordObject(declared, answer)
 	case declared.Kind() == tree.List && canHold(answer, tree.List):
-		return recordList(declared, answer, layout)
+		return p.entering(declared).recordList(declared, answer)
 	case declared.Equal(answer):
 		return rewrite{}
 	default:
@@ -74,52 +97,60 @@ func record(declared, answer tree.Value, layout Layout) rewrite {
 // canHold reports whether a value is a container of this kind, or a missing one.
 func canHold(value tree.Value, kind tree.Kind) bool { return value.Kind() == kind || value.IsNull() }
 
-func recordObject(declared, answer tree.Value, layout Layout) rewrite {
-	var r rewrite
+func (p place) recordObject(declared, answer tree.Value) rewrite {
+	r := rewrite{Absent: answer.IsNull(), Extra: p.extraMembers(declared, answer)}
 	for name, field := range declared.Fields() {
-		r.add(name, record(field, answer.Get(name), layout.Field(name)))
+		r.add(name, p.field(name).record(field, answer.Get(name)))
 	}
-	// An empty object that the server keeps, such as emptyDir, means something.
-	// One that holds only other people's fields goes when they do.
-	r.Absent = answer.IsNull() || len(answer.Fields()) > 0 && setsNothing(declared)
 	return r
 }
 
-func setsNothing(object tree.Value) bool {
-	for _, field := range object.Fields() {
-		if !field.IsNull() {
-			return false
-		}
-	}
-	return true
-}
-
-func recordList(declared, answer tree.Value, layout Layout) rewrite {
+func (p place) recordList(declared, answer tree.Value) rewrite {
 	r := rewrite{Absent: answer.IsNull()}
-	partners := layout.pair(declared.Items(), answer.Items())
+	partners, owners := p.layout.Pair(declared.Items(), answer.Items()), p.owner.items()
 	for i, item := range declared.Items() {
 		partner := answer.Item(partners[i])
-		below := record(item, partner, layout)
-		switch below.Absent = partners[i] == unpaired; {
+		at := p.item(i, owners(partner))
+		below := at.record(item, partner)
+		below.Absent = partners[i] == Unpaired
+		switch {
+		case p.layout.IsKeyed() && at.isIgnored():
+			continue
 		case below.Absent:
-		case !layout.IsKeyed():
+		case !p.layout.IsKeyed():
 			below.Shift = partners[i] - i
-		case !layout.keyOf(item).Equal(layout.keyOf(partner)):
-			below.Key = layout.keyOf(partner)
+		case !p.layout.keyOf(item).Equal(p.layout.keyOf(partner)):
+			below.Key = p.layout.keyOf(partner)
 		}
 		r.add(strconv.Itoa(i), below)
 	}
-	if !layout.IsKeyed() {
-		r.Added = leftOver(answer.Items(), partners)
+	r.Added = leftOver(answer.Items(), partners)
+	if p.layout.IsKeyed() {
+		r.Added = ownedItems(r.Added, owners, p.layout)
+		if order := orderOf(partners); !slices.IsSorted(order) {
+			r.Order = order
+		}
 	}
 	return r
+}
+
+// orderOf returns the indexes of the paired items, in the order of their partners.
+func orderOf(partners []int) []int {
+	var order []int
+	for i, partner := range partners {
+		if partner != Unpaired {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return partners[a] - partners[b] })
+	return order
 }
 
 // leftOver returns the items that are nobody's partner.
 func leftOver(items []tree.Value, partners []int) []tree.Value {
 	taken := make([]bool, len(items))
 	for _, partner := range partners {
-		if partner != unpaired {
+		if partner != Unpaired {
 			taken[partner] = true
 		}
 	}

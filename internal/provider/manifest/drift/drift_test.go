@@ -57,7 +57,7 @@ func TestOverlayShowsWhatChangedSinceTheAnswer(t *testing.T) {
 		{"a removed parent", `a: {b: 1}`, `a: {b: 1}`, `{}`, `a: {b: null}`},
 		{"a null is not set", `a: null`, `{}`, `a: 1`, ``},
 		{"other people's fields", `a: {}`, `{}`, `a: {b: 1}`, ``},
-		{"other people's fields leave", `a: {}`, `a: {b: 1}`, `{}`, ``},
+		{"an empty object goes with other people's fields", `a: {}`, `a: {b: 1}`, `{}`, `a: null`},
 		{"a removed empty object", `a: {}`, `a: {}`, `{}`, `a: null`},
 		{"an expanded shorthand", `a: x`, `a: {name: x}`, `a: {name: z}`, `a: {name: z}`},
 		{"an ignored path", `ignored: {a: 1}`, `ignored: {a: 1}`, `{}`, ``},
@@ -76,16 +76,18 @@ func TestOverlayShowsWhatChangedSinceTheAnswer(t *testing.T) {
 		{"a sorted list changes", `l: [{b: 1}, {a: 1}]`, `l: [{a: 1}, {b: 1}]`, `l: [{a: 2}, {b: 1}]`, `l: [{b: 1}, {a: 2}]`},
 		{"the server's item is not shown", `l: [a]`, `l: [injected, a]`, `l: [injected, a, b]`, `l: [a, b]`},
 		{"the server's item is swapped", `l: [a]`, `l: [a, injected]`, `l: [a, b]`, `l: [a, b]`},
-		{"an atomic item gains a default", `l: [{a: 1}]`, `l: [{a: 1}]`, `l: [{a: 1, b: 2}]`, ``},
+		{"an atomic item has a default", `l: [{a: 1}]`, `l: [{a: 1, b: 2}]`, `l: [{a: 1, b: 2}]`, ``},
+		{"an atomic item's default changes", `l: [{a: 1}]`, `l: [{a: 1, b: 2}]`, `l: [{a: 1, b: 3}]`, `l: [{a: 1, b: 3}]`},
+		{"an atomic item gains a member", `l: [{a: 1}]`, `l: [{a: 1}]`, `l: [{a: 1, b: 2}]`, `l: [{a: 1, b: 2}]`},
 	} {
 		manifest := parse(t, c.manifest)
-		baseline := stored(t, drift.Record(manifest, managed(t, parse(t, c.answer), fields, "{}")))
+		baseline := stored(t, drift.Record(manifest, managed(t, parse(t, c.answer), fields, "{}"), drift.Options{}))
 		want := manifest
 		if c.want != "" {
 			want = parse(t, c.want)
 		}
 		// The live object has lost its managedFields, so the baseline must know the keys.
-		if got := baseline.Overlay(manifest, parse(t, c.live), drift.Options{Ignored: []tree.Path{{"ignored"}}}); !got.Equal(want) {
+		if got := baseline.Overlay(manifest, parse(t, c.live), drift.Options{Ignored: []tree.Path{{"ignored"}}}).Manifest; !got.Equal(want) {
 			t.Errorf("%s: shown as %s, want %s", c.name, got, want)
 		}
 	}
@@ -93,19 +95,19 @@ func TestOverlayShowsWhatChangedSinceTheAnswer(t *testing.T) {
 
 func TestAFieldMissingInAnotherVersionIsNoDrift(t *testing.T) {
 	manifest := parse(t, `{a: 1, b: 1}`)
-	got := drift.Record(manifest, manifest).Overlay(manifest, parse(t, `{b: 2}`), drift.Options{OtherVersion: true})
+	got := drift.Record(manifest, manifest, drift.Options{}).Overlay(manifest, parse(t, `{b: 2}`), drift.Options{OtherVersion: true}).Manifest
 	if want := parse(t, `{a: 1, b: 2}`); !got.Equal(want) {
 		t.Errorf("shown as %s, want %s", got, want)
 	}
 }
 
-func TestPresumeBelievesOnlyWhatWeStillOwn(t *testing.T) {
-	manifest := parse(t, `{respelt: 1h, dropped: false, taken: 1, free: {a: 1}, k: [{id: 1, mine: 0.5, taken: 1}]}`)
-	live := managed(t, parse(t, `{respelt: 1h0m0s, taken: 2, free: {a: 2}, k: [{id: 0}, {id: 1, p: tcp, mine: 500m, taken: 2}]}`),
-		`{"f:respelt": {}, "f:dropped": {}, "f:free": {}, "f:k": {'k:{"id":1,"p":"tcp"}': {"f:id": {}, "f:mine": {}}}}`,
-		`{"f:taken": {}, "f:free": {"f:a": {}}, "f:k": {'k:{"id":1,"p":"tcp"}': {"f:taken": {}}}}`)
-	got := drift.Record(manifest, drift.Presume(live, manifest, "us")).Overlay(manifest, live, drift.Options{})
-	if want := parse(t, `{respelt: 1h, dropped: false, taken: 2, free: {a: 2}, k: [{id: 1, mine: 0.5, taken: 2}]}`); !got.Equal(want) {
+func TestOwnershipProvesNoValueAndShowsWhatAnApplyWouldRemove(t *testing.T) {
+	manifest := parse(t, `{a: 1, k: [{id: 1}]}`)
+	live := managed(t, parse(t, `{a: 2, left: 1, shared: 1, theirs: 1, k: [{id: 0}, {id: 1}, {id: 2}]}`),
+		`{"f:a": {}, "f:left": {}, "f:shared": {}, "f:k": {'k:{"id":1}': {".": {}}, 'k:{"id":2}': {".": {}}}}`,
+		`{"f:shared": {}, "f:theirs": {}, "f:k": {'k:{"id":0}': {".": {}}}}`)
+	got := drift.Baseline{}.Overlay(manifest, live, drift.Options{Manager: "us"}).Manifest
+	if want := parse(t, `{a: 2, left: 1, k: [{id: 1}, {id: 2}]}`); !got.Equal(want) {
 		t.Errorf("shown as %s, want %s", got, want)
 	}
 }
@@ -249,13 +251,13 @@ func TestAnyRewriteConvergesAndAnyEditToADeclaredValueIsSeen(t *testing.T) {
 		rewritten := m.rewrite(manifest, false)
 		entry := tree.NewObject(tree.Fields{"fieldsV1": fieldSet(manifest, false)})
 		metadata := tree.NewObject(tree.Fields{"managedFields": tree.NewList(entry)})
-		baseline := stored(t, drift.Record(manifest, rewritten.With("metadata", metadata)))
+		baseline := stored(t, drift.Record(manifest, rewritten.With("metadata", metadata), drift.Options{}))
 
-		if shown := baseline.Overlay(manifest, rewritten.With("unrelated", m.text("other")), drift.Options{}); !shown.Equal(manifest) {
-			t.Fatalf("%s, answered with %s, is shown as %s", manifest, rewritten, shown)
+		if shown := baseline.Overlay(manifest, rewritten.With("unrelated", m.text("other")), drift.Options{}); !shown.IsClean(manifest) {
+			t.Fatalf("%s, answered with %s, is shown as %v", manifest, rewritten, shown)
 		}
 		for _, live := range edits(rewritten) {
-			if baseline.Overlay(manifest, live, drift.Options{}).Equal(manifest) {
+			if baseline.Overlay(manifest, live, drift.Options{}).Manifest.Equal(manifest) {
 				t.Fatalf("%s, answered with %s, shows no drift in %s", manifest, rewritten, live)
 			}
 		}

@@ -40,13 +40,22 @@ func (l *Layout) learn(set tree.Value) {
 				l.Fields[text] = field
 			}
 		case "k":
-			if key, err := tree.ParseJSON([]byte(text)); err == nil && len(key.Fields()) > len(l.Keys) {
-				l.Keys = key.Names()
-			}
+			l.learnKey(text)
 			l.learn(below)
 		case "v":
 			l.Keys = []string{}
 		}
+	}
+}
+
+// learnKey keeps the names of the longest key.
+func (l *Layout) learnKey(text string) {
+	// Most keys can be seen to be no longer without being parsed.
+	if strings.Count(text, `":`) <= len(l.Keys) {
+		return
+	}
+	if key, err := tree.ParseJSON([]byte(text)); err == nil && len(key.Fields()) > len(l.Keys) {
+		l.Keys = key.Names()
 	}
 }
 

@@ -7,60 +7,44 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// Options narrow what counts as drift.
-type Options struct {
-	// Ignored are paths of the manifest whose changes do not count.
-	Ignored []tree.Path
-	// OtherVersion says that the object was read in another API version, where a
-	// field that is missing may only have moved.
-	OtherVersion bool
+// A Result is how a live object differs from a manifest.
+type Result struct {
+	// Manifest has each value that has drifted replaced by the live one, so that
+	// Terraform shows an ordinary diff against the configuration. All else keeps its
+	// spelling and its type. A value that was removed becomes null, which
+	// ignore_changes can still address.
+	Manifest tree.Value
+	// Reordered are the keyed lists whose items have changed places.
+	Reordered []tree.Path
 }
 
-// Overlay returns the manifest with each value that has drifted replaced by the
-// live one, so that Terraform shows an ordinary diff against the configuration.
-// All else keeps its spelling and its type. A value that was removed becomes
-// null, which ignore_changes can still address.
-func (b Baseline) Overlay(manifest, live tree.Value, options Options) tree.Value {
+// IsClean reports whether nothing has drifted from the declared manifest.
+func (r Result) IsClean(declared tree.Value) bool {
+	return len(r.Reordered) == 0 && r.Manifest.Equal(declared)
+}
+
+// Overlay compares a live object with the baseline of a manifest.
+func (b Baseline) Overlay(manifest, live tree.Value, options Options) Result {
 	// An empty list tells nothing of its keys; a later writer's entry does.
-	root := place{Options: &options, layout: LayoutOf(live).merged(b.Layout), rewrite: b.Rewrites}
-	shown, _ := root.overlay(manifest, live)
-	return shown
-}
-
-// A place is one path of the manifest, with what is known about it.
-type place struct {
-	*Options
-	path    tree.Path
-	layout  Layout
-	rewrite rewrite
-	// inCollection says that a Terraform map, list or set fixes the type here.
-	inCollection bool
-}
-
-func (p place) field(name string) place {
-	return place{p.Options, p.path.Field(name), p.layout.Field(name), p.rewrite.Below[name], p.inCollection}
-}
-
-func (p place) item(index int) place {
-	return place{p.Options, p.path.Index(index), p.layout, p.rewrite.item(index), p.inCollection}
+	root := rootOf(live, LayoutOf(live).merged(b.Layout), options)
+	var result Result
+	root.rewrite, root.reordered, root.lacksExtra = b.Rewrites, &result.Reordered, !b.Verified
+	result.Manifest, _ = root.overlay(manifest, live)
+	return result
 }
 
 func (p place) overlay(declared, live tree.Value) (tree.Value, bool) {
-	p.inCollection = p.inCollection || declared.IsCollection()
 	switch rewritten := p.rewrite.Value; {
-	case declared.IsNull(), p.path.Within(p.Ignored), live.IsNull() && (p.rewrite.Absent || p.OtherVersion):
+	case declared.IsNull(), p.isIgnored():
+		return declared, false
+	case live.IsNull() && (p.rewrite.Absent || p.OtherVersion):
 		return declared, false
 	case !rewritten.IsNull() && rewritten.Equal(live):
 		return declared, false
-	case rewritten.IsNull() && declared.Kind() == tree.Object && canHold(live, tree.Object):
-		return p.overlayObject(declared, live)
+	case rewritten.IsNull() && !declared.IsScalar() && canHold(live, declared.Kind()):
+		return p.entering(declared).overlayContainer(declared, live)
 	case declared.Equal(live):
 		return declared, false
-	case rewritten.IsNull() && declared.Kind() == tree.List && canHold(live, tree.List):
-		if p.layout.IsKeyed() {
-			return p.overlayKeyed(declared, live)
-		}
-		return p.overlayAtomic(declared, live)
 	case live.IsNull():
 		return declared.AsNull(), true
 	default:
@@ -68,26 +52,74 @@ func (p place) overlay(declared, live tree.Value) (tree.Value, bool) {
 	}
 }
 
-func (p place) overlayObject(declared, live tree.Value) (tree.Value, bool) {
-	if live.IsNull() && setsNothing(declared) {
+func (p place) overlayContainer(declared, live tree.Value) (shown tree.Value, drifted bool) {
+	switch {
+	case declared.Kind() == tree.Object:
+		shown, drifted = p.overlayObject(declared, live)
+	case declared.Equal(live):
+		return declared, false
+	case p.layout.IsKeyed():
+		shown, drifted = p.overlayKeyed(declared, live)
+	default:
+		shown, drifted = p.overlayAtomic(declared, live)
+	}
+	// An empty value that the server keeps, such as emptyDir, means something.
+	if !drifted && live.IsNull() && !p.ignoresBelow() {
 		return declared.AsNull(), true
 	}
-	var fields tree.Fields
+	return shown, drifted
+}
+
+func (p place) overlayObject(declared, live tree.Value) (tree.Value, bool) {
+	changed := tree.Fields{}
 	for name, field := range declared.Fields() {
-		if shown, drifted := p.field(name).overlay(field, live.Get(name)); drifted {
-			if fields == nil {
-				fields = maps.Clone(declared.Fields())
-			}
-			if p.inCollection {
-				shown = keepingType(shown, field)
-			}
-			fields[name] = shown
+		shown, drifted := p.field(name).overlay(field, live.Get(name))
+		if drifted && p.inCollection {
+			shown = keepingType(shown, field)
+		}
+		if drifted {
+			changed[name] = shown
 		}
 	}
-	if fields == nil {
+	for name, extra := range p.extraMembers(declared, live) {
+		shown := unexplained(extra, p.rewrite.Extra[name])
+		switch {
+		case shown.IsNull():
+		case declared.IsCollection():
+			changed[name] = keepingType(shown, declared.NullMember())
+		case p.inCollection && declared.Has(name):
+			changed[name] = keepingType(shown, declared.Get(name))
+		default:
+			changed[name] = shown
+		}
+	}
+	if len(changed) == 0 {
 		return declared, false
 	}
+	fields := tree.Fields{}
+	maps.Copy(fields, declared.Fields())
+	maps.Copy(fields, changed)
 	return declared.WithFields(fields), true
+}
+
+// unexplained returns the part of a live value that the answer did not have, or null.
+func unexplained(live, answered tree.Value) tree.Value {
+	if live.Equal(answered) {
+		return tree.Value{}
+	}
+	if live.Kind() != tree.Object || answered.Kind() != tree.Object {
+		return live
+	}
+	fields := tree.Fields{}
+	for name, field := range live.Fields() {
+		if rest := unexplained(field, answered.Get(name)); !rest.IsNull() {
+			fields[name] = rest
+		}
+	}
+	if len(fields) == 0 {
+		return live // it has lost a member
+	}
+	return tree.NewObject(fields)
 }
 
 // keepingType returns a drifted value in the declared one's type, or null if the
@@ -100,105 +132,46 @@ func keepingType(shown, declared tree.Value) tree.Value {
 	return declared.AsNull()
 }
 
-// overlayKeyed follows each item by its merge key. Order, and other people's
-// items, do not count. A removed item leaves a null, since ignore_changes and
-// sensitive() go by index, and must not pass to the item after it.
-func (p place) overlayKeyed(declared, live tree.Value) (tree.Value, bool) {
-	keys := p.layout.keysOf(live.Items())
-	var items []tree.Value
-	anyDrifted := false
-	for i, item := range declared.Items() {
-		below := p.item(i)
-		partner := live.Item(below.find(p.layout.keyOf(item), keys))
-		shown, drifted := below.overlay(item, partner)
-		if drifted && partner.IsNull() {
-			shown = item.AsNull()
+// Narrowed returns the drift that another result shows too, so that what either
+// of two answers explains does not count. If both show drift and have none in
+// common, r stands: one update too many is better than drift that is hidden.
+func (r Result) Narrowed(other Result, declared tree.Value) Result {
+	if other.IsClean(declared) {
+		return other
+	}
+	both := Result{Manifest: commonDrift(declared, r.Manifest, other.Manifest)}
+	for _, path := range r.Reordered {
+		if slices.ContainsFunc(other.Reordered, func(candidate tree.Path) bool { return slices.Equal(candidate, path) }) {
+			both.Reordered = append(both.Reordered, path)
 		}
-		items, anyDrifted = append(items, shown), anyDrifted || drifted
 	}
-	if !anyDrifted {
-		return declared, false
+	if both.IsClean(declared) {
+		return r
 	}
-	for len(items) > 0 && items[len(items)-1].IsNull() {
-		items = items[:len(items)-1]
-	}
-	return declared.WithItems(items), true
+	return both
 }
 
-// find returns the index of the live item that a declared key stands for.
-func (p place) find(declared tree.Value, keys []tree.Value) int {
-	if index := slices.IndexFunc(keys, declared.Equal); index >= 0 {
-		return index
-	}
-	if !p.rewrite.Key.IsNull() {
-		return slices.IndexFunc(keys, p.rewrite.Key.Equal)
-	}
-	return slices.IndexFunc(keys, func(key tree.Value) bool { return covers(key, declared) })
-}
-
-// overlayAtomic handles a list without merge keys, which the manifest sets as a
-// whole: here an item more, or another order, is drift.
-func (p place) overlayAtomic(declared, live tree.Value) (tree.Value, bool) {
-	var items []tree.Value
-	if positions, ok := p.positions(declared, live); ok {
-		items = slices.Clone(declared.Items())
-		for i, position := range positions {
-			if position != unpaired {
-				items[i], _ = p.item(i).overlay(items[i], live.Item(position))
+func commonDrift(declared, a, b tree.Value) tree.Value {
+	switch {
+	case a.Equal(declared), b.Equal(declared):
+		return declared
+	case a.Equal(b), a.Kind() != declared.Kind(), b.Kind() != declared.Kind():
+		return a
+	case declared.Kind() == tree.Object:
+		fields := tree.Fields{}
+		for name, field := range a.Fields() {
+			if declared.Has(name) || b.Has(name) {
+				fields[name] = commonDrift(declared.Get(name), field, b.Get(name))
 			}
 		}
-	} else {
-		items = p.respell(declared, live)
-	}
-	if slices.EqualFunc(items, declared.Items(), tree.Value.Equal) {
-		return declared, false
-	}
-	return declared.WithItems(items), true
-}
-
-// positions returns where each declared item is, provided that the list is as
-// long as it was and the server's own items are as they were.
-func (p place) positions(declared, live tree.Value) ([]int, bool) {
-	positions := make([]int, len(declared.Items()))
-	length := len(p.rewrite.Added)
-	for i := range positions {
-		below := p.rewrite.item(i)
-		if below.Absent {
-			positions[i] = unpaired
-			continue
+		return declared.WithFields(fields)
+	case declared.Kind() == tree.List && len(a.Items()) == len(declared.Items()) && len(b.Items()) == len(declared.Items()):
+		items := make([]tree.Value, len(a.Items()))
+		for i, item := range a.Items() {
+			items[i] = commonDrift(declared.Item(i), item, b.Item(i))
 		}
-		length++
-		if positions[i] = i + below.Shift; positions[i] < 0 || positions[i] >= len(live.Items()) {
-			return nil, false
-		}
+		return declared.WithItems(items)
+	default:
+		return a
 	}
-	return positions, length == len(live.Items()) &&
-		slices.EqualFunc(leftOver(live.Items(), positions), p.rewrite.Added, tree.Value.Equal)
-}
-
-// respell returns the live items in the manifest's terms: an item that is still
-// a declared one gets that one's spelling, and the server's own are left out.
-func (p place) respell(declared, live tree.Value) []tree.Value {
-	used := make([]bool, len(declared.Items()))
-	added := slices.Clone(p.rewrite.Added)
-	var items []tree.Value
-next:
-	for _, item := range live.Items() {
-		for i, candidate := range declared.Items() {
-			// An item that the server dropped has no baseline to recognise it by.
-			if used[i] || p.rewrite.item(i).Absent && !candidate.Equal(item) {
-				continue
-			}
-			if _, drifted := p.item(i).overlay(candidate, item); !drifted {
-				used[i], items = true, append(items, candidate)
-				continue next
-			}
-		}
-		if index := slices.IndexFunc(added, item.Equal); index >= 0 {
-			added = slices.Delete(added, index, index+1)
-		} else {
-			items = append(items, item)
-		}
-	}
-	return items
 }

@@ -6,8 +6,8 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// unpaired is the index of a partner that does not exist.
-const unpaired = -1
+// Unpaired is the index of a partner that does not exist.
+const Unpaired = -1
 
 // A pairing gives each declared item at most one item of the server's list.
 type pairing struct {
@@ -15,9 +15,9 @@ type pairing struct {
 	taken    []bool
 }
 
-// pair finds what became of each declared item. The server may have completed,
+// Pair finds what became of each declared item. The server may have completed,
 // respelt, moved, dropped and added items, so it goes from sure signs to weak ones.
-func (l Layout) pair(declared, answer []tree.Value) []int {
+func (l Layout) Pair(declared, answer []tree.Value) []int {
 	p := l.pairByKey(declared, answer)
 	p.pairBy(func(i, j int) int { return likeness(declared[i], answer[j]) })
 	if len(declared) == len(answer) {
@@ -30,36 +30,66 @@ func (l Layout) pair(declared, answer []tree.Value) []int {
 }
 
 // Partners returns, for each declared item, the index of the item that has its
-// merge key, or -1.
+// merge key, or Unpaired.
 func (l Layout) Partners(declared, actual []tree.Value) []int {
 	return l.pairByKey(declared, actual).partners
 }
 
-// SameKeys reports whether two lists have merge keys, and the same ones in the
-// same order.
-func (l Layout) SameKeys(a, b []tree.Value) bool {
-	return len(l.Keys) > 0 && slices.EqualFunc(l.keysOf(a), l.keysOf(b), tree.Value.Equal)
+// HasKnownKeys reports whether the list is keyed, and each item's key is known.
+func (l Layout) HasKnownKeys(items []tree.Value) bool {
+	return l.IsKeyed() && tree.NewList(l.keysOf(items)...).IsWhollyKnown()
 }
 
 func (l Layout) pairByKey(declared, answer []tree.Value) pairing {
-	p := pairing{slices.Repeat([]int{unpaired}, len(declared)), make([]bool, len(answer))}
+	p := pairing{slices.Repeat([]int{Unpaired}, len(declared)), make([]bool, len(answer))}
 	want, have := l.keysOf(declared), l.keysOf(answer)
-	p.pairIf(func(i, j int) bool { return want[i].Equal(have[j]) })
-	p.pairIf(func(i, j int) bool { return covers(have[j], want[i]) && likeness(have[j], want[i]) > 0 })
+	p.pairInPlace(func(i, j int) bool { return want[i].Equal(have[j]) })
+	if !slices.Contains(p.partners, Unpaired) {
+		return p
+	}
+	index := newKeyIndex(have)
+	p.pairAmong(func(i int) []int { return index.equalTo(want[i]) })
+	completes := func(i, j int) bool { return covers(have[j], want[i]) && likeness(have[j], want[i]) > 0 }
+	if len(l.Keys) == 0 {
+		p.pairIf(completes)
+		return p
+	}
+	p.pairInPlace(completes)
+	p.pairAmong(func(i int) []int { return index.completing(want[i]) })
 	return p
 }
 
 func (p pairing) join(i, j int) { p.partners[i], p.taken[j] = j, true }
 
-// pairIf joins free items that fit, those in the same position first.
-func (p pairing) pairIf(fit func(i, j int) bool) {
+// pairInPlace joins free items that have the same position and fit.
+func (p pairing) pairInPlace(fit func(i, j int) bool) {
 	for i := range min(len(p.partners), len(p.taken)) {
-		if p.partners[i] == unpaired && !p.taken[i] && fit(i, i) {
+		if p.partners[i] == Unpaired && !p.taken[i] && fit(i, i) {
 			p.join(i, i)
 		}
 	}
+}
+
+// pairAmong joins each free item with the first of its candidates that is free.
+func (p pairing) pairAmong(candidates func(i int) []int) {
+	for i, partner := range p.partners {
+		if partner != Unpaired {
+			continue
+		}
+		for _, j := range candidates(i) {
+			if !p.taken[j] {
+				p.join(i, j)
+				break
+			}
+		}
+	}
+}
+
+// pairIf joins free items that fit, those in the same position first.
+func (p pairing) pairIf(fit func(i, j int) bool) {
+	p.pairInPlace(fit)
 	for i := range p.partners {
-		for j := 0; j < len(p.taken) && p.partners[i] == unpaired; j++ {
+		for j := 0; j < len(p.taken) && p.partners[i] == Unpaired; j++ {
 			if !p.taken[j] && fit(i, j) {
 				p.join(i, j)
 			}
@@ -70,7 +100,7 @@ func (p pairing) pairIf(fit func(i, j int) bool) {
 // pairBy joins each free item, in order, with the free one that scores highest.
 func (p pairing) pairBy(score func(i, j int) int) {
 	for i, partner := range p.partners {
-		if partner != unpaired {
+		if partner != Unpaired {
 			continue
 		}
 		best := 0
@@ -82,7 +112,7 @@ func (p pairing) pairBy(score func(i, j int) int) {
 				best, partner = points, j
 			}
 		}
-		if partner != unpaired {
+		if partner != Unpaired {
 			p.join(i, partner)
 		}
 	}

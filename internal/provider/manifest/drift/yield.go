@@ -6,11 +6,11 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// Yield returns what to send of a manifest so that other people's changes under
-// the ignored paths stay, except where the manifest itself has changed since the
-// previous one. A part that they have taken over is left out. One inside an
-// atomic value cannot be, and goes back as the server has it. The null that
-// stands for a removed item of a keyed list is left out too.
+// Yield returns what to send of a manifest so that the object stays as it is under
+// the ignored paths, except where the manifest itself has changed since the
+// previous one. A part that others have taken over or removed is left out. Any
+// other goes back as the server has it. The null that stands for a removed item of
+// a keyed list is left out too.
 func Yield(manifest, previous, live tree.Value, manager string, ignored []tree.Path) tree.Value {
 	if live.IsNull() {
 		return manifest
@@ -19,80 +19,83 @@ func Yield(manifest, previous, live tree.Value, manager string, ignored []tree.P
 	return kept
 }
 
-// versions are one part of an object as it is to be, as it was, and as it is.
-type versions struct {
-	declared, previous, live tree.Value
-
-	layout Layout
-	path   tree.Path
+// staysAsItIs reports whether the apply must not touch this part.
+func (v versions) staysAsItIs(ignored []tree.Path) bool {
+	return v.path.Within(ignored) && v.isUnchanged()
 }
-
-// mapped is rebuilt with nothing left out.
-func (v versions) mapped(choose func(versions) tree.Value) tree.Value {
-	return v.rebuilt(func(part versions) (tree.Value, bool) { return choose(part), true })
-}
-
-// rebuilt returns the declared value with each member or item replaced by what
-// choose makes of it, or left out if choose returns false.
-func (v versions) rebuilt(choose func(versions) (tree.Value, bool)) tree.Value {
-	switch v.declared.Kind() {
-	case tree.Object:
-		fields := tree.Fields{}
-		for _, name := range v.declared.Names() {
-			member := versions{v.declared.Get(name), v.previous.Get(name), v.live.Get(name), v.layout.Field(name), v.path.Field(name)}
-			if slices.Contains(v.layout.Keys, name) {
-				fields[name] = member.declared
-			} else if chosen, ok := choose(member); ok {
-				fields[name] = chosen
-			}
-		}
-		return v.declared.WithFields(fields)
-	case tree.List:
-		was, is := v.partnersIn(v.previous), v.partnersIn(v.live)
-		var items []tree.Value
-		for i, item := range v.declared.Items() {
-			if chosen, ok := choose(versions{item, v.previous.Item(was[i]), v.live.Item(is[i]), v.layout, v.path.Index(i)}); ok {
-				items = append(items, chosen)
-			}
-		}
-		return v.declared.WithItems(items)
-	default:
-		return v.declared
-	}
-}
-
-func (v versions) partnersIn(list tree.Value) []int {
-	if v.layout.IsKeyed() {
-		return v.layout.Partners(v.declared.Items(), list.Items())
-	}
-	return v.layout.pair(v.declared.Items(), list.Items())
-}
-
-func (v versions) isUnchanged() bool { return v.declared.Equal(v.previous) }
 
 func (v versions) yield(owner Ownership, ignored []tree.Path) (tree.Value, bool) {
+	stays := v.staysAsItIs(ignored)
 	switch {
 	case v.declared.IsNull():
 		return v.declared, !v.layout.IsKeyed()
-	case owner.Theirs() && !owner.Ours() && v.path.Within(ignored) && v.isUnchanged():
+	case stays && (v.live.IsNull() || owner.Theirs() && !owner.Ours()):
 		return tree.Value{}, false
-	case owner.isWhole() && !v.declared.IsScalar():
+	case stays && v.declared.IsScalar():
+		return v.live, true
+	case v.declared.Kind() == tree.List && v.layout.IsKeyed():
+		return v.yieldItems(owner, ignored), true
+	case v.declared.Kind() == tree.List, v.declared.Kind() == tree.Object && owner.isWhole():
 		return v.borrow(ignored)
 	}
-	return v.rebuilt(func(part versions) (tree.Value, bool) {
-		if v.declared.Kind() == tree.List {
-			return part.yield(owner.item(part.declared), ignored)
-		}
+	kept := v.rebuilt(func(part versions) (tree.Value, bool) {
 		return part.yield(owner.Field(part.path[len(v.path)]), ignored)
+	})
+	// Leaving out an undeclared field of ours would remove it.
+	return v.withUndeclared(kept, ignored, func(name string) tree.Value {
+		return ownedPart(v.live.Get(name), owner.Field(name), v.layout.Field(name))
 	}), true
 }
 
-// borrow is yield inside an atomic value.
-func (v versions) borrow(ignored []tree.Path) (tree.Value, bool) {
-	if v.path.Within(ignored) && v.isUnchanged() && !v.live.IsNull() {
-		return v.live, true
+func (v versions) yieldItems(owner Ownership, ignored []tree.Path) tree.Value {
+	owners := owner.items()
+	kept := v.rebuilt(func(part versions) (tree.Value, bool) {
+		if part.live.IsNull() && !part.path.Within(ignored) {
+			// An item that is made anew needs all of its fields.
+			return part.yield(Ownership{}, nil)
+		}
+		return part.yield(owners(part.live), ignored)
+	})
+	if !v.path.Within(ignored) {
+		return kept
 	}
-	return v.rebuilt(func(part versions) (tree.Value, bool) { return part.borrow(ignored) }), true
+	items := slices.Concat(kept.Items(), ownedItems(v.newItems(), owners, v.layout))
+	partners := v.layout.Partners(items, v.live.Items())
+	if reorderedByUs := !slices.IsSorted(orderOf(v.partnersIn(v.previous))); reorderedByUs || slices.Contains(partners, Unpaired) {
+		return tree.NewList(items...)
+	}
+	inLiveOrder := make([]tree.Value, 0, len(items))
+	for _, i := range orderOf(partners) {
+		inLiveOrder = append(inLiveOrder, items[i])
+	}
+	return tree.NewList(inLiveOrder...)
+}
+
+// borrow is yield inside an atomic value, which is always sent whole.
+func (v versions) borrow(ignored []tree.Path) (tree.Value, bool) {
+	if v.staysAsItIs(ignored) {
+		return v.live, !v.live.IsNull()
+	}
+	kept := v.rebuilt(func(part versions) (tree.Value, bool) {
+		if v.declared.Kind() == tree.List && part.live.IsNull() {
+			return part.declared, true
+		}
+		return part.borrow(ignored)
+	})
+	return v.withUndeclared(kept, ignored, func(name string) tree.Value { return v.live.Get(name) }), true
+}
+
+// withUndeclared adds to an object the ignored live members that no manifest has set.
+func (v versions) withUndeclared(object tree.Value, ignored []tree.Path, keep func(name string) tree.Value) tree.Value {
+	if object.Kind() != tree.Object || len(ignored) == 0 {
+		return object
+	}
+	for name := range v.live.Fields() {
+		if member := v.member(name); member.declared.IsNull() && member.staysAsItIs(ignored) && !keep(name).IsNull() {
+			object = object.With(name, keep(name))
+		}
+	}
+	return object
 }
 
 // NotTaken returns paths that cover all of a manifest but the values which
@@ -111,28 +114,9 @@ func notTaken(declared tree.Value, owner Ownership, path tree.Path) (paths []tre
 	for name, field := range declared.Fields() {
 		paths = append(paths, notTaken(field, owner.Field(name), path.Field(name))...)
 	}
+	owners := owner.items()
 	for i, item := range declared.Items() {
-		paths = append(paths, notTaken(item, owner.item(item), path.Index(i))...)
+		paths = append(paths, notTaken(item, owners(item), path.Index(i))...)
 	}
 	return paths
-}
-
-// Spare returns the planned manifest with drift that its plan did not see,
-// wherever that plan changes nothing, and the paths of that drift. seen is the
-// manifest that the plan started from, and current is seen with the later drift.
-func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, paths []tree.Path) {
-	var spare func(versions) tree.Value
-	spare = func(v versions) tree.Value {
-		switch {
-		case v.previous.Equal(v.live), v.live.IsNull():
-			return v.declared
-		case v.isUnchanged() && (v.declared.Kind() != tree.Object || v.live.Kind() != tree.Object):
-			paths = append(paths, v.path)
-			return v.live
-		default:
-			return v.mapped(spare)
-		}
-	}
-	spared = spare(versions{planned, seen, current, l, nil})
-	return spared, paths
 }

@@ -1,0 +1,53 @@
+package drift
+
+import (
+	"slices"
+
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// Spare returns the planned manifest with drift that its plan did not see,
+// wherever that plan changes nothing, and the paths of that drift. seen is the
+// manifest that the plan started from, and current is the one that a refresh
+// would give now.
+func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, paths []tree.Path) {
+	var spare func(versions) tree.Value
+	spare = func(v versions) tree.Value {
+		bothObjects := v.declared.Kind() == tree.Object && v.live.Kind() == tree.Object
+		switch {
+		case v.previous.Equal(v.live):
+			return v.declared
+		case v.isUnchanged() && !bothObjects:
+			paths = append(paths, v.path)
+			return v.live
+		case v.previous.IsNull():
+			return v.declared
+		case bothObjects:
+			merged := v.mapped(spare)
+			for _, name := range v.live.Names() {
+				if member := v.member(name); !v.declared.Has(name) && member.previous.IsNull() && !member.live.IsNull() {
+					merged = merged.With(name, spare(member))
+				}
+			}
+			return merged
+		case v.declared.Kind() != v.live.Kind() || v.declared.IsScalar():
+			return v.declared
+		case v.layout.IsKeyed():
+			added := v.newItems()
+			if len(added) > 0 {
+				paths = append(paths, v.path)
+			}
+			return v.declared.WithItems(slices.Concat(v.mapped(spare).Items(), added))
+		default:
+			// A null cannot stand for a removed item of an atomic list.
+			return v.mapped(func(item versions) tree.Value {
+				if item.live.IsNull() {
+					return item.declared
+				}
+				return spare(item)
+			})
+		}
+	}
+	spared = spare(versions{planned, seen, current, l, nil})
+	return spared, paths
+}

@@ -1,0 +1,95 @@
+package manifest
+
+import (
+	"context"
+	"slices"
+
+	"terraform.local/asplanned/internal/provider/kube"
+	"terraform.local/asplanned/internal/provider/manifest/drift"
+	"terraform.local/asplanned/internal/provider/tree"
+)
+
+// A revision is what a write makes of the planned manifest.
+type revision struct {
+	// manifest is what is applied, and declared what later drift is told from.
+	manifest, declared tree.Value
+	// spared are the paths at which both keep a change that the plan did not see.
+	spared []tree.Path
+	// reordered says that somebody has changed the order of a list since the plan.
+	reordered bool
+}
+
+// unshownEdits returns the differences that the state's manifest does not show, and
+// that an apply with these computed_fields overwrites.
+func (i instance) unshownEdits(computed []tree.Path) []tree.Edit {
+	return slices.DeleteFunc(slices.Clone(i.Unshown), func(edit tree.Edit) bool { return i.isComputed(edit.Path, computed) })
+}
+
+// reorderedLists returns the lists whose order an apply with these computed_fields restores.
+func (i instance) reorderedLists(computed []tree.Path) []tree.Path {
+	return slices.DeleteFunc(slices.Clone(i.Reordered), func(path tree.Path) bool { return path.Within(computed) })
+}
+
+func (i instance) isComputed(path tree.Path, computed []tree.Path) bool {
+	return path.Within(computed) || isSecret(i.manifest()) && path.Within(inBothSections(computed))
+}
+
+// lastSeen returns the object at the last refresh, in the manifest's terms.
+func (i instance) lastSeen(computed []tree.Path) tree.Value {
+	seen := i.manifest()
+	for _, edit := range i.unshownEdits(computed) {
+		seen = seen.WithAt(edit.Path, edit.Value)
+	}
+	return seen
+}
+
+// revise returns the planned manifest with the values that others have set since
+// the plan. The plan did not show those being overwritten, and they may be under
+// ignore_changes, which a provider is not told.
+func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, live tree.Value) revision {
+	manifest := planned.Get("manifest")
+	if i.declared.IsNull() {
+		return revision{manifest: manifest, declared: manifest}
+	}
+	args := argumentsOf(planned)
+	args.manager = argumentsOf(i.state).manager
+	seen := i.lastSeen(args.computed)
+	isNew := func(path tree.Path) bool {
+		return !slices.ContainsFunc(i.Reordered, func(known tree.Path) bool { return slices.Equal(known, path) })
+	}
+	current := i.compare(i.declared, live, args)
+	if !current.Manifest.Equal(seen) || slices.ContainsFunc(current.Reordered, isNew) {
+		current = inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer).Result
+	}
+	manifest, spared := drift.LayoutOf(live).Spare(manifest, seen, current.Manifest)
+	meant, declared := drift.Update{Planned: manifest, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
+	spared = slices.DeleteFunc(spared, func(path tree.Path) bool { return i.isComputed(path, args.computed) })
+	return revision{meant, declared, spared, slices.ContainsFunc(current.Reordered, isNew)}
+}
+
+// withTakenValues returns the state's manifest with the drift that is surely not
+// of our own making: that of values which another manager has taken over.
+func (i instance) withTakenValues(live tree.Value) tree.Value {
+	args, sent := argumentsOf(i.state), i.manifest()
+	if isSecret(sent) {
+		sent = secretRequest(sent, live, args.manager)
+	}
+	args.computed = append(args.computed, drift.NotTaken(sent, live, args.manager)...)
+	// Under no name, no undeclared field counts as ours.
+	args.manager = ""
+	return i.compare(i.manifest(), live, args).Manifest
+}
+
+// applied returns the instance after a successful write. latest is the object once
+// any waiting was over.
+func (w *write) applied(prior instance, planned, latest tree.Value) instance {
+	args := w.args
+	if prior.state.IsNull() {
+		args.computed = nil // a create has sent those too
+	}
+	private := privateState{UID: uidOf(w.answer), Server: w.endpoint.Server(), recordedAnswer: recordAnswer(w.manifest, w.answer, args)}
+	shown := w.view().of(latest)
+	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, private.layout())
+	private.Unplanned = slices.DeleteFunc(shown.Names(), func(name string) bool { return object.Has(name) || w.manifest.Has(name) })
+	return instance{planned.With("object", object), w.declared, private}
+}
