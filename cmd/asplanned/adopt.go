@@ -57,7 +57,7 @@ Exit codes: 0 done, also if something was left alone; 1 --check failed; 2 could 
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&options.write, "write", false, "change the files")
-	flags.BoolVar(&options.check, "check", false, "change nothing, and exit 1 if adopt would change something or a copied provider block differs from its original")
+	flags.BoolVar(&options.check, "check", false, "write nothing; exit 1 if adopt would change something, or a copied provider block differs")
 	flags.BoolVar(&options.undo, "undo", false, "take back what adopt added")
 	flags.StringArrayVar(&options.only, "only", nil, "take only the resources whose type or address matches `GLOB`; may be repeated")
 	flags.BoolVar(&options.vendor, "vendor", false, "also copy the provider into DIR/terraform.d/plugins; with --undo, remove it from there")

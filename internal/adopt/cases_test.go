@@ -192,8 +192,10 @@ func TestCaseOnlyTheInstalledModuleThatHoldsOurTypeIsMentioned(t *testing.T) {
 	m := clitest.NewModule(t)
 	repository := files{"keys/main.tf": `module "inner" { source = "../inner" }`, "inner/main.tf": static, "network/main.tf": "locals {}"}.write(t)
 	shell(t, m, repository, "git init -q; git add .; git -c user.name=test -c user.email=test@example.test commit -qm modules; git tag v1")
-	m.Write("main.tf", fmt.Sprintf("module \"keys\" { source = \"git::file://%s//keys?ref=v1\" }\nmodule \"network\" { source = \"git::file://%[1]s//network\" }\n",
-		repository))
+	m.Write("main.tf", fmt.Sprintf(`
+module "keys" { source = "git::file://%s//keys?ref=v1" }
+module "network" { source = "git::file://%[1]s//network" }
+`, repository))
 	if left := listed(preview(t, m.Dir).Left, m.Dir); strings.Count(left, "is not installed") != 2 {
 		t.Errorf("before they are installed:\n%s", left)
 	}

@@ -47,6 +47,10 @@ func TestTheCheckFailsWhenACopyNoLongerFollowsItsOriginal(t *testing.T) {
 	type change struct{ file, old, new string }
 	byHand := change{"m/main.tf", " /* added by asplanned adopt; was {} */", ""}
 	otherHost := change{"main.tf", "6443", "7443"}
+	dropToken := change{"main.tf", "  token = var.token\n", ""}
+	tokenFirst := change{"main.tf", "  host ", "  token=var.token # why\n  host "}
+	unmarkCopy := change{"main.tf", "{ /* added by asplanned adopt */\n  alias", "{\n  alias"}
+	passEdge := change{"main.tf", "kubernetes = kubernetes }", "kubernetes = kubernetes.edge }"}
 	original, _, _ := strings.Cut(twoClusters, "\n\n")
 	for name, test := range map[string]struct {
 		changes  []change
@@ -58,9 +62,9 @@ func TestTheCheckFailsWhenACopyNoLongerFollowsItsOriginal(t *testing.T) {
 		"both changed alike":    {changes: []change{otherHost, otherHost}, upToDate: true},
 		"our own options":       {changes: []change{{"main.tf", ourNestedBlock, ourOptions}}, upToDate: true},
 		"an ignored setting":    {changes: []change{{"main.tf", "  exec {", "  ignore_labels = []\n  exec {"}}, upToDate: true},
-		"order and comments":    {changes: []change{{"main.tf", "  token = var.token\n", ""}, {"main.tf", "  host ", "  token=var.token # why\n  host "}}, upToDate: true},
+		"order and comments":    {changes: []change{dropToken, tokenFirst}, upToDate: true},
 		"a module to leave":     {added: files{"a.tf": `module "far" { source = "someone/far/aws" }`}, upToDate: true},
-		"the copy taken over":   {changes: []change{{"main.tf", original, ""}, {"main.tf", "{ /* added by asplanned adopt */\n  alias", "{\n  alias"}}, upToDate: true},
+		"the copy taken over":   {changes: []change{{"main.tf", original, ""}, unmarkCopy}, upToDate: true},
 		"an unrelated generate": {added: files{"terragrunt.hcl": strings.Replace(generate, "kubernetes", "google", 1)}, upToDate: true},
 
 		"a new resource":   {added: files{"a.tf": static}},
@@ -72,7 +76,7 @@ func TestTheCheckFailsWhenACopyNoLongerFollowsItsOriginal(t *testing.T) {
 		"used only by hand":       {changes: []change{byHand, otherHost}, diverged: "differs"},
 		"the original removed":    {changes: []change{{"main.tf", original, ""}}, diverged: "has no provider block any more"},
 		"an unsupported setting":  {changes: []change{{"main.tf", "  exec {", "  load_config_file = true\n  exec {"}}, diverged: "load_config_file"},
-		"another cluster passed":  {changes: []change{byHand, {"main.tf", "kubernetes = kubernetes }", "kubernetes = kubernetes.edge }"}}, diverged: "passes something other"},
+		"another cluster passed":  {changes: []change{byHand, passEdge}, diverged: "passes something other"},
 		"an override in JSON":     {added: files{"override.tf.json": `{"provider": {"kubernetes": {"host": "x"}}}`}, diverged: "override.tf.json:1"},
 		"a generated override":    {added: files{"terragrunt.hcl": generate}, diverged: "is generated (terragrunt.hcl:2)"},
 		"a mock for the official": {added: files{"a.tftest.hcl": `mock_provider "kubernetes" {}`}, diverged: "a.tftest.hcl:1"},
