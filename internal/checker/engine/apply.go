@@ -76,6 +76,7 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 		Schema: p.resource.Object, Prior: planned.prior.Value, Config: p.config.final, Planned: planned.Value,
 		Result: result.Value, Legacy: result.Legacy, Failed: err != nil,
 	}
+	p.calls.Apply = &call
 	if broken := p.record(contract.JudgeApply(call)...); broken != nil {
 		return broken
 	}

@@ -100,6 +100,7 @@ func (p *play) read(ctx context.Context, stored client.Object) (client.Object, e
 	}
 	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
 	p.valuesSeen = append(p.valuesSeen, current.Value)
+	p.calls.Read = &contract.ReadCall{Schema: p.resource.Object, Prior: stored.Value, Result: current.Value}
 	return current, nil
 }
 
@@ -128,6 +129,7 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 		return plan{}, err
 	}
 	actionCall := p.planCall(prior, config, change)
+	p.calls.Plan = &actionCall
 	if err := p.record(contract.JudgePlan(actionCall)...); err != nil {
 		return plan{}, err
 	}
@@ -168,5 +170,6 @@ func (p *play) finalPlan(ctx context.Context, first plan, prior client.Object) (
 	if err != nil {
 		return plan{}, err
 	}
+	p.calls.FirstPlan = &first.valuesCall
 	return second, p.record(contract.JudgeFinalPlan(first.valuesCall, second.actionCall)...)
 }

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/mend"
 )
 
 // An Outcome is what happened when a scenario was played.
@@ -83,6 +84,8 @@ type Violation struct {
 	Severity contract.Severity
 	// Event is the position of the event that showed it.
 	Event int
+	// Calls holds the last calls before it, from which a mend can be suggested.
+	Calls mend.Calls
 	// Site tells crashes apart by their stack, and hangs by their call.
 	Site   string
 	Frames []string

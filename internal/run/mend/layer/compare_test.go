@@ -11,3 +11,5 @@ import (
 func TestCompareMendCuresARecurrenceChangeUnderVersion6(t *testing.T) {
 	testRecurrenceChange(t, tools.AWSProvider)
 }
+
+func TestCompareMendsDoNoHarmIn10000Lifecycles(t *testing.T) { compareLifecycles(t, 10_000) }

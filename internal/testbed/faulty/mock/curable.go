@@ -19,19 +19,20 @@ var (
 // curable has a type for each cause of public reports that a mend is meant for.
 func curable() map[string]resource {
 	return map[string]resource{
-		"mock_null_zero":          nullZero(),
-		"mock_reordered":          reordered(),
-		"mock_respelt":            respelt(),
-		"mock_legacy_respelt":     legacyRespelt(),
-		"mock_respelt_plan":       respeltPlan(),
-		"mock_flipping_default":   flippingDefault(),
-		"mock_computed_changed":   computedChanged(false),
-		"mock_legacy_changed":     computedChanged(true),
-		"mock_unknown_misread":    unknownMisread(),
-		"mock_unknown_defaulted":  unknownDefaulted(),
-		"mock_left_unknown":       leftUnknown(),
-		"mock_unknown_every_plan": unknownEveryPlan(),
-		"mock_stale_start":        staleStart(),
+		"mock_null_zero":               nullZero(),
+		"mock_reordered":               reordered(),
+		"mock_respelt":                 respelt(),
+		"mock_legacy_respelt":          legacyRespelt(),
+		"mock_respelt_plan":            respeltPlan(),
+		"mock_flipping_default":        flippingDefault(),
+		"mock_computed_changed":        computedChanged(false),
+		"mock_legacy_changed":          computedChanged(true),
+		"mock_unknown_misread":         unknownMisread(),
+		"mock_unknown_defaulted":       unknownDefaulted(),
+		"mock_left_unknown":            leftUnknown(),
+		"mock_unknown_every_plan":      unknownEveryPlan(),
+		"mock_left_unknown_every_plan": leftUnknownEveryPlan(),
+		"mock_stale_start":             staleStart(),
 	}
 }
 
@@ -170,6 +171,13 @@ func unknownEveryPlan() resource {
 		schema: object(optional("input", cty.String), computed("status", cty.String)),
 		plan:   func(plan *contract.PlanCall) { plan.Planned = with(plan.Planned, "status", unknownText) },
 	}
+}
+
+// leftUnknownEveryPlan needs a second mend, which shows only once it has the first.
+func leftUnknownEveryPlan() resource {
+	r := unknownEveryPlan()
+	r.result = func(_, stored cty.Value) cty.Value { return with(stored, "status", unknownText) }
+	return r
 }
 
 // staleStart sends back the start that the server derived from an earlier recurrence.

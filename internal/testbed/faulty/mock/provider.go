@@ -98,7 +98,7 @@ func (p *Provider) read(r resource, state cty.Value) cty.Value {
 	if p.store == nil {
 		return r.server(state)
 	}
-	return p.store.Get(state.GetAttr("id").AsString(), r.schema.Type)
+	return p.store.Get(idOf(state), r.schema.Type)
 }
 
 // answerPlan plans as the framework does: any change makes the computed attributes unknown.
@@ -132,7 +132,7 @@ func (p *Provider) answerApply(r resource, call protocol.Call) error {
 	protocol.Set(call.Reply, "legacy_type_system", r.legacy)
 	if planned.IsNull() {
 		if p.store != nil {
-			p.store.Put(prior.GetAttr("id").AsString(), planned, r.schema.Type)
+			p.store.Put(idOf(prior), planned, r.schema.Type)
 		}
 		return call.Reply.SetValue("new_state", planned, r.schema.Type)
 	}
@@ -145,7 +145,7 @@ func (p *Provider) answerApply(r resource, call protocol.Call) error {
 	}
 	stored := r.server(p.complete(sent))
 	if p.store != nil {
-		p.store.Put(stored.GetAttr("id").AsString(), stored, r.schema.Type)
+		p.store.Put(idOf(stored), stored, r.schema.Type)
 	}
 	if r.schema.Field("sleep") != nil && isSet(planned.GetAttr("sleep")) {
 		seconds, _ := planned.GetAttr("sleep").AsBigFloat().Float64()
@@ -176,4 +176,12 @@ func (p *Provider) complete(sent cty.Value) cty.Value {
 			return cty.NullVal(part.Type()), nil
 		}
 	}))
+}
+
+// idOf returns "" for an object whose create has left its id unknown.
+func idOf(object cty.Value) string {
+	if id := object.GetAttr("id"); isSet(id) {
+		return id.AsString()
+	}
+	return ""
 }

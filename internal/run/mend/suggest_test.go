@@ -1,0 +1,96 @@
+package mend
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/contract"
+)
+
+func expectMends(t *testing.T, got, want []Mend) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, Mend.Equal) {
+		t.Errorf("want\n%s\ngot\n%s", Format(want), Format(got))
+	}
+}
+
+func TestSuggestionsForAnApply(t *testing.T) {
+	for name, c := range map[string]struct {
+		prior, planned, result string
+		want                   []Mend
+	}{
+		"the narrowest equivalence":  {"null", `name = "1.0"`, `name = "1"`, equivalent("name", Number)},
+		"one for all values":         {"null", `tags = {a = "1.0", b = "0.5"}`, `tags = {a = "1", b = "500m"}`, equivalent("tags", Quantity)},
+		"a set of amounts":           {"null", `hosts = ["0.1", "0.2"]`, `hosts = ["100m", "200m"]`, equivalent("hosts", Quantity)},
+		"sorted and respelt":         {"null", `zones = ["b", "A"]`, `zones = ["a", "b"]`, equivalent("zones", Order, Case)},
+		"dropped from a dynamic one": {"null", `body = {a = 1, ca = false}`, `body = {a = 1}`, equivalent("body.ca", Empty)},
+		"no key of a secret":         {"null", `secrets = {private = "A"}`, `secrets = {private = "a"}`, equivalent("secrets", Case)},
+		"no key of a map of objects": {"null", `named = {private = {name = "A"}}`, `named = {private = {name = "a"}}`, equivalent("named.name", Case)},
+		"a stale value":              {`start = "a"`, `start = "a", size = 1`, `start = "b", size = 1`, []Mend{{Path: "start", PlanUnknown: true}}},
+		"a time in another zone": {
+			`etag = "2030-01-01T00:00:00Z"`, `etag = "2030-01-01T00:00:00Z", size = 1`, `etag = "2030-01-01T01:00:00+01:00", size = 1`, equivalent("etag", Timestamp),
+		},
+		"all at once": {
+			"null", `name = "A", status = unknown`, `name = "a", status = unknown`, append(equivalent("name", Case), Mend{Path: "status", FillUnknown: true}),
+		},
+
+		"not only some":           {"null", `name = "A", size = 100`, `name = "a", size = 50`, nil},
+		"milli is not mega":       {"null", `name = "1M"`, `name = "1m"`, nil},
+		"a thousand times larger": {"null", `name = "2000000000"`, `name = "2000000000000"`, nil},
+		"a cut password":          {"null", `name = "a #b"`, `name = "a"`, nil},
+		"a block that was lost":   {"null", `only = [{}]`, ``, nil},
+		"a refused default":       {"null", `start = "a"`, `start = "b"`, nil},
+		"an id that moves":        {`id = "a"`, `id = "a", size = 1`, `id = "b", size = 1`, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			call := contract.ApplyCall{Schema: example, Prior: value(t, c.prior), Planned: value(t, c.planned), Result: value(t, c.result)}
+			config := call.Planned.AsValueMap()
+			for _, field := range example.Fields {
+				if field.Computed {
+					config[field.Name] = field.Empty()
+				}
+			}
+			call.Config = keyedLike(call.Planned, config)
+			expectMends(t, Suggest("", contract.ApplyResult, Calls{Apply: &call}), c.want)
+		})
+	}
+}
+
+func TestAnInputThatChangesBetweenPlansGetsNoSuggestion(t *testing.T) {
+	first, second := planCall(t, "null", `name = "a"`, `name = "a", etag = "1"`), planCall(t, "null", `name = "b"`, `name = "b", etag = "2"`)
+	expectMends(t, Suggest("", contract.FinalPlan, Calls{FirstPlan: &first, Plan: &second}), nil)
+}
+
+func TestASuggestionThatWouldStandAsideIsNotMade(t *testing.T) {
+	for _, replace := range [][]string{nil, {"etag"}} {
+		first := planCall(t, `etag = "1"`, `name = unknown`, `name = unknown, etag = "1"`, replace...)
+		second := planCall(t, `etag = "1"`, `name = "b"`, `name = "b", etag = "2"`)
+		if got := Suggest("", contract.FinalPlan, Calls{FirstPlan: &first, Plan: &second}); (got == nil) != (replace != nil) {
+			t.Errorf("with requires_replace %v: %+v", replace, got)
+		}
+	}
+}
+
+func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
+	state := value(t, `etag = "1"`)
+	for _, replace := range [][]string{nil, {"etag"}} {
+		next := planCall(t, `etag = "1"`, ``, `etag = unknown`, replace...)
+		calls := Calls{
+			Apply: &contract.ApplyCall{Schema: example, Planned: next.Planned, Result: state},
+			Read:  &contract.ReadCall{Schema: example, Prior: state, Result: state}, NextPlan: &next,
+		}
+		if got := Suggest("", contract.Converge, calls); (got == nil) != (replace != nil) {
+			t.Errorf("with requires_replace %v: %+v", replace, got)
+		}
+	}
+}
+
+func TestEverySuggestionStatesItsRisk(t *testing.T) {
+	mends := append(equivalent("a", Equivalences()...), Mend{PlanUnknown: true}, Mend{FillUnknown: true}, Mend{KeepKnown: true}, Mend{RecomputeWhen: []string{"b"}})
+	for _, m := range mends {
+		if lines := strings.Split(Format([]Mend{m}), "\n"); !strings.HasPrefix(lines[1], "  # Risk: ") || len(lines[1]) < 30 {
+			t.Errorf("%q", lines)
+		}
+	}
+}
