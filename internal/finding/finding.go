@@ -39,6 +39,8 @@ type Finding struct {
 	Details     []string `json:"details"`
 	LikelyCause string   `json:"likely_cause"`
 	Replay      string   `json:"replay"`
+	// Workaround holds mend blocks for asplanned.hcl, through which the scenario has passed.
+	Workaround string `json:"workaround,omitempty"`
 }
 
 // A Difference is two values that should have been the same.

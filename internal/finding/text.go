@@ -68,6 +68,12 @@ func (f Finding) Styled() string {
 	if f.Confirmation != "" {
 		fmt.Fprintf(&text, "  %s\n", printable.Line(f.Confirmation))
 	}
+	if f.Workaround != "" {
+		text.WriteString("  Workaround for `asplanned run`, in asplanned.hcl:\n")
+		for line := range strings.SplitSeq(strings.TrimSpace(f.Workaround), "\n") {
+			text.WriteString(strings.TrimRight("    "+printable.Line(line), " ") + "\n")
+		}
+	}
 	if f.Replay != "" {
 		fmt.Fprintf(&text, "  %s\n", faint.Render("Replay: "+printable.Line(f.Replay)))
 	}

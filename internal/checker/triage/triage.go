@@ -37,7 +37,12 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 		drafts = append(drafts, newDraft(t, failure))
 	}
 	c := &confirmer{target: t}
-	confirmErr := target.InParallel(t, drafts, func(e *engine.Engine, d *draft) error { return c.confirm(ctx, e, d) })
+	confirmErr := target.InParallel(t, drafts, func(e *engine.Engine, d *draft) error {
+		if err := c.confirm(ctx, e, d); err != nil {
+			return err
+		}
+		return addWorkaround(ctx, t, d)
+	})
 
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return finding.Compare(a.finding, b.finding) })
 	var findings []finding.Finding

@@ -1,0 +1,31 @@
+package target
+
+import (
+	"context"
+
+	"terraform.local/asplanned/internal/checker/client"
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/run/mend/layer"
+)
+
+// NewMendedEngine returns an engine that sees the provider through mends, as a CLI does
+// under `asplanned run`. It has no old version, and the caller must close it.
+func (t *Target) NewMendedEngine(mends []mend.Mend) (*engine.Engine, error) {
+	home, err := t.TempDir("home-")
+	if err != nil {
+		return nil, err
+	}
+	start := func(ctx context.Context) (*client.Provider, error) {
+		provider, err := t.StartProvider(ctx, home)
+		if err != nil {
+			return nil, err
+		}
+		provider.Through(func(next protocol.Handler) protocol.Handler {
+			return layer.New(layer.Options{Mends: mends, Schema: t.Catalog.Resource}, next)
+		})
+		return provider, nil
+	}
+	return engine.New(engine.Config{Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Start: configuring(t.providerConfig, start)}), nil
+}

@@ -1,0 +1,56 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/run/mend"
+)
+
+// addWorkaround gives a finding the mends that `asplanned run` would suggest, if its
+// scenario passes when it is replayed through them.
+func addWorkaround(ctx context.Context, t *target.Target, d *draft) error {
+	failure, violation := d.failure, d.failure.violation
+	// A flake may pass by chance, and what the legacy SDK may do to a plan needs no cure.
+	if d.finding.Flaky || failure.scenario.Upgrade || violation.Tolerated && violation.Rule == contract.PlanValid || ctx.Err() != nil {
+		return nil
+	}
+	mends := mend.Suggest(failure.resource.Name, violation.Rule, violation.Calls)
+	// A path into a dynamic value may hold a key that is a secret.
+	if len(mends) == 0 || slices.ContainsFunc(mends, func(m mend.Mend) bool { return !d.isPublic(m.Path) }) {
+		return nil
+	}
+	e, err := t.NewMendedEngine(mends)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	outcome, err := e.Play(ctx, engine.Request{Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID})
+	if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
+		return nil // the finding stands without a workaround
+	}
+	fails := func(v trace.Violation) bool {
+		return !v.Tolerated || NewFailure(failure.typ, failure.resource, failure.scenario, outcome, v).sameFailure(failure)
+	}
+	if err == nil && outcome.Rejection == nil && outcome.Accepted == len(failure.scenario.Steps) && ctx.Err() == nil && !slices.ContainsFunc(outcome.Violations, fails) {
+		d.finding.Workaround = mend.Format(mends)
+	}
+	return err
+}
+
+// isPublic reports whether a mend's path holds no secret. A name from the schema never
+// is one, even if somebody's password is "password".
+func (d *draft) isPublic(dotted string) bool {
+	var path scenario.Path
+	for name := range strings.SplitSeq(dotted, ".") {
+		path = path.Key(name)
+	}
+	return d.redactPath(path) == path.String()
+}
