@@ -57,6 +57,10 @@ func value(t *testing.T, source string) cty.Value {
 	attributes := example.Empty().AsValueMap()
 	for name, given := range written.AsValueMap() {
 		wanted := example.Field(name).Type
+		if !given.IsKnown() {
+			attributes[name] = cty.UnknownVal(wanted)
+			continue
+		}
 		if example.Field(name).Nested != nil {
 			loose := cty.ObjectWithOptionalAttrs(element().Type.AttributeTypes(), []string{"name", "args", "serial", "start"})
 			wanted = map[schema.Nesting]cty.Type{schema.List: cty.List(loose), schema.Set: cty.Set(loose), schema.Map: cty.Map(loose)}[example.Field(name).Nesting]

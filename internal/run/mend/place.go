@@ -54,7 +54,9 @@ func (p place) children() []place {
 		child := place{key: key, value: element, want: want(i, key), prior: prior(i, key), config: config(i, key), unset: p.unset, readOnly: p.readOnly}
 		child.shape, child.cursor = step(p.shape, p.cursor, p.value.Type(), key)
 		if field := child.shape.Field; child.shape.IsField() {
-			child.unset = child.unset || field.Computed && child.config.IsNull()
+			// The protocol cannot say that a block is computed, as one of the legacy SDK may be.
+			computedBlock := field.Block && !element.IsKnown() && isBlank(child.config)
+			child.unset = child.unset || field.Computed && child.config.IsNull() || computedBlock
 			child.readOnly = child.readOnly || !field.Configurable()
 			if field.WriteOnly {
 				child.cursor = cursor{} // such a value must never reach a plan or a state

@@ -9,6 +9,11 @@ import (
 	"terraform.local/asplanned/internal/contract"
 )
 
+func legacy(call contract.PlanCall) contract.PlanCall {
+	call.Legacy = true
+	return call
+}
+
 func TestPlans(t *testing.T) {
 	unknownEtag, keepEtag := Mend{Path: "etag", PlanUnknown: true}, Mend{Path: "etag", KeepKnown: true}
 	for name, c := range map[string]struct {
@@ -42,6 +47,10 @@ func TestPlans(t *testing.T) {
 			call: planCall(t, `member = [{name = "a", serial = "2"}, {name = "b", serial = "1"}]`, `member = [{name = "a"}, {name = "b"}]`,
 				`member = [{name = "a", serial = unknown}, {name = "b", serial = unknown}]`),
 			want: `member = [{name = "a", serial = "2"}, {name = "b", serial = "1"}]`,
+		},
+
+		"kept in a computed block": {
+			mend: Mend{Path: "only", KeepKnown: true}, call: legacy(planCall(t, `only = [{name = "a"}]`, ``, `only = unknown`)), want: `only = [{name = "a"}]`,
 		},
 
 		"the configured spelling": {mend: Mend{Path: "name", Equivalent: Case}, call: planCall(t, "null", `name = "A"`, `name = "a"`), want: `name = "A"`},

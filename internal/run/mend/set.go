@@ -55,7 +55,7 @@ func (m Mend) check(object *schema.Object) error {
 	if err != nil {
 		return err
 	}
-	hasComputed := found.computed || found.shape.Field.Contains(func(f *schema.Field) bool { return f.Computed })
+	hasComputed := found.computed || found.shape.Field.Contains(func(f *schema.Field) bool { return f.Computed || f.Block })
 	switch {
 	case found.writeOnly:
 		return errors.New("the attribute is write-only, so it is in no plan and no state")

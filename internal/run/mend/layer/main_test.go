@@ -84,7 +84,7 @@ func (m *module) try(args ...string) (cli.Result, []report.Diagnosis) {
 
 // pasteSuggestions runs an apply, and requires it to suggest exactly these mends, each
 // as "TYPE PATH ARGUMENT = VALUE". It pastes them.
-func (m *module) pasteSuggestions(want []string, args ...string) {
+func (m *module) pasteSuggestions(want []string, args ...string) cli.Result {
 	m.t.Helper()
 	result, diagnoses := m.try(args...)
 	var got []string
@@ -107,6 +107,7 @@ func (m *module) pasteSuggestions(want []string, args ...string) {
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Compact(slices.Sorted(slices.Values(got)))); diff != "" {
 		m.t.Fatalf("the suggestions differ: %s\n%s", diff, result.Output())
 	}
+	return result
 }
 
 // converge requires an apply that succeeds without a diagnosis, and then an empty plan.

@@ -104,11 +104,13 @@ func (p *planning) ignoreSpelling(ctx context.Context) {
 			p.prefer(call, own, own.RequiresReplace, outcome)
 		}
 	}
-	if p.shown.Action() != contract.Replace {
+	// The legacy SDK may also be spared an update, as for its default of false where the state has null.
+	action := p.shown.Action()
+	if action == contract.NoOp || action == contract.Update && !p.shown.Legacy {
 		return
 	}
 	if prior, outcome := p.set.PriorAsPlanned(p.own); len(outcome.Acted) > 0 {
-		if call, own, ok := p.askAgain(ctx, prior, p.own.Config); ok && own.Action() != contract.Replace {
+		if call, own, ok := p.askAgain(ctx, prior, p.own.Config); ok && own.Action() != action && own.Action() != contract.Replace {
 			// Against the real prior state, a path that is merely listed would count as changed.
 			p.prefer(call, own, nil, outcome)
 		}

@@ -2,6 +2,7 @@ package layer_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
@@ -21,7 +22,7 @@ func TestSuggestionCuresAnEmptyPrefix(t *testing.T) {
 // A create that failed without the mend has left null in the state, which no plan may keep for "".
 func TestUntaintedPetIsKept(t *testing.T) {
 	m := newModule(t, emptyPrefix, tools.RandomProvider)
-	m.plain.Fail("apply", "-auto-approve")
+	clitest.ExpectText(t, m.plain.Fail("apply", "-auto-approve"), `.prefix: was cty.StringVal(""), but now null`)
 	m.plain.Run("untaint", "random_pet.x")
 	name := m.Instance("random_pet.x").Attributes["id"].(string)
 	m.paste(`mend "random_pet" "prefix" { equivalent = "empty" }`)
@@ -39,7 +40,8 @@ func TestSuggestionCuresAnUnknownValidity(t *testing.T) {
 			allowed_uses          = []
 		}
 		resource "terraform_data" "ca" { count = tls_self_signed_cert.x.is_ca_certificate ? 1 : 0 }`, tools.TLSProvider)
-	m.pasteSuggestions([]string{"tls_self_signed_cert ready_for_renewal plan_unknown = true"})
+	failed := m.pasteSuggestions([]string{"tls_self_signed_cert ready_for_renewal plan_unknown = true"})
+	clitest.ExpectText(t, failed, ".ready_for_renewal: was cty.True, but now cty.False")
 	m.converge("-var=step=2")
 	m.converge("-var=step=3")
 }
@@ -108,7 +110,8 @@ func TestMendsCureManifests(t *testing.T) {
 	plain.Env = append(plain.Env, "KUBE_CONFIG_PATH="+c.Kubeconfig)
 	plain.MirrorOfficial(tools.KubernetesProvider)
 	plain.Write("certificate/main.tf", providerCase(t, "manifest/testdata/cases/certificate/main.tf"))
-	plain.Write("quantities/main.tf", providerCase(t, "manifest/testdata/cases/quantities/main.tf"))
+	quantities := providerCase(t, "manifest/testdata/cases/quantities/main.tf")
+	plain.Write("quantities/main.tf", quantities)
 	m := initialise(t, plain, `
 		module "certificate" { source = "./certificate" }
 		module "quantities" { source = "./quantities" }`)
@@ -120,6 +123,8 @@ func TestMendsCureManifests(t *testing.T) {
 	m.converge()
 	m.plain.Apply("-refresh-only")
 	m.ExpectEmptyPlan()
+	plain.Write("quantities/main.tf", strings.Replace(quantities, `"0.5"`, `"0.25"`, 1))
+	m.converge()
 
 	must(c.Patch(t.Context(), "/apis/certs.example.test/v1/namespaces/default/certificates/x", `{"spec":{"duration":"999h"}}`))
 	clitest.ExpectText(t, m.Run("plan"), `duration = "999h0m0s" -> "24h"`, "1 to change")
@@ -147,6 +152,17 @@ func TestMendsCureAnUnknownPeriod(t *testing.T) {
 	// The period is unknown in the plan, and then turns out to be the same.
 	m.Apply("-var=step=3", "-replace=terraform_data.u")
 	m.ExpectAttributes("time_rotating.r", map[string]string{"id": id, "rotation_minutes": "15"})
+}
+
+func TestMendsCureAnUnknownDeadline(t *testing.T) {
+	m := newModule(t, `
+		resource "terraform_data" "u" { input = "210${var.step}-01-01T00:00:00Z" }
+		resource "time_rotating" "r" { rotation_rfc3339 = terraform_data.u.output }`, tools.TimeProvider)
+	m.Apply()
+	clitest.ExpectText(t, m.plain.Fail("plan", "-var=step=2"), "Provider produced invalid plan", "time_rotating.r.rotation_rfc3339")
+	m.paste(unknownPeriodMends)
+	m.converge("-var=step=2")
+	m.ExpectAttributes("time_rotating.r", map[string]string{"year": "2102"})
 }
 
 func TestMendCuresARecurrenceChangeUnderVersion4(t *testing.T) {

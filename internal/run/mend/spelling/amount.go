@@ -14,13 +14,14 @@ import (
 // The parsers accept more than they read exactly, and an exponent such as 1e999999999
 // would keep them busy for minutes. These are the forms that they are given.
 var (
-	decimalForm  = regexp.MustCompile(`^[+-]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][+-]?\d{1,3})?$`)
-	quantityForm = regexp.MustCompile(`^([+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40}))([numkMGTPE]|[KMGTPE]i)$`)
+	decimalForm  = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+	quantityForm = regexp.MustCompile(`^([+-]?(?:\d+\.?\d*|\.\d+))([numkMGTPE]|[KMGTPE]i)$`)
 	isoForm      = regexp.MustCompile(fmt.Sprintf(`^-?P(%[1]sY)?(%[1]sM)?(%[1]sW)?(%[1]sD)?(T(%[1]sH)?(%[1]sM)?(%[1]sS)?)?$`, `(\d{1,15}|\d{1,6}\.\d{1,9})`))
 )
 
 func parseDecimal(text string) (*big.Rat, bool) {
-	if !decimalForm.MatchString(text) {
+	const longest = 2000
+	if len(text) > longest || !decimalForm.MatchString(text) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(text)
@@ -48,11 +49,11 @@ func Quantity(text string) (string, bool) {
 	}
 	// The library would round the whole amount, or cap it, so it reads only the unit.
 	unit, err := resource.ParseQuantity("1" + parts[2])
-	if err != nil {
+	amount, ok := parseDecimal(parts[1])
+	if err != nil || !ok {
 		return "", false
 	}
-	amount, _ := parseDecimal(parts[1]) // quantityForm holds a decimal
-	factor, _ := parseDecimal(unit.AsDec().String())
+	factor, _ := parseDecimal(unit.AsDec().String()) // a unit is a short decimal
 	return formatDecimal(amount.Mul(amount, factor)), true
 }
 
