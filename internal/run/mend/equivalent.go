@@ -156,20 +156,35 @@ func (o *Outcome) reorder(p place) cty.Value {
 	return sequenceLike(p.value, ordered)
 }
 
+// A leeway says which arguments may be given their prior spelling.
+type leeway struct {
+	// collections is false for a plan that a final plan must agree with. A collection may be
+	// partly unknown in the first, which then fixes the configured spelling for the rest of it.
+	collections bool
+	// nulls is true for the legacy SDK, from which Terraform accepts a value for a null.
+	nulls bool
+}
+
 // respellAsPrior gives each attribute its prior value, where the two mean the same and
-// Terraform accepts that in a plan: the attribute as a whole, and not for a null.
-func (o *Outcome) respellAsPrior(p place, legacy bool) cty.Value {
-	if p.unset || p.isAttribute() {
-		var trial Outcome
-		respelt := trial.respell(place{cursor: p.cursor, shape: p.shape, value: p.value, want: p.prior, prior: absent, config: noConfig})
-		whole := respelt.RawEquals(p.prior) && (legacy || isSet(p.prior) && isSet(p.value))
-		if !p.unset && !whole {
-			return p.value
+// Terraform accepts that in a plan: it takes an argument only as a whole.
+func (o *Outcome) respellAsPrior(p place, allowed leeway) cty.Value {
+	if !p.unset && !p.isAttribute() {
+		if allowed.collections {
+			p.want = p.prior
+			p.value = o.reorder(p)
 		}
-		o.Add(trial)
-		return respelt
+		return p.edit(func(child place) cty.Value { return o.respellAsPrior(child, allowed) })
 	}
-	p.want = p.prior
-	p.value = o.reorder(p)
-	return p.edit(func(child place) cty.Value { return o.respellAsPrior(child, legacy) })
+	var trial Outcome
+	respelt := trial.respell(place{cursor: p.cursor, shape: p.shape, value: p.value, want: p.prior, prior: absent, config: noConfig})
+	switch {
+	case p.unset:
+		// The provider may plan anything here.
+	case !respelt.RawEquals(p.prior),
+		!allowed.nulls && (p.value.IsNull() || p.prior.IsNull()),
+		!allowed.collections && isContainer(p.value) && !isBlank(p.value):
+		return p.value
+	}
+	o.Add(trial)
+	return respelt
 }

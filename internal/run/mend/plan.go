@@ -10,11 +10,14 @@ import (
 
 // ConfigAsPrior returns the configuration with the prior spelling of each argument
 // that means the same. A provider that is asked with it sees no change in those.
-func (s *Set) ConfigAsPrior(call contract.PlanCall) (cty.Value, Outcome) {
+//
+// With collections it also respells lists, maps and the order of blocks. That is safe only
+// if the plan then has no change, and is not the final plan of an apply.
+func (s *Set) ConfigAsPrior(call contract.PlanCall, collections bool) (cty.Value, Outcome) {
 	var o Outcome
 	p := root(call.Schema, call.Config, cursorFor(s.equivalent...))
 	p.prior = call.Prior
-	return conforming(p, o.respellAsPrior(p, false), &o)
+	return conforming(p, o.respellAsPrior(p, leeway{collections: collections}), &o)
 }
 
 // PriorAsPlanned returns the prior state with the planned spelling of each value that
@@ -112,7 +115,7 @@ func (o *Outcome) respellPlan(call contract.PlanCall, p place) cty.Value {
 		}
 		return o.respell(field)
 	})
-	return o.respellAsPrior(p, call.Legacy)
+	return o.respellAsPrior(p, leeway{nulls: call.Legacy})
 }
 
 // keepKnown returns the prior state if the plan differs from it only by unknowns that are to be kept.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -47,6 +48,7 @@ func New(options Options, next protocol.Handler) protocol.Handler {
 		case call.Method == protocol.Apply:
 			return r.apply(ctx, call)
 		case call.Method == protocol.Read && r.set.Respells():
+			r.noteRead(ctx)
 			return r.afterwards(ctx, call, r.mendRead)
 		case call.Method == protocol.Import && r.set.Respells():
 			return r.afterwards(ctx, call, r.noteImport)
@@ -65,6 +67,10 @@ type resource struct {
 
 	plans   queue[sentPlan]
 	imports queue[cty.Value]
+
+	mu sync.Mutex
+	// refreshed counts the objects that have been read, and not yet planned.
+	refreshed int
 }
 
 func (r *resource) object() (*schema.Object, error) {

@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -26,10 +27,32 @@ func (p sentPlan) isMended() bool {
 // plan always asks the provider first as the client did, so that each mend can be held
 // against the plan that there would have been without it.
 func (r *resource) plan(ctx context.Context, call protocol.Call) error {
-	return r.afterwards(ctx, call, r.mendPlan)
+	refreshed := r.followsRead(ctx, call)
+	return r.afterwards(ctx, call, func(ctx context.Context, call protocol.Call) error { return r.mendPlan(ctx, call, refreshed) })
 }
 
-func (r *resource) mendPlan(ctx context.Context, call protocol.Call) error {
+func (r *resource) noteRead(ctx context.Context) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.isProbe(ctx) {
+		r.refreshed++
+	}
+}
+
+// followsRead is true for a plan of an object after its refresh, and so never for the
+// final plan of an apply. The protocol does not tell the two apart.
+func (r *resource) followsRead(ctx context.Context, call protocol.Call) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	isCreate := bytes.Equal(call.Request.Child("prior_state").Get("msgpack").Bytes(), []byte{msgpcode.Nil})
+	if r.isProbe(ctx) || isCreate || r.refreshed == 0 {
+		return r.isProbe(ctx)
+	}
+	r.refreshed--
+	return true
+}
+
+func (r *resource) mendPlan(ctx context.Context, call protocol.Call, refreshed bool) error {
 	unchanged := sameBytes(call, "prior_state", "planned_state")
 	if unchanged && !r.set.PlansUnknown() || !call.Answered() {
 		return nil
@@ -47,7 +70,7 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call) error {
 	}
 	p := planning{resource: r, call: call, shown: first, own: first}
 	if r.set.Respells() && !first.Prior.IsNull() {
-		p.ignoreSpelling(ctx)
+		p.ignoreSpelling(ctx, refreshed)
 	}
 	sent := sentPlan{shown: p.shown, idle: p.own.Action() == contract.NoOp}
 	var recomputed, edited mend.Outcome
@@ -95,11 +118,17 @@ type planning struct {
 
 // ignoreSpelling asks the provider again, without the differences in spelling between the
 // prior state and the configuration. A refresh without mends, or an import, leaves those.
-func (p *planning) ignoreSpelling(ctx context.Context) {
+func (p *planning) ignoreSpelling(ctx context.Context, refreshed bool) {
 	if p.shown.Action() == contract.NoOp {
 		return
 	}
-	if config, outcome := p.set.ConfigAsPrior(p.own); len(outcome.Acted) > 0 {
+	config, outcome := p.set.ConfigAsPrior(p.own, false)
+	if whole, outcome := p.set.ConfigAsPrior(p.own, true); refreshed && !whole.RawEquals(config) {
+		if call, own, ok := p.askAgain(ctx, p.own.Prior, whole); ok && own.Action() == contract.NoOp {
+			p.prefer(call, own, own.RequiresReplace, outcome)
+		}
+	}
+	if len(outcome.Acted) > 0 && p.shown.Action() != contract.NoOp {
 		if call, own, ok := p.askAgain(ctx, p.own.Prior, config); ok {
 			p.prefer(call, own, own.RequiresReplace, outcome)
 		}

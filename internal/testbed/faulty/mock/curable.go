@@ -85,7 +85,12 @@ func legacyRespelt() resource {
 		schema: object(optional("ttl", cty.String), optional("host", cty.String)),
 		legacy: true,
 		server: at(map[string]change{
-			"host": text(func(host string) string { return strings.TrimSuffix(strings.ToLower(host), ".") + "." }),
+			"host": text(func(host string) string {
+				if host == "" {
+					return host
+				}
+				return strings.TrimSuffix(strings.ToLower(host), ".") + "."
+			}),
 			"ttl": text(func(ttl string) string {
 				if parsed, err := time.ParseDuration(ttl); err == nil {
 					return parsed.String()

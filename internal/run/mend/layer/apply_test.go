@@ -1,0 +1,125 @@
+package layer_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/run/mend/layer"
+	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/testbed/faulty/mock"
+)
+
+// A caller makes single calls about one of the mock's types, through one mend.
+type caller struct {
+	name   string
+	object *schema.Object
+	handle protocol.Handler
+}
+
+func newCaller(m mend.Mend, provider protocol.Handler) caller {
+	object := mock.Schema(m.Type)
+	find := func(string) (*schema.Resource, error) { return &schema.Resource{Name: m.Type, Object: object}, nil }
+	return caller{m.Type, object, layer.New(layer.Options{Mends: []mend.Mend{m}, Schema: find}, provider)}
+}
+
+// with returns an object that has these strings, given as a name and a value in turn.
+func (c caller) with(pairs ...string) cty.Value {
+	attributes := c.object.Empty().AsValueMap()
+	for i := 0; i < len(pairs); i += 2 {
+		attributes[pairs[i]] = cty.StringVal(pairs[i+1])
+	}
+	return cty.ObjectVal(attributes)
+}
+
+func (c caller) request(method protocol.Method, values map[protocol.Field]cty.Value) protocol.Call {
+	call := protocol.NewCall(method, 6)
+	protocol.Set(call.Request, "type_name", c.name)
+	for field, value := range values {
+		must(0, call.Request.SetValue(field, value, c.object.Type))
+	}
+	return call
+}
+
+// plan returns the apply that would follow.
+func (c caller) plan(prior, config cty.Value) protocol.Call {
+	plan := c.request(protocol.Plan, map[protocol.Field]cty.Value{
+		"prior_state": prior, "config": config, "proposed_new_state": contract.Propose(c.object, prior, config),
+	})
+	must(0, c.handle(context.Background(), plan))
+	apply := c.request(protocol.Apply, map[protocol.Field]cty.Value{"prior_state": prior, "config": config})
+	apply.Request.Copy("planned_state", plan.Reply, "planned_state")
+	apply.Request.Copy("planned_private", plan.Reply, "planned_private")
+	return apply
+}
+
+// send makes an apply or a read, and returns the new state.
+func (c caller) send(call protocol.Call) cty.Value {
+	must(0, c.handle(context.Background(), call))
+	return must(call.Reply.Value("new_state", c.object.Type))
+}
+
+var unknownHash = mend.Mend{Type: "mock_unknown_misread", Path: "hash", PlanUnknown: true}
+
+func TestConcurrentAppliesEachGetTheirOwnPlan(t *testing.T) {
+	c := newCaller(unknownHash, mock.New(nil).Handle)
+	var all sync.WaitGroup
+	for i := range 100 {
+		all.Go(func() {
+			apply := c.plan(cty.NullVal(c.object.Type), c.with("input", fmt.Sprint(i%30)))
+			if c.send(apply); len(apply.Reply.Warnings())+len(apply.Reply.Errors()) > 0 {
+				t.Error(apply.Reply.Warnings(), apply.Reply.Errors())
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestAnApplyWhosePlanWasForgottenIsRefused(t *testing.T) {
+	server := mock.Memory{}
+	c := newCaller(unknownHash, mock.New(server).Handle)
+	oldest := c.plan(cty.NullVal(c.object.Type), c.with("input", "oldest"))
+	for i := range 600 {
+		c.plan(cty.NullVal(c.object.Type), c.with("input", fmt.Sprint(i)))
+	}
+	if state := c.send(oldest); !state.IsNull() || len(oldest.Reply.Errors()) != 1 || len(server) > 0 {
+		t.Errorf("the state is %#v, with errors %v", state, oldest.Reply.Errors())
+	}
+}
+
+func TestAFailedApplyKeepsTheValueThatWasToBeRecomputed(t *testing.T) {
+	failing := func(ctx context.Context, call protocol.Call) error {
+		if call.Method != protocol.Apply {
+			return mock.New(nil).Handle(ctx, call)
+		}
+		call.Reply.Copy("new_state", call.Request, "prior_state")
+		call.Reply.AddError(protocol.Diagnostic{Summary: "Access denied"})
+		return nil
+	}
+	c := newCaller(mend.Mend{Type: "mock_stale_start", Path: "start", RecomputeWhen: []string{"recurrence"}}, failing)
+	prior := c.with("id", "1", "recurrence", "a", "start", "s")
+	if state := c.send(c.plan(prior, c.with("recurrence", "b"))); !state.RawEquals(prior) {
+		t.Errorf("the state is %#v", state)
+	}
+}
+
+func TestTheNullsOfAnImportAreNotKept(t *testing.T) {
+	server := mock.Memory{}
+	c := newCaller(mend.Mend{Type: "mock_null_zero_twin", Path: "prefix", Equivalent: mend.Empty}, mock.New(server).Handle)
+	server["1"] = c.with("id", "1", "prefix", "")
+	imported := c.request(protocol.Import, nil)
+	protocol.Set(imported.Request, "id", "1")
+	must(0, c.handle(t.Context(), imported))
+	// Only the first read follows the import.
+	for _, want := range []cty.Value{server["1"], c.with("id", "1")} {
+		if got := c.send(c.request(protocol.Read, map[protocol.Field]cty.Value{"current_state": c.with("id", "1")})); !got.RawEquals(want) {
+			t.Errorf("read %#v, want %#v", got, want)
+		}
+	}
+}
