@@ -38,11 +38,9 @@ func (a *adoption) reportConsequences(t *tree) {
 func storedKinds(states []stateFile, byAddress map[string]*resource) map[*resource][]string {
 	kinds := map[*resource][]string{}
 	for _, state := range states {
-		for _, stored := range state.resources {
-			r := byAddress[stored.configAddress()]
-			for _, instance := range stored.Instances {
-				kinds[r] = append(kinds[r], instance.manifestKind())
-			}
+		for _, instance := range state.instances {
+			r := byAddress[instance.BlockAddress()]
+			kinds[r] = append(kinds[r], storedKind(instance))
 		}
 	}
 	return kinds

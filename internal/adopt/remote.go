@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,46 +9,25 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"terraform.local/asplanned/internal/hclfile"
 	"terraform.local/asplanned/internal/tfconfig"
 )
-
-// An installedModule is a record of modules.json, which init writes.
-type installedModule struct {
-	// Key is the names of the calls that lead to it, joined by dots.
-	Key                  string
-	Source, Version, Dir string
-}
 
 // installedModules reads what init has installed for a root module.
 type installedModules struct {
 	root  *module
-	byKey map[string]installedModule
-}
-
-// readInstalledModules takes a list that is missing or damaged for an empty one, as init would mend it.
-func readInstalledModules(root *module) installedModules {
-	var list struct{ Modules []installedModule }
-	if content, err := hclfile.Read(filepath.Join(root.dataDir(), "modules", "modules.json")); err == nil {
-		_ = json.Unmarshal(content, &list)
-	}
-	installed := installedModules{root, map[string]installedModule{}}
-	for _, record := range list.Modules {
-		installed.byKey[record.Key] = record
-	}
-	return installed
+	byKey map[string]tfconfig.InstalledModule
 }
 
 // remoteModules lists the calls of remote modules that hold one of our types, or might.
 func (t *tree) remoteModules() []Finding {
-	installed := readInstalledModules(t.root())
+	installed := installedModules{t.root(), tfconfig.InstalledModules(t.root().dataDir())}
 	var findings []Finding
 	for _, remote := range t.remote {
 		held := map[string]bool{}
 		complete := true
 		for _, prefix := range remote.call.parent.prefixes() {
 			key := keyOf(prefix + "module." + remote.call.name)
-			complete = installed.byKey[key].satisfies(remote.block) && installed.collectTypes(key, held) && complete
+			complete = satisfies(installed.byKey[key], remote.block) && installed.collectTypes(key, held) && complete
 		}
 		var reason string
 		switch {
@@ -76,7 +54,7 @@ func keyOf(address string) string {
 }
 
 // satisfies reports whether the record is of the source and version that a call asks for now.
-func (record installedModule) satisfies(call *block) bool {
+func satisfies(record tfconfig.InstalledModule, call *block) bool {
 	// init records a source in full, which only adds words: a registry's host, "git::https", ".git".
 	words := func(source string) []string {
 		return strings.FieldsFunc(strings.ToLower(source), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' })

@@ -3,6 +3,8 @@ package adopt
 import (
 	"fmt"
 	"strings"
+
+	"terraform.local/asplanned/internal/printable"
 )
 
 // A Report is what the adopt command tells the user.
@@ -94,10 +96,10 @@ func (r Report) verdict() string {
 func (r Report) command(flag string) string {
 	words := []string{"asplanned adopt", flag}
 	for _, pattern := range r.Only {
-		words = append(words, "--only", shellWord(pattern))
+		words = append(words, "--only", printable.ShellWord(pattern))
 	}
 	if r.Dir != "" && r.Dir != "." {
-		words = append(words, shellWord(r.Dir))
+		words = append(words, printable.ShellWord(r.Dir))
 	}
 	return strings.Join(words, " ")
 }

@@ -1,19 +1,16 @@
 package adopt
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
+	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/statefile"
 )
 
 // Where the local backend keeps state, unless it is told otherwise.
@@ -26,18 +23,7 @@ const (
 // A stateFile is the local state of one workspace. adopt only ever reads it.
 type stateFile struct {
 	workspace, path string
-	resources       []storedResource
-}
-
-type storedResource struct {
-	Module, Mode, Type, Name string
-	Instances                []storedInstance
-}
-
-type storedInstance struct {
-	IndexKey        json.RawMessage `json:"index_key"`
-	Status, Deposed string
-	Attributes      struct{ Manifest json.RawMessage }
+	instances       []statefile.Instance
 }
 
 // localStateFiles lists where a root module's states are, if its backend is the local one.
@@ -66,7 +52,7 @@ func (m *module) localStateFiles() []stateFile {
 func (m *module) readLocalStates() (states []stateFile, warnings []Finding) {
 	for _, state := range m.localStateFiles() {
 		var err error
-		state.resources, err = readState(state.path)
+		state.instances, err = statefile.Read(state.path)
 		switch {
 		case err == nil:
 			states = append(states, state)
@@ -77,55 +63,13 @@ func (m *module) readLocalStates() (states []stateFile, warnings []Finding) {
 	return states, warnings
 }
 
-func readState(path string) ([]storedResource, error) {
-	// Opening a pipe would block.
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
+// storedKind returns the kind of a kubernetes_manifest, or "".
+func storedKind(instance statefile.Instance) string {
+	var attributes struct {
+		Manifest struct{ Value struct{ Kind string } }
 	}
-	content, err := os.ReadFile(path)
-	content = bytes.TrimSpace(bytes.TrimPrefix(content, []byte("\ufeff")))
-	if err != nil || len(content) == 0 {
-		return nil, err
-	}
-	var state struct {
-		Version   int
-		Resources []storedResource
-	}
-	// The decoder's own message could quote a secret.
-	if json.Unmarshal(content, &state) != nil || state.Version != 4 {
-		return nil, errors.New("it is encrypted, damaged, or not in the format of Terraform 0.12 and later")
-	}
-	return slices.DeleteFunc(state.Resources, func(r storedResource) bool { return r.Mode != "managed" || supported[r.Type] == "" }), nil
-}
-
-var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
-
-func (r storedResource) address() string {
-	return strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
-}
-
-// configAddress is the address of its block, which has no module instance keys.
-func (r storedResource) configAddress() string { return instanceKey.ReplaceAllString(r.address(), "") }
-
-// key returns the instance's key as an address ends in it, such as `["a"]`.
-func (i storedInstance) key() string {
-	var text string
-	switch {
-	case len(i.IndexKey) == 0 || string(i.IndexKey) == "null":
-		return ""
-	case json.Unmarshal(i.IndexKey, &text) == nil:
-		return "[" + string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) + "]"
-	}
-	return "[" + string(i.IndexKey) + "]"
-}
-
-// manifestKind returns the kind of a kubernetes_manifest, or "".
-func (i storedInstance) manifestKind() string {
-	var manifest struct{ Value struct{ Kind string } }
-	_ = json.Unmarshal(i.Attributes.Manifest, &manifest) // the caller allows for any kind then
-	return manifest.Value.Kind
+	_ = json.Unmarshal(instance.Attributes, &attributes) // the caller allows for any kind then
+	return attributes.Manifest.Value.Kind
 }
 
 // untaintCommands returns a command for each tainted instance of the resources at
@@ -136,25 +80,13 @@ func untaintCommands(states []stateFile, moved map[string]*resource) []string {
 	for _, state := range states {
 		command := "terraform untaint "
 		if hasWorkspaces {
-			command = "TF_WORKSPACE=" + shellWord(state.workspace) + " " + command
+			command = "TF_WORKSPACE=" + printable.ShellWord(state.workspace) + " " + command
 		}
-		for _, r := range state.resources {
-			for _, instance := range r.Instances {
-				if instance.Status == "tainted" && instance.Deposed == "" && moved[r.configAddress()] != nil {
-					commands = append(commands, command+shellWord(r.address()+instance.key()))
-				}
+		for _, instance := range state.instances {
+			if instance.Tainted && !instance.Deposed && moved[instance.BlockAddress()] != nil {
+				commands = append(commands, command+printable.ShellWord(instance.Address()))
 			}
 		}
 	}
 	return commands
-}
-
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
-// shellWord quotes text for a POSIX shell.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

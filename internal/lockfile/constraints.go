@@ -2,10 +2,7 @@ package lockfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	goversion "github.com/hashicorp/go-version"
@@ -37,7 +34,7 @@ func (c Constraints) Check(lock Lock) error {
 // ReadConstraints reads a root module and the installed modules that it calls. It
 // passes over what it cannot read, which the CLI will refuse itself.
 func ReadConstraints(cli cliconfig.CLI, rootModule, dataDir string) Constraints {
-	installed := installedModules(rootModule, dataDir)
+	installed := tfconfig.InstalledModules(dataDir)
 	modules := map[string]module{} // by folder, since many calls may share one
 	constraints := Constraints{}
 	var visit func(key, dir string)
@@ -49,28 +46,13 @@ func ReadConstraints(cli cliconfig.CLI, rootModule, dataDir string) Constraints 
 			m.addTo(constraints, cli)
 		}
 		for name := range m.calls {
-			if childDir, ok := installed[key+name]; ok {
-				visit(key+name+".", childDir)
+			if child, ok := installed[key+name]; ok {
+				visit(key+name+".", child.Folder(rootModule))
 			}
 		}
 	}
 	visit("", rootModule)
 	return constraints
-}
-
-// installedModules maps keys such as "network.subnets" to folders. It may list modules that are no longer called.
-func installedModules(rootModule, dataDir string) map[string]string {
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	content, _ := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
-	_ = json.Unmarshal(content, &manifest) // there is none without modules
-	dirs := map[string]string{}
-	for _, m := range manifest.Modules {
-		dirs[m.Key] = m.Dir
-		if !filepath.IsAbs(m.Dir) {
-			dirs[m.Key] = filepath.Join(rootModule, m.Dir)
-		}
-	}
-	return dirs
 }
 
 // A module is what one folder says about versions. Its maps go by local name.

@@ -21,7 +21,7 @@ func TestOnlyManagedInstancesAreRead(t *testing.T) {
 	if _, err := Read(name); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: got %v", err)
 	}
-	got, err := read(`{"resources": [
+	got, err := read(`{"version": 4, "resources": [
 		{"mode": "data", "type": "a", "name": "d", "instances": [{"attributes": {}}]},
 		{"mode": "managed", "type": "a", "name": "m", "instances": [{"schema_version": 2, "attributes": {"n":1}, "private": "eA=="}]}]}`)
 	want := []Instance{{Type: "a", Name: "m", SchemaVersion: 2, Attributes: []byte(`{"n":1}`), Private: []byte("x")}}
@@ -31,7 +31,9 @@ func TestOnlyManagedInstancesAreRead(t *testing.T) {
 	if got, err := read(""); err != nil || len(got) > 0 {
 		t.Errorf("an empty file: got %+v, %v", got, err)
 	}
-	if _, err := read(`{"resources": [`); err == nil || !strings.Contains(err.Error(), name) {
-		t.Errorf("a file that was cut off: got %v", err)
+	for _, content := range []string{`{"resources": [`, `{"encrypted_data": "eA=="}`} {
+		if _, err := read(content); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v", content, err)
+		}
 	}
 }

@@ -104,7 +104,7 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 	if err := json.Unmarshal(content, &header); err != nil {
 		return File{}, fmt.Errorf("it is not a scenario: %w", err)
 	}
-	if _, diags := hclfile.Parse(content, FileName); diags.HasErrors() { // it is valid JSON, so only its depth can fail
+	if hclfile.JSONTooDeep(content) {
 		return File{}, fmt.Errorf("it is nested deeper than the limit of %d levels", hclfile.MaxNesting)
 	}
 	if header.Version > fileVersion {

@@ -9,6 +9,7 @@ import (
 	"terraform.local/asplanned/internal/run/mend"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 var causesByKind = map[contract.Kind]record.Cause{
@@ -106,7 +107,7 @@ func isComputed(root *schema.Object, config cty.Value, path cty.Path) bool {
 	shape, inSet := root.Shape(), false
 	for i, step := range path {
 		inSet = inSet || shape.Type.IsSetType()
-		if key := record.KeyOf(step); key.IsKnown() && key.Type() == cty.String {
+		if key := values.KeyOf(step); key.IsKnown() && key.Type() == cty.String {
 			shape = shape.Key(key.AsString())
 		} else {
 			shape = shape.Index(0)
@@ -120,8 +121,9 @@ func isComputed(root *schema.Object, config cty.Value, path cty.Path) bool {
 
 // valueAt returns null where a path leads nowhere.
 func valueAt(v cty.Value, path cty.Path) cty.Value {
-	if slices.ContainsFunc(path, func(step cty.PathStep) bool { return !record.KeyOf(step).IsKnown() }) {
+	if slices.ContainsFunc(path, func(step cty.PathStep) bool { return !values.KeyOf(step).IsKnown() }) {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return contract.Compare(v, v, []cty.Path{path})[0].Want
+	found, _ := values.Follow(v, path)
+	return found
 }

@@ -132,7 +132,7 @@ func TestIgnoreChangesIsNoFault(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run := newCommand(t)
-			for file, content := range map[string]string{c.file: c.content, "modules/modules.json": `{"Modules": [{"Dir": "."}, {"Dir": "child"}]}`} {
+			for file, content := range map[string]string{c.file: c.content, "modules/modules.json": `{"Modules": [{"Dir": "."}, {"Key": "c", "Dir": "child"}]}`} {
 				must(0, os.MkdirAll(filepath.Dir(filepath.Join(run.dir, file)), 0o700))
 				must(0, os.WriteFile(filepath.Join(run.dir, file), []byte(content), 0o600))
 			}

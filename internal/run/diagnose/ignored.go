@@ -1,9 +1,6 @@
 package diagnose
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -54,16 +51,9 @@ func findIgnoredChanges(rootModule, dataDir string) ignoredChanges {
 }
 
 func moduleFolders(rootModule, dataDir string) []string {
-	var manifest struct{ Modules []struct{ Dir string } }
-	if encoded, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json")); err == nil {
-		_ = json.Unmarshal(encoded, &manifest)
-	}
 	folders := []string{rootModule}
-	for _, module := range manifest.Modules {
-		if !filepath.IsAbs(module.Dir) {
-			module.Dir = filepath.Join(rootModule, module.Dir)
-		}
-		folders = append(folders, module.Dir)
+	for _, module := range tfconfig.InstalledModules(dataDir) {
+		folders = append(folders, module.Folder(rootModule))
 	}
 	slices.Sort(folders)
 	return slices.Compact(folders)

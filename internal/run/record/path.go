@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // A Path is an attribute's path that may be shown, such as rule[0].days.
@@ -19,7 +20,7 @@ func NewPath(root *schema.Object, path cty.Path) Path {
 	var text strings.Builder
 	shape := root.Shape()
 	for _, step := range path {
-		key := KeyOf(step)
+		key := values.KeyOf(step)
 		switch {
 		case !key.IsKnown() || key.IsNull() || shape.Type.IsSetType():
 			text.WriteString("[*]")
@@ -37,14 +38,6 @@ func NewPath(root *schema.Object, path cty.Path) Path {
 		}
 	}
 	return Path{strings.TrimPrefix(text.String(), ".")}
-}
-
-// KeyOf returns a step's attribute name or key.
-func KeyOf(step cty.PathStep) cty.Value {
-	if index, ok := step.(cty.IndexStep); ok {
-		return index.Key
-	}
-	return cty.StringVal(step.(cty.GetAttrStep).Name)
 }
 
 func keyStep(shape schema.Shape, key string) string {
