@@ -9,6 +9,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/tools"
 )
 
 func TestFindingHasAWorkaroundOnlyIfItsReplayPassesThroughIt(t *testing.T) {
@@ -37,5 +38,13 @@ func TestFindingHasAWorkaroundOnlyIfItsReplayPassesThroughIt(t *testing.T) {
 				t.Errorf("%s: want a workaround with %q, got\n%s", name, argument, shown)
 			}
 		}
+	}
+}
+
+// The shrunk scenario has no valid key, so its apply ends in an ordinary error.
+func TestUnknownValidityOfACertificateHasAWorkaround(t *testing.T) {
+	result := check(t, binaryOf(t, tools.TLSProvider), 150, "tls_self_signed_cert", "PATH=")
+	if shown := text(t, result); !strings.Contains(shown, `mend "tls_self_signed_cert" "ready_for_renewal"`) {
+		t.Error(shown)
 	}
 }

@@ -36,13 +36,25 @@ func addWorkaround(ctx context.Context, t *target.Target, d *draft) error {
 	if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
 		return nil // the finding stands without a workaround
 	}
-	fails := func(v trace.Violation) bool {
-		return !v.Tolerated || NewFailure(failure.typ, failure.resource, failure.scenario, outcome, v).sameFailure(failure)
-	}
-	if err == nil && outcome.Rejection == nil && outcome.Accepted == len(failure.scenario.Steps) && ctx.Err() == nil && !slices.ContainsFunc(outcome.Violations, fails) {
+	if err == nil && ctx.Err() == nil && failure.isCuredIn(outcome) {
 		d.finding.Workaround = mend.Format(mends)
 	}
 	return err
+}
+
+// isCuredIn reports whether a replay got past the failure, and broke no rule.
+func (f *Failure) isCuredIn(outcome trace.Outcome) bool {
+	for _, v := range outcome.Violations {
+		if !v.Tolerated || NewFailure(f.typ, f.resource, f.scenario, outcome, v).sameFailure(f) {
+			return false
+		}
+	}
+	last := len(f.scenario.Steps) - 1
+	if outcome.Rejection == nil {
+		return outcome.Accepted > last
+	}
+	// A scenario that fails in a plan was shrunk without being applied, so the apply may refuse its values.
+	return outcome.Rejection.Step == last && !outcome.Rejection.WhileUnknown && (f.Rule() == contract.PlanValid || f.Rule() == contract.FinalPlan)
 }
 
 // isPublic reports whether a mend's path holds no secret. A name from the schema never
