@@ -9,10 +9,10 @@ var (
 // The newest providers that need no network, on which the checker must report
 // nothing false.
 var (
-	RandomProvider    = pinProvider("random", "3.9.0", "compare")
-	TLSProvider       = pinProvider("tls", "4.3.0", "compare")
+	RandomProvider    = pinProvider("random", "3.9.0", "test", "compare")
+	TLSProvider       = pinProvider("tls", "4.3.0", "test", "compare")
 	NullProvider      = pinProvider("null", "3.3.0", "test", "bench", "compare")
-	CloudInitProvider = pinProvider("cloudinit", "2.4.0", "compare")
+	CloudInitProvider = pinProvider("cloudinit", "2.4.0", "test", "compare")
 )
 
 // Releases on either side of a published upgrade fault.
