@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
 )
 
 func legacy(call contract.PlanCall) contract.PlanCall {
@@ -147,5 +148,12 @@ func TestCheckNamesTheMistake(t *testing.T) {
 		if err := m.Check(example); err == nil || !strings.HasPrefix(err.Error(), "asplanned.hcl:3: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
+	}
+}
+
+func TestCheckAllowsAListUnderAKey(t *testing.T) {
+	object := schema.NewObject(optional("groups", cty.Map(cty.List(cty.String))))
+	if err := (Mend{Path: "groups.admins", Equivalent: Order}).Check(object); err != nil {
+		t.Error(err)
 	}
 }

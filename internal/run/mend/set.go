@@ -107,10 +107,10 @@ func resolve(object *schema.Object, path string) (resolved, error) {
 		switch {
 		case holder.IsMap() || holder.IsDynamic() || holder.Type.IsTupleType():
 			// No schema says which keys there are, and the rest may be one key with dots.
-			found.shape = innermost(holder.Index(0))
+			found.shape = holder.Index(0)
 			return found, nil
 		case !holder.Type.IsObjectType():
-			return found, fmt.Errorf("%q has no attributes inside it, and a path has no positions. Did you mean %q?", above, above) //nolint:staticcheck // a question
+			return found, fmt.Errorf("%q has no attributes inside it, and a path has no positions. Did you mean %q?", above, above)
 		case !holder.Type.HasAttribute(name):
 			return found, missingAttribute(above, names[i:], holder.Names())
 		}
