@@ -12,7 +12,8 @@ import (
 
 // Calls holds the calls that broke a rule, as the CLI saw them. plan-valid has Plan,
 // final-plan has FirstPlan and Plan, apply-result has Apply, and converge has Apply,
-// Read and NextPlan.
+// Read and NextPlan. apply-result may have the Plan that was applied too, which shows
+// where an unknown would force a replacement.
 type Calls struct {
 	FirstPlan, Plan *contract.PlanCall
 	Apply           *contract.ApplyCall
@@ -31,7 +32,7 @@ func Suggest(resourceType string, rule contract.Rule, calls Calls) []Mend {
 	case rule == contract.FinalPlan && calls.FirstPlan != nil && calls.Plan != nil:
 		trials = finalPlanTrials(*calls.FirstPlan, *calls.Plan)
 	case rule == contract.ApplyResult && calls.Apply != nil:
-		trials = applyTrials(*calls.Apply)
+		trials = applyTrials(*calls.Apply, calls.Plan)
 	case rule == contract.Converge && calls.Apply != nil && calls.Read != nil && calls.NextPlan != nil:
 		trials = convergeTrials(*calls.Apply, *calls.Read, *calls.NextPlan)
 	}
@@ -131,9 +132,12 @@ func finalPlanTrials(first, second contract.PlanCall) []trial {
 	return trials
 }
 
-func applyTrials(call contract.ApplyCall) []trial {
+func applyTrials(call contract.ApplyCall, plan *contract.PlanCall) []trial {
 	if call.Failed || !isSet(call.Planned) || !isSet(call.Result) || !entry(call.Result, idAttribute).IsKnown() {
 		return nil
+	}
+	if plan == nil {
+		plan = &contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: call.Legacy}
 	}
 	s := search{isFine: keepsWanted}
 	if call.Legacy {
@@ -161,7 +165,7 @@ func applyTrials(call contract.ApplyCall) []trial {
 		},
 		passes: func(set *Set) bool {
 			mended := call
-			mended.Planned, _ = set.Plan(contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: call.Legacy})
+			mended.Planned, _ = set.Plan(*plan)
 			mended.Result, _ = set.Fill(mended, func(cty.Value) cty.Value { return absent })
 			mended.Result, _ = set.Applied(mended)
 			left, ok := searchIn(mended)

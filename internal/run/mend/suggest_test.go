@@ -72,6 +72,12 @@ func TestASuggestionThatWouldStandAsideIsNotMade(t *testing.T) {
 	}
 }
 
+func TestAStaleValueThatWouldForceAReplacementGetsNoSuggestion(t *testing.T) {
+	plan := planCall(t, `etag = "1"`, `size = 1`, `size = 1, etag = "1"`, "etag")
+	apply := contract.ApplyCall{Schema: example, Prior: plan.Prior, Config: plan.Config, Planned: plan.Planned, Result: value(t, `size = 1, etag = "2"`)}
+	expectMends(t, Suggest("", contract.ApplyResult, Calls{Plan: &plan, Apply: &apply}), nil)
+}
+
 func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
 	state := value(t, `etag = "1"`)
 	for _, replace := range [][]string{nil, {"etag"}} {

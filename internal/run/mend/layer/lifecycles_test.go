@@ -53,6 +53,12 @@ func compareLifecycles(t *testing.T, total int) {
 			for random.IntN(3) > 0 {
 				mends = append(mends, possible[random.IntN(len(possible))])
 			}
+			// Few equivalences ever act, and they outnumber the rest.
+			for _, m := range possible {
+				if m.Equivalent == "" && len(m.RecomputeWhen) == 0 && random.IntN(3) == 0 {
+					mends = append(mends, m)
+				}
+			}
 			for _, violation := range plain.Violations {
 				mends = append(mends, mend.Suggest(name, violation.Rule, violation.Calls)...)
 			}
@@ -238,7 +244,7 @@ func (b *bench) compare(resource *schema.Resource, mends []mend.Mend, plain, men
 	}
 	// A step that only respells a value is not applied, and so what derives from it stays too.
 	got, _ = mend.NewSet(mends).Read(contract.ReadCall{Schema: resource.Object, Prior: want, Result: got})
-	if derived := []string{"etag", "url", "hash", "start"}; len(plain.Events) > 2 && without(got, derived...).RawEquals(without(want, derived...)) {
+	if derived := []string{"etag", "url", "hash", "start", "serial"}; len(plain.Events) > 2 && without(got, derived...).RawEquals(without(want, derived...)) {
 		if slices.ContainsFunc(mended.mended.Acted, func(m *mend.Mend) bool { return m.Equivalent != "" }) {
 			b.respeltObjects++
 			return nil

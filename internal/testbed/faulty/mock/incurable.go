@@ -58,6 +58,15 @@ func incurable() map[string]resource {
 			schema: input(),
 			server: func(object cty.Value) cty.Value { return with(object, "id", digest(object.GetAttr("input"))) },
 		},
+		// The stale serial is listed as forcing a replacement, which an unknown one would then do.
+		"mock_listed_serial": {
+			schema: object(optional("input", cty.String), computed("serial", cty.String)),
+			server: func(object cty.Value) cty.Value { return with(object, "serial", digest(object.GetAttr("input"))) },
+			plan: func(plan *contract.PlanCall) {
+				plan.Planned = keepPrior(*plan, "serial")
+				plan.RequiresReplace = append(plan.RequiresReplace, cty.GetAttrPath("serial"))
+			},
+		},
 		// A null id would hide that the object cannot be found again.
 		"mock_id_unknown": {
 			schema: input(),
