@@ -216,6 +216,10 @@ func (h *history) applyMaybeLosingTheReply(p proposal) (said messages) {
 func (h *history) expectTrue(live cluster.Object) {
 	h.emptyPlans++
 	predicted, err := shared.Apply(h.t.Context(), h.path+"?fieldManager=Terraform&dryRun=All", jsonOf(h.t, asSent(h.manifest)))
+	if isRefusedEmptying(err) && h.computedFields != nil {
+		h.emptyPlans-- // it removes a computed field, and the server will not say what else
+		return
+	}
 	if err != nil {
 		h.fail("the oracle's dry run: %v", err)
 	}
