@@ -61,7 +61,7 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 	if !current.Manifest.Equal(seen) || slices.ContainsFunc(current.Reordered, isNew) {
 		current = inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer).Result
 	}
-	manifest, spared := drift.LayoutOf(live).Spare(manifest, seen, current.Manifest)
+	manifest, spared := drift.LayoutOf(live).Merged(i.layout()).Spare(manifest, seen, current.Manifest)
 	meant, declared := drift.Update{Planned: manifest, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
 	spared = slices.DeleteFunc(spared, func(path tree.Path) bool { return i.isComputed(path, args.computed) })
 	return revision{meant, declared, spared, slices.ContainsFunc(current.Reordered, isNew)}

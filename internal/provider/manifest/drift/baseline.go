@@ -75,7 +75,7 @@ func Record(manifest, answer tree.Value, options Options) Baseline {
 // RecordDryRun is Record for the answer to a dry run on live. That answer no longer
 // says which undeclared fields are ours, so their ownership is taken from live.
 func RecordDryRun(manifest, answer, live tree.Value, options Options) Baseline {
-	root := rootOf(live, LayoutOf(answer).merged(LayoutOf(live)), options)
+	root := rootOf(live, LayoutOf(answer).Merged(LayoutOf(live)), options)
 	return Baseline{Layout: root.layout, Rewrites: root.record(manifest, answer), Verified: true}
 }
 

@@ -59,15 +59,15 @@ func (l *Layout) learnKey(text string) {
 	}
 }
 
-// merged returns the layout, completed by another.
-func (l Layout) merged(other Layout) Layout {
+// Merged returns the layout, completed by another.
+func (l Layout) Merged(other Layout) Layout {
 	if !l.IsKeyed() {
 		l.Keys = other.Keys
 	}
 	fields := map[string]Layout{}
 	maps.Copy(fields, l.Fields)
 	for name, field := range other.Fields {
-		fields[name] = fields[name].merged(field)
+		fields[name] = fields[name].Merged(field)
 	}
 	l.Fields = fields
 	return l

@@ -26,7 +26,7 @@ func (r Result) IsClean(declared tree.Value) bool {
 // Overlay compares a live object with the baseline of a manifest.
 func (b Baseline) Overlay(manifest, live tree.Value, options Options) Result {
 	// An empty list tells nothing of its keys; a later writer's entry does.
-	root := rootOf(live, LayoutOf(live).merged(b.Layout), options)
+	root := rootOf(live, LayoutOf(live).Merged(b.Layout), options)
 	var result Result
 	root.rewrite, root.reordered, root.lacksExtra = b.Rewrites, &result.Reordered, !b.Verified
 	result.Manifest, _ = root.overlay(manifest, live)

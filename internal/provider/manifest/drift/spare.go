@@ -37,7 +37,12 @@ func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, pat
 			if len(added) > 0 {
 				paths = append(paths, v.path)
 			}
-			return v.declared.WithItems(slices.Concat(v.mapped(spare).Items(), added))
+			items := slices.Concat(v.mapped(spare).Items(), added)
+			// Once the list is empty, nothing tells later steps that a null stands for a removed item.
+			if len(v.live.Items()) == 0 {
+				items = slices.DeleteFunc(items, tree.Value.IsNull)
+			}
+			return v.declared.WithItems(items)
 		default:
 			// A null cannot stand for a removed item of an atomic list.
 			return v.mapped(func(item versions) tree.Value {
