@@ -145,7 +145,7 @@ func beyondTheDiff(prior instance, planned tree.Value, found trial) diagnostics 
 		diags = notRemoved(prior, manifest, found.predicted, args.manager)
 	}
 	left := slices.DeleteFunc(pathsOf(tree.Edits(prior.manifest(), manifest)), func(path tree.Path) bool {
-		return !prior.isComputed(path, args.computed) || !manifest.At(path).Equal(prior.declared.At(path))
+		return !path.Within(prior.withSecretAliases(args.computed)) || !manifest.At(path).Equal(prior.declared.At(path))
 	})
 	return slices.Concat(overwrites(ref, pathsOf(edits)), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
 }

@@ -85,7 +85,7 @@ func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tr
 		// The next plan may drop an entry of computed_fields, and must then show what that overwrites.
 		args.computed = nil
 		all := i.compare(i.declared, live, args)
-		i.Unshown = append(i.Unshown, editsUnder(computed, found.Manifest, all.Manifest)...)
+		i.Unshown = append(i.Unshown, editsUnder(i.withSecretAliases(computed), found.Manifest, all.Manifest)...)
 		i.Reordered = append(i.Reordered, slices.DeleteFunc(all.Reordered, func(path tree.Path) bool { return !path.Within(computed) })...)
 	}
 	i.state = i.state.With("manifest", shown)
@@ -94,9 +94,6 @@ func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tr
 
 // editsUnder returns the edits that lie under one of the paths, or around one.
 func editsUnder(paths []tree.Path, from, to tree.Value) []tree.Edit {
-	if isSecret(from) {
-		paths = inBothSections(paths)
-	}
 	return slices.DeleteFunc(tree.Edits(from, to), func(edit tree.Edit) bool {
 		return !edit.Path.Within(paths) && !slices.ContainsFunc(paths, func(path tree.Path) bool { return path.Within([]tree.Path{edit.Path}) })
 	})

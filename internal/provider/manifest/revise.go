@@ -22,7 +22,8 @@ type revision struct {
 // unshownEdits returns the differences that the state's manifest does not show, and
 // that an apply with these computed_fields overwrites.
 func (i instance) unshownEdits(computed []tree.Path) []tree.Edit {
-	return slices.DeleteFunc(slices.Clone(i.Unshown), func(edit tree.Edit) bool { return i.isComputed(edit.Path, computed) })
+	computed = i.withSecretAliases(computed)
+	return slices.DeleteFunc(slices.Clone(i.Unshown), func(edit tree.Edit) bool { return edit.Path.Within(computed) })
 }
 
 // reorderedLists returns the lists whose order an apply with these computed_fields restores.
@@ -30,8 +31,12 @@ func (i instance) reorderedLists(computed []tree.Path) []tree.Path {
 	return slices.DeleteFunc(slices.Clone(i.Reordered), func(path tree.Path) bool { return path.Within(computed) })
 }
 
-func (i instance) isComputed(path tree.Path, computed []tree.Path) bool {
-	return path.Within(computed) || isSecret(i.manifest()) && path.Within(inBothSections(computed))
+// withSecretAliases completes computed_fields for a Secret, where data and stringData name the same keys.
+func (i instance) withSecretAliases(computed []tree.Path) []tree.Path {
+	if isSecret(i.manifest()) {
+		return inBothSections(computed)
+	}
+	return computed
 }
 
 // lastSeen returns the object at the last refresh, in the manifest's terms.
@@ -61,9 +66,8 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 	if !current.Manifest.Equal(seen) || slices.ContainsFunc(current.Reordered, isNew) {
 		current = inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer).Result
 	}
-	manifest, spared := drift.LayoutOf(live).Merged(i.layout()).Spare(manifest, seen, current.Manifest)
+	manifest, spared := drift.LayoutOf(live).Merged(i.layout()).Spare(manifest, seen, current.Manifest, i.withSecretAliases(args.computed))
 	meant, declared := drift.Update{Planned: manifest, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
-	spared = slices.DeleteFunc(spared, func(path tree.Path) bool { return i.isComputed(path, args.computed) })
 	return revision{meant, declared, spared, slices.ContainsFunc(current.Reordered, isNew)}
 }
 

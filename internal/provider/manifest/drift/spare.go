@@ -9,13 +9,13 @@ import (
 // Spare returns the planned manifest with drift that its plan did not see,
 // wherever that plan changes nothing, and the paths of that drift. seen is the
 // manifest that the plan started from, and current is the one that a refresh
-// would give now.
-func (l Layout) Spare(planned, seen, current tree.Value) (spared tree.Value, paths []tree.Path) {
+// would give now. That says nothing of the ignored paths.
+func (l Layout) Spare(planned, seen, current tree.Value, ignored []tree.Path) (spared tree.Value, paths []tree.Path) {
 	var spare func(versions) tree.Value
 	spare = func(v versions) tree.Value {
 		bothObjects := v.declared.Kind() == tree.Object && v.live.Kind() == tree.Object
 		switch {
-		case v.previous.Equal(v.live):
+		case v.previous.Equal(v.live), v.path.Within(ignored):
 			return v.declared
 		case v.isUnchanged() && !bothObjects:
 			paths = append(paths, v.path)
