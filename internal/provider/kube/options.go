@@ -51,7 +51,8 @@ func (a optionArguments) parse(ctx context.Context) (Options, diag.Diagnostics) 
 	var entries []string
 	at := path.Root(BlockName).AtName("object_fields")
 	if a.objectFields.ElementsAs(ctx, &entries, false).HasError() {
-		diags.AddAttributeError(at, "object_fields is unknown or holds a null", "It decides the shape of `object`, so each entry must be a path that is known at plan.")
+		diags.AddAttributeError(at, "object_fields is unknown or holds a null",
+			"It decides the shape of `object`, so each entry must be a path that is known at plan.")
 		return options, diags
 	}
 	options.ObjectFields = []tree.Path{}

@@ -32,27 +32,27 @@ func TestSettingsPickTheClusterAndTheUser(t *testing.T) {
 	t.Setenv("HOME", home)
 	arg, env := kubeconfig(t, home, "arg"), kubeconfig(t, home, "env")
 	windows := kubeconfig(t, home, "windows", "\n", "\r\n", "current-context", "\ufeffcurrent-context")
-	type variables = map[string]string
+	type vars = map[string]string
 	for name, c := range map[string]struct {
 		settings Settings
-		env      variables
+		env      vars
 		want     string
 	}{
 		"a path":                       {Settings{ConfigPath: &arg}, nil, "https://arg-a.invalid a"},
 		"a path under the home":        {Settings{ConfigPath: new("~/arg")}, nil, "https://arg-a.invalid a"},
 		"a file saved on Windows":      {Settings{ConfigPath: &windows}, nil, "https://windows-a.invalid a"},
-		"a path beats its variable":    {Settings{ConfigPath: &arg}, variables{"KUBE_CONFIG_PATH": env}, "https://arg-a.invalid a"},
-		"paths beat both variables":    {Settings{ConfigPaths: []string{arg}}, variables{"KUBE_CONFIG_PATH": env, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
-		"one path beats many":          {Settings{}, variables{"KUBE_CONFIG_PATH": arg, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
-		"the first of many files wins": {Settings{}, variables{"KUBE_CONFIG_PATHS": env + string(filepath.ListSeparator) + arg}, "https://env-a.invalid a"},
-		"a context":                    {Settings{ConfigPath: &arg, Context: new("b")}, variables{"KUBE_CTX": "a"}, "https://arg-b.invalid b"},
-		"a context by variable":        {Settings{ConfigPath: &arg}, variables{"KUBE_CTX": "b"}, "https://arg-b.invalid b"},
+		"a path beats its variable":    {Settings{ConfigPath: &arg}, vars{"KUBE_CONFIG_PATH": env}, "https://arg-a.invalid a"},
+		"paths beat both variables":    {Settings{ConfigPaths: []string{arg}}, vars{"KUBE_CONFIG_PATH": env, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
+		"one path beats many":          {Settings{}, vars{"KUBE_CONFIG_PATH": arg, "KUBE_CONFIG_PATHS": env}, "https://arg-a.invalid a"},
+		"the first of many files wins": {Settings{}, vars{"KUBE_CONFIG_PATHS": env + string(filepath.ListSeparator) + arg}, "https://env-a.invalid a"},
+		"a context":                    {Settings{ConfigPath: &arg, Context: new("b")}, vars{"KUBE_CTX": "a"}, "https://arg-b.invalid b"},
+		"a context by variable":        {Settings{ConfigPath: &arg}, vars{"KUBE_CTX": "b"}, "https://arg-b.invalid b"},
 		"another cluster":              {Settings{ConfigPath: &arg, ContextCluster: new("b")}, nil, "https://arg-b.invalid a"},
 		"another user":                 {Settings{ConfigPath: &arg, ContextAuthInfo: new("b")}, nil, "https://arg-a.invalid b"},
-		"a host over a file":           {Settings{ConfigPath: &arg, Token: new("t")}, variables{"KUBE_HOST": "https://h.invalid/prefix"}, "https://h.invalid/prefix t"},
-		"an empty argument still wins": {Settings{ConfigPath: &arg, Host: new("")}, variables{"KUBE_HOST": "https://h.invalid"}, "https://arg-a.invalid a"},
-		"a host without a scheme":      {Settings{Host: new("h.invalid:6443")}, variables{"KUBE_INSECURE": "true", "KUBE_TOKEN": "t"}, "https://h.invalid:6443 t"},
-		"basic authentication":         {Settings{Host: new("https://h.invalid")}, variables{"KUBE_USER": "u", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
+		"a host over a file":           {Settings{ConfigPath: &arg, Token: new("t")}, vars{"KUBE_HOST": "https://h.invalid/prefix"}, "https://h.invalid/prefix t"},
+		"an empty argument still wins": {Settings{ConfigPath: &arg, Host: new("")}, vars{"KUBE_HOST": "https://h.invalid"}, "https://arg-a.invalid a"},
+		"a host without a scheme":      {Settings{Host: new("h.invalid:6443")}, vars{"KUBE_INSECURE": "true", "KUBE_TOKEN": "t"}, "https://h.invalid:6443 t"},
+		"basic authentication":         {Settings{Host: new("https://h.invalid")}, vars{"KUBE_USER": "u", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
 	} {
 		config, err := c.settings.restConfig(func(name string) string { return c.env[name] })
 		if err != nil {

@@ -59,7 +59,8 @@ func TestTheSchemaIsTheOfficialOne(t *testing.T) {
 	var official tfjson.ProviderSchema
 	must(t, json.Unmarshal([]byte(clitest.ReadFile(t, "testdata/official/schema-3.1.0.json")), &official))
 	ours := s.OurSchema()
-	if diff := cmp.Diff(clitest.Outline(official.ResourceSchemas["kubernetes_manifest"]), clitest.Outline(ours.ResourceSchemas["kubernetes_manifest"])); diff != "" {
+	const name = "kubernetes_manifest"
+	if diff := cmp.Diff(clitest.Outline(official.ResourceSchemas[name]), clitest.Outline(ours.ResourceSchemas[name])); diff != "" {
 		t.Error(diff)
 	}
 	// These three say nothing about the connection, or about this resource.
@@ -82,7 +83,9 @@ func TestOfficialToOursAndBackIsQuiet(t *testing.T) {
 		resource("config", "ConfigMap", `data = { port = 80, a = "1" }`) +
 		resource("secret", "Secret", `data = { a = "YQ==" }`) +
 		resource("service", "Service", `spec = { ports = [{ port = 80 }] }`) + `
-		output "whole" { value = [for r in [kubernetes_manifest.deployment, kubernetes_manifest.certificate, kubernetes_manifest.config, kubernetes_manifest.service] : r.object] }`
+		output "whole" { value = [for r in [
+		  kubernetes_manifest.deployment, kubernetes_manifest.certificate, kubernetes_manifest.config, kubernetes_manifest.service,
+		] : r.object] }`
 	p.onOfficial(config)
 	p.Apply()
 	p.Apply("-refresh-only") // the official provider fills in defaults only now

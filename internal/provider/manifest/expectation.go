@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"terraform.local/asplanned/internal/provider/kube"
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
@@ -42,7 +43,7 @@ func (e expectation) unmet(object tree.Value) (string, error) {
 		case !value.IsScalar():
 			return "", fmt.Errorf("%s is a list or an object, which no pattern matches: name a field inside it, or use %q", field.path, anyValue)
 		case field.pattern.MatchString(value.Text()):
-		case isSecret(object):
+		case isSecret(object), field.path[0] != "status": // the manifest may have set it to a sensitive value
 			return fmt.Sprintf("%s did not match", field.path), nil
 		default:
 			return fmt.Sprintf("%s was %s, which does not match %q", field.path, value, field.pattern), nil
@@ -53,7 +54,8 @@ func (e expectation) unmet(object tree.Value) (string, error) {
 		case found.IsNull():
 			return fmt.Sprintf("it had no condition %s", want.name), nil
 		case found.Get("status").Text() != want.status:
-			return fmt.Sprintf("its condition %s was %s, not %s (%s)", want.name, found.Get("status").Text(), want.status, found.Get("message")), nil
+			message := kube.NewRedactor(visible(object)).Text(found.Get("message").Text())
+			return fmt.Sprintf("its condition %s was %s, not %s (%q)", want.name, found.Get("status").Text(), want.status, message), nil
 		case isOutdated(found, object):
 			return fmt.Sprintf("its condition %s was still about an earlier generation", want.name), nil
 		}

@@ -69,7 +69,8 @@ func TestTheExampleConverges(t *testing.T) {
 	const example = "../../../examples/resources/kubernetes_manifest/resource.tf"
 	s.Write("provider.tf", "")
 	s.Write("versions.tf", cli.Requiring("asplanned"))
-	s.configure(replaceAll(clitest.ReadFile(t, example), "~/.kube/config", "kubeconfig", `"default"`, `"NS"`, `{ name = "web", namespace`, `{ name = "x", namespace`))
+	s.configure(replaceAll(clitest.ReadFile(t, example),
+		"~/.kube/config", "kubeconfig", `"default"`, `"NS"`, `{ name = "web", namespace`, `{ name = "x", namespace`))
 	s.reportLater(deployments, `{"observedGeneration":1,"replicas":2,"updatedReplicas":2,"readyReplicas":2,"availableReplicas":2}`)
 	s.converge()
 }

@@ -76,7 +76,8 @@ func TestAnExpectationSaysWhatIsUnmet(t *testing.T) {
 		{ready, `status: {observedGeneration: 1, conditions: [{type: Ready, status: "True"}]}`, "earlier generation"},
 		{ready, `status: {observedGeneration: a1f, conditions: [{type: Ready, status: "True"}]}`, ""},
 		{`wait: [{fields: {"a[1]": "^true$", b: "*"}}]`, `a: [1, true], b: {}`, ""},
-		{`wait: [{fields: {a: "^1$"}}]`, `a: 10`, "a was 10"},
+		{`wait: [{fields: {status.a: "^1$"}}]`, `status: {a: 10}`, "status.a was 10"},
+		{`wait: [{fields: {a: "^1$"}}]`, `a: 10`, "a did not match"},
 		{`wait: [{fields: {a: "."}}]`, `a: [1]`, "error: a is a list"},
 	} {
 		got, err := argumentsOf(parse(t, c.arguments)).wait.unmet(parse(t, "{metadata: {generation: 2}, "+c.object+"}"))

@@ -66,7 +66,8 @@ func pods(spec string) string {
 func (p *probe) run(config cty.Value) messages {
 	p.t.Helper()
 	proposed := p.plan(p.state, config)
-	if p.state = proposed.prior; proposed.messages.failure() != "" || proposed.isEmpty() {
+	p.state = proposed.prior
+	if proposed.messages.failure() != "" || proposed.isEmpty() {
 		return proposed.messages
 	}
 	var said messages

@@ -52,7 +52,8 @@ func (d dice) rewrite(value any) any {
 	switch value := value.(type) {
 	case cluster.Object:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if value[name] = d.rewrite(value[name]); d.IntN(8) == 0 {
+			value[name] = d.rewrite(value[name])
+			if d.IntN(8) == 0 {
 				delete(value, name)
 			}
 		}

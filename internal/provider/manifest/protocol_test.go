@@ -130,7 +130,9 @@ func (d *driver) refresh(prior snapshot) (snapshot, messages) {
 	if prior.state == nil {
 		return prior, nil
 	}
-	read, err := d.server.ReadResource(d.t.Context(), &tfprotov6.ReadResourceRequest{TypeName: manifest.TypeName, CurrentState: prior.state, Private: prior.private})
+	read, err := d.server.ReadResource(d.t.Context(), &tfprotov6.ReadResourceRequest{
+		TypeName: manifest.TypeName, CurrentState: prior.state, Private: prior.private,
+	})
 	must(d.t, err)
 	if d.decode(read.NewState).IsNull() {
 		return snapshot{}, read.Diagnostics

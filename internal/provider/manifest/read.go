@@ -125,7 +125,8 @@ func (r *resource) fetch(ctx context.Context, ref kube.Ref) (endpoint kube.Endpo
 		if endpoint, err = client.LocateInAnyVersion(ctx, ref); err != nil {
 			break
 		}
-		if live, err = endpoint.Get(ctx); kube.StatusOf(err).Code != http.StatusNotFound {
+		live, err = endpoint.Get(ctx)
+		if kube.StatusOf(err).Code != http.StatusNotFound {
 			break
 		}
 	}

@@ -77,7 +77,7 @@ func withUnparsablePath(ctx context.Context, endpoint kube.Endpoint, body tree.V
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// failingPath returns the deepest path below value whose removal cures it.
+// failingPath returns the deepest path below value without which the error goes.
 func failingPath(path tree.Path, value tree.Value, cured func(tree.Value) bool) tree.Path {
 	for _, name := range value.Names() {
 		if cured(value.Without(name)) {

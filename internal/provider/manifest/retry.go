@@ -18,9 +18,9 @@ const (
 	schemaRetryLimit = 5 * time.Second
 )
 
-// retry repeats an attempt for as long as patience allows for its error, within
+// retry repeats an attempt for as long as limit allows for its error, within
 // the context's deadline. It returns the last error that was not that deadline.
-func retry(ctx context.Context, patience func(error) time.Duration, attempt func() error) error {
+func retry(ctx context.Context, limit func(error) time.Duration, attempt func() error) error {
 	var pause kube.Backoff
 	var last error
 	for since := time.Now(); ; {
@@ -31,13 +31,14 @@ func retry(ctx context.Context, patience func(error) time.Duration, attempt func
 		if errors.Is(last, kube.ErrNotServed) && !errors.Is(err, kube.ErrNotServed) {
 			since = time.Now()
 		}
-		if last = err; err == nil || time.Since(since) >= patience(err) || !pause.Wait(ctx, 0) {
+		last = err
+		if err == nil || time.Since(since) >= limit(err) || !pause.Wait(ctx, 0) {
 			return err
 		}
 	}
 }
 
-// retryLimit is the patience of any operation. A 404 here is a missing
+// retryLimit is how long any operation is retried after an error. A 404 here is a missing
 // namespace, or discovery that lags; a failed precondition is for the next
 // attempt to explain.
 func retryLimit(err error) time.Duration {
@@ -47,7 +48,7 @@ func retryLimit(err error) time.Duration {
 	return 0
 }
 
-// writeRetryLimit is the patience of a create or an update.
+// writeRetryLimit is retryLimit for a create or an update.
 func (r *resource) writeRetryLimit(ref kube.Ref) func(error) time.Duration {
 	const untilTimeout = time.Duration(1<<63 - 1)
 	return func(err error) time.Duration {

@@ -26,7 +26,7 @@ func after(event func()) cluster.Fault {
 
 func (s *site) expectNoState() {
 	s.t.Helper()
-	if state, _ := s.State(); len(state) > 0 { // a missing file is no state either
+	if state, _ := s.State(); len(state) > 0 { // a missing file counts as an empty state
 		s.t.Errorf("the state holds %v", state)
 	}
 }

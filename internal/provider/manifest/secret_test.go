@@ -87,7 +87,8 @@ func TestAFailedUpdateOfASecretDoesNotUnmaskAnOldValue(t *testing.T) {
 	s := newSite(t)
 	s.declare("Secret", `stringData = { old = sensitive("canary"), kept = sensitive("canary") }`)
 	s.Apply()
-	s.declare("Secret", `stringData = { new = sensitive("canary"), kept = "public" }`, `wait { fields = { "data.new" = "never" } }`, `timeouts { update = "1500ms" }`)
+	s.declare("Secret", `stringData = { new = sensitive("canary"), kept = "public" }`,
+		`wait { fields = { "data.new" = "never" } }`, `timeouts { update = "1500ms" }`)
 	for _, result := range []cli.Result{s.failToApply(), s.ExpectPlan(updateX).Result} {
 		expectNoText(t, result, "canary", encoded("canary"))
 	}

@@ -37,11 +37,13 @@ func TestAWebhooksDenialOfADryRunIsAWarningWhateverItsCode(t *testing.T) {
 func TestNoMessageQuotesAValue(t *testing.T) {
 	p := newProbe(t, nil)
 	job := func(password string) cty.Value {
-		return p.resource("batch/v1 Job", "spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: db, env: [{name: P, value: "+password+"}]}]}}}")
+		return p.resource("batch/v1 Job",
+			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: db, env: [{name: P, value: "+password+"}]}]}}}")
 	}
 	p.settle(job("first-secret"))
 	said := p.run(job("second-secret")).expect(t, "Change cannot be made in place", "spec.template: Invalid value: field is immutable")
-	if said.expectNot(t, "first-secret", "second-secret"); len(said[0].Detail) > 600 {
+	said.expectNot(t, "first-secret", "second-secret")
+	if len(said[0].Detail) > 600 {
 		t.Errorf("the warning is long: %s", said[0].Detail)
 	}
 

@@ -63,7 +63,8 @@ func cutIndex(text string) (index, rest string, err error) {
 		return index, rest, err
 	}
 	index, rest, closed := strings.Cut(text, "]")
-	if index = strings.TrimSpace(index); !closed || index == "" || strings.ContainsAny(index, `*'?="`) {
+	index = strings.TrimSpace(index)
+	if !closed || index == "" || strings.ContainsAny(index, `*'?="`) {
 		return "", "", errors.New(`a [ must hold one index or one "key", and be closed`)
 	}
 	return index, rest, nil

@@ -185,7 +185,8 @@ func encode(e *msgpack.Encoder, v Value, typ tftypes.Type) error {
 		return errMisfit
 	}
 	if kindOf(typ) == Unknown {
-		if typ = v.terraformType(); kindOf(typ) != Unknown {
+		typ = v.terraformType()
+		if kindOf(typ) != Unknown {
 			if err := errors.Join(e.EncodeArrayLen(2), e.EncodeBytes(appendType(nil, typ))); err != nil {
 				return err
 			}

@@ -150,3 +150,24 @@ func FuzzAPathReadsBackAsItPrints(f *testing.F) {
 		}
 	})
 }
+
+func TestEditsTurnOneValueIntoAnother(t *testing.T) {
+	parse := func(text string) tree.Value {
+		value, err := tree.ParseJSON([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+	from, to := parse(`{"a":{"b":1,"c":[1,2]},"d":[1]}`), parse(`{"a":{"b":1,"c":[1,3],"e":{"f":1}},"d":[]}`)
+	edits := tree.Edits(from, to)
+	for _, edit := range edits {
+		from = from.WithAt(edit.Path, edit.Value)
+	}
+	if len(edits) != 3 || !from.Equal(to) {
+		t.Errorf("%v gave %s", edits, from)
+	}
+	if got := to.Only([]tree.Path{{"a", "c", "0"}, {"a", "missing"}}); got.String() != `{"a":{"c":[1,3]}}` {
+		t.Errorf("kept %s", got)
+	}
+}

@@ -105,7 +105,7 @@ func (p *Proxy) note(request Request) Fault {
 	return nil
 }
 
-// Page answers as a gateway would, with a page that is no Kubernetes status.
+// Page answers as a gateway would, with a page that is not a Kubernetes status.
 func Page(code int) Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.WriteHeader(code)

@@ -64,7 +64,8 @@ func TestOverlayShowsWhatChangedSinceTheAnswer(t *testing.T) {
 
 		{"keyed items move and multiply", `k: [{id: 1, v: a}]`, `k: [{id: 1, p: tcp, v: a}]`, `k: [{id: 2, p: tcp}, {id: 1, p: tcp, v: a}]`, ``},
 		{"a keyed item changes", `k: [{id: 1, v: a}]`, `k: [{id: 1, p: tcp, v: a}]`, `k: [{id: 2}, {id: 1, p: tcp, v: b}]`, `k: [{id: 1, v: b}]`},
-		{"only the default tells items apart", `k: [{id: 1}, {id: 1, p: udp}]`, `k: [{id: 1, p: tcp}, {id: 1, p: udp}]`, `k: [{id: 1, p: udp}]`, `k: [null, {id: 1, p: udp}]`},
+		{"only the default tells items apart", `k: [{id: 1}, {id: 1, p: udp}]`, `k: [{id: 1, p: tcp}, {id: 1, p: udp}]`,
+			`k: [{id: 1, p: udp}]`, `k: [null, {id: 1, p: udp}]`},
 		{"a rewritten key", `k: [{id: 1, v: a}]`, `k: [{id: 7, v: s}, {id: 9, v: a}]`, `k: [{id: 9, v: b}]`, `k: [{id: 1, v: b}]`},
 		{"an empty keyed list", `k: []`, `{}`, `k: [{id: 1}]`, ``},
 		{"a set grows", `s: [a]`, `s: [a]`, `s: [b, a]`, ``},

@@ -33,7 +33,8 @@ func (l *Layout) learn(set tree.Value) {
 		switch marker, text, _ := strings.Cut(member, ":"); marker {
 		case "f":
 			field := l.Field(text)
-			if field.learn(below); field.IsKeyed() || field.Fields != nil {
+			field.learn(below)
+			if field.IsKeyed() || field.Fields != nil {
 				if l.Fields == nil {
 					l.Fields = map[string]Layout{}
 				}

@@ -95,7 +95,8 @@ func (p place) positions(declared, live tree.Value) ([]int, bool) {
 			continue
 		}
 		length++
-		if positions[i] = i + below.Shift; positions[i] < 0 || positions[i] >= len(live.Items()) {
+		positions[i] = i + below.Shift
+		if positions[i] < 0 || positions[i] >= len(live.Items()) {
 			return nil, false
 		}
 	}
