@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,6 +21,7 @@ import (
 // 4,000. It counts the provider's CPU time in the refresh, the plan and the apply.
 func BenchmarkManifestKeyedList(b *testing.B) {
 	namespace := newNamespace(b)
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as in the shipped program
 	d := newDriver(b, shared.URL, nil)
 	timed := &timedServer{ProviderServer: d.server, b: b}
 	d.server = timed

@@ -24,6 +24,9 @@ type Update struct {
 // become the live value. In declared it has become the value from which it had
 // drifted, so that the next Overlay shows it again.
 func (u Update) WithoutStandIns(live tree.Value) (meant, declared tree.Value) {
+	if len(u.Spared) == 0 && u.Seen.Equal(u.Declared) {
+		return u.Planned, u.Planned // without drift there is no stand-in
+	}
 	layout := LayoutOf(live)
 	// take puts other's part in the place of each planned one that is chosen.
 	take := func(other tree.Value, chosen func(versions) bool) (result tree.Value, paths []tree.Path) {
