@@ -94,6 +94,8 @@ func (c objectChange) plan() tree.Value {
 	switch {
 	case c.before.Equal(c.after):
 		return c.object
+	case c.after.IsNull() && c.before.Kind() == kind && (kind == tree.Object && c.isMap() || kind == tree.List && c.layout.IsKeyed()):
+		return c.planOthersOnly()
 	case c.after.Kind() != kind, c.object.IsScalar(), c.object.IsNull(), c.before.Kind() != kind && !c.before.IsNull():
 		return unknownInPlaceOf(c.object, c.typed)
 	}
@@ -111,6 +113,18 @@ func (c objectChange) plan() tree.Value {
 	return planned
 }
 
+// planOthersOnly plans a map or a keyed list that leaves the manifest. What others have put into it stays.
+func (c objectChange) planOthersOnly() tree.Value {
+	c.after = tree.NewObject(nil)
+	if c.object.Kind() == tree.List {
+		c.after = tree.NewList()
+	}
+	if rest := c.plan(); !isEmpty(rest) {
+		return rest
+	}
+	return unknownInPlaceOf(c.object, c.typed)
+}
+
 func unknownInPlaceOf(value tree.Value, typed bool) tree.Value {
 	if typed {
 		return value.AsUnknown()
@@ -126,7 +140,7 @@ func (c objectChange) planMembers() (tree.Value, bool) {
 		case c.isMap():
 			delete(fields, name)
 		default: // it may fall back on a default
-			fields[name] = unknownInPlaceOf(c.object.Get(name), c.typed)
+			fields[name] = c.member(name).plan()
 		}
 	}
 	for name, field := range c.after.Fields() {
@@ -138,17 +152,22 @@ func (c objectChange) planMembers() (tree.Value, bool) {
 		case !c.object.Has(name):
 			fields[name] = c.object.NullMember().AsUnknown()
 		default:
-			fields[name] = objectChange{c.object.Get(name), c.before.Get(name), field, name, c.layout.Field(name), c.typed}.plan()
+			fields[name] = c.member(name).plan()
 		}
 	}
 	return c.object.WithFields(fields), true
+}
+
+func (c objectChange) member(name string) objectChange {
+	return objectChange{c.object.Get(name), c.before.Get(name), c.after.Get(name), name, c.layout.Field(name), c.typed}
 }
 
 // isMap guesses whether a removed member is simply gone, and must not stay behind
 // as a null. Without a schema, only Kubernetes' naming conventions tell.
 func (c objectChange) isMap() bool {
 	endsWith := func(suffix string) bool { return strings.HasSuffix(strings.ToLower(c.name), suffix) }
-	return c.object.IsCollection() || slices.ContainsFunc([]string{"labels", "annotations", "selector", "data", "limits", "requests"}, endsWith)
+	return c.object.IsCollection() || slices.ContainsFunc([]string{"labels", "annotations", "selector"}, endsWith) ||
+		slices.Contains([]string{"data", "binaryData", "limits", "requests"}, c.name)
 }
 
 // withUnknownAt makes one path of a planned object unknown. If mayGrow is false,

@@ -177,3 +177,13 @@ func TestAMapOfACustomResourceCanBeEmptied(t *testing.T) {
 	}
 	p.expectLive(certificates+"/x", "spec.issuerRef", "map[]")
 }
+
+func TestWhatOthersAddedStaysKnownWhenItsMapOrListLeavesTheManifest(t *testing.T) {
+	p := newProbe(t, nil)
+	p.settle(p.resource(configMapKind, "metadata: {annotations: {ours: a}, finalizers: [example.test/ours]}"))
+	p.applyAs(cluster.Outsider, configMaps, p.object(configMapKind, "metadata: {annotations: {theirs: b}, finalizers: [example.test/theirs]}"))
+	planned := cluster.At(plain(p.plan(p.state, p.resource(configMapKind, "")).after), "object.metadata")
+	if got := jsonOf(t, []any{cluster.At(planned, "annotations"), cluster.At(planned, "finalizers")}); got != `[{"theirs":"b"},["example.test/theirs"]]` {
+		t.Errorf("planned %s", got)
+	}
+}
