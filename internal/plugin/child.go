@@ -34,7 +34,7 @@ func (c *child) Start(context.Context) error {
 	defer writer.Close()
 	c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = writer, &c.stderr, 200*time.Millisecond
 	if c.launch.Log != nil {
-		c.cmd.Stderr = io.MultiWriter(&c.stderr, c.launch.Log)
+		c.cmd.Stderr = c.launch.Log
 	}
 	if c.launch.Isolated {
 		process.Isolate(c.cmd)

@@ -34,9 +34,11 @@ type Launch struct {
 	Isolated bool
 	// Starter may be nil.
 	Starter process.Starter
-	// Log receives the process's standard error, which has its log and its panics.
+	// Log receives the process's standard error, which has its log and its panics. An
+	// *os.File costs no copying. If it is nil, the end of the log is kept for Crash.
+	Log io.Writer
 	// Stdout and Stderr receive what it prints once it serves. Each may be nil.
-	Log, Stdout, Stderr io.Writer
+	Stdout, Stderr io.Writer
 }
 
 // A Process is a running provider.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -35,6 +36,8 @@ func Serve() int {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	// The live heap is small, and nearly all that a call allocates is garbage at its end.
 	debug.SetGCPercent(400)
+	// A call takes microseconds here. Handing it between threads would cost more than that.
+	runtime.GOMAXPROCS(1)
 	parent := os.Getppid()
 
 	config, err := readConfig()
