@@ -81,7 +81,7 @@ const (
 	unsafe
 )
 
-// classify classifies an answer that differs by d from what was written. m is the
+// classify says what an answer shows that differs by d from what was written. m is the
 // private state of that write.
 func (m privateState) classify(live answer, d difference) writeOutcome {
 	harmless := len(d.widening)+len(d.altered) == 0
