@@ -27,5 +27,6 @@ func (t *Target) NewMendedEngine(mends []mend.Mend) (*engine.Engine, error) {
 		})
 		return provider, nil
 	}
-	return engine.New(engine.Config{Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Start: configuring(t.providerConfig, start)}), nil
+	config := engine.Config{Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Start: configuring(t.providerConfig, start)}
+	return engine.New(config), nil
 }

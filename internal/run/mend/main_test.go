@@ -63,7 +63,8 @@ func value(t *testing.T, source string) cty.Value {
 		}
 		if example.Field(name).Nested != nil {
 			loose := cty.ObjectWithOptionalAttrs(element().Type.AttributeTypes(), []string{"name", "args", "serial", "start"})
-			wanted = map[schema.Nesting]cty.Type{schema.List: cty.List(loose), schema.Set: cty.Set(loose), schema.Map: cty.Map(loose)}[example.Field(name).Nesting]
+			byNesting := map[schema.Nesting]cty.Type{schema.List: cty.List(loose), schema.Set: cty.Set(loose), schema.Map: cty.Map(loose)}
+			wanted = byNesting[example.Field(name).Nesting]
 		}
 		var err error
 		if attributes[name], err = convert.Convert(given, wanted); err != nil {

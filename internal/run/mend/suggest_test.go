@@ -29,7 +29,8 @@ func TestSuggestionsForAnApply(t *testing.T) {
 		"no key of a map of objects": {"null", `named = {private = {name = "A"}}`, `named = {private = {name = "a"}}`, equivalent("named.name", Case)},
 		"a stale value":              {`start = "a"`, `start = "a", size = 1`, `start = "b", size = 1`, []Mend{{Path: "start", PlanUnknown: true}}},
 		"a time in another zone": {
-			`etag = "2030-01-01T00:00:00Z"`, `etag = "2030-01-01T00:00:00Z", size = 1`, `etag = "2030-01-01T01:00:00+01:00", size = 1`, equivalent("etag", Timestamp),
+			`etag = "2030-01-01T00:00:00Z"`, `etag = "2030-01-01T00:00:00Z", size = 1`, `etag = "2030-01-01T01:00:00+01:00", size = 1`,
+			equivalent("etag", Timestamp),
 		},
 		"all at once": {
 			"null", `name = "A", status = unknown`, `name = "a", status = unknown`, append(equivalent("name", Case), Mend{Path: "status", FillUnknown: true}),
@@ -93,7 +94,8 @@ func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
 }
 
 func TestEverySuggestionStatesItsRisk(t *testing.T) {
-	mends := append(equivalent("a", Equivalences()...), Mend{PlanUnknown: true}, Mend{FillUnknown: true}, Mend{KeepKnown: true}, Mend{RecomputeWhen: []string{"b"}})
+	mends := append(equivalent("a", Equivalences()...),
+		Mend{PlanUnknown: true}, Mend{FillUnknown: true}, Mend{KeepKnown: true}, Mend{RecomputeWhen: []string{"b"}})
 	for _, m := range mends {
 		if lines := strings.Split(Format([]Mend{m}), "\n"); !strings.HasPrefix(lines[1], "  # Risk: ") || len(lines[1]) < 30 {
 			t.Errorf("%q", lines)

@@ -1,29 +1,21 @@
 package layer_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/checker/client"
-	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
-	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/search"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/mend"
-	"terraform.local/asplanned/internal/run/mend/layer"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
 )
@@ -33,10 +25,10 @@ func TestMendsDoNoHarmInGeneratedLifecycles(t *testing.T) { compareLifecycles(t,
 // compareLifecycles has the checker make up lifecycles for each of the mock's types,
 // faulty and healthy, and plays each one without mends and with some.
 func compareLifecycles(t *testing.T, total int) {
-	b := newBench(t)
+	p := newPlayer(t)
 	types := mock.Types()
 	for i, name := range types {
-		resource := must(b.catalog.Resource(name))
+		resource := must(p.catalog.Resource(name))
 		random := rand.New(rand.NewPCG(1, uint64(i)))
 		possible := possibleMends(resource)
 		options := generate.Options{Seed: 1, Hints: spellingHints(resource.Object)}
@@ -47,7 +39,7 @@ func compareLifecycles(t *testing.T, total int) {
 		for range (total + len(types) - 1) / len(types) {
 			generated := generator.Next()
 			generated.RestartEachPhase = false // it would only wait
-			plain := b.play(resource, generated.Scenario, nil)
+			plain := p.play(resource, generated.Scenario, nil)
 			generator.Learn(generated, search.Feedback(plain.Outcome))
 			mends := []mend.Mend{possible[random.IntN(len(possible))]}
 			for random.IntN(3) > 0 {
@@ -65,15 +57,15 @@ func compareLifecycles(t *testing.T, total int) {
 			// Without mends, nothing is known of the steps after a failure.
 			s := generated.Scenario
 			s.Steps = s.Steps[:plain.Events[len(plain.Events)-1].Step+1]
-			if err := b.compare(resource, mends, plain, b.play(resource, s, mends)); err != nil {
+			if err := p.compare(resource, mends, plain, p.play(resource, s, mends)); err != nil {
 				t.Fatalf("%v\n%s: %v\n%s", err, name, s.Steps, mend.Format(mends))
 			}
 		}
 	}
-	t.Logf("%d lifecycles; a mend acted in %v", b.played, b.acted)
-	t.Logf("%d ended with the same object, and %d with one that differs only in a spelling that a mend names", b.sameObjects, b.respeltObjects)
+	t.Logf("%d lifecycles; a mend acted in %v", p.played, p.acted)
+	t.Logf("%d ended with the same object, and %d with one that differs only in a spelling that a mend names", p.sameObjects, p.respeltObjects)
 	for _, argument := range []string{mend.ArgEquivalent, mend.ArgPlanUnknown, mend.ArgFillUnknown, mend.ArgKeepKnown, mend.ArgRecomputeWhen} {
-		if b.acted[argument] == 0 {
+		if p.acted[argument] == 0 {
 			t.Errorf("no %s acted", argument)
 		}
 	}
@@ -123,83 +115,6 @@ func spellingHints(object *schema.Object) map[string][]scenario.Value {
 	return hints
 }
 
-// A bench plays scenarios on the mock, in the test's own process.
-type bench struct {
-	t       *testing.T
-	catalog *protocol.Catalog
-	journal *journal.Journal
-
-	played, sameObjects, respeltObjects int
-	acted                               map[string]int
-}
-
-func newBench(t *testing.T) *bench {
-	call := protocol.NewCall(protocol.GetSchema, 6)
-	if err := mock.New(nil).Handle(t.Context(), call); err != nil {
-		t.Fatal(err)
-	}
-	b := &bench{t: t, catalog: must(protocol.DecodeCatalog(must(call.Reply.Marshal()), 6)), acted: map[string]int{}}
-	b.journal = must(journal.Create(t.TempDir(), journal.Run{}))
-	t.Cleanup(func() { b.journal.Close() })
-	return b
-}
-
-// A lifecycle is what happened in one play.
-type lifecycle struct {
-	trace.Outcome
-	// last is the last object that the server stored.
-	last cty.Value
-	// foreignPlan is set if an apply did not get the provider's own plan.
-	foreignPlan bool
-	mended      mend.Outcome
-}
-
-type recordingStore struct {
-	mock.Memory
-	last *cty.Value
-}
-
-func (s recordingStore) Put(id string, object cty.Value, t cty.Type) {
-	if s.Memory.Put(id, object, t); !object.IsNull() {
-		*s.last = object
-	}
-}
-
-func (b *bench) play(resource *schema.Resource, s scenario.Scenario, mends []mend.Mend) *lifecycle {
-	played := &lifecycle{last: cty.NullVal(resource.Type)}
-	provider := mock.New(recordingStore{mock.Memory{}, &played.last})
-	handle := layer.New(layer.Options{
-		Mends: mends, Schema: func(string) (*schema.Resource, error) { return resource, nil }, Report: played.mended.Add,
-	}, provider.Handle)
-	watched := func(ctx context.Context, call protocol.Call) error {
-		err := handle(ctx, call)
-		if call.Reply.Defines("diagnostics") {
-			for _, warning := range call.Reply.Warnings() {
-				if warning.Summary != mock.ForeignPlan {
-					b.t.Errorf("%s\n%v\n%s", warning, s.Steps, mend.Format(mends))
-				}
-				played.foreignPlan = true
-			}
-		}
-		return err
-	}
-	e := engine.New(engine.Config{Catalog: b.catalog, Journal: b.journal, CleanUpTime: time.Minute, Start: func(ctx context.Context) (engine.Provider, error) {
-		connected := must(client.New(ctx, client.Connection{Protocol: 6, Process: noProcess{}}, time.Minute, b.catalog))
-		connected.Through(func(protocol.Handler) protocol.Handler { return watched })
-		return connected, nil
-	}})
-	played.Outcome = must(e.Play(b.t.Context(), engine.Request{Resource: resource, Scenario: s}))
-	return played
-}
-
-type noProcess struct{}
-
-func (noProcess) ExitsWithin(time.Duration) bool    { return false }
-func (noProcess) Crash(string) *plugin.Crash        { return nil }
-func (noProcess) Attachment(string) (string, error) { return "", errors.ErrUnsupported }
-func (noProcess) Kill()                             {}
-func (noProcess) Close()                            {}
-
 // action returns that of a step's first plan, or "" if that failed.
 func (l *lifecycle) action(step int) contract.Action {
 	for _, event := range l.Events {
@@ -211,8 +126,8 @@ func (l *lifecycle) action(step int) contract.Action {
 }
 
 // compare returns the harm that the mends have done, if any.
-func (b *bench) compare(resource *schema.Resource, mends []mend.Mend, plain, mended *lifecycle) error {
-	b.count(mended.mended.Acted)
+func (p *player) compare(resource *schema.Resource, mends []mend.Mend, plain, mended *lifecycle) error {
+	p.count(mended.mended.Acted)
 	byHarm := []contract.Action{contract.NoOp, contract.Update, contract.Replace, contract.Create}
 	for _, event := range plain.Events {
 		without, with := plain.action(event.Step), mended.action(event.Step)
@@ -239,22 +154,22 @@ func (b *bench) compare(resource *schema.Resource, mends []mend.Mend, plain, men
 	want, got := without(plain.last, "id"), without(mended.last, "id")
 	want, got = without(want, recomputed...), without(got, recomputed...)
 	if got.RawEquals(want) {
-		b.sameObjects++
+		p.sameObjects++
 		return nil
 	}
 	// A step that only respells a value is not applied, and so what derives from it stays too.
 	got, _ = mend.NewSet(mends).Read(contract.ReadCall{Schema: resource.Object, Prior: want, Result: got})
 	if derived := []string{"etag", "url", "hash", "start", "serial"}; len(plain.Events) > 2 && without(got, derived...).RawEquals(without(want, derived...)) {
 		if slices.ContainsFunc(mended.mended.Acted, func(m *mend.Mend) bool { return m.Equivalent != "" }) {
-			b.respeltObjects++
+			p.respeltObjects++
 			return nil
 		}
 	}
 	return fmt.Errorf("the server ends with\n%#v\nbut without mends with\n%#v", mended.last, plain.last)
 }
 
-func (b *bench) count(acted []*mend.Mend) {
-	b.played++
+func (p *player) count(acted []*mend.Mend) {
+	p.played++
 	for argument, has := range map[string]func(*mend.Mend) bool{
 		mend.ArgEquivalent:    func(m *mend.Mend) bool { return m.Equivalent != "" },
 		mend.ArgPlanUnknown:   func(m *mend.Mend) bool { return m.PlanUnknown },
@@ -263,7 +178,7 @@ func (b *bench) count(acted []*mend.Mend) {
 		mend.ArgRecomputeWhen: func(m *mend.Mend) bool { return len(m.RecomputeWhen) > 0 },
 	} {
 		if slices.ContainsFunc(acted, has) {
-			b.acted[argument]++
+			p.acted[argument]++
 		}
 	}
 }

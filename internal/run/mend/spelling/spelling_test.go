@@ -63,7 +63,8 @@ func TestSpellings(t *testing.T) {
 			YAML,
 			[][]string{
 				{"a: [x]\nb: [x]", "---\n# note\nb: &l\n  - 'x'\na: *l\n", `{"a":["x"],"b":["x"]}`}, {"a: [x]\nb: [x]\n---\nc: 1"},
-				{"a: 1", "a: 1.0"}, {"a: '1'"}, {"a: yes"}, {"a: 'yes'"}, {"a: true", "a: True"}, {"a: 010"}, {"a: 10"}, {"a: !Ref x"}, {"a: x"}, {"a:", "a: ~"},
+				{"a: 1", "a: 1.0"}, {"a: '1'"}, {"a: yes"}, {"a: 'yes'"}, {"a: true", "a: True"},
+				{"a: 010"}, {"a: 10"}, {"a: !Ref x"}, {"a: x"}, {"a:", "a: ~"},
 			},
 			[]string{"", "password #1", "a: [", "a: 1\na: 2", "a: &a [*a]", aliasBomb()},
 		},

@@ -90,7 +90,9 @@ func describe(object *schema.Object) message {
 			blocks = append(blocks, message{"type_name": field.Name, "nesting": nestingNames[field.Nesting], "block": describe(field.Nested)})
 			continue
 		}
-		attribute := message{"name": field.Name, "required": field.Required, "optional": field.Optional, "computed": field.Computed, "sensitive": field.Sensitive}
+		attribute := message{
+			"name": field.Name, "required": field.Required, "optional": field.Optional, "computed": field.Computed, "sensitive": field.Sensitive,
+		}
 		if field.Nested == nil {
 			attribute["type"] = must(field.Type.MarshalJSON())
 		} else {
