@@ -192,6 +192,10 @@ func (h *history) config(step historyStep) map[string]awstest.Resource {
 
 func (h *history) run(step historyStep) {
 	h.model.ClearFaults()
+	// A rename to another alias that has failed is still to be done.
+	for _, instance := range h.terraform.State {
+		step.crossesAliases = step.crossesAliases || instance.Alias != h.alias
+	}
 	longestDelay := 6 * time.Second
 	if step.crossesAliases {
 		longestDelay = time.Second
