@@ -116,6 +116,11 @@ func TestGeneratedConfigurationConverges(t *testing.T) {
 	// Terraform generates the provider's own name, whatever the module calls it.
 	s.Write("versions.tf", cli.Requiring("asplanned"))
 	s.Write("provider.tf", "provider \"asplanned\" {\n kubernetes { config_path = \"kubeconfig\" }\n}")
+	if clitest.CLI().String() == tools.OldestTerraform.String() { // it also looks for the provider that the type implies
+		s.MirrorOfficial(tools.KubernetesProvider)
+		s.Write("implied.tf", `provider "kubernetes" {}`)
+		s.Run("init")
+	}
 	s.configure("import {\n provider = asplanned\n to = " + x + "\n id = \"apiVersion=v1,kind=ConfigMap,namespace=NS,name=x\"\n}")
 	if clitest.CLI().String() == tools.Terraform.String() {
 		s.Run("plan", "-generate-config-out=generated.tf")
