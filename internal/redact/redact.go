@@ -3,7 +3,6 @@ package redact
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"net/url"
 	"regexp"
@@ -29,7 +28,7 @@ const shortestSecret = 4
 // credentialName takes "auth" and "authorization" for a credential, but not "author".
 var credentialName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|credential|(api|access|private|client)_?key|_key$|auth($|[^o]|o[^r]|ori[sz])`)
 
-// With adds values, in each form in which a message might quote them.
+// With adds values, with the spellings that Text cannot undo.
 func (s Secrets) With(values ...string) Secrets {
 	all := slices.Clone(s)
 	for _, value := range values {
@@ -38,7 +37,7 @@ func (s Secrets) With(values ...string) Secrets {
 		}
 		goForm, hclForm := strconv.Quote(value), string(hclwrite.TokensForValue(cty.StringVal(value)).Bytes())
 		all = append(all, value, strings.TrimSpace(value), goForm[1:len(goForm)-1], hclForm[1:len(hclForm)-1],
-			url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)), strings.ToUpper(value), strings.ToLower(value))
+			strings.ToUpper(value), strings.ToLower(value))
 		// A message may hold only one line of a key.
 		for line := range strings.Lines(value) {
 			line = strings.TrimSpace(line)
@@ -51,8 +50,12 @@ func (s Secrets) With(values ...string) Secrets {
 	return slices.Compact(all)
 }
 
-// Text replaces each secret in a text.
+// Text replaces each secret in a text, also where it is escaped as in JSON or a URL, or is part of a Base64 word.
 func (s Secrets) Text(text string) string {
+	if len(s) == 0 {
+		return text
+	}
+	text = s.hideBase64(s.hideEscaped(text))
 	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, Placeholder)
 	}
