@@ -53,7 +53,7 @@ func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...str
 	}
 	process.Isolate(cmd)
 	// An interrupt lets the CLI write down what it has made.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Cancel = func() error { return process.Interrupt(cmd) }
 	cmd.WaitDelay = c.Limit
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
