@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/checker"
+	"terraform.local/asplanned/internal/checker/report"
 )
 
 // Options says what to check, and what may be done with it. Each field but Env is
@@ -64,6 +65,8 @@ type Options struct {
 	Scenarios int
 	// ShrinkLimit is the time for shrinking, after the search. The default is 20 s.
 	ShrinkLimit time.Duration
+	// Deadline bounds the whole run, clean-up aside, unless it is zero.
+	Deadline time.Duration
 	// CallTimeout is the time after which a call counts as a hang. The default is
 	// 15 s, or 10 minutes with Disposable.
 	CallTimeout time.Duration
@@ -74,6 +77,14 @@ type Options struct {
 	Shard string
 	// Out receives the findings, the results and the journal. The default is "findings".
 	Out string
+
+	// MinLifecycles fails a type with fewer whole lifecycles.
+	MinLifecycles int
+	// MinCoverage, from 0 to 1, fails a type with a smaller share of its arguments exercised.
+	MinCoverage float64
+	// FailIfRejected fails a subtest of [Replay] that cannot put its rule to the test,
+	// because the provider rejects a step. So it does when its target is down.
+	FailIfRejected bool
 }
 
 func (o Options) internal() (checker.Options, error) {
@@ -84,6 +95,7 @@ func (o Options) internal() (checker.Options, error) {
 		},
 		Settings: o.Settings, Resources: o.Resources, Seed: o.Seed, Budget: o.Budget, Scenarios: o.Scenarios,
 		ShrinkLimit: o.ShrinkLimit, Workers: o.Workers, Out: o.Out,
+		Deadline: o.Deadline, Minimums: report.Minimums{Lifecycles: o.MinLifecycles, Coverage: o.MinCoverage},
 	}
 	if o.Provider == "" {
 		return converted, errors.New(`checktest needs Options.Provider, such as "." for the main package in the test's folder`)

@@ -141,3 +141,27 @@ resource "probe_filed" {
 		t.Errorf("want a failure and no object, got %v and an object: %t", err, made())
 	}
 }
+
+func TestATargetThatIsDownIsNotAPass(t *testing.T) {
+	t.Parallel()
+	dir, options := t.TempDir(), faulty(t, "faulty_uppercase_twin")
+	options.MinLifecycles = 1000
+	expect(t, goTest(t, dir, options, "-test.run=TestRun"), 1, "--- FAIL: TestRun/faulty_uppercase_twin", "the minimum is 1000")
+
+	options = faulty(t, "probe_stored")
+	options.Examples, options.Disposable, options.Scenarios = t.TempDir(), true, 1
+	write(t, options.Examples, "main.tf", `
+variable "store" {}
+provider "faulty" { store = var.store }
+resource "probe_stored" "a" {
+  name  = "a"
+  spoil = true
+}`)
+	options.Env = []string{"TF_VAR_store=" + t.TempDir()}
+	expect(t, goTest(t, dir, options, "-test.run=TestRun"), 1, `applied "spoilt"`)
+	options.Env = []string{"TF_VAR_store=" + filepath.Join(dir, "missing")}
+	expect(t, goTest(t, dir, options, "-test.run=TestReplay"), 0, "the provider rejects step 1")
+	options.FailIfRejected = true
+	expect(t, goTest(t, dir, options, "-test.run=TestReplay"), 1, "The replay shows nothing")
+	expect(t, goTest(t, dir, options, "-test.run=TestRun"), 1, "no create succeeded, so only plans were checked")
+}

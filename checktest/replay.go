@@ -23,8 +23,10 @@ import (
 //
 // A subtest fails if its scenario breaks any rule, even as a warning, unless the
 // settings accept that. It passes if the provider now rejects the configuration,
-// since validation is the fix for many faults. The options that steer a search,
-// from Seed to Out, and Resources have no effect, but for CallTimeout.
+// since validation is the fix for many faults. A target that is down looks the
+// same, so set FailIfRejected for the findings that must run through. The options
+// that steer a search, from Seed to MinCoverage, and Resources have no effect, but
+// for CallTimeout.
 func Replay(t *testing.T, dir string, options Options) {
 	t.Helper()
 	converted, err := options.internal()
@@ -53,7 +55,9 @@ func Replay(t *testing.T, dir string, options Options) {
 			name = filepath.Base(dir)
 		}
 		if ctx.Err() == nil {
-			t.Run(name, func(t *testing.T) { replay(ctx, t, filepath.Join(dir, folder), converted.Target, file) })
+			t.Run(name, func(t *testing.T) {
+				replay(ctx, t, filepath.Join(dir, folder), converted.Target, file, options.FailIfRejected)
+			})
 		}
 	}
 }
@@ -74,7 +78,7 @@ func savedIn(dir string) (folders []string, err error) {
 	return folders, nil
 }
 
-func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File) {
+func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File, failIfRejected bool) {
 	result, rejection, err := checker.Replay(ctx, dir, target)
 	if err != nil {
 		t.Error(printable.Lines(err.Error()))
@@ -86,7 +90,9 @@ func replay(ctx context.Context, t *testing.T, dir string, target checker.Target
 	for _, found := range result.Findings {
 		logFinding(t, found, !found.Accepted)
 	}
-	if rejection != "" {
+	if rejection != "" && failIfRejected {
+		t.Error("The replay shows nothing, since " + rejection)
+	} else if rejection != "" {
 		t.Log(rejection)
 	}
 	if len(result.Leftovers) > 0 {

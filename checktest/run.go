@@ -12,9 +12,10 @@ import (
 // Run checks a provider, with a subtest for each resource type. Only the types
 // that go test's -run and -skip select are checked, and they share one search.
 //
-// A subtest fails on an error that the settings do not accept, and logs warnings
-// and accepted findings. It is skipped if nothing got as far as a plan. The test
-// itself fails if that holds for every type, or if an object could not be deleted.
+// A subtest fails on an error that the settings do not accept, or below a minimum,
+// and logs warnings and accepted findings. It is skipped if nothing got as far as a
+// plan. The test itself fails if that holds for every type, if no create succeeded
+// in spite of Apply, or if an object could not be deleted.
 func Run(t *testing.T, options Options) {
 	t.Helper()
 	converted, err := options.internal()
@@ -45,7 +46,9 @@ func Run(t *testing.T, options Options) {
 		return
 	}
 	summary := result.Summary()
-	if result.Sweep != "" || !result.CheckedAnything() {
+	if incomplete := result.Incomplete(); incomplete != nil {
+		t.Errorf("%s\n%s", summary, printable.Lines(incomplete.Error()))
+	} else if result.Sweep != "" {
 		t.Error(summary)
 	} else {
 		t.Log(summary)
@@ -93,6 +96,9 @@ func reportResource(t *testing.T, resource string, result *report.Report) {
 			t.Skip(r.Summary())
 		}
 		t.Log(r.Summary())
+		if r.Shortfall != "" {
+			t.Fail()
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,6 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
-	"terraform.local/asplanned/internal/contract"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -33,7 +33,8 @@ files are checked.
 
 The provider runs as you: none of this is a sandbox.
 
-Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
+Exit codes: 0 no error found, 1 an error found or a type below a minimum, 2 could
+not run, or checked nothing, as when no create succeeded with --apply.`,
 		Example: "  asplanned check ./terraform-provider-example --apply\n  asplanned check . examples --apply --disposable --budget 10m",
 		Args:    withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,6 +58,12 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
 	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")
+	flags.DurationVar(&options.Deadline, "deadline", 0, "time for the whole run, clean-up aside (default none)")
+	flags.IntVar(&options.Minimums.Lifecycles, "min-lifecycles", 0, "fail a type with fewer than `N` whole lifecycles")
+	flags.Func("min-coverage", "fail a type with less than this `SHARE` of its arguments exercised, such as 0.9 or 90%", func(text string) (err error) {
+		options.Minimums.Coverage, err = parseShare(text)
+		return err
+	})
 	flags.IntVar(&options.Scenarios, "scenarios", 0, "stop early, after `N` scenarios for each type")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the same `N` gives the same scenarios (default random)")
 	flags.IntVar(&options.Workers, "workers", 0,
@@ -72,6 +79,18 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 	addFormatFlag(cmd, &format, "text")
 	cobra.CheckErr(errors.Join(cmd.MarkFlagDirname("out"), cmd.MarkFlagFilename("settings", "hcl")))
 	return cmd
+}
+
+func parseShare(text string) (float64, error) {
+	number, isPercent := strings.CutSuffix(text, "%")
+	share, err := strconv.ParseFloat(number, 64)
+	if err != nil {
+		return 0, errors.New("write a share such as 0.9 or 90%")
+	}
+	if isPercent {
+		share /= 100
+	}
+	return share, nil
 }
 
 // addTargetFlags adds the flags that say what may be done with the provider.
@@ -126,7 +145,7 @@ func show(cmd *cobra.Command, render report.Format, result *report.Report, err e
 
 // exitFor returns the error that gives a report its exit code.
 func exitFor(result *report.Report) error {
-	if result.Count(contract.Error) > 0 {
+	if result.Fails() {
 		return errFound
 	}
 	return result.Incomplete()

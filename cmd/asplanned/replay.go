@@ -13,6 +13,7 @@ import (
 
 func newReplayCommand() *cobra.Command {
 	var target checker.Target
+	var failIfRejected bool
 	cmd := &cobra.Command{
 		Use:   "replay FINDING_DIR",
 		Short: "Play a saved finding again, to see whether it is fixed",
@@ -21,15 +22,16 @@ names or on another.
 
 Exit codes: 0 no error found, 1 an error found, 2 could not run.`,
 		Args: withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error { return replay(cmd, args[0], target) },
+		RunE: func(cmd *cobra.Command, args []string) error { return replay(cmd, args[0], target, failIfRejected) },
 	}
 	addTargetFlags(cmd, &target)
 	cmd.Flags().StringVar(&target.Provider, "provider", "", "play on this `PROVIDER` in place of the one that was checked")
 	cmd.Flags().StringVar(&target.From, "from", "", "for an upgrade finding, start on `OLD_PROVIDER` in place of the one that the check used")
+	cmd.Flags().BoolVar(&failIfRejected, "fail-if-rejected", false, "exit with 2 if the provider rejects a step, as it does when its target is down")
 	return cmd
 }
 
-func replay(cmd *cobra.Command, dir string, target checker.Target) error {
+func replay(cmd *cobra.Command, dir string, target checker.Target, failIfRejected bool) error {
 	out := cmd.OutOrStdout()
 	result, rejection, err := checker.Replay(cmd.Context(), dir, target)
 	switch err = show(cmd, report.FindingsText, result, err); {
@@ -39,6 +41,8 @@ func replay(cmd *cobra.Command, dir string, target checker.Target) error {
 		return errFound
 	case result.Interrupted:
 		return errInterrupted
+	case rejection != "" && failIfRejected:
+		return fmt.Errorf("the replay shows nothing, since %s", rejection)
 	case rejection != "":
 		_, err = fmt.Fprintf(out, "No error, but %s\n", rejection)
 	case len(result.Findings) == 0:

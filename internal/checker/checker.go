@@ -6,11 +6,15 @@ package checker
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
+	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/progress"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/search"
+	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/plugin/locate"
@@ -28,34 +32,76 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	announce := func(phase string) { options.Progress(progress.State{Phase: phase}) }
+	out, release, err := claimOut(options.Out, options.Shard)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if out != options.Out {
+		options.Progress(progress.State{Phase: "another run is using " + options.Out + ", so this one writes to " + out})
+		options.Out = out
+	}
+	if options.Deadline > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, options.Deadline, errDeadline)
+		defer cancel()
+	}
+	return options.run(ctx, file)
+}
+
+var errDeadline = errors.New("--deadline has passed")
+
+func pastDeadline(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errDeadline) }
+
+func interrupted(ctx context.Context) bool { return ctx.Err() != nil && !pastDeadline(ctx) }
+
+// within shortens a phase to a share of the time that Deadline leaves, so that the later
+// phases get some too.
+func (o Options) within(ctx context.Context, limit time.Duration, share float64) time.Duration {
+	if end, ok := ctx.Deadline(); ok && o.Deadline > 0 {
+		return min(limit, time.Duration(share*float64(max(0, time.Until(end)))).Round(time.Millisecond))
+	}
+	return limit
+}
+
+func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, error) {
+	announce := func(phase string) { o.Progress(progress.State{Phase: phase}) }
 	announce("starting the provider")
 	var seed uint64
-	config := target.Config{Options: options.Target, Workers: options.Workers, Out: options.Out, Settings: file, Announce: announce}
+	config := target.Config{Options: o.Target, Workers: o.Workers, Out: o.Out, Settings: file, Announce: announce}
 	config.ChooseTypes = func(all []string, set *examples.Set) (types []string, err error) {
-		types, seed, err = options.chooseTypes(all, set)
+		types, seed, err = o.chooseTypes(all, set)
 		return types, err
 	}
 	t, err := target.Open(ctx, config)
+	if err != nil && pastDeadline(ctx) {
+		return failedSetup(ctx, config, err), fmt.Errorf("%w before the provider and the prerequisites were ready: raise it", errDeadline)
+	}
 	if err != nil {
 		return failedSetup(ctx, config, err), err
 	}
 	defer t.Close()
 
-	result := newReport(t.Provider, options.Target)
-	result.Seed, result.Shard, result.Settings = options.Seed, options.Shard, file.Name
-	found, err := search.Run(ctx, t, search.Options{Seed: seed, Budget: options.Budget, Scenarios: options.Scenarios, Progress: options.Progress})
+	result := newReport(t.Provider, o.Target)
+	result.Seed, result.Shard, result.Settings = o.Seed, o.Shard, file.Name
+	found, err := search.Run(ctx, t, search.Options{Seed: seed, Budget: o.within(ctx, o.Budget, 2.0/3), Scenarios: o.Scenarios, Progress: o.Progress})
 	if err == nil {
-		result.Findings, err = triage.Run(ctx, t, found.Failures(), triage.Options{ShrinkLimit: options.ShrinkLimit, Out: options.Out, Announce: announce})
+		result.Findings, err = triage.Run(ctx, t, found.Failures(), triage.Options{
+			ShrinkLimit: o.within(ctx, o.ShrinkLimit, 0.5), Out: o.Out, Shard: o.Shard, Announce: announce,
+		})
+	}
+	if _, cutShort := errors.AsType[*engine.ConnectError](err); cutShort && pastDeadline(ctx) {
+		err = nil
 	}
 	triage.Accept(result.Findings, file.Accepted)
 	found.AddTo(result)
-	result.Interrupted = ctx.Err() != nil
-	result.Acceptances = triage.ListAcceptances(result, file.Accepted, options.Target)
-	if err = cleanUp(ctx, t, result, options.Out, err); err != nil {
+	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)
+	result.Acceptances = triage.ListAcceptances(result, file.Accepted, o.Target)
+	result.Require(o.Minimums)
+	if err = cleanUp(ctx, t, result, o.Out, err); err != nil {
 		result.Failure = err.Error()
 	}
-	return result, errors.Join(err, result.Save(options.Out))
+	return result, errors.Join(err, result.Save(o.Out))
 }
 
 // chooseTypes returns the types that this run checks, and the seed for them.
@@ -90,7 +136,7 @@ func failedSetup(ctx context.Context, config target.Config, err error) *report.R
 		return nil
 	}
 	result := newReport(failed.Provider, config.Options)
-	result.Interrupted = ctx.Err() != nil
+	result.Interrupted = interrupted(ctx)
 	result.AddLeftovers(failed.Leftovers, config.Policy().ListedLeftovers, config.Out)
 	return result
 }

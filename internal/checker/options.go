@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/progress"
+	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/checker/target"
@@ -40,6 +42,10 @@ type Options struct {
 	NoSettings bool
 	// Budget is the time for the search, and ShrinkLimit for shrinking afterwards.
 	Budget, ShrinkLimit time.Duration
+	// Deadline bounds the whole run but for its clean-up, unless it is zero.
+	Deadline time.Duration
+	// Minimums fails the types on which too little was tried.
+	Minimums report.Minimums
 	// Scenarios ends the search of a resource after so many, unless it is zero.
 	Scenarios int
 	Seed      uint64
@@ -58,8 +64,12 @@ func (o Options) withDefaults() (Options, error) {
 		}
 	}
 	switch {
-	case o.Budget < 0 || o.ShrinkLimit < 0 || o.CallTimeout < 0 || o.Workers < 0 || o.Scenarios < 0:
+	case o.Budget < 0 || o.ShrinkLimit < 0 || o.CallTimeout < 0 || o.Workers < 0 || o.Scenarios < 0 || o.Deadline < 0 || o.Minimums.Lifecycles < 0:
 		return o, errors.New("times and counts cannot be negative")
+	case math.IsNaN(o.Minimums.Coverage) || o.Minimums.Coverage < 0 || o.Minimums.Coverage > 1:
+		return o, errors.New("--min-coverage must be a share from 0 to 1, such as 0.9 or 90%")
+	case o.Minimums.Lifecycles > 0 && !o.Apply:
+		return o, errors.New("--min-lifecycles needs --apply, since a lifecycle creates and destroys an object")
 	case o.Workers > maxWorkers:
 		return o, fmt.Errorf("each worker is a provider process, so --workers can be at most %d", maxWorkers)
 	case slices.ContainsFunc(o.Env, func(entry string) bool { return strings.Index(entry, "=") < 1 }):

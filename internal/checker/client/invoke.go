@@ -23,6 +23,7 @@ const (
 // invoke makes one call. If the limit passes or ctx ends first, it ends the
 // process. A reply that arrives meanwhile is still stored.
 func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, limit time.Duration, largest int) error {
+	enforceCallDeadline(ctx)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -125,7 +125,7 @@ type Request struct {
 	// ImportID makes the import ID from a state. If it is nil, the import uses the
 	// object's identity or its id.
 	ImportID func(state cty.Value) (string, error)
-	// Deadline is the time after which no further step begins. Zero is none.
+	// Deadline is the time after which no further call begins, but for those that clean up. Zero is none.
 	Deadline time.Time
 	// PauseBetweenCreates lets a second pass between the two fresh creates of the
 	// history rule, so that a timestamp in seconds differs between them.
@@ -135,6 +135,8 @@ type Request struct {
 // Play runs a scenario and destroys what it made, even if ctx ends. An error means
 // that no scenario can be played any more.
 func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, error) {
+	ctx, stop := client.WithCallDeadline(ctx, request.Deadline)
+	defer stop()
 	e.restartAfterManyCalls()
 	p, err := e.createAndDestroy(ctx, request)
 	if err == nil && request.Scenario.History {

@@ -108,7 +108,7 @@ func newPage(r *Report) page {
 	if err := r.Incomplete(); err != nil {
 		p.Verdict, p.Tone, p.Incompleteness = "incomplete", "warning", err.Error()
 	}
-	if p.Errors > 0 {
+	if r.Fails() {
 		p.Verdict, p.Tone = "failed", "error"
 	}
 	return p

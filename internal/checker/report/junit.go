@@ -57,6 +57,9 @@ func JUnit(w io.Writer, r *Report) error {
 				c.Output += "\n\n" + f.Text()
 			}
 		}
+		if resource.Shortfall != "" {
+			headlines, failures = append(headlines, "too little was tried"), append(failures, printable.Line(resource.Shortfall))
+		}
 		// Many readers show only the first failure of a case.
 		if len(failures) > 0 {
 			c.Failure = &junitMessage{Message: strings.Join(headlines, ", "), Text: strings.Join(failures, "\n\n")}

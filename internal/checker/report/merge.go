@@ -49,6 +49,8 @@ func (r *Report) Incomplete() error {
 		return errors.New("interrupted")
 	case !r.CheckedAnything():
 		return errors.New("nothing was checked: no resource got past validation")
+	case r.Applied && !slices.ContainsFunc(r.Resources, func(resource Resource) bool { return resource.Status == Passed || resource.Status == Failed }):
+		return errors.New("no create succeeded, so only plans were checked: see whether the target is up, and give an example that works")
 	default:
 		return nil
 	}
@@ -93,6 +95,7 @@ func (r *Report) addRun(other *Report) {
 	r.Runs = append(r.Runs, other.AllRuns()...)
 	r.Lifecycles += other.Lifecycles
 	r.Applied, r.Interrupted = r.Applied || other.Applied, r.Interrupted || other.Interrupted
+	r.DeadlineReached = r.DeadlineReached || other.DeadlineReached
 	r.Settings, r.Failure = cmp.Or(r.Settings, other.Settings), cmp.Or(r.Failure, other.Failure)
 	r.Leftovers = append(r.Leftovers, other.Leftovers...)
 	if !strings.Contains(r.Sweep+";", other.Sweep+";") {
@@ -146,6 +149,9 @@ func (r Resource) plus(other Resource) Resource {
 	rank := func(r Resource) int { return slices.Index(statusOrder, r.Status) }
 	if rank(other) > rank(r) || r.Scenarios == 0 {
 		r, other = other, r
+	}
+	if other.Shortfall != "" {
+		r.Status, r.Shortfall = Failed, other.Shortfall
 	}
 	if other.Scenarios == 0 {
 		return r

@@ -34,6 +34,8 @@ type Report struct {
 	// Applied is false if the run only validated and planned.
 	Applied     bool `json:"applied"`
 	Interrupted bool `json:"interrupted"`
+	// DeadlineReached is set if --deadline ended the run, so that findings may be unshrunk or unconfirmed.
+	DeadlineReached bool `json:"deadline_reached,omitempty"`
 	// Failure says why the run could not go on, if it could not.
 	Failure string `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan
@@ -65,7 +67,9 @@ type Resource struct {
 	Resource string `json:"resource"`
 	Status   Status `json:"status"`
 	// Reason says why it was not checked, not applied, or not checked to the end.
-	Reason        string  `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Shortfall says which minimum it fell below, if that has failed it.
+	Shortfall     string  `json:"shortfall,omitempty"`
 	Examples      int     `json:"examples"`
 	Scenarios     int     `json:"scenarios"`
 	WithUnknowns  int     `json:"with_unknowns"`

@@ -53,6 +53,9 @@ func closingText(r *Report) string {
 	var text strings.Builder
 	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
 	fmt.Fprintf(&text, "\n%s\n", verdict(r))
+	if r.DeadlineReached {
+		text.WriteString("The deadline ended the run, so findings may be unshrunk or unconfirmed.\n")
+	}
 	if !r.Applied {
 		text.WriteString("Only validation and the plans of a create were checked. Add --apply for the rest.\n")
 	}
@@ -97,6 +100,9 @@ func resourcesText(resources []Resource) string {
 
 // notes says what was left out, and why.
 func (r Resource) notes() (notes []string) {
+	if r.Shortfall != "" {
+		notes = append(notes, "too little was tried: "+printable.Line(r.Shortfall))
+	}
 	if r.Reason != "" {
 		notes = append(notes, printable.Line(r.Reason))
 	} else if len(r.NeverExercised) > 0 {
@@ -134,8 +140,11 @@ func verdict(r *Report) string {
 	if accepted := len(r.Findings) - errors - warnings; accepted > 0 {
 		counts += fmt.Sprintf(", %d accepted", accepted)
 	}
+	if short := r.shortfalls(); short > 0 {
+		counts += ", " + plural(short, "type") + " below a minimum"
+	}
 	switch {
-	case errors > 0:
+	case r.Fails():
 		style = red
 	case !r.CheckedAnything():
 		style, counts = yellow, "Nothing was checked"
@@ -144,7 +153,7 @@ func verdict(r *Report) string {
 	}
 	if r.Interrupted {
 		counts = "Interrupted. " + counts
-	} else if r.Failure != "" || len(r.MissingShards) > 0 {
+	} else if r.Failure != "" || len(r.MissingShards) > 0 || r.CheckedAnything() && r.Incomplete() != nil {
 		counts = "Incomplete. " + counts
 	}
 	runs := r.AllRuns()[0].Flags()

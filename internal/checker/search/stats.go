@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/printable"
 )
 
@@ -36,7 +37,9 @@ func (s *stats) add(played scenario.Scenario, outcome trace.Outcome) {
 	}
 	s.lifecycles += outcome.ExtraLifecycles
 	s.planned = s.planned || outcome.Planned || len(outcome.Violations) > 0
-	s.accepted = s.accepted || outcome.Accepted > 0
+	// A result that contradicts its plan still comes from a create that has succeeded.
+	applied := outcome.Rejection == nil && slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.ApplyResult })
+	s.accepted = s.accepted || outcome.Accepted > 0 || applied
 	if outcome.Rejection == nil {
 		return
 	}

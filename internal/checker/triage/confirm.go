@@ -94,7 +94,7 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 	limit := 4 * max(t.Policy.CallTimeout, target.DefaultCallTimeout)
 	cli, name, reason := c.clis.Find(ctx, d.repro, repro.CLI{Env: t.Environment(dir), Limit: limit}, dir)
 	if ctx.Err() != nil {
-		return verdict{text: "the run was interrupted"}, nil
+		return verdict{text: "the run ended first"}, nil
 	}
 	if reason != nil {
 		return verdict{text: reason.Error()}, nil

@@ -17,6 +17,8 @@ type reducer struct {
 	// limit is the time for shrinking, which ends at deadline.
 	limit    time.Duration
 	deadline time.Time
+	// confirming announces the phase that the limit does not cover.
+	confirming func()
 }
 
 // reduce strips every failure, which takes few plays and tells causes apart, and then
@@ -38,6 +40,7 @@ func (r *reducer) reduce(ctx context.Context, failures []*Failure) ([]*Failure, 
 		case err == nil && len(unshrunk) > 0:
 			err = r.improve(ctx, unshrunk, (*shrinker).shrink)
 		case err == nil && slices.ContainsFunc(simplest, needsRecheck):
+			r.confirming()
 			err = target.InParallel(r.target, filter(simplest, needsRecheck), func(e *engine.Engine, f *Failure) error {
 				return (&shrinker{engine: e, best: f}).recheckHistory(ctx)
 			})
@@ -59,6 +62,6 @@ func (r *reducer) improve(ctx context.Context, failures []*Failure, work func(s 
 	return target.InParallel(r.target, bySeverity, func(e *engine.Engine, f *Failure) error {
 		limited, cancel := context.WithTimeout(ctx, min(share, time.Until(r.deadline)))
 		defer cancel()
-		return work(&shrinker{engine: e, best: f, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}, ctx, limited)
+		return work(&shrinker{engine: e, best: f, deadline: r.deadline, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}, ctx, limited)
 	})
 }

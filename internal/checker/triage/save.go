@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,16 +16,6 @@ import (
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
 )
-
-// freeDir names a finding's folder. It differs from those of the earlier findings.
-func freeDir(out string, f finding.Finding, earlier []finding.Finding) string {
-	base := filepath.Join(out, unsafeInName.ReplaceAllString(f.Resource, "_")+"-"+string(f.Rule))
-	dir := base
-	for n := 2; !replaceable(dir) || slices.ContainsFunc(earlier, func(other finding.Finding) bool { return other.Dir == dir }); n++ {
-		dir = fmt.Sprintf("%s-%d", base, n)
-	}
-	return dir
-}
 
 const scriptHeader = `#!/bin/sh
 # The last command shows the fault. tofu works in place of terraform.
@@ -55,10 +44,7 @@ func save(t *target.Target, d *draft, dir string) error {
 			os.WriteFile(filepath.Join(dir, "reproduce.sh"), []byte(scriptHeader+strings.Join(reproduction.Commands, "\n")+"\n"), 0o755),
 			os.WriteFile(filepath.Join(dir, "README.md"), []byte(finding.Markdown(d.finding, reproduction)), 0o644))
 	}
-	if err != nil {
-		return fmt.Errorf("saving a finding: %w", err)
-	}
-	return nil
+	return err
 }
 
 // savedEvents returns the commands for the reader, and whether a replay needs --apply.
@@ -106,16 +92,3 @@ func notesForReader(t *target.Target, d *draft, r repro.Repro) (notes []string) 
 	}
 	return notes
 }
-
-// replaceable reports whether a folder is free, or an earlier finding in which
-// nobody has run Terraform.
-func replaceable(dir string) bool {
-	present := func(name string) bool {
-		_, err := os.Lstat(name)
-		return err == nil
-	}
-	return !present(dir) || present(filepath.Join(dir, scenario.FileName)) &&
-		!present(repro.StateFile(dir)) && !present(filepath.Join(dir, ".terraform.lock.hcl"))
-}
-
-var unsafeInName = regexp.MustCompile(`[^\w-]`)

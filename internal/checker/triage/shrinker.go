@@ -21,7 +21,8 @@ const (
 type shrinker struct {
 	engine *engine.Engine
 	best   *Failure
-	// pauseBetweenCreates is passed on to the engine.
+	// deadline and pauseBetweenCreates are passed on to the engine.
+	deadline            time.Time
 	pauseBetweenCreates bool
 	// failedDeletesLeft is how many more objects it may fail to delete.
 	failedDeletesLeft int
@@ -32,10 +33,14 @@ type shrinker struct {
 func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Failure {
 	outcome, err := s.engine.Play(ctx, engine.Request{
 		Resource: s.best.resource, Scenario: candidate, ImportID: s.best.typ.Settings.ImportID, PauseBetweenCreates: s.pauseBetweenCreates,
+		Deadline: s.deadline,
 	})
 	s.err = cmp.Or(s.err, err)
 	if outcome.LeftBehind {
 		s.failedDeletesLeft--
+	}
+	if s.pastDeadline() {
+		return nil // the play may have been cut short
 	}
 	for _, violation := range outcome.Violations {
 		if found := NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation); found.sameFailure(s.best) {
@@ -44,6 +49,8 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 	}
 	return nil
 }
+
+func (s *shrinker) pastDeadline() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
 
 // tryCandidate makes a scenario the best if it fails in the same way.
 func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario) bool {
@@ -57,7 +64,7 @@ func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario
 // replayBest replays the best scenario once more, to see whether it always fails.
 func (s *shrinker) replayBest(ctx context.Context) {
 	found := s.replay(ctx, s.best.scenario)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || found == nil && s.pastDeadline() {
 		return
 	}
 	s.best.replays++
@@ -99,8 +106,8 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 }
 
 // strip finds out whether the failure is reliable, and which unusual conditions it
-// needs. Like shrink, it starts no play once limited has ended, and only the end
-// of ctx cuts one short.
+// needs. Like shrink, it starts no play once limited has ended, and no call after the
+// deadline. Only the end of ctx cuts a call short.
 func (s *shrinker) strip(ctx, limited context.Context) error {
 	if !s.failsReliably(ctx, limited) && !s.failsReliablyWithRestarts(ctx, limited) {
 		return s.err

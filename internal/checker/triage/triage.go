@@ -6,10 +6,13 @@ package triage
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/finding"
 )
@@ -18,6 +21,7 @@ import (
 type Options struct {
 	ShrinkLimit time.Duration
 	Out         string
+	Shard       shard.Shard
 	// Announce is told each phase.
 	Announce func(phase string)
 }
@@ -29,9 +33,10 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 	}
 	options.Announce("shrinking, for at most " + options.ShrinkLimit.String())
 	r := &reducer{target: t, limit: options.ShrinkLimit, deadline: time.Now().Add(options.ShrinkLimit)}
+	r.confirming = sync.OnceFunc(func() { options.Announce("confirming") })
 	simplest, shrinkErr := r.reduce(ctx, failures)
 
-	options.Announce("confirming")
+	r.confirming()
 	var drafts []*draft
 	for _, failure := range simplest {
 		drafts = append(drafts, newDraft(t, failure))
@@ -47,8 +52,12 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return finding.Compare(a.finding, b.finding) })
 	var findings []finding.Finding
 	for _, d := range drafts {
-		if err := save(t, d, freeDir(options.Out, d.finding, findings)); err != nil {
-			return findings, err
+		dir, err := claimDir(options, d.finding, findings)
+		if err == nil {
+			err = save(t, d, dir)
+		}
+		if err != nil {
+			return findings, fmt.Errorf("saving a finding: %w", err)
 		}
 		findings = append(findings, d.finding)
 	}
