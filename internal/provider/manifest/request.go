@@ -18,8 +18,14 @@ func requestFor(manifest, previous, live tree.Value, args arguments) tree.Value 
 	if isSecret(manifest) {
 		body, previous = secretRequest(body, live, args.manager), secretRequest(previous, live, args.manager)
 		args.computed = inBothSections(args.computed)
+		if body.Get("data").IsNull() {
+			body = body.With("data", tree.NewObject(nil)) // Yield keeps computed keys only in a map that is there
+		}
 	}
 	body = withMetadata(drift.Yield(body, previous, live, args.manager, args.computed), "name", tree.NewString(ref.Name))
+	if isSecret(manifest) && isEmpty(body.Get("data")) {
+		body = body.Without("data")
+	}
 	if ref.Namespace != "" {
 		body = withMetadata(body, "namespace", tree.NewString(ref.Namespace))
 	}

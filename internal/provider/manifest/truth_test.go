@@ -187,3 +187,11 @@ func TestWhatOthersAddedStaysKnownWhenItsMapOrListLeavesTheManifest(t *testing.T
 		t.Errorf("planned %s", got)
 	}
 }
+
+func TestAnEmptiedStructIsStillThere(t *testing.T) {
+	p := newProbe(t, nil)
+	for _, context := range []string{"{runAsUser: 1}", "{}"} {
+		p.settle(p.resource(deploymentKind, pods("containers: [{name: c, image: c, securityContext: "+context+"}]")))
+	}
+	p.expectLive(deployments+"/x", "spec.template.spec.containers.0.securityContext", "map[]")
+}

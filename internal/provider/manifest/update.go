@@ -3,6 +3,7 @@ package manifest
 import (
 	"context"
 
+	"terraform.local/asplanned/internal/provider/manifest/drift"
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
@@ -94,8 +95,12 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 			return err
 		}
 	}
-	body := onlyIfSame(requestFor(w.manifest, prior.declared, live, w.args), w.manifest, live)
-	if sent, err := w.apply(ctx, body); err != nil {
+	body := requestFor(w.manifest, prior.declared, live, w.args)
+	sent, err := w.apply(ctx, onlyIfSame(body, w.manifest, live))
+	if err == nil && drift.LostEmptyValue(body, live, w.answer) {
+		sent, err = w.apply(ctx, onlyIfSame(body, w.manifest, w.answer))
+	}
+	if err != nil {
 		return classify(ctx, w.endpoint, sent, err)
 	}
 	if isSecret(w.manifest) {

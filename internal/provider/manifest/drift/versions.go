@@ -66,3 +66,21 @@ func (v versions) newItems() []tree.Value {
 	known := slices.Concat(v.partnersIn(v.live), v.layout.Partners(v.previous.Items(), v.live.Items()))
 	return slices.DeleteFunc(leftOver(v.live.Items(), known), tree.Value.IsNull)
 }
+
+// LostEmptyValue reports whether an apply removed a map or a list that it only
+// emptied. The server prunes such a value, and keeps it when it is sent again.
+func LostEmptyValue(sent, before, answer tree.Value) (lost bool) {
+	var visit func(versions) tree.Value
+	visit = func(v versions) tree.Value {
+		switch {
+		case v.declared.IsNull(), v.declared.IsScalar(), v.previous.IsNull():
+		case v.live.IsNull():
+			lost = true
+		default:
+			v.mapped(visit)
+		}
+		return v.declared
+	}
+	visit(versions{sent, before, answer, LayoutOf(before), nil})
+	return lost
+}
