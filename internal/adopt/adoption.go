@@ -36,6 +36,11 @@ func adoptTree(t *tree, only selection, result *Result) {
 		}
 		a.adoptFunctions(m, only)
 	}
+	for _, remote := range t.remote {
+		if err := checkRemotePasses(remote.call.parent, remote.block); err != nil {
+			a.listDiverged(remote.block.finding("module."+remote.call.name, ""), err)
+		}
+	}
 	a.reportConsequences(t)
 	for m, aliases := range a.required {
 		m.addEntry(aliases)
@@ -87,9 +92,18 @@ func (a *adoption) findForNew(r *resource, c connection) (*wiring, error) {
 	return found, found.refusesMore
 }
 
+// A takeoverError may only mean that the user has made a copy their own.
+type takeoverError interface {
+	error
+	isDeliberate() bool
+}
+
 // listDiverged lists each cause once, at the first place that it affects.
 func (a *adoption) listDiverged(at Finding, cause error) {
-	if difference, ok := errors.AsType[*differenceError](cause); a.diverged[cause] || ok && difference.isDeliberate() {
+	if takeover, ok := errors.AsType[takeoverError](cause); ok && takeover.isDeliberate() {
+		return
+	}
+	if a.diverged[cause] {
 		return
 	}
 	a.diverged[cause] = true

@@ -153,3 +153,27 @@ func TestACommentOnOurLineStaysInItsPlace(t *testing.T) {
 	run(t, adopt.Undo, dir)
 	expectFiles(t, dir, files{"main.tf": "resource \"time_static\" \"a\" {\n  # see OPS-12\n  triggers = {}\n}\n"})
 }
+
+func TestACopyInAChildModuleCanBeTakenOver(t *testing.T) {
+	dir := files{"main.tf": `module "m" { source = "./m" }`, "m/main.tf": configured + manifest}.write(t)
+	run(t, adopt.Adopt, dir)
+	edit(t, dir, "m/main.tf", configured, "")
+	if preview(t, dir).UpToDate() {
+		t.Error("the check passed for a copy without an original")
+	}
+	edit(t, dir, "m/main.tf", "{ /* added by asplanned adopt */\n  alias", "{\n  alias")
+	if result := preview(t, dir); !result.UpToDate() {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestTheCheckFollowsACallWhoseModuleHasSinceBeenPublished(t *testing.T) {
+	dir := files{"main.tf": twoClusters, "m/main.tf": manifest}.write(t)
+	run(t, adopt.Adopt, dir)
+	edit(t, dir, "main.tf", `"./m"`, `"someone/m/kubernetes"`)
+	if result := preview(t, dir); !result.UpToDate() {
+		t.Errorf("%+v", result)
+	}
+	edit(t, dir, "main.tf", "kubernetes = kubernetes }", "kubernetes = kubernetes.edge }")
+	expectText(t, listed(preview(t, dir).Diverged, dir), "module.m: ", "passes something other than asplanned.kubernetes_edge as asplanned.kubernetes")
+}

@@ -55,7 +55,8 @@ func (m *module) hasEvidenceOfRoot() bool {
 	// which may well supply a provider block too.
 	return len(m.backends()) == 0 && slices.ContainsFunc(m.providers, func(b *block) bool {
 		_, added := b.added()
-		return !added && b.syntax != nil && configuresAnything(b)
+		// Child modules often have an aliased block, such as one for a second region.
+		return !added && b.syntax != nil && b.alias() == "" && configuresAnything(b)
 	})
 }
 
@@ -70,8 +71,18 @@ func (m *module) knowsItsState() bool {
 	initialised := m.initialisedBackend()
 	return slices.ContainsFunc(stateLocations, func(name string) bool { return initialised.text(name) != "" }) ||
 		slices.ContainsFunc(m.backends(), func(b *block) bool {
-			return b.Type == "cloud" || slices.ContainsFunc(stateLocations, func(name string) bool { return b.attribute(name) != nil })
+			return b.Type == "cloud" || slices.ContainsFunc(stateLocations, b.fills)
 		})
+}
+
+// fills reports that an argument is set, and not to the "" of a partial configuration.
+func (b *block) fills(name string) bool {
+	attribute := b.attribute(name)
+	if attribute == nil {
+		return false
+	}
+	text, isLiteral := literal(attribute.Expr)
+	return !isLiteral || text != ""
 }
 
 // backends lists the backend and cloud blocks. The last one is in force.

@@ -1,16 +1,15 @@
 package adopt
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/tfconfig"
 )
@@ -27,12 +26,11 @@ func isUnit(name string) bool {
 	return strings.TrimSuffix(filepath.Base(name), ".json") == "terragrunt.hcl"
 }
 
-// terragruntGenerators returns the generate blocks that may write provider blocks
-// into the root module when Terragrunt runs it.
+// terragruntGenerators returns all that may put provider blocks into the root module
+// when Terragrunt runs it.
 func terragruntGenerators(root *module, realDir string) []*generator {
 	var generators []*generator
 	var files []*file
-	var runnerDirs []string // of the files that make Terragrunt run the module
 	for _, name := range hclFilesAround(realDir) {
 		shown, _ := filepath.Rel(realDir, name) // both are absolute, and on one volume
 		inRoot := isUnit(name) && filepath.Dir(name) == realDir
@@ -40,24 +38,90 @@ func terragruntGenerators(root *module, realDir string) []*generator {
 		if err != nil {
 			// Such a unit has an unknown source. Any other such file is most likely not Terragrunt's.
 			if inRoot || isUnit(name) && !root.knowsItsState() {
-				generators = append(generators, &generator{at: root.resolve(shown) + ", which cannot be read", command: terragruntCommand, opaque: true})
+				generators = append(generators, unreadableGenerator(root.resolve(shown)))
 			}
 			continue
 		}
 		f.realPath = name
 		files = append(files, f)
-		if inRoot || slices.ContainsFunc(f.blocks, func(b *block) bool { return b.Type == "terraform" && mayRun(b, root, realDir) }) {
-			runnerDirs = append(runnerDirs, filepath.Dir(name))
-		}
 	}
+	runners := filesThatRun(root, realDir, files)
 	for _, f := range files {
 		// A unit includes shared files from anywhere, but other units only from the folders above it.
-		if slices.ContainsFunc(runnerDirs, func(dir string) bool { return !isUnit(f.Path) || isWithin(filepath.Dir(f.realPath), dir) }) {
-			generators = append(generators, generatorsIn(f)...)
+		if slices.ContainsFunc(runners, func(runner *file) bool { return !isUnit(f.Path) || isWithin(f.realDir(), runner.realDir()) }) {
+			generators = slices.Concat(generators, generatorsIn(f), copyingHooks(f))
+		}
+	}
+	for _, runner := range runners {
+		if isUnit(runner.Path) && runner.realDir() != realDir {
+			generators = append(generators, providersBeside(runner)...)
 		}
 	}
 	return generators
 }
+
+func (f *file) realDir() string { return filepath.Dir(f.realPath) }
+
+// filesThatRun returns those of Terragrunt's files that may make it run the root module:
+// by their place, by their source, or by the source of a file that they may include.
+func filesThatRun(root *module, realDir string, files []*file) []*file {
+	sources := func(f *file) []*block {
+		return filter(f.blocks, func(b *block) bool { return b.Type == "terraform" && b.attribute("source") != nil })
+	}
+	naming := filter(files, func(f *file) bool {
+		return slices.ContainsFunc(sources(f), func(b *block) bool { return mayRun(b, root, realDir) })
+	})
+	others := filter(files, func(f *file) bool {
+		mayInclude := func(shared *file) bool {
+			return isWithin(shared.realDir(), f.realDir()) || bytes.Contains(f.Source, []byte(filepath.Base(shared.Path)))
+		}
+		return isUnit(f.Path) && (f.realDir() == realDir || len(sources(f)) == 0 && slices.ContainsFunc(naming, mayInclude))
+	})
+	return append(naming, others...)
+}
+
+// providersBeside returns the provider blocks in a unit's own folder, whose files
+// Terragrunt copies over those of the module.
+func providersBeside(unit *file) []*generator {
+	var generators []*generator
+	files, _ := tfconfig.Load(filepath.Dir(unit.Path)) // the folder has just been listed
+	for _, parsed := range files {
+		f, err := newFile(parsed, topLevel)
+		if err != nil {
+			generators = append(generators, unreadableGenerator(parsed.Path))
+			continue
+		}
+		for _, b := range f.blocks {
+			if b.Type == "provider" {
+				generators = append(generators, &generator{at: b.String(), command: terragruntCommand, providers: b.Labels})
+			}
+		}
+	}
+	return generators
+}
+
+func unreadableGenerator(path string) *generator {
+	return &generator{at: path + ", which cannot be read", command: terragruntCommand, opaque: true}
+}
+
+var providerFileName = regexp.MustCompile(`(provider|override)[\w-]*\.(tf|tofu)\b`)
+
+// copyingHooks returns the hooks that name a file such as providers.tf. Before it had
+// generate blocks, that was how Terragrunt shared provider blocks.
+func copyingHooks(f *file) []*generator {
+	var generators []*generator
+	for _, b := range filter(f.blocks, func(b *block) bool { return b.Type == "terraform" }) {
+		for _, hook := range slices.Concat(b.nested("before_hook", "name"), b.nested("after_hook", "name")) {
+			if command := hook.attribute("execute"); command != nil && providerFileName.MatchString(f.text(command.Range)) {
+				generators = append(generators, &generator{at: hook.String(), command: terragruntCommand, opaque: true})
+			}
+		}
+	}
+	return generators
+}
+
+// downloadFolders hold what tools have fetched, and none of the user's own units.
+var downloadFolders = []string{".git", ".terraform", ".terragrunt-cache", ".cache", ".venv", "node_modules"}
 
 // hclFilesAround lists the .hcl files in the Git repository that holds dir. Outside
 // one, it lists those in and below dir, and directly in the folders above it.
@@ -85,7 +149,7 @@ func hclFilesAround(dir string) []string {
 		case entry == nil:
 		case !entry.IsDir():
 			collect(name)
-		case name != top && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+		case name != top && slices.Contains(downloadFolders, entry.Name()):
 			return filepath.SkipDir
 		}
 		return nil
@@ -99,51 +163,6 @@ func foldersFrom(dir string) []string {
 		return append([]string{dir}, foldersFrom(parent)...)
 	}
 	return []string{dir}
-}
-
-// computed stands in a source for each part that only Terragrunt can work out.
-const computed = "\x00"
-
-// mayRun reports whether the source of Terragrunt's terraform block may be the root module.
-func mayRun(b *block, root *module, realDir string) bool {
-	attribute := b.attribute("source")
-	if attribute == nil {
-		return false
-	}
-	source, _, _ := strings.Cut(strings.ReplaceAll(outline(attribute.Expr), `\`, "/"), "?")
-	if isUnit(b.file.Path) && !strings.Contains(source, computed) && !strings.Contains(source, ":") {
-		if !filepath.IsAbs(source) {
-			source = filepath.Join(filepath.Dir(b.file.realPath), source)
-		}
-		if resolved, err := realPath(source); err == nil {
-			return resolved == realDir
-		}
-	}
-	// The start is computed, a URL or relative to another file, so only the end can be compared.
-	end := source[strings.LastIndex(source, computed)+1:]
-	if _, subfolder, ok := strings.Cut(strings.Replace(end, "://", ":", 1), "//"); ok {
-		end = subfolder
-	}
-	if end = path.Clean("/" + end); end == "/" {
-		return strings.Contains(source, computed) && !root.knowsItsState()
-	}
-	return strings.HasSuffix(filepath.ToSlash(realDir), end)
-}
-
-// outline returns the literal parts of a string, with computed for each other part.
-func outline(expr hcl.Expression) string {
-	template, isTemplate := expr.(*hclsyntax.TemplateExpr)
-	if !isTemplate {
-		if text, ok := literal(expr); ok {
-			return text
-		}
-		return computed
-	}
-	var text strings.Builder
-	for _, part := range template.Parts {
-		text.WriteString(outline(part))
-	}
-	return text.String()
 }
 
 var (

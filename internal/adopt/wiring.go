@@ -111,12 +111,25 @@ func configuresAnything(b *block) bool {
 	return slices.ContainsFunc(settingsOf(b), func(s setting) bool { return !isMeta(s.name) })
 }
 
+// An aliasTakenError says that a child module configures an alias of ours that it would have to receive.
+type aliasTakenError struct{ ours *block }
+
+func (e *aliasTakenError) Error() string {
+	return fmt.Sprintf("%s is already another configuration, at %s", ourReference(e.ours.alias()), e.ours)
+}
+
+// isDeliberate reports that the block is the user's own.
+func (e *aliasTakenError) isDeliberate() bool {
+	_, added := e.ours.added()
+	return !added
+}
+
 // fromCallers wires through every call of a child module. With a placeholder,
 // an empty provider block, each must pass the configuration explicitly.
 func (r *wiringFinder) fromCallers(m *module, c connection, placeholder bool) (*wiring, error) {
 	found := &wiring{module: m, received: c.ourAlias()}
 	if taken := m.ourConfigurations(found.received); len(taken) > 0 {
-		return nil, fmt.Errorf("%s is already another configuration, at %s", ourReference(found.received), taken[0])
+		return nil, &aliasTakenError{taken[0]}
 	}
 	if err := m.checkCanReceive(found.received); err != nil {
 		return nil, err
@@ -166,7 +179,33 @@ func (r *wiringFinder) throughCall(found *wiring, parent *module, b *block, c co
 	if i < 0 {
 		found.missingPasses = append(found.missingPasses, missingPass{b, child + " = " + value})
 	} else if !sameCode(b.file.text(passes[i].parent.whole), value) {
-		return fmt.Errorf("the call at %s passes something other than %s as %s", b, value, child)
+		return wrongPassError(b, value, child)
+	}
+	return nil
+}
+
+func wrongPassError(call *block, value, child string) error {
+	return fmt.Errorf("the call at %s passes something other than %s as %s", call, value, child)
+}
+
+// checkRemotePasses is for a module that was adopted while it was local. Its files are
+// out of reach now, but its call must still pass ours beside the matching official one.
+func checkRemotePasses(parent *module, b *block) error {
+	passes, _ := b.passes()
+	for _, ours := range filter(passes, b.addedPass) {
+		c, ok := connectionOf(ours.child.second)
+		if !ok {
+			continue
+		}
+		outer, key := connection{family: c.family}, ""
+		for _, p := range passes {
+			if c.family.publishedAs(parent.source(p.parent.first)) && p.child.second == c.alias {
+				outer.alias, key = p.parent.second, b.file.key(p.parent)
+			}
+		}
+		if value := ourReference(outer.ourAlias()) + key; !sameCode(b.file.text(ours.parent.whole), value) {
+			return wrongPassError(b, value, ourReference(c.ourAlias()))
+		}
 	}
 	return nil
 }
