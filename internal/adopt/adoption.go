@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -55,7 +56,7 @@ func adoptTree(t *tree, only selection, result *Result) {
 func (a *adoption) checkAdopted(m *module) {
 	check := func(b *block, alias string) {
 		c, ok := connectionOf(alias)
-		if !ok || c.family == timeFamily {
+		if !ok || c.family == family.Time {
 			return
 		}
 		if found, err := a.findAdopted(m, c); err != nil {
@@ -181,7 +182,7 @@ func (a *adoption) adoptFunctions(m *module, only selection) {
 		if call.provider != timeName && call.provider != release.Name || !only.takes(m, call.function, call.address()) {
 			continue
 		}
-		found, err := a.finder.find(m, connection{family: timeFamily})
+		found, err := a.finder.find(m, connection{family: family.Time})
 		switch {
 		case call.provider == release.Name:
 			if err == nil {

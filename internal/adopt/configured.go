@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/tfconfig"
 )
 
@@ -13,8 +14,8 @@ import (
 // overridden and ignored by version control together.
 func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 	for _, b := range configurations {
-		if names := unsupportedSettings(c.family.blockName(), b.syntax.Body); len(names) > 0 {
-			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour%s", b, strings.Join(names, ", "), c.family.renamingAdvice())
+		if names := unsupportedSettings(c.family, c.family.BlockName(), b.syntax.Body); len(names) > 0 {
+			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour%s", b, strings.Join(names, ", "), renamingAdvice(c.family))
 		}
 	}
 	primaries := filter(configurations, func(b *block) bool { return !b.file.Override })
@@ -67,14 +68,14 @@ func effectiveSettings(earlier []*block, b *block) ([]setting, error) {
 
 // ownOptionsBefore returns the options of ours that are in force before an override
 // file is read. Its copy would drop them unless it repeats them.
-func ownOptionsBefore(override *file, present []*block, f family) []setting {
+func ownOptionsBefore(override *file, present []*block, f family.Family) []setting {
 	for _, b := range slices.Backward(present) {
 		isEarlier := !b.file.Override || b.file.Path < override.Path
 		if !override.Override || !isEarlier || b.syntax == nil || b.file.ReadBy&override.ReadBy == 0 {
 			continue
 		}
-		for _, nested := range b.nested(f.blockName()) {
-			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, f.blockName()+"."+s.name) })
+		for _, nested := range b.nested(f.BlockName()) {
+			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, f.BlockName()+"."+s.name) })
 		}
 	}
 	return nil
@@ -82,14 +83,15 @@ func ownOptionsBefore(override *file, present []*block, f family) []setting {
 
 // environmentWarning names a configuration whose copy is empty, or returns nothing.
 func environmentWarning(c connection, primaries, present []*block, wanted []newBlock) []Finding {
-	if slices.ContainsFunc(primaries, func(b *block) bool { return slices.ContainsFunc(settingsOf(b), c.family.copies) }) {
+	copied := func(s setting) bool { return isCopied(c.family, s) }
+	if slices.ContainsFunc(primaries, func(b *block) bool { return slices.ContainsFunc(settingsOf(b), copied) }) {
 		return nil
 	}
 	const decided = "so its copy is empty and the environment decides what it reaches: "
 	if len(primaries) > 0 {
-		return []Finding{primaries[0].finding(c.String(), "this block has no connection settings, "+decided+c.family.environment())}
+		return []Finding{primaries[0].finding(c.String(), "this block has no connection settings, "+decided+decidingEnvironment(c.family))}
 	}
-	implied := Finding{Subject: c.String(), Reason: "it has no provider block, " + decided + c.family.environment()}
+	implied := Finding{Subject: c.String(), Reason: "it has no provider block, " + decided + decidingEnvironment(c.family)}
 	if len(present) > 0 {
 		implied.File, implied.Line = present[0].file.Path, present[0].DefRange.Start.Line
 	} else if len(wanted) > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -54,14 +55,13 @@ func overridden(base, override []setting) []setting {
 func isMeta(name string) bool { return name == "alias" || name == "version" || name == "for_each" }
 
 // unsupportedSettings lists, sorted, what a provider block sets that we have no
-// counterpart for. prefix is the path to body, starting with the family.
-func unsupportedSettings(prefix string, body *hclsyntax.Body) []string {
+// counterpart for. prefix is the path to body, starting with the family's block.
+func unsupportedSettings(f family.Family, prefix string, body *hclsyntax.Body) []string {
 	var names []string
 	accepted := func(name string, isBlock bool) bool {
 		path := prefix + "." + name
 		switch {
-		case slices.Contains(ignoredSettings, path):
-		case isMeta(name) && !strings.Contains(prefix, "."):
+		case prefix == f.BlockName() && (isMeta(name) || f.Ignores(name)):
 		// kubernetes-alpha has exec as an argument, which is not valid in our block.
 		case !honoured()[path], slices.Contains(ownOptions, path), path == "kubernetes.exec" && !isBlock:
 			_, shown, _ := strings.Cut(path, ".")
@@ -76,16 +76,16 @@ func unsupportedSettings(prefix string, body *hclsyntax.Body) []string {
 	}
 	for _, nested := range body.Blocks {
 		if name, content := unwrapDynamic(nested); accepted(name, true) {
-			names = append(names, unsupportedSettings(prefix+"."+name, content)...)
+			names = append(names, unsupportedSettings(f, prefix+"."+name, content)...)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// copies reports whether a setting goes into the nested block of a copy.
-func (f family) copies(s setting) bool {
-	return !isMeta(s.name) && !slices.Contains(ignoredSettings, f.blockName()+"."+s.name)
+// isCopied reports whether a setting goes into the nested block of a copy.
+func isCopied(f family.Family, s setting) bool {
+	return !isMeta(s.name) && !f.Ignores(s.name)
 }
 
 // copyText writes our provider block for a connection with these settings.
@@ -97,7 +97,7 @@ func copyText(c connection, settings []setting, newline string) string {
 		switch {
 		case s.name == "for_each":
 			lines = append(lines, s.text)
-		case c.family.copies(s):
+		case isCopied(c.family, s):
 			if len(inner) > 0 && (s.isBlock || afterBlock) {
 				inner = append(inner, "")
 			}
@@ -105,9 +105,9 @@ func copyText(c connection, settings []setting, newline string) string {
 		}
 	}
 	if len(inner) == 0 {
-		lines = append(lines, "", c.family.blockName()+" {}", "}")
+		lines = append(lines, "", c.family.BlockName()+" {}", "}")
 	} else {
-		lines = slices.Concat(lines, []string{"", c.family.blockName() + " {"}, inner, []string{"}", "}"})
+		lines = slices.Concat(lines, []string{"", c.family.BlockName() + " {"}, inner, []string{"}", "}"})
 	}
 	return formatted(lines, newline)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform.local/asplanned/internal/family"
 )
 
 // A functionCall is provider::NAME::FUNCTION, for one of the time functions.
@@ -72,7 +74,7 @@ func (f *file) asFunctionCall(node hclsyntax.Node) (functionCall, bool) {
 // as it must in order to call its functions.
 func (m *module) timeName() (name string, ok bool) {
 	for _, name := range slices.Sorted(maps.Keys(m.sources)) {
-		if timeFamily.publishedAs(m.source(name)) {
+		if isOfficial(family.Time, m.source(name)) {
 			return name, true
 		}
 	}

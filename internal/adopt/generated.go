@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform.local/asplanned/internal/family"
 )
 
 // A generator is a place at which another tool writes provider blocks or their
@@ -19,7 +21,7 @@ type generator struct {
 	// opaque says that its text cannot be read here, so it may configure any provider.
 	opaque bool
 	// diverged holds one error for each family, so that it is listed once.
-	diverged map[family]error
+	diverged map[family.Family]error
 }
 
 const doNotEdit = `(?:do not|don't) (?:edit|modify)`
@@ -81,23 +83,23 @@ func (m *module) checkNotGenerated(resourceTypes ...string) error {
 
 // checkOriginalNotGenerated is for what has been adopted already, which only a
 // generator of its own provider can send elsewhere.
-func (m *module) checkOriginalNotGenerated(f family) error {
+func (m *module) checkOriginalNotGenerated(f family.Family) error {
 	for _, g := range m.generators {
-		configuresFamily := slices.ContainsFunc(g.providers, func(name string) bool { return f.publishedAs(m.source(name)) })
-		if f != timeFamily && (g.opaque || configuresFamily) {
+		configuresFamily := slices.ContainsFunc(g.providers, func(name string) bool { return isOfficial(f, m.source(name)) })
+		if f != family.Time && (g.opaque || configuresFamily) {
 			return g.divergence(f)
 		}
 	}
 	return nil
 }
 
-func (g *generator) divergence(f family) error {
+func (g *generator) divergence(f family.Family) error {
 	if g.diverged == nil {
-		g.diverged = map[family]error{}
+		g.diverged = map[family.Family]error{}
 	}
 	if g.diverged[f] == nil {
 		g.diverged[f] = fmt.Errorf("the configuration of %s is generated (%s), and ours does not follow it; "+
-			"before you apply, run `asplanned adopt --undo --write`, then %s", f, g.at, runAdvice(g.command, f.resourceTypes()...))
+			"before you apply, run `asplanned adopt --undo --write`, then %s", f, g.at, runAdvice(g.command, f.Types()...))
 	}
 	return g.diverged[f]
 }

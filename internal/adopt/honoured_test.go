@@ -14,6 +14,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/provider"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -44,7 +45,7 @@ func TestAdoptKnowsExactlyWhatTheProviderOffers(t *testing.T) {
 	}
 	for what, lists := range map[string][2][]string{
 		"settings (rewrite honoured.txt with -update)": {settings, strings.Fields(honouredList)},
-		"resources": {slices.Sorted(maps.Keys(schema.ResourceSchemas)), slices.Sorted(maps.Keys(supported))},
+		"resources": {slices.Sorted(maps.Keys(schema.ResourceSchemas)), family.Types()},
 		"functions": {slices.Sorted(maps.Keys(schema.Functions)), sorted(timeFunctions)},
 	} {
 		if diff := cmp.Diff(lists[0], lists[1]); diff != "" {

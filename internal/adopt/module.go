@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -67,13 +68,13 @@ func newModule(dir string, files []*file) *module {
 			case "provider":
 				m.providers = append(m.providers, b)
 			case "resource":
-				if supported[b.Labels[0]] != "" {
+				if family.Of(b.Labels[0]) != "" {
 					r := resourceAt(b.Labels[0], b.Labels[1])
 					r.blocks = append(r.blocks, b)
 				}
 			case "import":
 				if to := b.attribute("to"); to != nil {
-					if target, ok := parseReference(to.Expr); ok && supported[target.first] != "" {
+					if target, ok := parseReference(to.Expr); ok && family.Of(target.first) != "" {
 						r := resourceAt(target.first, target.second)
 						r.imports = append(r.imports, b)
 					}
@@ -123,7 +124,7 @@ func (m *module) source(localName string) string {
 
 // configurations returns the provider blocks of a connection.
 func (m *module) configurations(c connection) []*block {
-	return filter(m.providers, func(b *block) bool { return c.family.publishedAs(m.source(b.Labels[0])) && b.alias() == c.alias })
+	return filter(m.providers, func(b *block) bool { return isOfficial(c.family, m.source(b.Labels[0])) && b.alias() == c.alias })
 }
 
 // ourConfigurations returns our own provider blocks that have an alias.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/tfconfig"
 )
 
@@ -95,7 +96,7 @@ func (installed installedModules) collectTypes(key string, held map[string]bool)
 		}
 		for _, b := range f.blocks {
 			switch {
-			case b.Type == "resource" && supported[b.Labels[0]] != "":
+			case b.Type == "resource" && family.Of(b.Labels[0]) != "":
 				held[b.Labels[0]] = true
 			case b.Type == "module" && !installed.collectTypes(key+"."+b.Labels[0], held):
 				complete = false

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -53,7 +54,7 @@ var errByHand = errors.New("adopted by hand")
 
 // connection returns the official configuration that the site uses, or used.
 func (s site) connection(r *resource) (connection, error) {
-	localName, alias := string(supported[r.kind]), ""
+	localName, alias := string(family.Of(r.kind)), ""
 	if s.written != nil {
 		localName, alias = s.written.first, s.written.second
 	}
@@ -61,19 +62,19 @@ func (s site) connection(r *resource) (connection, error) {
 	f := familyOf(r.kind, source)
 	switch {
 	case s.adopted():
-		if c, ok := connectionOf(alias); ok && c.family.blockName() == f.blockName() {
+		if c, ok := connectionOf(alias); ok && c.family.BlockName() == f.BlockName() {
 			return c, nil
 		}
 		return connection{}, errByHand
 	case isOurs(source) || localName == release.Name:
 		return connection{}, errByHand
-	case !f.publishedAs(source):
+	case !isOfficial(f, source):
 		return connection{}, fmt.Errorf("its provider is %s, not hashicorp/%s", source, f)
 	case s.block.file.whyNotEditable != "":
 		return connection{}, s.block.checkEditable()
 	case s.written != nil && !plainPattern.MatchString(s.block.file.text(s.written.names)):
 		return connection{}, fmt.Errorf("the provider argument at %s is not a plain reference", s.block)
-	case f == timeFamily && s.written != nil && s.block.file.key(*s.written) != "":
+	case f == family.Time && s.written != nil && s.block.file.key(*s.written) != "":
 		return connection{}, fmt.Errorf("the provider argument at %s has an instance key", s.block)
 	}
 	return connection{f, alias}, nil

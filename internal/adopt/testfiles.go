@@ -43,7 +43,7 @@ func loadTestProviders(dir string) ([]*block, error) {
 // resource would take that test to the real thing.
 func (m *module) checkNotMocked(c connection) error {
 	for _, b := range m.testProviders {
-		if !c.family.publishedAs(m.source(b.Labels[0])) {
+		if !isOfficial(c.family, m.source(b.Labels[0])) {
 			continue
 		}
 		// A run block may hand any of a test's configurations to any name.

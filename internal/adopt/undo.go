@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -137,7 +138,7 @@ func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 func (s site) formerConnection(r *resource) connection {
 	former, _, _ := s.block.file.formerAt(s.written.whole.End.Byte)
 	localName, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
-	return connection{familyOf(r.kind, r.module.source(cmp.Or(localName, string(supported[r.kind])))), alias}
+	return connection{familyOf(r.kind, r.module.source(cmp.Or(localName, string(family.Of(r.kind))))), alias}
 }
 
 func (s site) restore() {

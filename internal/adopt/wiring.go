@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -76,7 +77,7 @@ func (r *wiringFinder) search(m *module, c connection) (*wiring, error) {
 	if err := m.checkNotMocked(c); err != nil {
 		return nil, err
 	}
-	if c.family == timeFamily {
+	if c.family == family.Time {
 		return &wiring{module: m}, r.checkCallersNotMocked(m, c)
 	}
 	configurations := m.configurations(c)
@@ -159,7 +160,7 @@ func (r *wiringFinder) throughCall(found *wiring, parent *module, b *block, c co
 	// passes others.
 	outer, key := c, ""
 	if i := slices.IndexFunc(passes, func(p pass) bool {
-		return c.family.publishedAs(found.module.source(p.child.first)) && p.child.second == c.alias
+		return isOfficial(c.family, found.module.source(p.child.first)) && p.child.second == c.alias
 	}); i >= 0 {
 		outer.alias, key = passes[i].parent.second, b.file.key(passes[i].parent)
 	} else if c.alias != "" {
@@ -199,7 +200,7 @@ func checkRemotePasses(parent *module, b *block) error {
 		}
 		outer, key := connection{family: c.family}, ""
 		for _, p := range passes {
-			if c.family.publishedAs(parent.source(p.parent.first)) && p.child.second == c.alias {
+			if isOfficial(c.family, parent.source(p.parent.first)) && p.child.second == c.alias {
 				outer.alias, key = p.parent.second, b.file.key(p.parent)
 			}
 		}
