@@ -6,19 +6,16 @@ package vault
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/daemon"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -27,10 +24,8 @@ const Token = "fake-root-token"
 
 // A Server is a running Vault, which keeps its data in memory.
 type Server struct {
+	*daemon.Process
 	URL string
-
-	process *os.Process
-	exited  chan struct{}
 }
 
 // New starts a server for one test.
@@ -51,60 +46,23 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, err := freeAddress()
+	address, err := daemon.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(dir, "vault.log"))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
 	cmd := exec.Command(binary, "server", "-dev", "-dev-no-store-token", "-dev-listen-address="+address)
-	cmd.Stdout, cmd.Stderr = log, log
 	// Without an address for D-Bus, a library inside Vault starts a bus that outlives it.
 	cmd.Env = append(cli.Environment(dir), "VAULT_DEV_ROOT_TOKEN_ID="+Token, "DBUS_SESSION_BUS_ADDRESS="+os.DevNull)
-	if err := cmd.Start(); err != nil {
+	s := &Server{URL: "http://" + address}
+	if s.Process, err = daemon.Start(ctx, cmd, dir, s.ready); err != nil {
 		return nil, err
-	}
-	s := &Server{URL: "http://" + address, process: cmd.Process, exited: make(chan struct{})}
-	go func() {
-		_ = cmd.Wait() // Stop kills it, and an early exit is explained by the log
-		close(s.exited)
-	}()
-	if err := s.awaitReady(ctx); err != nil {
-		s.Stop()
-		output, readErr := os.ReadFile(log.Name())
-		return nil, fmt.Errorf("starting Vault: %w\n%s", errors.Join(err, readErr), output)
 	}
 	return s, nil
 }
 
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
-}
-
-// awaitReady waits for the mount that the development mode makes last.
-func (s *Server) awaitReady(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	for {
-		err := s.Request(ctx, http.MethodGet, "sys/mounts/secret", "")
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-s.exited:
-			return errors.New("it exited")
-		case <-ctx.Done():
-			return err
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
+// ready looks for the mount that the development mode makes last.
+func (s *Server) ready(ctx context.Context) error {
+	return s.Request(ctx, http.MethodGet, "sys/mounts/secret", "")
 }
 
 // Request calls the API as root, as a change from outside Terraform would. path
@@ -124,12 +82,6 @@ func (s *Server) Request(ctx context.Context, method, path, body string) error {
 		return fmt.Errorf("%s %s: %s", method, path, response.Status)
 	}
 	return nil
-}
-
-// Stop ends the server and waits for it.
-func (s *Server) Stop() {
-	_ = s.process.Kill() // fails only if it has already exited
-	<-s.exited
 }
 
 // Arguments returns the HCL that leads a `provider "vault"` block here.
