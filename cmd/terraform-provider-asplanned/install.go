@@ -15,7 +15,8 @@ func runInstall(args []string) error {
 	flags.SetOutput(io.Discard)
 	var mirror string
 	flags.Func("dir", "", func(value string) error {
-		if mirror = value; value == "" {
+		mirror = value
+		if value == "" {
 			return errors.New("name a folder")
 		}
 		return nil

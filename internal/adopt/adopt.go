@@ -65,7 +65,7 @@ func Undo(dir string, only []string) (Result, error) { return rewrite(dir, only,
 func rewrite(dir string, only []string, edit func(*tree, selection, *Result)) (Result, error) {
 	for _, pattern := range only {
 		if _, err := path.Match(pattern, ""); err != nil {
-			return Result{}, fmt.Errorf("%q is not a pattern: write one such as 'time_*' or 'module.keys.*'", pattern)
+			return Result{}, fmt.Errorf("%q is not a valid pattern: write one such as 'time_*' or 'module.keys.*'", pattern)
 		}
 	}
 	t, err := loadTree(dir)

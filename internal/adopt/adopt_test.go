@@ -47,7 +47,8 @@ func (tree files) write(t testing.TB) string { return tree.writeTo(t, t.TempDir(
 func (tree files) each(change func(string) string) files {
 	changed := files{}
 	for name, content := range tree {
-		if changed[name] = content; !strings.HasSuffix(name, ".json") {
+		changed[name] = content
+		if !strings.HasSuffix(name, ".json") {
 			changed[name] = change(content)
 		}
 	}

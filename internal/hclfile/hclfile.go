@@ -46,7 +46,7 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		return nil, refusal(name, 1, "The file is in UTF-16", "Terraform reads only UTF-8. Save it as that.")
 	}
 	isJSON := strings.HasSuffix(name, ".json")
-	// To HCL that is one line, so a comment at its start would silently hide all of it.
+	// HCL reads a file with only CR line endings as one line, so a comment at its start would silently hide all of it.
 	if text := bytes.TrimSpace(src); !isJSON && bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")) {
 		return nil, refusal(name, 1, "The lines end in a bare carriage return", "Terraform reads only LF and CRLF. Save it with one of those.")
 	}
@@ -107,7 +107,8 @@ func tooDeepAs(lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnost
 				depth, open = open[last]-1, open[:last]
 			}
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual: // a new expression starts
-			if depth = 0; len(open) > 0 {
+			depth = 0
+			if len(open) > 0 {
 				depth = open[len(open)-1]
 			}
 		}
@@ -131,7 +132,8 @@ func tooDeepJSON(src []byte) int {
 			quoted = !quoted
 		case quoted:
 		case c == '{' || c == '[':
-			if depth++; depth > MaxNesting {
+			depth++
+			if depth > MaxNesting {
 				return 1 + bytes.Count(src[:i], []byte("\n"))
 			}
 		case c == '}' || c == ']':

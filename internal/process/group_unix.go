@@ -8,7 +8,7 @@ import (
 )
 
 // Isolate gives a command a process group of its own. The terminal's Ctrl-C
-// then passes it by, so it is still there to delete what it made.
+// then does not reach it, so a provider can still delete what it created.
 func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	dieWithParent(cmd.SysProcAttr)

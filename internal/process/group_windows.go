@@ -7,7 +7,7 @@ import (
 )
 
 // Isolate gives a command a process group of its own. The console's Ctrl-C then
-// passes it by, so it is still there to delete what it made.
+// does not reach it, so a provider can still delete what it created.
 func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }

@@ -2,5 +2,5 @@ package process
 
 import "syscall"
 
-// dieWithParent covers the case in which we are killed and can end nobody.
+// dieWithParent has the kernel kill the child if we are killed before we can end it.
 func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }

@@ -64,7 +64,7 @@ func awsScene(ctx context.Context, s *stage) error {
 		if err != nil {
 			return err
 		}
-		// The official provider spends most of its time asleep, so ours goes meanwhile.
+		// The official provider spends most of its time asleep, so ours runs at the same time.
 		var official, ours []string
 		var officialErr, ourErr error
 		var both sync.WaitGroup

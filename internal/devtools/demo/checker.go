@@ -39,7 +39,8 @@ func checkerScene(ctx context.Context, s *stage) error {
 	cmd.Env = append(cmd.Env, w.Env...)
 	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(terraform), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
+	err = cmd.Run()
+	if cmd.ProcessState.ExitCode() != 1 {
 		return errors.Join(errors.New("the checker should have found errors"), err)
 	}
 	for _, fault := range []string{"time_rotating-final-plan", "time_rotating-plan-valid", "time_rotating-converge", "time_offset-final-plan"} {

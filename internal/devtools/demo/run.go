@@ -61,7 +61,7 @@ func runScene(ctx context.Context, s *stage) error {
 }
 
 // showApply applies, and prints the first part of the output that matches a pattern.
-// It fails if none does, or if the exit code is another.
+// It fails if none does, or if the exit code is not the expected one.
 func showApply(ctx context.Context, w *cli.Workspace, command string, exitCode int, pattern string) error {
 	result, err := w.Apply(ctx)
 	excerpt := regexp.MustCompile(pattern).FindString(result.Output())
