@@ -177,3 +177,13 @@ func TestTheCheckFollowsACallWhoseModuleHasSinceBeenPublished(t *testing.T) {
 	edit(t, dir, "main.tf", "kubernetes = kubernetes }", "kubernetes = kubernetes.edge }")
 	expectText(t, listed(preview(t, dir).Diverged, dir), "module.m: ", "passes something other than asplanned.kubernetes_edge as asplanned.kubernetes")
 }
+
+func TestLineEndingsInAHeredocAreNotADifference(t *testing.T) {
+	const heredoc = "<<-EOT\n    pem\n  EOT\n"
+	dir := files{"main.tf": "provider \"kubernetes\" {\n  client_key = " + heredoc + "}\n" + manifest}.write(t)
+	run(t, adopt.Adopt, dir)
+	edit(t, dir, "main.tf", heredoc, strings.ReplaceAll(heredoc, "\n", "\r\n"))
+	if result := preview(t, dir); !result.UpToDate() {
+		t.Errorf("%+v", result)
+	}
+}

@@ -84,12 +84,13 @@ func bodyTokens(source []byte, prefix string, body *hclsyntax.Body) []string {
 func sameCode(a, b string) bool { return slices.Equal(codeTokens([]byte(a)), codeTokens([]byte(b))) }
 
 func codeTokens(text []byte) []string {
-	// A heredoc's last line needs its ending.
-	tokens, _ := hclsyntax.LexConfig(slices.Concat(text, []byte("\n")), "", hcl.InitialPos) // it has been parsed
+	// A heredoc's last line needs its ending, and its lines may end either way.
+	text = bytes.ReplaceAll(slices.Concat(text, []byte("\n")), []byte("\r\n"), []byte("\n"))
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // it has been parsed
 	var code []string
 	for _, token := range tokens {
 		if token.Type != hclsyntax.TokenNewline && token.Type != hclsyntax.TokenComment {
-			code = append(code, string(bytes.TrimRight(token.Bytes, "\r")))
+			code = append(code, string(token.Bytes))
 		}
 	}
 	return code
