@@ -78,6 +78,8 @@ type Options struct {
 	// Out receives the findings, the results and the journal. The default is "findings".
 	Out string
 
+	// Tolerated lists what Terraform tolerates from the legacy SDK, in place of counting it.
+	Tolerated bool
 	// MinLifecycles fails a type with fewer whole lifecycles.
 	MinLifecycles int
 	// MinCoverage, from 0 to 1, fails a type with a smaller share of its arguments exercised.
@@ -95,7 +97,7 @@ func (o Options) internal() (checker.Options, error) {
 		},
 		Settings: o.Settings, Resources: o.Resources, Seed: o.Seed, Budget: o.Budget, Scenarios: o.Scenarios,
 		ShrinkLimit: o.ShrinkLimit, Workers: o.Workers, Out: o.Out,
-		Deadline: o.Deadline, Minimums: report.Minimums{Lifecycles: o.MinLifecycles, Coverage: o.MinCoverage},
+		Tolerated: o.Tolerated, Deadline: o.Deadline, Minimums: report.Minimums{Lifecycles: o.MinLifecycles, Coverage: o.MinCoverage},
 	}
 	if o.Provider == "" {
 		return converted, errors.New(`checktest needs Options.Provider, such as "." for the main package in the test's folder`)

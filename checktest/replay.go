@@ -22,7 +22,8 @@ import (
 // its folder. A folder needs only the finding's scenario.json.
 //
 // A subtest fails if its scenario breaks any rule, even as a warning, unless the
-// settings accept that. It passes if the provider now rejects the configuration,
+// settings accept that. What Terraform tolerates counts only under the finding's own rule.
+// It passes if the provider now rejects the configuration,
 // since validation is the fix for many faults. A target that is down looks the
 // same, so set FailIfRejected for the findings that must run through. The options
 // that steer a search, from Seed to MinCoverage, and Resources have no effect, but

@@ -55,6 +55,7 @@ not run, or checked nothing, as when no create succeeded with --apply.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.From, "from", "", "also check that states written by `OLD_PROVIDER` open and plan no change")
 	flags.BoolVar(&options.TimeTravel, "time-travel", false, "add steps in which the provider's clock jumps (Linux on amd64)")
+	flags.BoolVar(&options.Tolerated, "tolerated", false, "list what Terraform tolerates from the legacy SDK, in place of counting it")
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
 	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit, "time for shrinking all findings, after the search")

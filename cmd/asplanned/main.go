@@ -82,6 +82,7 @@ func newRootCommand() *cobra.Command {
 		newCheckCommand(),
 		newReplayCommand(),
 		newReportCommand(),
+		newAcceptCommand(),
 		newSweepCommand(),
 		newExplainCommand(),
 	)

@@ -41,11 +41,7 @@ func writeReport(cmd *cobra.Command, places []string, format, out string) error 
 	if err != nil {
 		return err
 	}
-	reports, err := report.ReadAll(places)
-	if err != nil {
-		return err
-	}
-	merged, err := report.Merge(reports)
+	merged, err := readResults(places)
 	if err != nil {
 		return err
 	}
@@ -61,6 +57,14 @@ func writeReport(cmd *cobra.Command, places []string, format, out string) error 
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	return exitFor(merged)
+}
+
+func readResults(places []string) (*report.Report, error) {
+	reports, err := report.ReadAll(places)
+	if err != nil {
+		return nil, err
+	}
+	return report.Merge(reports)
 }
 
 func saveReport(name string, render report.Format, r *report.Report) error {

@@ -17,6 +17,7 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/plugin/locate"
 )
 
@@ -85,8 +86,13 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	result := newReport(t.Provider, o.Target)
 	result.Seed, result.Shard, result.Settings = o.Seed, o.Shard, file.Name
 	found, err := search.Run(ctx, t, search.Options{Seed: seed, Budget: o.within(ctx, o.Budget, 2.0/3), Scenarios: o.Scenarios, Progress: o.Progress})
+	failures := found.Failures()
+	var tolerated []finding.Finding
+	if !o.Tolerated {
+		failures, tolerated = triage.SetAsideTolerated(t, failures)
+	}
 	if err == nil {
-		result.Findings, err = triage.Run(ctx, t, found.Failures(), triage.Options{
+		result.Findings, err = triage.Run(ctx, t, failures, triage.Options{
 			ShrinkLimit: o.within(ctx, o.ShrinkLimit, 0.5), Out: o.Out, Shard: o.Shard, Announce: announce,
 		})
 	}
@@ -95,8 +101,11 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	}
 	triage.Accept(result.Findings, file.Accepted)
 	found.AddTo(result)
+	for i, resource := range result.Resources {
+		result.Resources[i].Tolerated = triage.AttributesOf(tolerated, resource.Resource)
+	}
 	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)
-	result.Acceptances = triage.ListAcceptances(result, file.Accepted, o.Target)
+	result.Acceptances = triage.ListAcceptances(result, tolerated, file.Accepted, o.Target)
 	result.Require(o.Minimums)
 	if err = cleanUp(ctx, t, result, o.Out, err); err != nil {
 		result.Failure = err.Error()

@@ -89,12 +89,10 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 		steps     int
 	}{
 		{"faulty_negative", 40, "error crash  confirmed", 1},
-		{"faulty_trimmed", 40, "error plan-valid name confirmed", 1},
 		{"faulty_doubled", 20, "error final-plan double confirmed", 1},
 		{"faulty_replaced", 30, "error final-plan zone confirmed", 2},
 		{"faulty_stamped", 49, "error final-plan created confirmed", 1},
 		{"faulty_unset", 10, "error apply-result revision confirmed", 2},
-		{"faulty_legacy", 10, "warning apply-result copy unconfirmed", 1},
 		{"faulty_nested", 150, "error apply-result manifest confirmed", 1},
 		{"faulty_drifting", 10, "error converge interval confirmed", 1},
 		{"faulty_settling", 20, "warning converge note confirmed", 1},

@@ -44,6 +44,8 @@ type Options struct {
 	Budget, ShrinkLimit time.Duration
 	// Deadline bounds the whole run but for its clean-up, unless it is zero.
 	Deadline time.Duration
+	// Tolerated makes findings of what Terraform tolerates from the legacy SDK, which is otherwise only counted.
+	Tolerated bool
 	// Minimums fails the types on which too little was tried.
 	Minimums report.Minimums
 	// Scenarios ends the search of a resource after so many, unless it is zero.

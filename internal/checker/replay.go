@@ -22,6 +22,7 @@ import (
 )
 
 // Replay plays a saved finding once, and reports each rule that it breaks now.
+// What Terraform tolerates counts only under the finding's own rule.
 // The provider defaults to that of the original run.
 // rejection describes an ordinary error that ended the play. That may well be the
 // fix, as when a provider now rejects the value that used to crash it.
@@ -50,7 +51,9 @@ func Replay(ctx context.Context, dir string, options Target) (result *report.Rep
 	outcome, err := t.Engines[0].Play(ctx, engine.Request{Resource: resource, Scenario: t.Saved, ImportID: typ.Settings.ImportID, PauseBetweenCreates: true})
 	var failures []*triage.Failure
 	for _, violation := range outcome.Violations {
-		failures = triage.Keep(failures, triage.NewFailure(typ, resource, t.Saved, outcome, violation))
+		if !violation.Tolerated || violation.Rule == contract.Rule(file.Rule) {
+			failures = triage.Keep(failures, triage.NewFailure(typ, resource, t.Saved, outcome, violation))
+		}
 	}
 	result = newReport(t.Provider, options)
 	result.Interrupted = ctx.Err() != nil

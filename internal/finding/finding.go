@@ -19,11 +19,21 @@ type Finding struct {
 	Severity contract.Severity `json:"severity"`
 	// Path is the attribute, or empty if the fault is the whole resource's.
 	Path string `json:"path"`
-	// OtherPaths lists further attributes that seem to suffer from the same cause.
+	// OtherPaths lists further attributes that the same scenario spoils.
 	OtherPaths []string `json:"other_paths,omitempty"`
 	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
 	Confirmed    *bool  `json:"confirmed"`
 	Confirmation string `json:"confirmation"`
+	// Kind says how the rule is broken. It is empty in the results of 0.1.0.
+	Kind contract.Kind `json:"kind,omitempty"`
+	// Attribute is Path as the schema names it, without positions and keys.
+	Attribute string `json:"attribute,omitempty"`
+	// Site tells crashes apart by the top of their stack, and hangs by their call.
+	Site string `json:"site,omitempty"`
+	// Tolerated is set if Terraform only logs it, because the provider uses the legacy SDK.
+	Tolerated bool `json:"tolerated,omitempty"`
+	// UnusualInput is set if the scenario has a value that few users would write.
+	UnusualInput bool `json:"unusual_input,omitempty"`
 	// Flaky is set if the same scenario does not always fail.
 	Flaky bool   `json:"flaky"`
 	Dir   string `json:"dir"`
@@ -33,12 +43,16 @@ type Finding struct {
 
 	Summary string `json:"summary"`
 	Steps   []Step `json:"steps"`
-	// Difference is set if the fault lies between two values. Details has it too.
+	// Difference is set if the fault lies between two values. Details has it too, abridged.
 	Difference *Difference `json:"difference,omitempty"`
 	// Details holds the values that differ, or a stack.
-	Details     []string `json:"details"`
-	LikelyCause string   `json:"likely_cause"`
-	Replay      string   `json:"replay"`
+	Details []string `json:"details"`
+	// Notes is Details without the difference.
+	Notes []string `json:"notes,omitempty"`
+	// CLIDiff is the plan that the confirming CLI printed for the resource.
+	CLIDiff     string `json:"cli_diff,omitempty"`
+	LikelyCause string `json:"likely_cause"`
+	Replay      string `json:"replay"`
 	// Workaround holds mend blocks for asplanned.hcl, through which the scenario has passed.
 	Workaround string `json:"workaround,omitempty"`
 }
@@ -66,6 +80,8 @@ func (f Finding) Fails() bool { return f.Severity == contract.Error && !f.Accept
 type Step struct {
 	Command   string     `json:"command"`
 	Arguments []Argument `json:"arguments"`
+	// Config is the whole resource block, in which no value is abridged.
+	Config string `json:"config,omitempty"`
 }
 
 // An Argument is one top-level argument of a step. In JSON it is a string such as `days = 2`.
@@ -91,7 +107,20 @@ func (a *Argument) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Compare orders findings as reports list them: errors first, then by type, rule and path.
+// Compare orders findings as reports list them: errors first, then those that a user is
+// likely to meet, and then by type, rule and path.
 func Compare(a, b Finding) int {
-	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
+	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.unlikeliness(), b.unlikeliness()),
+		cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
+}
+
+func (f Finding) unlikeliness() int {
+	switch {
+	case f.Tolerated:
+		return 2
+	case f.UnusualInput:
+		return 1
+	default:
+		return 0
+	}
 }

@@ -24,8 +24,14 @@ func Markdown(f Finding, r Reproduction) string {
 	fmt.Fprintf(&text, "# %s: %s\n\n", printable.CodeSpan(f.Title()), explanation.Headline)
 	fmt.Fprintf(&text, "Provider: %s. Rule: `%s`. Severity: %s.\n\n", printable.CodeSpan(r.Provider), f.Rule, f.Severity)
 	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.Expected)
-	lines := append([]string{printable.Line(f.Summary)}, f.stepsAndDetails()...)
-	fmt.Fprintf(&text, "## Actual\n\n%s\n", printable.CodeBlock("text", strings.Join(append(lines, printable.Line(f.Confirmation)), "\n")))
+	text.WriteString("## Configuration\n\n")
+	for i, step := range f.Steps {
+		fmt.Fprintf(&text, "%s:\n\n%s\n", stepLabel(i, len(f.Steps)), printable.CodeBlock("hcl", step.Config))
+	}
+	fmt.Fprintf(&text, "## Actual\n\n%s\n", printable.CodeBlock("text", strings.Join(f.unabridged(), "\n")))
+	if f.CLIDiff != "" {
+		fmt.Fprintf(&text, "The plan, as the CLI prints it:\n\n%s\n", printable.CodeBlock("text", f.CLIDiff))
+	}
 	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", printable.CodeBlock("hcl", r.MainTF))
 	for _, need := range r.Needs {
 		text.WriteString(need + "\n\n")
@@ -39,4 +45,31 @@ func Markdown(f Finding, r Reproduction) string {
 			printable.CodeBlock("hcl", f.Workaround))
 	}
 	return text.String()
+}
+
+func stepLabel(step, steps int) string {
+	switch {
+	case steps == 2 && step == 0:
+		return "Before (step 1)"
+	case steps == 2:
+		return "After (step 2)"
+	default:
+		return fmt.Sprintf("Step %d", step+1)
+	}
+}
+
+// unabridged says what happened, with every value whole.
+func (f Finding) unabridged() []string {
+	lines := append([]string{f.Summary}, f.Notes...)
+	if f.Difference != nil {
+		lines = append(lines, f.Difference.String())
+	}
+	if len(f.OtherPaths) > 0 {
+		lines = append(lines, "also at "+strings.Join(f.OtherPaths, ", "))
+	}
+	lines = append(lines, f.Confirmation)
+	for i, line := range lines {
+		lines[i] = printable.Line(line)
+	}
+	return lines
 }

@@ -48,19 +48,26 @@ func (f Finding) stepsAndDetails() []string {
 	return lines
 }
 
-// Styled returns the finding for a terminal.
-func (f Finding) Styled() string {
+// StyledHeadline returns the first line of Styled.
+func (f Finding) StyledHeadline() string {
+	rule := printable.Line(string(f.Rule))
 	if f.Accepted {
-		return fmt.Sprintf("%s  %s  %s\n  %s\n",
-			faint.Render("accepted "+string(f.Severity)), printable.Line(string(f.Rule)), f.Title(), printable.Line(f.AcceptedReason))
+		return fmt.Sprintf("%s  %s  %s", faint.Render("accepted "+string(f.Severity)), rule, f.Title())
 	}
-	var text strings.Builder
 	style := yellow
 	if f.Severity == contract.Error {
 		style = red
 	}
-	fmt.Fprintf(&text, "%s  %s  %s\n  %s\n",
-		style.Render(string(f.Severity)), bold.Render(printable.Line(string(f.Rule))), bold.Render(f.Title()), printable.Line(f.Summary))
+	return fmt.Sprintf("%s  %s  %s", style.Render(string(f.Severity)), bold.Render(rule), bold.Render(f.Title()))
+}
+
+// Styled returns the finding for a terminal.
+func (f Finding) Styled() string {
+	if f.Accepted {
+		return fmt.Sprintf("%s\n  %s\n", f.StyledHeadline(), printable.Line(f.AcceptedReason))
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n  %s\n", f.StyledHeadline(), printable.Line(printable.Abridge(f.Summary, 600)))
 	for _, line := range f.stepsAndDetails() {
 		fmt.Fprintf(&text, "    %s\n", line)
 	}

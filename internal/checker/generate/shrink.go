@@ -28,8 +28,8 @@ func minimize(
 	ctx context.Context, s scenario.Scenario, stillFails func(scenario.Scenario) bool, variants func(scenario.Scenario) []scenario.Scenario,
 ) scenario.Scenario {
 	smaller := func() []scenario.Scenario {
-		size := s.Size()
-		return slices.DeleteFunc(variants(s), func(candidate scenario.Scenario) bool { return candidate.Size() >= size })
+		current := cost(s)
+		return slices.DeleteFunc(variants(s), func(candidate scenario.Scenario) bool { return slices.Compare(cost(candidate), current) >= 0 })
 	}
 	// After a success the scan goes on from the same position, so that what has
 	// just passed is not tried again until the next round.
@@ -49,6 +49,10 @@ func minimize(
 	}
 	return s
 }
+
+// cost puts what a user would write before what is merely short. A secret is worse than
+// either, since a reproduction that needs one does not run as it stands.
+func cost(s scenario.Scenario) []int { return []int{len(s.Secrets()), len(UnusualValues(s)), s.Size()} }
 
 // IsHuge reports whether a value is a number that may overflow something.
 func IsHuge(v scenario.Value) bool {

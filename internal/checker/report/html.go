@@ -31,6 +31,7 @@ type page struct {
 	Unreached                     []string
 	Unused                        []Acceptance
 	Checked                       int
+	Tolerated                     string
 }
 
 type pageFinding struct {
@@ -40,6 +41,9 @@ type pageFinding struct {
 	Diff             []diffLine
 	// Rest holds the details that Diff does not show.
 	Rest []string
+	// Others holds the findings in further types that seem to have the same cause.
+	Others []pageFinding
+	Open   bool
 }
 
 type pageStep struct {
@@ -53,9 +57,6 @@ type pageRow struct {
 	Tone     string
 	Findings []pageFinding
 }
-
-// TableFirst reports whether the resource types fit on the first screen.
-func (p page) TableFirst() bool { return len(p.Rows) <= 10 }
 
 // HTML writes one page that has no script and loads nothing.
 func HTML(w io.Writer, r *Report) error {
@@ -77,17 +78,24 @@ func HTML(w io.Writer, r *Report) error {
 
 func newPage(r *Report) page {
 	p := page{
-		Report: r, Style: template.CSS(pageStyle), Unused: r.unusedAcceptances(),
+		Report: r, Style: template.CSS(pageStyle), Unused: r.unusedAcceptances(), Tolerated: r.toleratedText(),
 		Errors: r.Count(contract.Error), Warnings: r.Count(contract.Warning),
 	}
 	byResource := map[string][]pageFinding{}
-	for i, f := range r.Findings {
-		shown := newPageFinding(f, fmt.Sprintf("finding-%d", i+1))
-		byResource[f.Resource] = append(byResource[f.Resource], shown)
-		if f.Accepted {
-			p.AcceptedFindings = append(p.AcceptedFindings, shown)
+	anchors := 0
+	for _, g := range r.groups() {
+		var members []pageFinding
+		for _, f := range g {
+			anchors++
+			shown := newPageFinding(f, fmt.Sprintf("finding-%d", anchors))
+			members, byResource[f.Resource] = append(members, shown), append(byResource[f.Resource], shown)
+		}
+		first := members[0]
+		first.Others, first.Open = members[1:], !first.Accepted
+		if first.Accepted {
+			p.AcceptedFindings, p.Accepted = append(p.AcceptedFindings, first), p.Accepted+len(g)
 		} else {
-			p.NewFindings = append(p.NewFindings, shown)
+			p.NewFindings = append(p.NewFindings, first)
 		}
 	}
 	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning"}
@@ -101,7 +109,7 @@ func newPage(r *Report) page {
 			p.Rows = append(p.Rows, pageRow{resource, tones[resource.Status], byResource[resource.Resource]})
 		}
 	}
-	p.Accepted, p.Verdict, p.Tone = len(p.AcceptedFindings), "passed", "good"
+	p.Verdict, p.Tone = "passed", "good"
 	if !r.Applied {
 		p.Verdict, p.Tone = string(PlannedOnly), "neutral"
 	}
@@ -129,8 +137,11 @@ func newPageFinding(f finding.Finding, anchor string) pageFinding {
 		shown.StepDiffs = append(shown.StepDiffs, pageStep{i + 1, step.Command, diffArguments(base, step.Arguments)})
 	}
 	if d := f.Difference; d != nil {
-		shown.Diff = diffValues(*d)
-		shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail string) bool { return detail == d.String() })
+		shown.Diff, shown.Rest = diffValues(*d), f.Notes
+		if f.Kind == "" {
+			// The results of 0.1.0 have no notes.
+			shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail string) bool { return detail == d.String() })
+		}
 	}
 	return shown
 }

@@ -115,12 +115,18 @@ func (r *Report) addRun(other *Report) {
 	}
 }
 
-// addFindings leaves out those that an earlier run has found too. Two findings of
-// one run stay two, since that run had more to tell them apart by.
+// addFindings leaves out those that an earlier run has found too, unless their input is more
+// plausible. Two findings of one run stay two, since that run had more to tell them apart by.
 func (r *Report) addFindings(findings []finding.Finding) {
-	unmatched := slices.Clone(r.Findings)
+	unmatched := make([]int, len(r.Findings))
+	for i := range unmatched {
+		unmatched[i] = i
+	}
 	for _, f := range findings {
-		if at := slices.IndexFunc(unmatched, func(earlier finding.Finding) bool { return sameFinding(f, earlier) }); at >= 0 {
+		if at := slices.IndexFunc(unmatched, func(earlier int) bool { return sameFinding(f, r.Findings[earlier]) }); at >= 0 {
+			if r.Findings[unmatched[at]].UnusualInput && !f.UnusualInput {
+				r.Findings[unmatched[at]] = f
+			}
 			unmatched = slices.Delete(unmatched, at, at+1)
 		} else {
 			r.Findings = append(r.Findings, f)
@@ -132,11 +138,22 @@ func sameFinding(f, other finding.Finding) bool {
 	if f.Resource != other.Resource || f.Rule != other.Rule || f.Severity != other.Severity || f.Accepted != other.Accepted {
 		return false
 	}
-	if f.Rule == contract.Crash && len(f.Details) > 0 {
+	switch {
+	case f.Path != "" || other.Path != "":
+		return samePlace(f, other)
+	case f.Kind != "" && other.Kind != "":
+		return f.Kind == other.Kind && f.Site == other.Site
+	// The results of 0.1.0 have only their words to go by.
+	case f.Rule == contract.Crash && len(f.Details) > 0:
 		return slices.Equal(f.Details, other.Details) // the stack, since the message may hold a value
+	default:
+		return f.Summary == other.Summary
 	}
-	if f.Path == "" {
-		return other.Path == "" && f.Summary == other.Summary
+}
+
+func samePlace(f, other finding.Finding) bool {
+	if f.Attribute != "" && f.Attribute == other.Attribute {
+		return true
 	}
 	return f.Path == other.Path || slices.Contains(f.OtherPaths, other.Path) && slices.Contains(other.OtherPaths, f.Path)
 }
@@ -160,6 +177,7 @@ func (r Resource) plus(other Resource) Resource {
 	r.Lifecycles, r.Rejected = r.Lifecycles+other.Lifecycles, r.Rejected+other.Rejected
 	r.RejectedShare = math.Round(1000*float64(r.Rejected)/float64(max(1, r.Scenarios))) / 1000
 	r.CommonRejection = cmp.Or(r.CommonRejection, other.CommonRejection)
+	r.Tolerated = union(r.Tolerated, other.Tolerated)
 	r.Exercised = union(r.Exercised, other.Exercised)
 	r.NeverExercised = slices.DeleteFunc(union(r.NeverExercised, other.NeverExercised), func(name string) bool { return slices.Contains(r.Exercised, name) })
 	r.RulesNotChecked = maps.Clone(r.RulesNotChecked)

@@ -80,6 +80,8 @@ type Resource struct {
 	CommonRejection string   `json:"common_rejection,omitempty"`
 	NeverExercised  []string `json:"never_exercised"`
 	Exercised       []string `json:"exercised"`
+	// Tolerated lists the attributes with a violation that Terraform tolerates, unless those are findings.
+	Tolerated []string `json:"tolerated,omitempty"`
 	// RulesNotChecked gives the reason for each rule that was on, and could not be judged.
 	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
 }
@@ -133,7 +135,7 @@ func (r *Report) CheckedAnything() bool {
 // A Format renders a report.
 type Format func(io.Writer, *Report) error
 
-var formats = map[string]Format{"text": Text, "json": JSON, "junit": JUnit, "html": HTML, "markdown": MarkdownSummary}
+var formats = map[string]Format{"text": Text, "full-text": FullText, "json": JSON, "junit": JUnit, "html": HTML, "markdown": MarkdownSummary}
 
 // FormatNames lists the formats in order.
 func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }

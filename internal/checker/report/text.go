@@ -29,13 +29,39 @@ func show(w io.Writer, text string) error {
 	return err
 }
 
-// Text writes the report for a person.
+// Text writes the report for a person, errors first, on a screen or two. Only the list
+// of leftovers is never cut.
 func Text(w io.Writer, r *Report) error {
+	const rows, noteLines, remarkLines = 15, 10, 9
+	resources := r.Resources
+	if len(resources) > rows {
+		// What is cut should be what has passed.
+		order := []Status{Failed, NotChecked, PlannedOnly, Passed}
+		resources = slices.SortedStableFunc(slices.Values(resources), func(a, b Resource) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+	}
+	table, notes := tableAndNotes(resources)
+	return show(w, groupsText(r.groups())+firstLines(remarksText(r), remarkLines)+firstLines(table, rows)+firstLines(notes, noteLines)+closingText(r))
+}
+
+// FullText is Text with every finding by itself, and nothing left out.
+func FullText(w io.Writer, r *Report) error {
 	var text strings.Builder
 	for _, found := range r.Findings {
 		text.WriteString(found.Styled() + "\n")
 	}
 	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+closingText(r))
+}
+
+// toleratedText counts in one line what is not listed, or returns nothing.
+func (r *Report) toleratedText() string {
+	attributes, types := 0, 0
+	for _, resource := range r.Resources {
+		attributes, types = attributes+len(resource.Tolerated), types+min(1, len(resource.Tolerated))
+	}
+	if types == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Terraform tolerates the legacy SDK's violations at %s of %s. --tolerated lists them.", plural(attributes, "attribute"), plural(types, "type"))
 }
 
 func remarksText(r *Report) string {
@@ -53,6 +79,9 @@ func closingText(r *Report) string {
 	var text strings.Builder
 	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
 	fmt.Fprintf(&text, "\n%s\n", verdict(r))
+	if tolerated := r.toleratedText(); tolerated != "" {
+		text.WriteString(tolerated + "\n")
+	}
 	if r.DeadlineReached {
 		text.WriteString("The deadline ended the run, so findings may be unshrunk or unconfirmed.\n")
 	}
@@ -72,6 +101,11 @@ func FindingsText(w io.Writer, r *Report) error {
 }
 
 func resourcesText(resources []Resource) string {
+	table, notes := tableAndNotes(resources)
+	return table + notes
+}
+
+func tableAndNotes(resources []Resource) (string, string) {
 	var text, notes strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "resource\tscenarios\tlifecycles\trejected\tresult")
@@ -93,9 +127,9 @@ func resourcesText(resources []Resource) string {
 		fmt.Fprintf(&notes, "%s, since %s: %s\n", NotChecked, NotReached, printable.List(unreached))
 	}
 	if notes.Len() == 0 {
-		return text.String()
+		return text.String(), ""
 	}
-	return text.String() + "\n" + notes.String()
+	return text.String(), "\n" + notes.String()
 }
 
 // notes says what was left out, and why.

@@ -39,6 +39,8 @@ type Result struct {
 	Output   string
 	// State is the resource's, after an event that shows it.
 	State cty.Value
+	// Secrets holds the sensitive strings in its state.
+	Secrets []string
 }
 
 func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...string) (Result, error) {
@@ -99,6 +101,10 @@ func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []trace.Even
 		result, err := r.runEvent(ctx, cli, dir, env, event)
 		if err != nil {
 			return nil, err
+		}
+		// A state that an old version wrote may not fit the schema.
+		if state, err := r.readState(dir); err == nil {
+			result.Secrets = r.Resource.Shape().Secrets(state)
 		}
 		results = append(results, result)
 		if result.Failed() && !event.Failed {

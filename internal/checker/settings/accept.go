@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/suggest"
@@ -17,14 +19,15 @@ type Acceptance struct {
 	// Resource is a pattern for path.Match.
 	Resource string
 	Rule     contract.Rule
-	// Path and Containing narrow it down, unless they are empty.
+	// Path, Kind and Containing narrow it down, unless they are empty.
 	Path, Containing string
+	Kind             contract.Kind
 	Reason           string
 
 	block *hcl.Block
 }
 
-var acceptSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "reason", Required: true}, {Name: "path"}, {Name: "containing"}}}
+var acceptSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "reason", Required: true}, {Name: "path"}, {Name: "kind"}, {Name: "containing"}}}
 
 func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 	content, diags := block.Body.Content(acceptSchema)
@@ -37,14 +40,14 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 		value = strings.TrimSpace(value)
 		if value == "" && !more.HasErrors() {
 			more = errorAt(attribute.Expr.Range(), "Empty "+name,
-				"An accepted finding needs a reason. A path or a text to look for may be left out, but not empty.")
+				"An accepted finding needs a reason. A path, a kind or a text to look for may be left out, but not empty.")
 		}
 		diags = diags.Extend(more)
 		return value
 	}
 	a := Acceptance{
 		Resource: block.Labels[0], Rule: contract.Rule(block.Labels[1]), block: block,
-		Path: text("path"), Containing: text("containing"), Reason: text("reason"),
+		Path: text("path"), Kind: contract.Kind(text("kind")), Containing: text("containing"), Reason: text("reason"),
 	}
 	if !a.Rule.Exists() {
 		rules := contract.RuleNames()
@@ -57,6 +60,22 @@ func decodeAcceptance(block *hcl.Block) (Acceptance, hcl.Diagnostics) {
 // Where returns the file and the line.
 func (a Acceptance) Where() string {
 	return fmt.Sprintf("%s:%d", a.block.DefRange.Filename, a.block.DefRange.Start.Line)
+}
+
+// Format spells the acceptance as a block.
+func (a Acceptance) Format() string {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("accept", []string{a.Resource, string(a.Rule)}).Body()
+	set := func(name, value string) {
+		if value != "" {
+			body.SetAttributeValue(name, cty.StringVal(value))
+		}
+	}
+	set("path", a.Path)
+	set("kind", string(a.Kind))
+	set("containing", a.Containing)
+	set("reason", a.Reason)
+	return string(file.Bytes())
 }
 
 // Concerns reports whether the acceptance is about a resource type.

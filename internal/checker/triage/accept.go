@@ -20,21 +20,47 @@ func Accept(findings []finding.Finding, acceptances []settings.Acceptance) {
 	}
 }
 
-// Covers reports whether an accept block describes a finding. Any of the finding's
-// paths will do, since which one comes first can vary with the seed.
+// Covers reports whether an accept block describes a finding. Each argument that goes wrong
+// has a finding of its own, so the other paths are only what follows from one fault. Any
+// of them will do, since which one comes first can vary with the seed.
 func Covers(a settings.Acceptance, f finding.Finding) bool {
-	contains := func(text string) bool { return strings.Contains(text, a.Containing) }
-	return a.Concerns(f.Resource) && a.Rule == f.Rule &&
-		(a.CoversPath(f.Path) || slices.ContainsFunc(f.OtherPaths, a.CoversPath)) &&
-		(contains(f.Summary) || slices.ContainsFunc(f.Details, contains))
+	texts := append([]string{f.Summary}, f.Details...)
+	if f.Difference != nil {
+		texts = append(texts, f.Difference.String())
+	}
+	return a.Concerns(f.Resource) && a.Rule == f.Rule && (a.Kind == "" || a.Kind == f.Kind) &&
+		slices.ContainsFunc(append([]string{f.Path, f.Attribute}, f.OtherPaths...), a.CoversPath) &&
+		slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, a.Containing) })
+}
+
+// Baseline returns an accept block for each finding that has none, as narrow as holds for any seed.
+func Baseline(findings []finding.Finding, reason string) (blocks []settings.Acceptance) {
+	for _, f := range findings {
+		a := settings.Acceptance{Resource: f.Resource, Rule: f.Rule, Path: f.Attribute, Reason: reason}
+		switch {
+		case f.Kind == "" && f.Path == "":
+			a.Containing = f.Summary // the results of 0.1.0 have nothing better
+		case f.Kind == "":
+			a.Path = f.Path
+		case f.Site != "":
+			a.Containing, _, _ = strings.Cut(f.Site, " ") // the function or the call, since a line's number changes
+		case a.Path == "":
+			a.Kind = f.Kind
+		}
+		if !f.Accepted && !slices.Contains(blocks, a) {
+			blocks = append(blocks, a)
+		}
+	}
+	return blocks
 }
 
 // ListAcceptances says of each accept block whether its finding occurred. It leaves
-// out those whose rule this run did not check on their type.
-func ListAcceptances(result *report.Report, acceptances []settings.Acceptance, options target.Options) []report.Acceptance {
+// out those whose rule this run did not check on their type. unlisted holds the tolerated
+// findings that the report only counts.
+func ListAcceptances(result *report.Report, unlisted []finding.Finding, acceptances []settings.Acceptance, options target.Options) []report.Acceptance {
 	var listed []report.Acceptance
 	for _, a := range acceptances {
-		occurred := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return Covers(a, f) })
+		occurred := slices.ContainsFunc(slices.Concat(result.Findings, unlisted), func(f finding.Finding) bool { return Covers(a, f) })
 		ruleWasOn := options.Apply && !result.Interrupted && (a.Rule != contract.Upgrade || options.From != "")
 		checked := ruleWasOn && slices.ContainsFunc(result.Resources, func(r report.Resource) bool {
 			_, skipped := r.RulesNotChecked[a.Rule]

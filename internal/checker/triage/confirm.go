@@ -34,6 +34,9 @@ func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) err
 	}
 	verdict, err := c.confirmWithRetries(ctx, e, d)
 	text := d.quote(verdict.text, 200)
+	if verdict.shown {
+		d.finding.CLIDiff = verdict.diff
+	}
 	switch {
 	case verdict.shown && text == "":
 		d.finding.Confirmed, d.finding.Confirmation = new(true), fmt.Sprintf("Confirmed by %s.", verdict.cli)
@@ -80,7 +83,9 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 
 // A verdict is the result of a CLI run. If there was none, judged is false and text says why.
 type verdict struct {
-	cli, text     string
+	cli, text string
+	// diff is the plan that the CLI printed for the resource.
+	diff          string
 	judged, shown bool
 }
 
@@ -134,5 +139,9 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 		return verdict{text: reason.Error()}, err
 	}
 	shown, text := repro.Confirms(d.failure.violation, d.events, results)
-	return verdict{cli: name, text: text, judged: true, shown: shown}, err
+	for _, result := range results {
+		d.secrets = d.secrets.With(result.Secrets...)
+	}
+	diff := d.secrets.Text(repro.Diff(d.failure.violation, d.events, results))
+	return verdict{cli: name, text: text, diff: diff, judged: true, shown: shown}, err
 }

@@ -42,8 +42,10 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	}
 	d.finding = finding.Finding{
 		Resource: failure.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
-		Summary: d.quote(violation.Summary, 500), LikelyCause: likelyCause(failure), Details: d.circumstances(),
+		Kind: violation.Kind, Site: d.secrets.Text(violation.Site), Tolerated: violation.Tolerated, UnusualInput: len(failure.unusual) > 0,
+		Summary: d.quote(violation.Summary, longestMessage), LikelyCause: likelyCause(failure),
 	}
+	d.note(d.circumstances()...)
 	if failure.passes > 0 {
 		d.markFlaky()
 	}
@@ -51,17 +53,26 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	if t.Options.Apply {
 		command = trace.Apply
 	}
-	for _, step := range failure.scenario.Steps {
-		d.finding.Steps = append(d.finding.Steps, finding.Step{Command: string(command), Arguments: d.arguments(step.Config)})
+	for i, step := range failure.scenario.Steps {
+		d.finding.Steps = append(d.finding.Steps, finding.Step{
+			Command: string(command), Arguments: d.arguments(step.Config), Config: d.secrets.Text(d.repro.StepTF(i)),
+		})
 	}
 	if len(violation.Mismatches) > 0 {
 		d.showMismatch(slices.MaxFunc(violation.Mismatches, func(a, b contract.Mismatch) int { return displayRank(a) - displayRank(b) }))
 	}
-	d.finding.Details = append(d.finding.Details, d.otherTriggers()...)
+	d.note(d.otherTriggers()...)
 	for _, frame := range violation.Frames {
-		d.finding.Details = append(d.finding.Details, "at "+frame)
+		d.note("at " + frame)
 	}
 	return d
+}
+
+// longestMessage is far above any message that a person would read.
+const longestMessage = 10000
+
+func (d *draft) note(lines ...string) {
+	d.finding.Details, d.finding.Notes = append(d.finding.Details, lines...), append(d.finding.Notes, lines...)
 }
 
 // quote redacts text from a provider or a CLI, and then shortens it.
@@ -73,18 +84,19 @@ func (d *draft) quote(text string, limit int) string {
 func (d *draft) showMismatch(m contract.Mismatch) {
 	root, whole := d.failure.resource.Object, scenario.PathFromCty(m.Path)
 	path := visiblePart(whole, root)
-	d.finding.Path = d.redactPath(path)
+	d.finding.Path, d.finding.Attribute = d.redactPath(path), d.failure.attributeOf(path)
 	if m.Got.IsKnown() || d.failure.Rule() != contract.ApplyResult {
 		d.finding.Difference = d.difference(m, path)
-		d.finding.Details = append(d.finding.Details, d.finding.Difference.String())
+		d.finding.Details = append(d.finding.Details, abridged(*d.finding.Difference).String())
 	} else {
-		d.finding.Details = append(d.finding.Details, "still unknown after apply")
+		d.note("still unknown after apply")
 	}
-	for _, attribute := range d.failure.allAttributes() {
-		if attribute != "" && attribute != whole.SchemaPath(root) {
+	for _, other := range slices.Concat(d.failure.violation.Mismatches, d.failure.consequences) {
+		if attribute := visiblePart(scenario.PathFromCty(other.Path), root).SchemaPath(root); attribute != "" && attribute != path.SchemaPath(root) {
 			d.finding.OtherPaths = append(d.finding.OtherPaths, d.secrets.Text(attribute))
 		}
 	}
+	d.finding.OtherPaths = slices.Compact(slices.Sorted(slices.Values(d.finding.OtherPaths)))
 }
 
 // otherTriggers lists other arguments that cause the same fault. It is for a finding
@@ -225,7 +237,7 @@ func (d *draft) difference(m contract.Mismatch, path scenario.Path) *finding.Dif
 			}
 			return redact.Placeholder
 		}
-		return d.quote(spell(v), longestValue)
+		return d.secrets.Text(spell(v))
 	}
 	labels := d.failure.Rule().Explanation()
 	return &finding.Difference{

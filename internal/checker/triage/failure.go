@@ -19,8 +19,13 @@ type Failure struct {
 	scenario  scenario.Scenario
 	outcome   trace.Outcome
 	violation trace.Violation
-	// attributes lists the schema paths of the mismatches.
+	// attributes lists those of the mismatches.
 	attributes []string
+	// consequences holds the further mismatches that follow from those of the violation.
+	consequences []contract.Mismatch
+	// size is the scenario's, and unusual lists its attributes with a value that few users would write.
+	size    int
+	unusual []string
 	// merged holds the other failures with the same cause, if this is the simplest.
 	merged []*Failure
 	// passes counts the replays that did not fail, out of replays.
@@ -39,26 +44,15 @@ func NewFailure(typ *target.Type, resource *schema.Resource, s scenario.Scenario
 	s.History = violation.Rule == contract.History
 	s.Import = outcome.Events[violation.Event].Command == trace.Import
 	found := &Failure{typ: typ, resource: resource, scenario: s, outcome: outcome, violation: violation}
-	for _, mismatch := range violation.Mismatches {
-		if attribute := scenario.PathFromCty(mismatch.Path).SchemaPath(resource.Object); !slices.Contains(found.attributes, attribute) {
-			found.attributes = append(found.attributes, attribute)
-		}
+	found.attributes, found.size = found.attributesOf(violation.Mismatches), s.Size()
+	for _, path := range generate.UnusualValues(s) {
+		found.unusual = append(found.unusual, found.attributeOf(path))
 	}
 	return found
 }
 
 // Rule returns the rule that was broken.
 func (f *Failure) Rule() contract.Rule { return f.violation.Rule }
-
-// allAttributes lists in order the attributes of the failure and of those merged into it.
-func (f *Failure) allAttributes() []string {
-	attributes := slices.Clone(f.attributes)
-	for _, other := range f.merged {
-		attributes = append(attributes, other.attributes...)
-	}
-	slices.Sort(attributes)
-	return slices.Compact(attributes)
-}
 
 func (f *Failure) isGone() bool {
 	return f.violation.Rule == contract.Converge && f.violation.Kind == contract.ObjectGone
@@ -81,7 +75,11 @@ func shareAny(a, b []string) bool {
 // sameFailure is the strict comparison that the search and the shrinker use: the same
 // rule is broken in the same way, at some attribute that both have.
 func (f *Failure) sameFailure(other *Failure) bool {
-	return f.sameRule(other) && f.sameKind(other) && (len(f.attributes)+len(other.attributes) == 0 || shareAny(f.attributes, other.attributes))
+	return f.sameRule(other) && f.sameKind(other) && f.samePlace(other)
+}
+
+func (f *Failure) samePlace(other *Failure) bool {
+	return len(f.attributes)+len(other.attributes) == 0 || shareAny(f.attributes, other.attributes)
 }
 
 // conditions is a set of the unusual conditions in a scenario. If stripping leaves one
@@ -137,7 +135,7 @@ func (f *Failure) mayDifferFrom(other *Failure) bool {
 }
 
 // simplerFirst orders failures by how well each shows its fault: reliable ones first,
-// then those that a CLI can show, those without a clock jump, and small ones.
+// then those that a CLI can show, plausible ones, those without a clock jump, and small ones.
 func simplerFirst(a, b *Failure) int {
 	rank := func(b bool) int {
 		if b {
@@ -146,13 +144,22 @@ func simplerFirst(a, b *Failure) int {
 		return 0
 	}
 	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
-		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.scenario.Size()-b.scenario.Size())
+		rank(shareAny(a.unusual, a.attributes))-rank(shareAny(b.unusual, b.attributes)), rank(len(a.unusual) > 0)-rank(len(b.unusual) > 0),
+		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.size-b.size)
 }
 
-// Keep adds a failure to a list, or replaces the same one there if it is simpler.
-// It keeps few for each rule, which bounds memory and the time for shrinking.
+// Keep adds each cause of a failure to a list, or replaces the same one there if it is
+// simpler. It keeps few for each rule at one attribute, which bounds memory and the time
+// for shrinking, but it keeps every crash.
 func Keep(failures []*Failure, found *Failure) []*Failure {
-	const maxPerRule = 12
+	for _, part := range found.byCause() {
+		failures = keepOne(failures, part)
+	}
+	return failures
+}
+
+func keepOne(failures []*Failure, found *Failure) []*Failure {
+	const most = 12
 	count := 0
 	for i, known := range failures {
 		if known.sameFailure(found) && !known.mayDifferFrom(found) {
@@ -161,11 +168,11 @@ func Keep(failures []*Failure, found *Failure) []*Failure {
 			}
 			return failures
 		}
-		if known.sameRule(found) {
+		if known.sameRule(found) && known.samePlace(found) {
 			count++
 		}
 	}
-	if count == maxPerRule {
+	if count >= most && found.Rule() != contract.Crash {
 		return failures
 	}
 	return append(failures, found)

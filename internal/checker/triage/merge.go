@@ -4,26 +4,22 @@ import (
 	"slices"
 	"time"
 
-	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
 )
 
 // sameCause is the loose comparison that merges a stripped failure into the simplest
 // one of a cause. In general, two that need the same conditions are merged if they
-// share an attribute. They are also merged if they fail in the same way at different
-// attributes, both on create or both on update.
+// share an attribute. Two without any are merged if they fail in the same way, both on
+// create or both on update.
 func (f *Failure) sameCause(other *Failure) bool {
-	if !f.sameRule(other) {
+	if !f.sameRule(other) || !f.samePlace(other) {
 		return false
 	}
-	sameKind, overlap := f.sameKind(other), shareAny(f.attributes, other.allAttributes())
+	sameKind, overlap := f.sameKind(other), len(f.attributes) > 0
 	switch rule := f.violation.Rule; {
-	case rule == contract.Crash || rule == contract.Hang:
+	case rule == contract.Crash || rule == contract.Hang || rule == contract.History:
 		return sameKind
-	case rule == contract.History:
-		// Group removed-argument failures together, and keep stale values apart by attribute.
-		return sameKind && (overlap || len(f.attributes) == 0 || f.violation.Kind == history.RemovedArgumentStays)
 	case rule == contract.PlanValid && sameKind && overlap:
 		// The kind says whether that value was unknown. Other unknowns only trigger the plan, and are not the cause.
 		return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -19,6 +20,10 @@ type reducer struct {
 	deadline time.Time
 	// confirming announces the phase that the limit does not cover.
 	confirming func()
+
+	mu sync.Mutex
+	// crashes holds those that were met while shrinking other failures.
+	crashes []*Failure
 }
 
 // reduce strips every failure, which takes few plays and tells causes apart, and then
@@ -33,6 +38,12 @@ func (r *reducer) reduce(ctx context.Context, failures []*Failure) ([]*Failure, 
 		err = r.improve(ctx, filter(failures, (*Failure).isGone), (*shrinker).shrink)
 	}
 	for {
+		for _, crash := range r.crashes {
+			if !slices.ContainsFunc(failures, crash.sameFailure) {
+				failures = append(failures, crash)
+			}
+		}
+		r.crashes = nil
 		failures = filter(failures, func(f *Failure) bool { return f.Rule() != contract.History || f.passes == 0 })
 		simplest := merge(failures)
 		unshrunk := filter(simplest, func(f *Failure) bool { return !f.shrunk })
@@ -54,14 +65,21 @@ func filter(failures []*Failure, wanted func(*Failure) bool) []*Failure {
 	return slices.DeleteFunc(slices.Clone(failures), func(f *Failure) bool { return !wanted(f) })
 }
 
-// improve takes errors first, in case the time runs out, and gives each failure only
+// improve takes errors and plausible failures first, in case the time runs out, and gives each failure only
 // a share of that time.
 func (r *reducer) improve(ctx context.Context, failures []*Failure, work func(s *shrinker, ctx, limited context.Context) error) error {
 	share := max(r.limit/4, r.limit*time.Duration(len(r.target.ParallelEngines()))/time.Duration(max(len(failures), 1)))
-	bySeverity := slices.SortedStableFunc(slices.Values(failures), func(a, b *Failure) int { return cmp.Compare(a.violation.Severity, b.violation.Severity) })
+	bySeverity := slices.SortedStableFunc(slices.Values(failures), func(a, b *Failure) int {
+		return cmp.Or(cmp.Compare(a.violation.Severity, b.violation.Severity), cmp.Compare(len(a.unusual), len(b.unusual)))
+	})
 	return target.InParallel(r.target, bySeverity, func(e *engine.Engine, f *Failure) error {
 		limited, cancel := context.WithTimeout(ctx, min(share, time.Until(r.deadline)))
 		defer cancel()
-		return work(&shrinker{engine: e, best: f, deadline: r.deadline, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}, ctx, limited)
+		s := &shrinker{engine: e, best: f, deadline: r.deadline, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}
+		err := work(s, ctx, limited)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.crashes = append(r.crashes, s.crashes...)
+		return err
 	})
 }

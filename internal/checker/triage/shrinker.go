@@ -26,7 +26,9 @@ type shrinker struct {
 	pauseBetweenCreates bool
 	// failedDeletesLeft is how many more objects it may fail to delete.
 	failedDeletesLeft int
-	err               error
+	// crashes holds those that its plays have met, whatever it was looking for.
+	crashes []*Failure
+	err     error
 }
 
 // replay plays a scenario, and returns its failure if that is the same as the best.
@@ -39,15 +41,20 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 	if outcome.LeftBehind {
 		s.failedDeletesLeft--
 	}
+	var same *Failure
+	for _, violation := range outcome.Violations {
+		for _, found := range NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation).byCause() {
+			if found.sameFailure(s.best) {
+				same = cmp.Or(same, found)
+			} else if found.Rule() == contract.Crash {
+				s.crashes = keepOne(s.crashes, found)
+			}
+		}
+	}
 	if s.pastDeadline() {
 		return nil // the play may have been cut short
 	}
-	for _, violation := range outcome.Violations {
-		if found := NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation); found.sameFailure(s.best) {
-			return found
-		}
-	}
-	return nil
+	return same
 }
 
 func (s *shrinker) pastDeadline() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
@@ -73,6 +80,7 @@ func (s *shrinker) replayBest(ctx context.Context) {
 	} else if found.violation.Event == s.best.violation.Event {
 		// The search may have played it under other names.
 		s.best.outcome, s.best.violation = found.outcome, found.violation
+		s.best.attributes, s.best.consequences = found.attributes, found.consequences
 	}
 }
 
@@ -105,7 +113,7 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 	return s.err
 }
 
-// strip finds out whether the failure is reliable, and which unusual conditions it
+// strip finds out whether the failure is reliable, and which unusual conditions and arguments it
 // needs. Like shrink, it starts no play once limited has ended, and no call after the
 // deadline. Only the end of ctx cuts a call short.
 func (s *shrinker) strip(ctx, limited context.Context) error {
@@ -114,6 +122,7 @@ func (s *shrinker) strip(ctx, limited context.Context) error {
 	}
 	s.best.stripped = s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
 		generate.Strip(limited, s.best.typ.Settings.Fixed, s.best.scenario, fails)
+		generate.Isolate(s.best.resource, s.best.typ.Settings.Fixed, s.best.scenario, s.best.attributes, fails)
 	})
 	return s.err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
 )
 
@@ -28,6 +29,12 @@ func excerpt(text string, others []string) string {
 		return printable.Abridge(text, longestValue)
 	}
 	return "…" + printable.Abridge(string(runes[slices.Min(differences)-lead:]), longestValue)
+}
+
+func abridged(d finding.Difference) finding.Difference {
+	both := []string{d.Expected.Value, d.Actual.Value}
+	d.Expected.Value, d.Actual.Value = excerpt(both[0], both), excerpt(both[1], both)
+	return d
 }
 
 // spell writes a value as HCL on one line.

@@ -45,7 +45,7 @@ func addWorkaround(ctx context.Context, t *target.Target, d *draft) error {
 // isCuredIn reports whether a replay got past the failure, and broke no rule.
 func (f *Failure) isCuredIn(outcome trace.Outcome) bool {
 	for _, v := range outcome.Violations {
-		if !v.Tolerated || NewFailure(f.typ, f.resource, f.scenario, outcome, v).sameFailure(f) {
+		if !v.Tolerated || slices.ContainsFunc(NewFailure(f.typ, f.resource, f.scenario, outcome, v).byCause(), f.sameFailure) {
 			return false
 		}
 	}

@@ -24,6 +24,8 @@ var singles = map[string]func(*provider) resource{
 	"probe_marked":      marked,
 	"probe_compound":    compound,
 	"probe_refusing":    refusing,
+	"probe_twofold":     twofold,
+	"probe_brittle":     brittle,
 	"probe_huge":        huge,
 	"probe_exiting":     exiting,
 	"probe_remembering": remembering,

@@ -1,0 +1,65 @@
+package generate
+
+import (
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/schema"
+)
+
+// UnusualValues lists the places, in any step, with a value that few users would write.
+func UnusualValues(s scenario.Scenario) (places []scenario.Path) {
+	for _, step := range s.Steps {
+		places = append(places, step.Config.Where(isUnusual)...)
+	}
+	return places
+}
+
+func isUnusual(v scenario.Value) bool {
+	isNull := func(item scenario.Value) bool { return item.Kind == scenario.Null }
+	switch v.Kind {
+	case scenario.String:
+		padded := strings.Trim(v.Text, " ") != v.Text
+		return v.Text == "" || padded || slices.ContainsFunc(awkwardStrings, func(awkward scenario.Value) bool { return awkward.Text == v.Text })
+	case scenario.Number:
+		return IsHuge(v) || strings.ContainsAny(v.Text, "-.")
+	default:
+		return slices.ContainsFunc(v.Items, isNull)
+	}
+}
+
+// Isolate drops the optional arguments that seem to have no part in a failure at the given
+// schema paths: all at once, and by halves where that does not still fail. So a large
+// example takes a few plays, and not one for each argument.
+func Isolate(resource *schema.Resource, fixed Fixed, s scenario.Scenario, at []string, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+	var bystanders []scenario.Path
+	eachPlace(s, fixed, func(_ int, path scenario.Path, v scenario.Value) {
+		shape, name := path.Shape(resource.Object), path.SchemaPath(resource.Object)+"."
+		if !shape.IsField() || shape.Field.Needed() || len(v.Unknowns()) > 0 || slices.ContainsFunc(bystanders, path.Within) {
+			return
+		}
+		if !slices.ContainsFunc(at, func(failing string) bool { return strings.HasPrefix(failing+".", name) }) {
+			bystanders = append(bystanders, path)
+		}
+	})
+	var drop func(paths []scenario.Path)
+	drop = func(paths []scenario.Path) {
+		smaller := s.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+			for _, path := range paths {
+				config = config.Without(path)
+			}
+			return config
+		})
+		if stillFails(smaller) {
+			s = smaller
+		} else if len(paths) > 1 {
+			drop(paths[:len(paths)/2])
+			drop(paths[len(paths)/2:])
+		}
+	}
+	if len(bystanders) > 0 {
+		drop(bystanders)
+	}
+	return s
+}

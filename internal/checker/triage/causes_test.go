@@ -1,0 +1,46 @@
+package triage
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/schema"
+)
+
+func TestEachArgumentThatGoesWrongIsACauseOfItsOwn(t *testing.T) {
+	resource := &schema.Resource{Name: "role", Object: schema.NewObject(
+		&schema.Field{Name: "domain", Type: cty.String, Optional: true}, &schema.Field{Name: "max_ttl", Type: cty.String, Optional: true, Computed: true},
+		&schema.Field{Name: "serial", Type: cty.String, Computed: true}, &schema.Field{Name: "url", Type: cty.String, Computed: true},
+	)}
+	failure := func(rule contract.Rule, ttl string, spoilt ...string) *Failure {
+		violation := contract.Violation{Rule: rule, Kind: contract.Changed}
+		for _, name := range spoilt {
+			violation.Mismatches = append(violation.Mismatches, contract.Mismatch{Path: cty.GetAttrPath(name), Want: cty.StringVal("a"), Got: cty.StringVal("b")})
+		}
+		s := scenario.Applying("role", scenario.Object(map[string]scenario.Value{"domain": scenario.Text("a"), "max_ttl": scenario.Text(ttl)}))
+		return NewFailure(nil, resource, s, trace.Outcome{Events: []trace.Event{{}}}, trace.Violation{Violation: violation})
+	}
+	for want, found := range map[string][]*Failure{
+		`[domain][] "1h"; [max_ttl][] "1h"; `:       {failure(contract.Converge, "1h", "domain"), failure(contract.Converge, "1h", "max_ttl")},
+		`[max_ttl][] "24h"; `:                       {failure(contract.Converge, "", "max_ttl"), failure(contract.Converge, "24h", "max_ttl")},
+		`[domain][url] "1h"; [max_ttl][url] "1h"; `: {failure(contract.Converge, "1h", "url", "domain", "max_ttl")},
+		`[domain][] "1h"; [serial url][] "1h"; `:    {failure(contract.ApplyResult, "1h", "domain", "serial", "url")},
+	} {
+		var kept []*Failure
+		for _, f := range found {
+			kept = Keep(kept, f)
+		}
+		got := ""
+		for _, f := range merge(kept) {
+			got += fmt.Sprintf("%v%v %s; ", f.attributes, f.attributesOf(f.consequences), f.scenario.Steps[0].Config.Fields["max_ttl"])
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
