@@ -45,10 +45,14 @@ func newSession(settingsFile string) (s session, err error) {
 	return s, nil
 }
 
-// shortTempDir leaves room for two folders and a name within the 103 bytes that
-// a socket's path may have on macOS.
+// shortTempDir leaves room for a provider's socket, whose path may have 103 bytes on macOS.
 func shortTempDir(startDir string) string {
-	const longest = 50
+	const (
+		random = "4294967295" // the longest that os.MkdirTemp adds
+		// go-plugin makes the last two.
+		socket  = "/" + runDirPrefix + random + "/" + commandDirPrefix + random + "/plugin-dir" + random + "/plugin" + random
+		longest = 103 - len(socket)
+	)
 	dir := absolute(startDir, os.TempDir())
 	if len(dir) > longest && runtime.GOOS != "windows" {
 		return "/tmp"
