@@ -74,9 +74,10 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 	useHomeConfiguration(t, m)
 	writeFile(t, filepath.Join(m.Home, ".terraform.d", "login.tfrc"), `credentials "example.test" { token = "`+fakeToken+`" }`)
 	m.Run("init")
-	// Too long for a socket, so the run must use another folder.
-	longTempDir := filepath.Join(m.Home, strings.Repeat("long", 25))
-	must(t, os.Mkdir(longTempDir, 0o700))
+	// As long as that of macOS, which is too long for a socket. So the run must use another folder.
+	longTempDir, err := os.MkdirTemp("/tmp", strings.Repeat("long", 8))
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(longTempDir) })
 	m.Env = append(m.Env, "TMPDIR="+longTempDir)
 
 	for name, test := range map[string]struct {
@@ -90,6 +91,9 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 		"SIGINT to run alone":  {signal: syscall.SIGINT, exitCode: 1},
 		"SIGTERM":              {signal: syscall.SIGTERM, exitCode: 1},
 		"SIGKILL":              {signal: syscall.SIGKILL, exitCode: -1},
+
+		"Ctrl-C, with the command in a group of its own":  {signal: syscall.SIGINT, toGroup: true, outer: []string{"setsid"}, exitCode: 1},
+		"SIGKILL, with the command in a group of its own": {signal: syscall.SIGKILL, outer: []string{"setsid"}, exitCode: -1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects := func() []string {

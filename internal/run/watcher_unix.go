@@ -24,7 +24,8 @@ import (
 // It passes signals on, exactly once: a CLI that gets two stops at once, and loses
 // what it was creating. The terminal's Ctrl-C reaches the whole group, the command
 // included, while `kill PID` reaches only us, and Go does not tell who sent a
-// signal. So the watcher passes on those that it has not received itself.
+// signal. So the watcher passes on those that it has not received itself. A command
+// that has left our group, as `timeout` does, is passed all of them.
 //
 // And if we are killed, it asks the command to stop, and removes the run's folder.
 type watcher struct {
@@ -82,7 +83,8 @@ func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
 	if err := cmd.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		return 0, err
 	}
-	waitUntil(func() bool { return len(w.session.runningCLIs(os.Getpid())) == 0 })
+	started := job{session: w.session, run: os.Getpid(), command: cmd.Process.Pid}
+	waitUntil(func() bool { return len(started.runningCLIs()) == 0 })
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil // as a shell reports it
 	}
@@ -97,31 +99,25 @@ func isWatcher() bool {
 
 // watch is the watcher's own program. It is killed at the regular end of a run.
 func watch() {
-	s, parent := session{Dir: filepath.Dir(os.Args[0])}, os.Getppid()
+	watched := job{session: session{Dir: filepath.Dir(os.Args[0])}, run: os.Getppid()}
 	seen := map[syscall.Signal]chan os.Signal{}
 	for _, sig := range relayedSignals {
 		channel := make(chan os.Signal, 16)
 		signal.Notify(channel, sig)
 		seen[sig.(syscall.Signal)] = channel
 	}
-	var command int
-	if _, err := fmt.Scanln(&command); err == nil {
-		relaySignals(seen, func() []int {
-			if isRunning(command) {
-				return []int{command}
-			}
-			return s.runningCLIs(parent)
-		})
-		waitUntil(func() bool { return !isRunning(command) && len(s.runningCLIs(parent)) == 0 })
+	if _, err := fmt.Scanln(&watched.command); err == nil {
+		relaySignals(seen, watched.targets)
+		waitUntil(func() bool { return len(watched.targets()) == 0 })
 	}
-	os.RemoveAll(s.Dir)
+	os.RemoveAll(watched.session.Dir)
 }
 
 // relaySignals returns when the run has been killed, and the targets have been asked to stop.
 func relaySignals(seen map[syscall.Signal]chan os.Signal, targets func() []int) {
 	const patience = 200 * time.Millisecond
-	send := func(sig syscall.Signal) {
-		for _, pid := range targets() {
+	send := func(sig syscall.Signal, pids []int) {
+		for _, pid := range pids {
 			_ = syscall.Kill(pid, sig) // it fails if the process has just ended
 		}
 	}
@@ -134,35 +130,56 @@ func relaySignals(seen map[syscall.Signal]chan os.Signal, targets func() []int) 
 		isStopping = true
 		select {
 		case <-seen[sig]:
+			send(sig, slices.DeleteFunc(targets(), func(pid int) bool { return isInGroup(pid, syscall.Getpgrp()) }))
 		case <-time.After(patience):
-			send(sig)
+			send(sig, targets())
 		}
 	}
 	if !isStopping {
-		send(syscall.SIGTERM)
+		send(syscall.SIGTERM, targets())
 	}
 }
 
-// runningCLIs lists the CLIs that links have become. runPID is the process of the run itself.
-func (s session) runningCLIs(runPID int) []int {
-	commands, _ := s.commands() // one that is being written is seen next time
+// A job is the processes of a run.
+type job struct {
+	session session
+	// run is the process id of `asplanned run`, and command that of its child.
+	run, command int
+}
+
+// targets returns the command, or the CLIs that it has left running.
+func (j job) targets() []int {
+	if j.isRunning(j.command) {
+		return []int{j.command}
+	}
+	return j.runningCLIs()
+}
+
+// runningCLIs lists the CLIs that links have become.
+func (j job) runningCLIs() []int {
+	commands, _ := j.session.commands() // one that is being written is seen next time
 	var pids []int
 	for _, c := range commands {
-		if c.PID != runPID && isRunning(c.PID) {
+		if c.PID != j.run && j.isRunning(c.PID) {
 			pids = append(pids, c.PID)
 		}
 	}
 	return pids
 }
 
-// isRunning looks only within our process group, since an id may have been reused.
-func isRunning(pid int) bool {
-	if group, err := syscall.Getpgid(pid); err != nil || group != syscall.Getpgrp() {
+// isRunning looks only within our process group and the command's own, since an id may have been reused.
+func (j job) isRunning(pid int) bool {
+	if !isInGroup(pid, syscall.Getpgrp()) && !isInGroup(pid, j.command) {
 		return false
 	}
 	// In a container without an init, an orphan stays a zombie for ever.
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	return !bytes.Contains(status, []byte("\nState:\tZ"))
+}
+
+func isInGroup(pid, group int) bool {
+	actual, err := syscall.Getpgid(pid)
+	return err == nil && actual == group
 }
 
 func waitUntil(done func() bool) {
