@@ -22,6 +22,9 @@ var causesByKind = map[contract.Kind]record.Cause{
 // cause names the likely reason, from the mismatches and the mends that cure them.
 func (f fault) cause(mismatches []contract.Mismatch, mends []mend.Mend) record.Cause {
 	rule, kind := f.violation.Rule, f.violation.Kind
+	if rule == contract.ApplyResult && f.calls.Apply.Failed {
+		return record.FailedHalfway
+	}
 	if cause, ok := causesByKind[kind]; ok {
 		return cause
 	}

@@ -206,6 +206,7 @@ func TestAHealthyRunOfRealProvidersGetsNoDiagnosis(t *testing.T) {
 				resource "random_pet" "c" { keepers = { a = random_string.a[1].id } }
 				resource "time_offset" "d" { offset_days = var.length }
 				resource "time_static" "e" {}
+				resource "random_pet" "always" { keepers = { a = uuid() } }
 				resource "mock_legacy_respelt" "ignored" {
 					ttl = "24h"
 					lifecycle { ignore_changes = [ttl] }

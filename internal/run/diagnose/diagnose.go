@@ -145,6 +145,9 @@ func (d *diagnoser) judgeApply(ctx context.Context, call protocol.Call) {
 	if apply.Failed || apply.Result.IsNull() || configured == nil {
 		return
 	}
+	if d.FirstPlans != nil {
+		apply.Config = d.FirstPlans.plannedConfig(resource, apply)
+	}
 	if found, ok := d.prober.nextPlanFault(ctx, applied{call, resource, apply, configured.request}); ok {
 		d.report(call, found)
 	}

@@ -117,6 +117,60 @@ func TestAPlanThatFitsAnyFirstPlanIsNoFault(t *testing.T) {
 	}
 }
 
+// In `terraform test`, a run that plans a replacement may be followed by one that plans nothing.
+func TestAReplacementIsNotPairedWithALaterPlanFromTheSameState(t *testing.T) {
+	const resourceType = "mock_thing_twin"
+	prior := newCommand(t).apply(resourceType, nothing(resourceType), `name = "a"`, `name = "a"`)
+	run := newCommand(t)
+	run.start("").plan(resourceType, prior, `name = u`)
+	run.start("").plan(resourceType, prior, `name = "a"`)
+	if got := run.recorded(); got != nil {
+		t.Errorf("recorded %q", got)
+	}
+}
+
+// The first plan gets a fraction as the refresh returned it, and the final one as the state's JSON gives it.
+func TestPlansArePairedWhateverThePrecisionOfTheirNumbers(t *testing.T) {
+	fingerprint := unknowns{}.fingerprint
+	refreshed := fingerprint(cty.NumberFloatVal(0.1))
+	if refreshed != fingerprint(cty.MustParseNumberVal("0.1")) || refreshed == fingerprint(cty.NumberFloatVal(0.2)) {
+		t.Error("only equal numbers should have the same fingerprint")
+	}
+}
+
+// The CLI evaluates uuid() and timestamp() anew for the call of Apply.
+func TestAConfigurationThatChangesAfterTheFinalPlanIsNoFault(t *testing.T) {
+	for resourceType, want := range map[string]string{"mock_legacy_respelt_twin": "", "mock_legacy_respelt": "converge respelt ttl"} {
+		t.Run(resourceType, func(t *testing.T) {
+			t.Parallel()
+			process, object := newCommand(t).start(""), mock.Schema(resourceType)
+			call := applyOf(process.plan(resourceType, nothing(resourceType), `ttl = "24h", host = "first."`))
+			must(0, call.Request.SetValue("config", configOf(object, `ttl = "24h", host = "second."`), object.Type))
+			process.send(call)
+			if got := strings.Join(process.recorded(), ", "); got != want {
+				t.Errorf("recorded %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestAnApplyThatFailsHalfwayIsNotOneToUntaint(t *testing.T) {
+	const resourceType = "mock_left_unknown"
+	run := newCommand(t)
+	run.wrap = func(next protocol.Handler) protocol.Handler {
+		return func(ctx context.Context, call protocol.Call) error {
+			if call.Method == protocol.Apply {
+				call.Reply.AddError(protocol.Diagnostic{Summary: "timed out"})
+			}
+			return next(ctx, call)
+		}
+	}
+	run.apply(resourceType, nothing(resourceType), ``, ``)
+	if got := run.recorded(); !slices.Equal(got, []string{"apply-result failed-halfway status"}) || strings.Contains(fmt.Sprint(run.warnings), "untaint") {
+		t.Errorf("recorded %q, with the warnings %v", got, run.warnings)
+	}
+}
+
 func TestIgnoreChangesIsNoFault(t *testing.T) {
 	const resourceType = "mock_legacy_respelt"
 	block := func(resourceType, list string) string {

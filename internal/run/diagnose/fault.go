@@ -44,7 +44,7 @@ func (f fault) diagnosis() record.Diagnosis {
 		}
 	}
 	d.Cause = f.cause(mismatches, d.Mends)
-	if apply := f.calls.Apply; d.Rule == contract.ApplyResult && !d.Tolerated {
+	if apply := f.calls.Apply; d.Rule == contract.ApplyResult && !d.Tolerated && !apply.Failed {
 		d.Tainted = apply.Prior.IsNull() && !apply.Result.IsNull()
 	}
 	return d

@@ -26,12 +26,14 @@ func NewFirstPlans(dir, key string) (*FirstPlans, error) {
 	return &FirstPlans{files}, err
 }
 
-// add keeps a plan, unless it is empty: that one is not made again.
+// add keeps the plan of a create or an update. An empty plan is not made again, and
+// of a replacement only the create is, which the CLI asks for in a call of its own.
 func (f *FirstPlans) add(resource *schema.Resource, providerConfig cty.Value, plan contract.PlanCall) {
-	if plan.Action() == contract.NoOp {
+	if action := plan.Action(); action != contract.Create && action != contract.Update {
 		return
 	}
-	object, inputs := objectName(resource, plan), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
+	f.addConfig(resource, plan)
+	object, inputs := objectName(resource, plan.Prior), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
 	unknown := unknownsIn(inputs)
 	encodedUnknown, err := json.Marshal(unknown)
 	if err != nil {
@@ -53,7 +55,7 @@ func (f *FirstPlans) judge(resource *schema.Resource, providerConfig cty.Value, 
 	if !plan.Config.IsWhollyKnown() {
 		return closest, nil // a final plan knows everything
 	}
-	object, inputs := objectName(resource, plan), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
+	object, inputs := objectName(resource, plan.Prior), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
 	for encodedUnknown := range f.files.ofOtherProcesses(object) {
 		var unknown unknowns
 		if json.Unmarshal(encodedUnknown, &unknown) != nil {
@@ -77,9 +79,42 @@ func (f *FirstPlans) judge(resource *schema.Resource, providerConfig cty.Value, 
 	return closest, violations
 }
 
+// addConfig keeps the configuration of what may be a final plan, for plannedConfig.
+func (f *FirstPlans) addConfig(resource *schema.Resource, plan contract.PlanCall) {
+	if !plan.Config.IsWhollyKnown() {
+		return
+	}
+	if encoded, err := msgpack.Marshal(plan.Config, resource.Type); err == nil {
+		f.files.add(changeName(resource, plan.Prior, plan.Planned), encoded)
+	}
+}
+
+// plannedConfig returns the configuration from which an apply's plan was made. The
+// apply's own may differ, since the CLI calls functions such as uuid again for it.
+func (f *FirstPlans) plannedConfig(resource *schema.Resource, apply contract.ApplyCall) cty.Value {
+	config := apply.Config
+	for encoded := range f.files.ofThisProcess(changeName(resource, apply.Prior, apply.Planned)) {
+		planned, err := msgpack.Unmarshal(encoded, resource.Type)
+		if err != nil {
+			continue
+		}
+		// Several configurations can lead to one plan.
+		if planned.RawEquals(apply.Config) {
+			return planned
+		}
+		config = planned
+	}
+	return config
+}
+
 // objectName is the same for the two plans of one object, and for all creates of a type.
-func objectName(resource *schema.Resource, plan contract.PlanCall) string {
-	return resource.Name + " " + unknowns{}.fingerprint(plan.Prior)
+func objectName(resource *schema.Resource, prior cty.Value) string {
+	return resource.Name + " " + unknowns{}.fingerprint(prior)
+}
+
+// changeName is the same for a final plan and its apply.
+func changeName(resource *schema.Resource, prior, planned cty.Value) string {
+	return objectName(resource, prior) + " to " + unknowns{}.fingerprint(planned)
 }
 
 // encodePlan writes the configuration, and the rest in the form of a reply.

@@ -59,14 +59,19 @@ func (s *sealedFiles) add(name string, value []byte) {
 	}
 }
 
-// ofOtherProcesses yields the values that other shims have added under a name. It
-// passes over one that is still being written, since that does not decrypt.
-func (s *sealedFiles) ofOtherProcesses(name string) iter.Seq[[]byte] {
+// ofOtherProcesses yields the values that other shims have added under a name.
+func (s *sealedFiles) ofOtherProcesses(name string) iter.Seq[[]byte] { return s.values(name, false) }
+
+// ofThisProcess yields the values that this shim has added under a name.
+func (s *sealedFiles) ofThisProcess(name string) iter.Seq[[]byte] { return s.values(name, true) }
+
+// values passes over one that is still being written, since that does not decrypt.
+func (s *sealedFiles) values(name string, own bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		dir := filepath.Join(s.dir, s.hash([]byte(name)))
 		entries, _ := os.ReadDir(dir) // most names have no values
 		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), s.process) {
+			if strings.HasPrefix(entry.Name(), s.process) != own {
 				continue
 			}
 			sealed, err := os.ReadFile(filepath.Join(dir, entry.Name()))

@@ -60,6 +60,9 @@ func (u unknowns) write(w io.Writer, v cty.Value) {
 			u.Below[keyText(key)].write(w, element)
 		}
 		fmt.Fprint(w, "}")
+	case v.Type() == cty.Number:
+		// A fraction has another precision once it has been through the state's JSON.
+		fmt.Fprint(w, v.AsBigFloat().Text('g', -1))
 	default:
 		fmt.Fprint(w, v.GoString())
 	}

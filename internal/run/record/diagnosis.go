@@ -22,7 +22,7 @@ type Diagnosis struct {
 	Calls []Call
 	// Tolerated is set if the CLI lets it pass, so that it harms only dependents.
 	Tolerated bool
-	// Tainted is set if the CLI will replace the object because of it.
+	// Tainted is set if the CLI will replace the object only because of it.
 	Tainted bool
 
 	// Route is set if a route for the type would work, which is preferred to Mends.
@@ -77,6 +77,7 @@ const (
 	UndeclaredDefault  Cause = "undeclared-default"
 	StaleComputed      Cause = "stale-computed"
 	LeftUnknown        Cause = "left-unknown"
+	FailedHalfway      Cause = "failed-halfway"
 	AlwaysUnknown      Cause = "always-unknown"
 	AlwaysRecomputed   Cause = "always-recomputed"
 	AlwaysReplaced     Cause = "always-replaced"

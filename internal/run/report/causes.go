@@ -47,6 +47,11 @@ var wordings = map[record.Cause]wording{
 		headline: "left %s unknown",
 		likely:   "The provider planned a computed value as unknown, and its apply never sets it.",
 	},
+	record.FailedHalfway: {
+		"left %s unknown in a failed apply",
+		"The apply ended with an error of the provider's own, and the provider returned an unfinished object.",
+		"Deal with that error first: this one only follows from it.",
+	},
 	record.AlwaysUnknown: {
 		headline: "plans %s as unknown every time",
 		likely:   "The provider marks a computed value as unknown although nothing has changed.",
