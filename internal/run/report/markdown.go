@@ -19,7 +19,7 @@ func markdown(diagnoses []record.Diagnosis) string {
 	fmt.Fprintf(&page, "asplanned %s watched the calls between the CLI and its providers. This report holds no value from a configuration or a state.\n",
 		release.Version)
 	if len(diagnoses) == 0 {
-		page.WriteString("\nNo provider broke the contract in this run.\n")
+		page.WriteString("\nasplanned found no fault in this run.\n")
 	}
 	for i, d := range diagnoses {
 		fmt.Fprintf(&page, "\n## %d. Rule `%s`\n\n", i+1, d.Rule)

@@ -86,6 +86,13 @@ func TestTheMarkdownHasWhatATrackerNeedsAndNoMarkupFromOutside(t *testing.T) {
 	}
 }
 
+// A run may have judged nothing, as when the CLI was not started.
+func TestAnEmptyReportDoesNotVouchForTheProviders(t *testing.T) {
+	if page := file(t, "r.md"); !strings.HasSuffix(page, "\nasplanned found no fault in this run.\n") {
+		t.Error(page)
+	}
+}
+
 func TestARouteIsPreferredToAMend(t *testing.T) {
 	d := respelt(cty.GetAttrPath("max_ttl"))
 	d.Route = true
