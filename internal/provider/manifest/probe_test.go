@@ -122,12 +122,11 @@ func (m messages) expect(t testing.TB, phrases ...string) messages {
 	return m
 }
 
-func (m messages) expectNot(t testing.TB, phrases ...string) messages {
+func (m messages) expectNot(t testing.TB, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if strings.Contains(m.String(), phrase) {
 			t.Errorf("the diagnostics have %q:\n%s", phrase, m)
 		}
 	}
-	return m
 }
