@@ -59,7 +59,8 @@ func TestAMirrorMayBePackedOrUnpacked(t *testing.T) {
 	} {
 		p, err := Find(t.Context(), argument, t.TempDir())
 		got := fmt.Sprint(err)
-		if content, _ := os.ReadFile(p.Binary); err == nil {
+		if err == nil {
+			content, _ := os.ReadFile(p.Binary)
 			got = p.Source() + " " + p.Version + " " + string(content)
 		}
 		if !strings.Contains(got, want) {

@@ -61,7 +61,7 @@ func (d *diagnoser) handle(ctx context.Context, call protocol.Call) error {
 		d.prober.stop()
 		return d.Next(ctx, call)
 	}
-	if err := d.prober.whileNoTrialRuns(ctx, func() error { return d.Next(ctx, call) }); err != nil {
+	if err := d.prober.outsideFirstProbes(ctx, func() error { return d.Next(ctx, call) }); err != nil {
 		return err
 	}
 	defer func() {

@@ -69,7 +69,8 @@ func TestAStaleValueOfTheLegacySDKIsRecordedWithoutAWarning(t *testing.T) {
 func counting(next protocol.Handler, count *int) protocol.Handler {
 	return func(ctx context.Context, call protocol.Call) error {
 		err := next(ctx, call)
-		if t := mock.Schema("mock_unknown_misread").Type; call.Method == protocol.Plan {
+		if call.Method == protocol.Plan {
+			t := mock.Schema("mock_unknown_misread").Type
 			*count++
 			planned := must(call.Reply.Value("planned_state", t)).AsValueMap()
 			planned["hash"] = cty.StringVal(fmt.Sprint(*count))

@@ -44,8 +44,9 @@ func (f fault) diagnosis() record.Diagnosis {
 		}
 	}
 	d.Cause = f.cause(mismatches, d.Mends)
-	if apply := f.calls.Apply; d.Rule == contract.ApplyResult && !d.Tolerated && !apply.Failed {
-		d.Tainted = apply.Prior.IsNull() && !apply.Result.IsNull()
+	if d.Rule == contract.ApplyResult && !d.Tolerated {
+		apply := f.calls.Apply
+		d.Tainted = !apply.Failed && apply.Prior.IsNull() && !apply.Result.IsNull()
 	}
 	return d
 }

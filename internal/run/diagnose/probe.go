@@ -18,9 +18,10 @@ import (
 const (
 	// probeLimit bounds how much later the CLI learns of an apply's result.
 	probeLimit = 20 * time.Second
-	// trialWait is how long a trial waits for other calls to end, and trialPause how
-	// long none is tried after one has waited in vain.
-	trialWait, trialPause = 3 * time.Second, 30 * time.Second
+	// firstProbeWait is how long a type's first probe waits for other calls to end.
+	firstProbeWait = 3 * time.Second
+	// firstProbePause is how long none waits again, after one has waited in vain.
+	firstProbePause = 30 * time.Second
 	// settleTime is what a server gets to catch up, before its answer is called a fault.
 	settleTime = time.Second
 )
@@ -29,7 +30,7 @@ const (
 // the calls that `terraform plan` would make, none of which may write.
 //
 // A provider that crashed on those would take other resources' creates with it. So
-// a type's first probe is a trial, made only while no other call is under way.
+// a type's first probe is made only while no other call is under way.
 type prober struct {
 	send    protocol.Handler
 	ignored func() ignoredChanges
@@ -37,11 +38,11 @@ type prober struct {
 	stopped context.Context
 	stop    context.CancelFunc
 
-	// calls is held once by each call to the provider, and wholly by a trial.
+	// calls is held once by each call to the provider, and wholly by a first probe.
 	calls *semaphore.Weighted
-	// noTrialUntil is in Unix nanoseconds.
-	noTrialUntil atomic.Int64
-	types        sync.Map // resource type → *typeState
+	// noWaitingUntil is in Unix nanoseconds.
+	noWaitingUntil atomic.Int64
+	types          sync.Map // resource type → *typeState
 }
 
 // typeState is what earlier probes of a resource type have shown.
@@ -60,8 +61,8 @@ func newProber(options Options) *prober {
 	return p
 }
 
-// whileNoTrialRuns makes a call to the provider.
-func (p *prober) whileNoTrialRuns(ctx context.Context, call func() error) error {
+// outsideFirstProbes makes a call to the provider, while no first probe is under way.
+func (p *prober) outsideFirstProbes(ctx context.Context, call func() error) error {
 	if err := p.calls.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -109,7 +110,7 @@ func (p *prober) nextPlanFault(ctx context.Context, a applied) (fault, bool) {
 	return *found, true
 }
 
-// acquire makes room for a probe, or for a trial if the type has had none.
+// acquire makes room for a probe: all of it, if it is the type's first.
 func (p *prober) acquire(ctx context.Context, state *typeState) (release func(), ok bool) {
 	weight := int64(allCalls)
 	if state.answered.Load() {
@@ -119,16 +120,16 @@ func (p *prober) acquire(ctx context.Context, state *typeState) (release func(),
 	switch {
 	case weight == 1:
 		return release, p.calls.Acquire(ctx, weight) == nil
-	case time.Now().UnixNano() < p.noTrialUntil.Load():
+	case time.Now().UnixNano() < p.noWaitingUntil.Load():
 		ok = p.calls.TryAcquire(weight)
 	default:
-		waiting, cancel := context.WithTimeout(ctx, trialWait)
+		waiting, cancel := context.WithTimeout(ctx, firstProbeWait)
 		defer cancel()
 		if ok = p.calls.Acquire(waiting, weight) == nil; !ok {
-			p.noTrialUntil.Store(time.Now().Add(trialPause).UnixNano())
+			p.noWaitingUntil.Store(time.Now().Add(firstProbePause).UnixNano())
 		}
 	}
-	if ok && state.failed.Load() { // in the trial that this one waited for
+	if ok && state.failed.Load() { // in the probe that this one waited for
 		release()
 		return nil, false
 	}

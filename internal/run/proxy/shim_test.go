@@ -123,7 +123,7 @@ type runningShim struct {
 	log, stdout lockedBuffer
 }
 
-func startShim(t *testing.T) *runningShim {
+func startShim(t testing.TB) *runningShim {
 	// A socket's path must be short.
 	s, self := &runningShim{dir: must(os.MkdirTemp("", "shim"))}, must(os.Executable()) //nolint:usetesting // see above
 	t.Cleanup(func() { os.RemoveAll(s.dir) })
@@ -140,12 +140,12 @@ func startShim(t *testing.T) *runningShim {
 	return s
 }
 
-func (s *runningShim) send(t *testing.T, call protocol.Call) error {
+func (s *runningShim) send(t testing.TB, call protocol.Call) error {
 	return s.Conn.Invoke(t.Context(), call.Method.FullName(6), call.Request.Proto(), call.Reply.Proto())
 }
 
 // create plans and applies a mock_thing, and returns the call of Apply.
-func (s *runningShim) create(t *testing.T, name string) protocol.Call {
+func (s *runningShim) create(t testing.TB, name string) protocol.Call {
 	object := mock.Schema("mock_thing")
 	values := object.Empty().AsValueMap()
 	values["name"] = cty.StringVal(name)

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/run/record"
@@ -30,8 +29,8 @@ func (r Run) Closing() []string {
 	for _, d := range r.diagnoses() {
 		// The CLI has printed the others, with their addresses.
 		if d.Rule == contract.Crash || d.Tolerated && r.Failed {
-			summary, detail := Warning(d)
-			add("%s\n\n%s\n", strings.TrimPrefix(summary, prefix), detail)
+			_, detail := Warning(d)
+			add("%s\n\n%s\n", headline(d), detail)
 		}
 	}
 	// Without a schema nothing was wrapped, and so nothing is known about a block.

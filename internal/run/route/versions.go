@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/mitchellh/go-homedir"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 )
@@ -111,11 +112,7 @@ func outsideEndpoint(settings map[string]cty.Value, getenv func(string) string) 
 		files = []cty.Value{cty.StringVal(cmp.Or(getenv("AWS_CONFIG_FILE"), "~/.aws/config"))}
 	}
 	for _, file := range files {
-		name := os.Expand(text(file), getenv)
-		if below, ok := strings.CutPrefix(name, "~"); ok {
-			home, _ := os.UserHomeDir() // without one, the SDK cannot read the file either
-			name = filepath.Join(home, below)
-		}
+		name, _ := homedir.Expand(os.Expand(text(file), getenv)) // what does not expand, the SDK cannot read either
 		// Any profile counts, since one can lead to another.
 		if content, _ := os.ReadFile(name); endpointSetting.Match(content) {
 			return "endpoint_url in the shared AWS configuration"
