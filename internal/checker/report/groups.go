@@ -73,7 +73,7 @@ func groupsText(groups []group) string {
 	return whole.String() + firstLines(brief.String(), headlines) + "For the details of these: " + fullTextAdvice + "\n\n"
 }
 
-const fullTextAdvice = "asplanned report RESULTS --format full-text"
+const fullTextAdvice = "asplanned report RESULTS --format text-full"
 
 // firstLines cuts a text that is much longer than count lines.
 func firstLines(text string, count int) string {
@@ -81,5 +81,5 @@ func firstLines(text string, count int) string {
 	if len(lines) <= count+1 {
 		return text
 	}
-	return fmt.Sprintf("%s… and %d more lines in --format full-text\n", strings.Join(lines[:count], ""), len(lines)-count)
+	return fmt.Sprintf("%s… and %d more lines in --format text-full\n", strings.Join(lines[:count], ""), len(lines)-count)
 }

@@ -135,7 +135,7 @@ func (r *Report) CheckedAnything() bool {
 // A Format renders a report.
 type Format func(io.Writer, *Report) error
 
-var formats = map[string]Format{"text": Text, "full-text": FullText, "json": JSON, "junit": JUnit, "html": HTML, "markdown": MarkdownSummary}
+var formats = map[string]Format{"text": Text, "text-full": FullText, "json": JSON, "junit": JUnit, "html": HTML, "markdown": MarkdownSummary}
 
 // FormatNames lists the formats in order.
 func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }

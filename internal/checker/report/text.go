@@ -37,7 +37,8 @@ func Text(w io.Writer, r *Report) error {
 	if len(resources) > rows {
 		// What is cut should be what has passed.
 		order := []Status{Failed, NotChecked, PlannedOnly, Passed}
-		resources = slices.SortedStableFunc(slices.Values(resources), func(a, b Resource) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+		byStatus := func(a, b Resource) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) }
+		resources = slices.SortedStableFunc(slices.Values(resources), byStatus)
 	}
 	table, notes := tableAndNotes(resources)
 	return show(w, groupsText(r.groups())+firstLines(remarksText(r), remarkLines)+firstLines(table, rows)+firstLines(notes, noteLines)+closingText(r))
@@ -61,7 +62,8 @@ func (r *Report) toleratedText() string {
 	if types == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Terraform tolerates the legacy SDK's violations at %s of %s. --tolerated lists them.", plural(attributes, "attribute"), plural(types, "type"))
+	return fmt.Sprintf("Terraform tolerates the legacy SDK's violations at %s of %s. --tolerated lists them.",
+		plural(attributes, "attribute"), plural(types, "type"))
 }
 
 func remarksText(r *Report) string {
