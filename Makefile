@@ -71,7 +71,7 @@ demo: tools-demo ## Show the official providers' faults beside ours; SCENES pick
 	@go run ./internal/devtools/demo $(SCENES)
 
 bench: tools-bench ## Measure speed beside the peers; BENCH picks benchmarks by pattern
-	go test -vet=off -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m ./...
+	ASPLANNED_CORPUS='$(abspath $(CORPUS))' go test -vet=off -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m ./...
 
 COMPARE_FLAGS := -vet=off -p 1 -tags compare -count=1 -v -timeout 90m -run '^TestCompare$(COMPARE)'
 
