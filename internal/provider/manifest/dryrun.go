@@ -147,11 +147,17 @@ func beyondTheDiff(prior instance, planned tree.Value, found trial) diagnostics 
 	left := slices.DeleteFunc(pathsOf(tree.Edits(prior.manifest(), manifest)), func(path tree.Path) bool {
 		return !path.Within(prior.withSecretAliases(args.computed)) || !manifest.At(path).Equal(prior.declared.At(path))
 	})
-	return slices.Concat(overwrites(ref, pathsOf(edits)), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
+	overwritten := pathsOf(edits)
+	if args.manager != argumentsOf(prior.state).manager {
+		// The refresh looked at the old manager's fields. The new one may have applied others.
+		isInDiff := func(path tree.Path) bool { return !manifest.At(path).Equal(prior.manifest().At(path)) }
+		overwritten = append(overwritten, slices.DeleteFunc(undeclaredPaths(manifest, found, args), isInDiff)...)
+	}
+	return slices.Concat(overwrites(ref, overwritten), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
 }
 
-// undeclaredPaths returns what the first apply to an imported object removes. Its
-// diff shows only what the manifest sets.
+// undeclaredPaths returns what a manager's first apply removes from an object, after
+// an import or under a new name. Its diff shows only what the manifest sets.
 func undeclaredPaths(manifest tree.Value, found trial, args arguments) []tree.Path {
 	if found.live.IsNull() {
 		return nil

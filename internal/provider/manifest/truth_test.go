@@ -195,3 +195,13 @@ func TestAnEmptiedStructIsStillThere(t *testing.T) {
 	}
 	p.expectLive(deployments+"/x", "spec.template.spec.containers.0.securityContext", "map[]")
 }
+
+func TestAPlanNamesWhatANewManagersNameWouldRemove(t *testing.T) {
+	p := newProbe(t, nil)
+	p.settle(p.resource(configMapKind, "data: {a: b}"))
+	p.settle(p.resource(configMapKind, "data: {a: c}", "field_manager: [{name: unused}]")).expectNot(t, "Warning")
+	p.applyAs("kubectl", configMaps, p.object(configMapKind, "metadata: {labels: {team: a}}, data: {theirs: b, adopted: c}"))
+	said := p.settle(p.resource(configMapKind, "data: {a: c, adopted: c}", "field_manager: [{name: kubectl}]"))
+	p.expectLive(configMaps+"/x", "data", "map[a:c adopted:c]")
+	said.expect(t, "Apply changes more than the diff of manifest shows", "data.theirs", "metadata.labels").expectNot(t, "data.a")
+}
