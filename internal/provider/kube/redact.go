@@ -2,8 +2,10 @@ package kube
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -60,6 +62,11 @@ func (r Redactor) learn(value tree.Value) {
 	}
 	text := value.Text()
 	r.values[text] = true
+	// A message may quote the value with Go's escapes or with JSON's.
+	asJSON, _ := json.Marshal(text) // a string always encodes
+	for _, quoted := range []string{strconv.Quote(text), string(asJSON)} {
+		r.values[quoted[1:len(quoted)-1]] = true
+	}
 	if len(text) >= minValueLength {
 		r.values[base64.StdEncoding.EncodeToString([]byte(text))] = true
 	}
@@ -93,7 +100,7 @@ func (r Redactor) Text(text string) string {
 		}
 		before, found := text[:match[0]], text[match[0]:match[1]]
 		out.WriteString(before)
-		switch inner := strings.Trim(found, `"`); {
+		switch inner := found[1 : len(found)-1]; {
 		case found[0] != '"':
 			out.WriteString(withheld)
 			match[1] = match[0] + endOfStructure(text[match[0]:])

@@ -9,7 +9,7 @@ import (
 
 func testRedactor(t testing.TB) Redactor {
 	object, err := tree.ParseJSON([]byte(`{"kind":"Pod","metadata":{"name":"webs"},
-		"env":[{"name":"PASS","value":"hunter"}],"pin":123456,"file":"user = a\npassword = s3cr3tw0rd\n"}`))
+		"env":[{"name":"PASS","value":"hunter"}],"pin":123456,"odd":"a\"b<c\\d","file":"user = a\npassword = s3cr3tw0rd\n"}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,6 +22,8 @@ func TestTextFromOutsideLosesItsValues(t *testing.T) {
 		`duplicate key [name="PASS"], was "old \"one\""`:      `duplicate key [name="PASS"], was (withheld)`,
 		`hunter, 'hunter', aHVudGVy and 123456 are weak`:      `(withheld), '(withheld)', (withheld) and (withheld) are weak`,
 		`must be set to "hunter"`:                             `must be set to (withheld)`,
+		`cannot be set to "a\"b<c\\d"`:                        `cannot be set to (withheld)`,
+		`cannot be set to "a\"b\u003cc\\d"`:                   `cannot be set to (withheld)`,
 		`s3cr3tw0rd is on a list`:                             `(withheld) is on a list`,
 		`I refuse map[a:map[b:c]] and {"a":{"b":"}"}} too`:    `I refuse (withheld) and (withheld) too`,
 		`should match [a-z]{1,63}`:                            `should match [a-z]{1,63}`,

@@ -78,7 +78,7 @@ func (r *resource) awaitRemoval(ctx context.Context, ref kube.Ref, uid string) d
 		case err == nil:
 			last = live
 		case retryLimit(err) == 0 && ctx.Err() == nil:
-			return failure("Cannot read the object", "%s is being deleted, but reading it failed: %s.", ref, err)
+			return failure("Cannot read the object", "%s is being deleted, but reading it failed: %s.", ref, kube.NewRedactor(visible(last)).Error(err))
 		}
 		if !pause.Wait(ctx, 0) {
 			return failure("Object is still being deleted", "%s was still there when %s.%s It stays in the state: "+

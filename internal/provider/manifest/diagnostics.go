@@ -38,6 +38,11 @@ func writeFailure(about subject, err error) diagnostics {
 	return failure(summary, "%s", detail)
 }
 
+// readFailure reports a GET that failed. A conversion webhook's error may quote the object.
+func readFailure(about subject, err error) diagnostics {
+	return failure("Cannot read the object", "Reading %s failed: %s.", about.Ref, kube.NewRedactor(about.versions...).Error(err))
+}
+
 // dryRunWarning reports a failure of the dry run that need not be one of the apply.
 func dryRunWarning(about subject, err error) diagnostics {
 	summary, detail := explain(about, err)

@@ -23,7 +23,7 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	case errors.Is(err, kube.ErrNotServed):
 		return prior, append(warning("Kind is no longer served", "%s", noSuchKind(ref)), r.warnOfOtherCluster(prior, "its kind is not served")...)
 	case err != nil:
-		return prior, failure("Cannot read the object", "Reading %s failed: %s.", ref, err)
+		return prior, readFailure(subjectOf(prior, prior.state), err)
 	case prior.isStranger(ctx, endpoint, live):
 		return instance{}, warning("Object was not created by this resource",
 			"The reply to the create of %s was lost, and the object of that name does not match the manifest. It is left alone, and leaves the state.", ref)

@@ -59,6 +59,15 @@ func TestNoMessageQuotesAValue(t *testing.T) {
 	}
 }
 
+func TestAFailedReadQuotesNoValue(t *testing.T) {
+	p := newProbe(t, nil)
+	config := p.resource(configMapKind, "data: {p: Sup3rS3cret}")
+	p.settle(config)
+	p.proxy.Inject(cluster.Always, func(r cluster.Request) bool { return r.Path == p.expand(configMaps+"/x") },
+		answering(http.StatusInternalServerError, `"message":"conversion webhook failed: cannot parse Sup3rS3cret"`))
+	p.plan(p.state, config).messages.expect(t, "Error: Cannot read the object", "conversion webhook failed").expectNot(t, "Sup3rS3cret")
+}
+
 func TestTheServersWarningsAreShown(t *testing.T) {
 	p := newProbe(t, nil)
 	p.patch("/api/v1/namespaces/NS", `{"metadata":{"labels":{"pod-security.kubernetes.io/warn":"baseline"}}}`)

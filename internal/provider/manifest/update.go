@@ -59,7 +59,7 @@ func (r *resource) updateArguments(ctx context.Context, prior instance, planned 
 	if wait := argumentsOf(planned).wait; !wait.isEmpty() {
 		endpoint, live, err := r.fetch(ctx, refOf(planned))
 		if err != nil {
-			return instance{}, failure("Cannot read the object", "Reading %s failed: %s.", refOf(planned), err)
+			return instance{}, readFailure(subjectOf(prior, planned), err)
 		}
 		latest, diags := await(ctx, endpoint, live, wait, "update")
 		if diags != nil {

@@ -32,7 +32,7 @@ func await(ctx context.Context, endpoint kube.Endpoint, object tree.Value, want 
 		case err == nil:
 			object = live
 		case !kube.IsTransient(err):
-			return object, failure("Wait failed", "%s was applied, but reading it failed: %s.", endpoint.Ref, err)
+			return object, failure("Wait failed", "%s was applied, but reading it failed: %s.", endpoint.Ref, kube.NewRedactor(visible(object)).Error(err))
 		}
 	}
 }
