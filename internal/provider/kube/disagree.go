@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mitchellh/go-homedir"
 )
 
 // A disagreement is an argument whose environment variable has another value.
@@ -51,7 +53,7 @@ func (s Settings) disagreements(getenv func(string) string) (found []disagreemen
 func isSamePath(a, b string) bool {
 	// A path that cannot be made absolute fails later, when it is read.
 	absolute := func(path string) string {
-		path, _ = expandHome(path)
+		path, _ = homedir.Expand(path)
 		path, _ = filepath.Abs(path)
 		return path
 	}

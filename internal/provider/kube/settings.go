@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/mitchellh/go-homedir"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -103,26 +103,17 @@ func (s Settings) kubeconfigs(getenv func(string) string) (*clientcmd.ClientConf
 		if path == "" {
 			continue
 		}
-		path, err := expandHome(path)
-		if err == nil {
-			// client-go would pass over a missing file, and so pick another context.
-			_, err = os.Stat(path)
-		}
+		expanded, err := homedir.Expand(path)
 		if err != nil {
+			return nil, fmt.Errorf("the kubeconfig %s: %w: give its full path", path, err)
+		}
+		// client-go would pass over a missing file, and so pick another context.
+		if _, err := os.Stat(expanded); err != nil {
 			return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 		}
-		rules.Precedence = append(rules.Precedence, path)
+		rules.Precedence = append(rules.Precedence, expanded)
 	}
 	return rules, nil
-}
-
-func expandHome(path string) (string, error) {
-	below, ok := strings.CutPrefix(path, "~")
-	if !ok || below != "" && !os.IsPathSeparator(below[0]) {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, below), err
 }
 
 func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverrides, error) {

@@ -9,7 +9,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mitchellh/go-homedir"
 )
+
+func newHome(t *testing.T) string {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	homedir.Reset()
+	return home
+}
 
 // kubeconfig writes a file with the contexts a and b, whose servers are named
 // after the file.
@@ -28,8 +37,7 @@ users: [{name: a, user: {token: a}}, {name: b, user: {token: b}}]
 }
 
 func TestSettingsPickTheClusterAndTheUser(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
+	home := newHome(t)
 	arg, env := kubeconfig(t, home, "arg"), kubeconfig(t, home, "env")
 	windows := kubeconfig(t, home, "windows", "\n", "\r\n", "current-context", "\ufeffcurrent-context")
 	type vars = map[string]string
@@ -76,6 +84,7 @@ func TestBadSettingsNeverFallBackOnAnotherCluster(t *testing.T) {
 		"missing":   {ConfigPaths: []string{filepath.Join(dir, "missing"), good}},
 		`"nowhere"`: {ConfigPath: &good, Context: new("nowhere")},
 		"garbled":   {ConfigPath: new(kubeconfig(t, dir, "garbled", "]", ""))},
+		"~other":    {ConfigPaths: []string{"~other/config", good}},
 		"host":      {Host: new("https://a b")},
 	} {
 		if _, err := settings.restConfig(none); err == nil || !strings.Contains(err.Error(), want) {
@@ -99,8 +108,7 @@ func TestAKubeconfigThatCannotBeLoadedIsNotQuoted(t *testing.T) {
 }
 
 func TestAnArgumentAndItsVariableMayDisagree(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
+	home := newHome(t)
 	settings := Settings{ConfigPath: new("~/config"), Context: new("a"), Token: new("t"), Insecure: new(false)}
 	for want, env := range map[string]map[string]string{
 		"[]":                                {"KUBE_CONFIG_PATH": filepath.Join(home, "config"), "KUBE_CTX": "a", "KUBE_HOST": "h", "KUBE_INSECURE": "0"},
