@@ -128,7 +128,7 @@ func (r Redactor) withoutValues(text string) string {
 	if len(found) == 0 {
 		return text
 	}
-	// The longest goes first, or a value that it starts with would leave its rest.
+	// Longer values are matched first. Otherwise "pass" would match in "pass-123", and "-123" would be shown.
 	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
 	for i, value := range found {
 		found[i] = regexp.QuoteMeta(value)

@@ -103,7 +103,8 @@ func convertScalar(value tree.Value, schema *openAPISchema) tree.Value {
 	if schema.Format == "int-or-string" {
 		typ = "integer"
 	}
-	switch text := value.Text(); typ {
+	text := value.Text()
+	switch typ {
 	case "string":
 		return tree.NewString(text)
 	case "integer", "number":

@@ -77,7 +77,8 @@ func errorsOf(result cli.Result) string {
 	var summaries []string
 	for line := range strings.Lines(result.Stderr) {
 		if summary, ok := strings.CutPrefix(strings.TrimSpace(line), "Error: "); ok {
-			if counts[summary]++; counts[summary] == 1 {
+			counts[summary]++
+			if counts[summary] == 1 {
 				summaries = append(summaries, summary)
 			}
 		}

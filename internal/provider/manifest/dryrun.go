@@ -14,8 +14,9 @@ import (
 // dryRunTimeout bounds what a cluster that does not answer can cost a plan.
 const dryRunTimeout = 20 * time.Second
 
-// A trial is what the dry run of an update found. Either part is null if it could not be had.
-type trial struct{ live, predicted tree.Value }
+// A dryRunResult is the live object, and what an update would make of it. Either is
+// null if its request failed or was not sent.
+type dryRunResult struct{ live, predicted tree.Value }
 
 // review tries a planned change in a dry run, and returns diagnostics and nothing
 // else. It fails the plan only for a mistake in the manifest itself. Whatever
@@ -38,7 +39,7 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 				"the apply stops before it changes this resource, and the next plan shows the replacement. "+
 				"To avoid that, write apiVersion, kind and metadata outside the unknown value.", refOf(prior.state))
 	}
-	found, err := r.try(ctx, prior, planned, creating)
+	found, err := r.dryRun(ctx, prior, planned, creating)
 	switch {
 	case facts.destroyPlanned && errors.Is(err, errExists):
 	case facts.inState && errors.Is(err, errExists):
@@ -75,11 +76,11 @@ func (r *resource) judge(about subject, err error) diagnostics {
 	}
 }
 
-// try makes the dry run, if all that it needs is known.
-func (r *resource) try(ctx context.Context, prior instance, planned change, creating bool) (trial, error) {
+// dryRun makes the dry run, if all that it needs is known.
+func (r *resource) dryRun(ctx context.Context, prior instance, planned change, creating bool) (dryRunResult, error) {
 	for _, name := range []string{"manifest", "field_manager", "computed_fields"} {
 		if !planned.state.Get(name).IsWhollyKnown() {
-			return trial{}, nil
+			return dryRunResult{}, nil
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, dryRunTimeout)
@@ -87,9 +88,9 @@ func (r *resource) try(ctx context.Context, prior instance, planned change, crea
 	endpoint, err := r.locate(ctx, planned.ref())
 	switch {
 	case err != nil:
-		return trial{}, err
+		return dryRunResult{}, err
 	case creating:
-		return trial{}, tryCreate(ctx, endpoint, planned.state)
+		return dryRunResult{}, tryCreate(ctx, endpoint, planned.state)
 	default:
 		return tryUpdate(ctx, endpoint, prior, planned.state)
 	}
@@ -113,10 +114,10 @@ func tryCreate(ctx context.Context, endpoint kube.Endpoint, planned tree.Value) 
 	return err
 }
 
-func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, planned tree.Value) (trial, error) {
+func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, planned tree.Value) (dryRunResult, error) {
 	live, err := endpoint.Get(ctx)
 	if err != nil {
-		return trial{}, err
+		return dryRunResult{}, err
 	}
 	args := argumentsOf(planned)
 	// The apply hands the fields to a new manager first, which a dry run cannot.
@@ -125,11 +126,11 @@ func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, plan
 	}
 	body := requestFor(prior.revise(ctx, endpoint, planned, live).manifest, prior.declared, live, args)
 	predicted, sent, err := send(ctx, endpoint, body, kube.ApplyOptions{Manager: args.manager, Force: args.force, DryRun: true})
-	return trial{live, predicted}, classify(ctx, endpoint, sent, err)
+	return dryRunResult{live, predicted}, classify(ctx, endpoint, sent, err)
 }
 
 // beyondTheDiff warns wherever an update does more, or less, than the diff of its manifest shows.
-func beyondTheDiff(prior instance, planned tree.Value, found trial) diagnostics {
+func beyondTheDiff(prior instance, planned tree.Value, found dryRunResult) diagnostics {
 	ref, manifest, args := refOf(prior.state), planned.Get("manifest"), argumentsOf(planned)
 	if prior.declared.IsNull() {
 		return overwrites(ref, undeclaredPaths(manifest, found, args))
@@ -158,7 +159,7 @@ func beyondTheDiff(prior instance, planned tree.Value, found trial) diagnostics 
 
 // undeclaredPaths returns what a manager's first apply removes from an object, after
 // an import or under a new name. Its diff shows only what the manifest sets.
-func undeclaredPaths(manifest tree.Value, found trial, args arguments) []tree.Path {
+func undeclaredPaths(manifest tree.Value, found dryRunResult, args arguments) []tree.Path {
 	if found.live.IsNull() {
 		return nil
 	}

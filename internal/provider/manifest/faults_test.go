@@ -49,7 +49,7 @@ func TestACreateThatNeverGetsThroughIsNotRecorded(t *testing.T) {
 	s.expectNoState()
 }
 
-func TestARedirectedWriteIsNoSuccess(t *testing.T) {
+func TestARedirectedWriteFails(t *testing.T) {
 	s := newSite(t)
 	s.declare("ConfigMap", `data = { a = "1" }`)
 	s.Apply()

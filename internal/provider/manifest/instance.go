@@ -12,8 +12,8 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// An instance is one resource as Terraform stores it. With a null state, there
-// is no resource.
+// An instance is one resource as Terraform stores it. A null state means that
+// the resource does not exist.
 type instance struct {
 	state tree.Value
 	// declared is the manifest that was last applied. The state's is the same,

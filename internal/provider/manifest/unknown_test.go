@@ -138,7 +138,7 @@ func TestAFieldOfADefinitionThatIsAboutToChangeDoesNotFailThePlan(t *testing.T) 
 }
 
 // The API server lists a new group a moment before it serves it.
-func TestDiscoveryThatLagsBehindADefinitionIsNoWarning(t *testing.T) {
+func TestDiscoveryThatLagsBehindADefinitionGivesNoWarning(t *testing.T) {
 	s := newSite(t)
 	s.configure(definition(versionOne("")))
 	s.Apply()

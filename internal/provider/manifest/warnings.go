@@ -9,7 +9,7 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// The warnings that say what a diff cannot. They name paths and never a value.
+// The warnings that say what a diff cannot. They name paths and merge keys, and no other value.
 
 // maxListed bounds the paths that one warning lists.
 const maxListed = 20

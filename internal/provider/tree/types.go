@@ -109,22 +109,26 @@ func parseType(notation Value) (tftypes.Type, error) {
 	case "dynamic":
 		return tftypes.DynamicPseudoType, nil
 	}
-	var err error
-	switch argument := notation.Item(1); notation.Item(0).text {
+	argument := notation.Item(1)
+	switch notation.Item(0).text {
 	case "object":
 		attributes := make(map[string]tftypes.Type, len(argument.fields))
 		for name, attribute := range argument.fields {
-			if attributes[name], err = parseType(attribute); err != nil {
+			typ, err := parseType(attribute)
+			if err != nil {
 				return nil, err
 			}
+			attributes[name] = typ
 		}
 		return tftypes.Object{AttributeTypes: attributes}, nil
 	case "tuple":
 		elements := make([]tftypes.Type, len(argument.items))
 		for i, element := range argument.items {
-			if elements[i], err = parseType(element); err != nil {
+			typ, err := parseType(element)
+			if err != nil {
 				return nil, err
 			}
+			elements[i] = typ
 		}
 		return tftypes.Tuple{ElementTypes: elements}, nil
 	case "map":

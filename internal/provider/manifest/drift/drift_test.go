@@ -94,7 +94,7 @@ func TestOverlayShowsWhatChangedSinceTheAnswer(t *testing.T) {
 	}
 }
 
-func TestAFieldMissingInAnotherVersionIsNoDrift(t *testing.T) {
+func TestAFieldMissingInAnotherVersionIsNotDrift(t *testing.T) {
 	manifest := parse(t, `{a: 1, b: 1}`)
 	got := drift.Record(manifest, manifest, drift.Options{}).Overlay(manifest, parse(t, `{b: 2}`), drift.Options{OtherVersion: true}).Manifest
 	if want := parse(t, `{a: 1, b: 2}`); !got.Equal(want) {
