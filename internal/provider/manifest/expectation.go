@@ -46,6 +46,10 @@ func (e expectation) unmet(object tree.Value) (string, error) {
 		case isSecret(object), field.path[0] != "status": // the manifest may have set it to a sensitive value
 			return fmt.Sprintf("%s did not match", field.path), nil
 		default:
+			// A controller may copy a value of the manifest into the status.
+			if text := kube.NewRedactor(visible(object)).Text(value.Text()); text != value.Text() {
+				value = tree.NewString(text)
+			}
 			return fmt.Sprintf("%s was %s, which does not match %q", field.path, value, field.pattern), nil
 		}
 	}

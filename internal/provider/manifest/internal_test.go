@@ -77,6 +77,7 @@ func TestAnExpectationSaysWhatIsUnmet(t *testing.T) {
 		{ready, `status: {observedGeneration: a1f, conditions: [{type: Ready, status: "True"}]}`, ""},
 		{`wait: [{fields: {"a[1]": "^true$", b: "*"}}]`, `a: [1, true], b: {}`, ""},
 		{`wait: [{fields: {status.a: "^1$"}}]`, `status: {a: 10}`, "status.a was 10"},
+		{`wait: [{fields: {status.a: "^1$"}}]`, `spec: {a: hunter2}, status: {a: "db://me:hunter2@host"}`, `status.a was "db://me:(withheld)@host"`},
 		{`wait: [{fields: {a: "^1$"}}]`, `a: 10`, "a did not match"},
 		{`wait: [{fields: {a: "."}}]`, `a: [1]`, "error: a is a list"},
 	} {
