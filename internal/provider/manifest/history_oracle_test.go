@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	"terraform.local/asplanned/internal/testbed/cluster"
 )
@@ -128,4 +129,34 @@ func shownBy(p proposal) []string {
 	}
 	// The webhook adds this key to every selector.
 	return append(paths, "spec.selector.injected")
+}
+
+func TestTheOracleSeesEachKindOfChange(t *testing.T) {
+	type object = cluster.Object
+	a, b := object{"name": "a"}, object{"name": "b"}
+	before := object{"spec": object{"selector": object{"a": "1"}, "args": []any{"a", "b"}, "ports": []any{a, b}}}
+	for want, change := range map[string]object{
+		"[]":                               {"settings": object{}},
+		"[spec.selector.a]":                {"selector": object{"a": "2"}},
+		"[spec.selector.b]":                {"selector": object{"a": "1", "b": "1"}},
+		"[spec.args]":                      {"args": []any{"b", "a"}},
+		"[spec.ports order]":               {"ports": []any{b, a}},
+		"[spec.ports.b spec.ports.b.name]": {"ports": []any{a}},
+	} {
+		after := copyOf(before)
+		maps.Copy(after["spec"].(object), change)
+		if got := fmt.Sprint(outside(differences(before, after), []string{"spec.port"})); got != want {
+			t.Errorf("%v gives %s, want %s", change, got, want)
+		}
+	}
+}
+
+func TestTheOracleRejectsAFalseEmptyPlan(t *testing.T) {
+	p := newProbe(t, nil)
+	p.applyAs("Terraform", secrets, asSent(p.object(secretKind, "stringData: {a: old, b: left}")))
+	h := &history{t: t, path: p.expand(secrets + "/x"), manifest: p.object(secretKind, "stringData: {a: new}")}
+	h.expectTrue(h.live())
+	if want := "the plan is empty, but an apply would change [data.a data.b]"; h.failure != want {
+		t.Errorf("got %q, want %q", h.failure, want)
+	}
 }
