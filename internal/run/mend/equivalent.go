@@ -90,7 +90,7 @@ func (o *Outcome) respell(p place) cty.Value {
 	case !p.value.IsKnown() || !p.want.IsKnown() || isAbsent(p.want) || p.value.RawEquals(p.want):
 		return p.value
 	case p.unset:
-		// This is set only where a configuration is wanted, which says nothing here.
+		// The wanted value is the configuration, which leaves this attribute to the provider.
 		return p.value
 	case claims(p.active, Empty) && isEmpty(p.value, p.shape, p.active) && isEmpty(p.want, p.shape, p.active):
 		o.creditNeeded(p.active, func(mends []*Mend) bool {
@@ -175,8 +175,8 @@ func (o *Outcome) respellAsPrior(p place, allowed leeway) cty.Value {
 		}
 		return p.edit(func(child place) cty.Value { return o.respellAsPrior(child, allowed) })
 	}
-	var trial Outcome
-	respelt := trial.respell(place{cursor: p.cursor, shape: p.shape, value: p.value, want: p.prior, prior: absent, config: noConfig})
+	var tentative Outcome
+	respelt := tentative.respell(place{cursor: p.cursor, shape: p.shape, value: p.value, want: p.prior, prior: absent, config: noConfig})
 	switch {
 	case p.unset:
 		// The provider may plan anything here.
@@ -185,6 +185,6 @@ func (o *Outcome) respellAsPrior(p place, allowed leeway) cty.Value {
 		!allowed.collections && isContainer(p.value) && !isBlank(p.value):
 		return p.value
 	}
-	o.Add(trial)
+	o.Add(tentative)
 	return respelt
 }

@@ -40,7 +40,7 @@ var example = schema.NewObject(
 )
 
 // value reads an object of the example schema from HCL, in which `unknown` is an unknown
-// string. What it leaves out is null or empty, and "null" is no object.
+// string. What it leaves out is null or empty, and the source "null" gives a null object.
 func value(t *testing.T, source string) cty.Value {
 	t.Helper()
 	if source == "null" {

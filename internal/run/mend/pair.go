@@ -85,12 +85,14 @@ func (p pairing) join(own, other int) { p.partners[own], p.taken[other] = other,
 func (p pairing) matchEqual(own, others []leaves) {
 	free := map[string][]int{}
 	for j, other := range others {
-		if key := strings.Join(other, "\x00"); !p.taken[j] {
+		if !p.taken[j] {
+			key := strings.Join(other, "\x00")
 			free[key] = append(free[key], j)
 		}
 	}
 	for i := range own {
-		if key := strings.Join(own[i], "\x00"); p.partners[i] < 0 && len(free[key]) > 0 {
+		key := strings.Join(own[i], "\x00")
+		if p.partners[i] < 0 && len(free[key]) > 0 {
 			p.join(i, free[key][0])
 			free[key] = free[key][1:]
 		}

@@ -53,7 +53,8 @@ func (p place) children() []place {
 		i := len(children)
 		child := place{key: key, value: element, want: want(i, key), prior: prior(i, key), config: config(i, key), unset: p.unset, readOnly: p.readOnly}
 		child.shape, child.cursor = step(p.shape, p.cursor, p.value.Type(), key)
-		if field := child.shape.Field; child.shape.IsField() {
+		if child.shape.IsField() {
+			field := child.shape.Field
 			// The protocol cannot say that a block is computed, as one of the legacy SDK may be.
 			computedBlock := field.Block && !element.IsKnown() && isBlank(child.config)
 			child.unset = child.unset || field.Computed && child.config.IsNull() || computedBlock

@@ -87,22 +87,23 @@ func (s search) equivalences(p place, n name) ([]Mend, bool) {
 	}
 	ordered := p
 	ordered.cursor = cursor{active: append([]*Mend{{Equivalent: Order}}, anySpelling...)}
-	if p.value = new(Outcome).reorder(ordered); !p.value.RawEquals(ordered.value) {
+	p.value = new(Outcome).reorder(ordered)
+	if !p.value.RawEquals(ordered.value) {
 		if found, ok := s.descend(p, n); ok {
 			return append(found, Mend{Path: n.path, Equivalent: Order}), true
 		}
 	}
 	p.value = ordered.value
 	for _, combination := range candidates(p) {
-		trial := p
-		trial.unset, trial.config, trial.cursor = false, noConfig, cursor{}
+		mended := p
+		mended.unset, mended.config, mended.cursor = false, noConfig, cursor{}
 		found := make([]Mend, len(combination))
 		for i, equivalence := range combination {
 			found[i] = Mend{Path: n.path, Equivalent: equivalence}
-			trial.active = append(trial.active, &found[i])
+			mended.active = append(mended.active, &found[i])
 		}
 		respelt := p
-		respelt.value = new(Outcome).respell(trial)
+		respelt.value = new(Outcome).respell(mended)
 		if s.isFine(respelt) {
 			return found, true
 		}

@@ -25,35 +25,35 @@ type Calls struct {
 // attribute at fault at once, or nil if it has tested none that do. They hold no value:
 // no key of a map, and below a sensitive attribute only names from the schema.
 func Suggest(resourceType string, rule contract.Rule, calls Calls) []Mend {
-	var trials []trial
+	var strategies []strategy
 	switch {
 	case rule == contract.PlanValid && calls.Plan != nil:
-		trials = planTrials(*calls.Plan)
+		strategies = planStrategies(*calls.Plan)
 	case rule == contract.FinalPlan && calls.FirstPlan != nil && calls.Plan != nil:
-		trials = finalPlanTrials(*calls.FirstPlan, *calls.Plan)
+		strategies = finalPlanStrategies(*calls.FirstPlan, *calls.Plan)
 	case rule == contract.ApplyResult && calls.Apply != nil:
-		trials = applyTrials(*calls.Apply, calls.Plan)
+		strategies = applyStrategies(*calls.Apply, calls.Plan)
 	case rule == contract.Converge && calls.Apply != nil && calls.Read != nil && calls.NextPlan != nil:
-		trials = convergeTrials(*calls.Apply, *calls.Read, *calls.NextPlan)
+		strategies = convergeStrategies(*calls.Apply, *calls.Read, *calls.NextPlan)
 	}
-	for _, t := range trials {
-		if mends := t.run(resourceType); len(mends) > 0 {
+	for _, s := range strategies {
+		if mends := s.run(resourceType); len(mends) > 0 {
 			return mends
 		}
 	}
 	return nil
 }
 
-// A trial is a guess at some mends, and the test that they must pass.
-type trial struct {
+// A strategy is one way to guess at some mends, with the test that they must pass.
+type strategy struct {
 	schema *schema.Object
 	guess  func() ([]Mend, bool)
 	passes func(*Set) bool
 }
 
 // run returns the fewest of the guessed mends that pass, or nil.
-func (t trial) run(resourceType string) []Mend {
-	mends, ok := t.guess()
+func (s strategy) run(resourceType string) []Mend {
+	mends, ok := s.guess()
 	for i := range mends {
 		mends[i].Type = resourceType
 	}
@@ -61,13 +61,13 @@ func (t trial) run(resourceType string) []Mend {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), slices.Index(Equivalences(), a.Equivalent)-slices.Index(Equivalences(), b.Equivalent))
 	})
 	mends = slices.CompactFunc(mends, Mend.Equal)
-	if !ok || slices.ContainsFunc(mends, func(m Mend) bool { return m.check(t.schema) != nil }) || !t.passes(NewSet(mends)) {
+	if !ok || slices.ContainsFunc(mends, func(m Mend) bool { return m.check(s.schema) != nil }) || !s.passes(NewSet(mends)) {
 		return nil
 	}
 	// Values under one path may have led to both `number` and `quantity`, which covers it.
 	for i := 0; i < len(mends); i++ {
 		fewer := slices.Delete(slices.Clone(mends), i, i+1)
-		if slices.ContainsFunc(fewer, func(m Mend) bool { return m.Path == mends[i].Path }) && t.passes(NewSet(fewer)) {
+		if slices.ContainsFunc(fewer, func(m Mend) bool { return m.Path == mends[i].Path }) && s.passes(NewSet(fewer)) {
 			mends = fewer
 			i--
 		}
@@ -94,7 +94,7 @@ func (s *Set) mendPlan(call contract.PlanCall) contract.PlanCall {
 	return call
 }
 
-func planTrials(call contract.PlanCall) []trial {
+func planStrategies(call contract.PlanCall) []strategy {
 	s := search{
 		isFine: func(p place) bool {
 			keepsPrior := p.shape.IsField() && isSet(p.prior) && !p.config.IsNull() && p.value.RawEquals(p.prior)
@@ -102,7 +102,7 @@ func planTrials(call contract.PlanCall) []trial {
 		},
 		mayBeUnknown: func(p place) bool { return !p.config.IsWhollyKnown() },
 	}
-	return []trial{{
+	return []strategy{{
 		schema: call.Schema,
 		guess: func() ([]Mend, bool) {
 			return searchFrom(s, call.Schema, call.Planned, call.Config, call.Prior, call.Config)
@@ -111,15 +111,15 @@ func planTrials(call contract.PlanCall) []trial {
 	}}
 }
 
-func finalPlanTrials(first, second contract.PlanCall) []trial {
-	var trials []trial
+func finalPlanStrategies(first, second contract.PlanCall) []strategy {
+	var strategies []strategy
 	for _, noEquivalences := range []bool{false, true} {
 		s := search{
 			isFine:         keepsWanted,
 			mayBeUnknown:   func(p place) bool { return (p.unset || !p.config.IsWhollyKnown()) && !isPriorID(first.Schema, p) },
 			noEquivalences: noEquivalences,
 		}
-		trials = append(trials, trial{
+		strategies = append(strategies, strategy{
 			schema: first.Schema,
 			guess: func() ([]Mend, bool) {
 				return searchFrom(s, first.Schema, second.Planned, first.Planned, first.Prior, first.Config)
@@ -129,10 +129,10 @@ func finalPlanTrials(first, second contract.PlanCall) []trial {
 			},
 		})
 	}
-	return trials
+	return strategies
 }
 
-func applyTrials(call contract.ApplyCall, plan *contract.PlanCall) []trial {
+func applyStrategies(call contract.ApplyCall, plan *contract.PlanCall) []strategy {
 	if call.Failed || !isSet(call.Planned) || !isSet(call.Result) || !entry(call.Result, idAttribute).IsKnown() {
 		return nil
 	}
@@ -154,7 +154,7 @@ func applyTrials(call contract.ApplyCall, plan *contract.PlanCall) []trial {
 	searchIn := func(call contract.ApplyCall) ([]Mend, bool) {
 		return searchFrom(s, call.Schema, cty.UnknownAsNull(call.Result), call.Planned, call.Prior, call.Config)
 	}
-	return []trial{{
+	return []strategy{{
 		schema: call.Schema,
 		guess: func() ([]Mend, bool) {
 			mends, ok := searchIn(call)
@@ -174,21 +174,21 @@ func applyTrials(call contract.ApplyCall, plan *contract.PlanCall) []trial {
 	}}
 }
 
-func convergeTrials(apply contract.ApplyCall, read contract.ReadCall, next contract.PlanCall) []trial {
+func convergeStrategies(apply contract.ApplyCall, read contract.ReadCall, next contract.PlanCall) []strategy {
 	if !isSet(next.Prior) || !isSet(next.Planned) {
 		return nil
 	}
 	// Once the legacy SDK plans any change, it also mixes up null and "" elsewhere.
 	ignoringBlanks := func(p place) bool { return keepsWanted(p) || next.Legacy && isBlank(p.want) && isBlank(p.value) }
-	respelling := func(isFine func(place) bool) trial {
+	respelling := func(isFine func(place) bool) strategy {
 		searchIn := func(plan contract.PlanCall) ([]Mend, bool) {
 			return searchFrom(search{isFine: isFine}, plan.Schema, plan.Prior, plan.Planned, plan.Prior, plan.Config)
 		}
-		return trial{
+		return strategy{
 			schema: next.Schema,
 			guess:  func() ([]Mend, bool) { return searchIn(next) },
-			// The provider must be left with a prior state that holds all that it has planned.
-			// What it planned as unknown follows from the differences that are then gone.
+			// The provider is not asked again. The mends pass if the mended state equals every known
+			// value of the next plan: the provider then sees no change, and so plans no unknowns.
 			passes: func(set *Set) bool {
 				mendedRead, mended := read, next
 				mendedRead.Prior, _ = set.Applied(apply)
@@ -198,7 +198,7 @@ func convergeTrials(apply contract.ApplyCall, read contract.ReadCall, next contr
 			},
 		}
 	}
-	keeping := trial{
+	keeping := strategy{
 		schema: next.Schema,
 		guess: func() (mends []Mend, ok bool) {
 			for _, path := range unknowns(root(next.Schema, next.Planned, cursor{}), name{}) {
@@ -209,5 +209,5 @@ func convergeTrials(apply contract.ApplyCall, read contract.ReadCall, next contr
 		},
 		passes: func(set *Set) bool { return set.mendPlan(next).Action() == contract.NoOp },
 	}
-	return []trial{respelling(ignoringBlanks), keeping, respelling(keepsWanted)}
+	return []strategy{respelling(ignoringBlanks), keeping, respelling(keepsWanted)}
 }

@@ -73,7 +73,8 @@ func TestConcurrentAppliesEachGetTheirOwnPlan(t *testing.T) {
 	for i := range 100 {
 		all.Go(func() {
 			apply := c.plan(cty.NullVal(c.object.Type), c.with("input", fmt.Sprint(i%30)))
-			if c.send(apply); len(apply.Reply.Warnings())+len(apply.Reply.Errors()) > 0 {
+			c.send(apply)
+			if len(apply.Reply.Warnings())+len(apply.Reply.Errors()) > 0 {
 				t.Error(apply.Reply.Warnings(), apply.Reply.Errors())
 			}
 		})

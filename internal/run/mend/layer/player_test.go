@@ -58,7 +58,8 @@ type recordingStore struct {
 }
 
 func (s recordingStore) Put(id string, object cty.Value, t cty.Type) {
-	if s.Memory.Put(id, object, t); !object.IsNull() {
+	s.Memory.Put(id, object, t)
+	if !object.IsNull() {
 		*s.last = object
 	}
 }
