@@ -32,17 +32,8 @@ var (
 	checkerArguments = []string{"version"}
 )
 
-// Load reads a file. Its error has a line for each mistake that shows without a
-// provider's schema, starting with the file's name and the line's number.
-func Load(name string) (File, error) {
-	content, err := hclfile.Read(name)
-	if err != nil {
-		return File{}, fmt.Errorf("reading the settings: %w", err)
-	}
-	return Parse(content, name)
-}
-
-// Parse is Load for a file's content.
+// Parse reads a file's content. Its error has a line for each mistake that shows without
+// a provider's schema, starting with the file's name and the line's number.
 func Parse(content []byte, name string) (File, error) {
 	if strings.HasSuffix(name, ".json") {
 		return File{}, fmt.Errorf("%s: settings are written in HCL's native syntax, not in JSON", name)

@@ -2,10 +2,7 @@ package settings
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,10 +50,7 @@ func TestLoadReadsAFileHoweverItWasSaved(t *testing.T) {
 		"tabs":            strings.ReplaceAll(sample, " ", "\t"),
 		"no last newline": strings.TrimSpace(sample),
 	} {
-		name := filepath.Join(t.TempDir(), FileName)
-		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		const name = FileName
 		want := File{
 			Name: name,
 			Routes: []route.Block{
@@ -69,7 +63,7 @@ func TestLoadReadsAFileHoweverItWasSaved(t *testing.T) {
 				{Type: "shop_rules", Path: "start", Where: name + ":20", RecomputeWhen: []string{"rule.days", "zone"}, FillUnknown: true, KeepKnown: true},
 			},
 		}
-		got, err := Load(name)
+		got, err := Parse([]byte(content), name)
 		if err != nil {
 			t.Fatalf("%s: %v", variant, err)
 		}
@@ -153,9 +147,6 @@ func TestFilesThatCannotBeReadAreRefused(t *testing.T) {
 		if _, err := Parse([]byte(content), FileName); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
-	}
-	if _, err := Load(filepath.Join(t.TempDir(), FileName)); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a missing file gives %v", err)
 	}
 }
 
