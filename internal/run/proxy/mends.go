@@ -55,6 +55,7 @@ func (s *shim) recordOutcome(outcome mend.Outcome) {
 		s.log.Add(record.Entry{Acted: m.Where})
 	}
 	for _, aside := range outcome.Aside {
+		s.log.Add(record.Entry{StoodAside: aside.Mend.Where})
 		s.notice(*aside.Mend, "stood aside, because "+string(aside.Reason))
 	}
 }

@@ -22,6 +22,8 @@ type Entry struct {
 	Matched string `json:",omitempty"`
 	// Acted is the Where of a mend that has changed a call.
 	Acted string `json:",omitempty"`
+	// StoodAside is the Where of a mend that would have changed a call, but was not allowed to.
+	StoodAside string `json:",omitempty"`
 	// Notice is a sentence for the end of the run. Equal ones are printed once.
 	Notice string `json:",omitempty"`
 	// Mistake is an error in the settings that only a schema could show.

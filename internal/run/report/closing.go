@@ -52,6 +52,8 @@ func (r Run) mendOutcome(where string) string {
 	switch acted := r.count(func(e record.Entry) bool { return e.Acted == where }); {
 	case !r.matched(where):
 		return "names no resource type of the locked providers"
+	case acted == 0 && r.count(func(e record.Entry) bool { return e.StoodAside == where }) > 0:
+		return "did not act in this run, because it had to stand aside"
 	case acted == 0:
 		return "was not needed in this run; it may go once a provider upgrade has fixed the fault"
 	case acted == 1:

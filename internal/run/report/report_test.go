@@ -113,9 +113,14 @@ func TestTheRunEndsWithALineForEachMend(t *testing.T) {
 	run := Run{
 		Settings: settings.File{
 			Routes: []route.Block{{Pattern: "time_*", Where: "f:1"}, {Pattern: "aws_*", Where: "f:2"}},
-			Mends:  []mend.Mend{{Type: "a", Path: "x", Where: "f:3"}, {Type: "a", Path: "y", Where: "f:4"}, {Type: "b", Path: "z", Where: "f:5"}},
+			Mends: []mend.Mend{
+				{Type: "a", Path: "x", Where: "f:3"}, {Type: "a", Path: "y", Where: "f:4"}, {Type: "b", Path: "z", Where: "f:5"}, {Type: "a", Path: "z", Where: "f:6"},
+			},
 		},
-		Entries: []record.Entry{{Schema: "p"}, {Matched: "f:1"}, {Matched: "f:3"}, {Matched: "f:4"}, {Acted: "f:3"}, {Acted: "f:3"}, {Notice: "n"}, {Notice: "n"}},
+		Entries: []record.Entry{
+			{Schema: "p"}, {Matched: "f:1"}, {Matched: "f:3"}, {Matched: "f:4"}, {Matched: "f:6"},
+			{Acted: "f:3"}, {Acted: "f:3"}, {StoodAside: "f:3"}, {StoodAside: "f:6"}, {Notice: "n"}, {Notice: "n"},
+		},
 	}
 	want := []string{
 		`asplanned: n`,
@@ -123,6 +128,7 @@ func TestTheRunEndsWithALineForEachMend(t *testing.T) {
 		`asplanned: f:3: mend "a" "x" acted 2 times`,
 		`asplanned: f:4: mend "a" "y" was not needed in this run; it may go once a provider upgrade has fixed the fault`,
 		`asplanned: f:5: mend "b" "z" names no resource type of the locked providers`,
+		`asplanned: f:6: mend "a" "z" did not act in this run, because it had to stand aside`,
 	}
 	if got := run.Closing(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
