@@ -132,21 +132,25 @@ func (d *diagnoser) judgeApply(ctx context.Context, call protocol.Call) {
 	if err != nil {
 		return // the CLI says what does not fit the schema
 	}
+	var plan *contract.PlanCall
+	if d.FirstPlans != nil {
+		plan = d.FirstPlans.finalPlan(resource, apply)
+	}
 	for _, violation := range contract.JudgeApply(apply) {
 		if !violation.Tolerated {
-			d.report(call, fault{resource, violation, mend.Calls{Apply: &apply}})
+			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
 			return
 		}
 		if violation.Mismatches = staleComputed(apply, violation.Mismatches); len(violation.Mismatches) > 0 {
-			d.report(call, fault{resource, violation, mend.Calls{Apply: &apply}})
+			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
 		}
 	}
 	configured := d.configured.Load()
 	if apply.Failed || apply.Result.IsNull() || configured == nil {
 		return
 	}
-	if d.FirstPlans != nil {
-		apply.Config = d.FirstPlans.plannedConfig(resource, apply)
+	if plan != nil {
+		apply.Config = plan.Config
 	}
 	if found, ok := d.prober.nextPlanFault(ctx, applied{call, resource, apply, configured.request}); ok {
 		d.report(call, found)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/schema"
@@ -62,6 +63,29 @@ func TestAStaleValueOfTheLegacySDKIsRecordedWithoutAWarning(t *testing.T) {
 	run.apply(resourceType, prior, `input = "b"`, `input = "b"`)
 	if got := run.recorded(); !slices.Equal(got, []string{"apply-result stale-computed url"}) || len(run.warnings) > 0 {
 		t.Errorf("recorded %q, with the warnings %v", got, run.warnings)
+	}
+}
+
+func TestAnUnknownThatWouldForceAReplacementIsNotSuggested(t *testing.T) {
+	for resourceType, c := range map[string]struct {
+		before, after string
+		mends         int
+	}{
+		"mock_listed_serial": {`input = "a"`, `input = "b"`, 0},
+		"mock_thing":         {`name = "a", size = 1`, `name = "a", size = 2`, 1},
+	} {
+		prior := newCommand(t).apply(resourceType, nothing(resourceType), c.before, c.before)
+		run := newCommand(t)
+		run.apply(resourceType, prior, c.after, c.after)
+		entries := must(record.Read(run.dir))
+		if len(entries) != 1 || entries[0].Diagnosis == nil {
+			t.Fatalf("%s: recorded %q", resourceType, run.recorded())
+		}
+		d := entries[0].Diagnosis
+		calls := []record.Call{{Method: protocol.Plan, Action: contract.Update}, {Method: protocol.Apply, Action: contract.Update}}
+		if len(d.Mends) != c.mends || !slices.Equal(d.Calls, calls) {
+			t.Errorf("%s: suggested %+v after the calls %+v", resourceType, d.Mends, d.Calls)
+		}
 	}
 }
 

@@ -83,8 +83,9 @@ func (f fault) sequence() []record.Call {
 		}
 	}
 	addPlan(f.calls.FirstPlan)
-	addPlan(f.calls.Plan)
-	if apply := f.calls.Apply; apply != nil {
+	if apply := f.calls.Apply; apply == nil {
+		addPlan(f.calls.Plan)
+	} else {
 		action := contract.Update
 		switch {
 		case apply.Prior.IsNull():

@@ -32,14 +32,16 @@ func (f *FirstPlans) add(resource *schema.Resource, providerConfig cty.Value, pl
 	if action := plan.Action(); action != contract.Create && action != contract.Update {
 		return
 	}
-	f.addConfig(resource, plan)
-	object, inputs := objectName(resource, plan.Prior), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
-	unknown := unknownsIn(inputs)
-	encodedUnknown, err := json.Marshal(unknown)
+	encodedPlan, err := encodePlan(plan)
 	if err != nil {
 		return
 	}
-	if encodedPlan, err := encodePlan(plan); err == nil {
+	if plan.Config.IsWhollyKnown() { // it may be a final plan
+		f.files.add(changeName(resource, plan.Prior, plan.Planned), encodedPlan)
+	}
+	object, inputs := objectName(resource, plan.Prior), cty.TupleVal([]cty.Value{providerConfig, plan.Config})
+	unknown := unknownsIn(inputs)
+	if encodedUnknown, err := json.Marshal(unknown); err == nil {
 		f.files.add(object+unknown.fingerprint(inputs), encodedPlan)
 		f.files.add(object, encodedUnknown)
 	}
@@ -79,32 +81,23 @@ func (f *FirstPlans) judge(resource *schema.Resource, providerConfig cty.Value, 
 	return closest, violations
 }
 
-// addConfig keeps the configuration of what may be a final plan, for plannedConfig.
-func (f *FirstPlans) addConfig(resource *schema.Resource, plan contract.PlanCall) {
-	if !plan.Config.IsWhollyKnown() {
-		return
-	}
-	if encoded, err := msgpack.Marshal(plan.Config, resource.Type); err == nil {
-		f.files.add(changeName(resource, plan.Prior, plan.Planned), encoded)
-	}
-}
-
-// plannedConfig returns the configuration from which an apply's plan was made. The
-// apply's own may differ, since the CLI calls functions such as uuid again for it.
-func (f *FirstPlans) plannedConfig(resource *schema.Resource, apply contract.ApplyCall) cty.Value {
-	config := apply.Config
+// finalPlan returns the plan that an apply is for, or nil. Its configuration may differ from
+// the apply's own, since the CLI calls functions such as uuid again for that.
+func (f *FirstPlans) finalPlan(resource *schema.Resource, apply contract.ApplyCall) *contract.PlanCall {
+	var found *contract.PlanCall
+	shared := contract.PlanCall{Schema: apply.Schema, Prior: apply.Prior, Legacy: apply.Legacy}
 	for encoded := range f.files.ofThisProcess(changeName(resource, apply.Prior, apply.Planned)) {
-		planned, err := msgpack.Unmarshal(encoded, resource.Type)
+		plan, err := decodePlan(encoded, shared)
 		if err != nil {
 			continue
 		}
 		// Several configurations can lead to one plan.
-		if planned.RawEquals(apply.Config) {
-			return planned
+		if plan.Config.RawEquals(apply.Config) {
+			return &plan
 		}
-		config = planned
+		found = &plan
 	}
-	return config
+	return found
 }
 
 // objectName is the same for the two plans of one object, and for all creates of a type.
@@ -137,7 +130,7 @@ func encodePlan(plan contract.PlanCall) ([]byte, error) {
 
 type storedPlan struct{ Config, Reply []byte }
 
-// decodePlan returns a first plan. What the two plans share, it takes from the second.
+// decodePlan returns a stored plan. It takes the schema, the prior state and the SDK from second.
 func decodePlan(encoded []byte, second contract.PlanCall) (first contract.PlanCall, err error) {
 	var stored storedPlan
 	if err := json.Unmarshal(encoded, &stored); err != nil {
