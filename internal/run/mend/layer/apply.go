@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -26,7 +27,7 @@ func (r *resource) apply(ctx context.Context, call protocol.Call) error {
 	if request.Planned.IsNull() {
 		return r.next(ctx, call)
 	}
-	sent, found := r.takePlan(request)
+	sent, found := r.takePlan(request, call.Request.Get("planned_private").Bytes())
 	if !found && r.plans.hasDropped() {
 		return refuse(call)
 	}
@@ -67,14 +68,19 @@ func refuse(call protocol.Call) error {
 // takePlan finds the plan that an apply is for. The protocol gives no address. An update
 // is known by its prior state, since ignore_changes may have edited its plan, and a create
 // by its plan. The configuration may differ, if it calls a function such as timestamp.
-func (r *resource) takePlan(request contract.ApplyCall) (sentPlan, bool) {
+// Instances that are alike in all of that may still differ in their private state.
+func (r *resource) takePlan(request contract.ApplyCall, private []byte) (sentPlan, bool) {
 	same := func(a, b cty.Value) bool {
 		return len(contract.CheckCompatible(request.Schema, a, b))+len(contract.CheckCompatible(request.Schema, b, a)) == 0
 	}
 	samePrior := func(p sentPlan) bool { return p.shown.Prior.RawEquals(request.Prior) }
 	samePlan := func(p sentPlan) bool { return samePrior(p) && same(p.shown.Planned, request.Planned) }
+	sameConfig := func(p sentPlan) bool { return p.shown.Config.RawEquals(request.Config) }
+	samePrivate := func(p sentPlan) bool { return bytes.Equal(p.private, private) }
 	return r.plans.take(
-		func(p sentPlan) bool { return p.shown.Config.RawEquals(request.Config) && samePlan(p) },
+		func(p sentPlan) bool { return samePrivate(p) && sameConfig(p) && samePlan(p) },
+		func(p sentPlan) bool { return samePrivate(p) && samePlan(p) },
+		func(p sentPlan) bool { return sameConfig(p) && samePlan(p) },
 		samePlan,
 		func(p sentPlan) bool { return samePrior(p) && !request.Prior.IsNull() },
 	)

@@ -124,3 +124,25 @@ func TestTheNullsOfAnImportAreNotKept(t *testing.T) {
 		}
 	}
 }
+
+func TestEqualInstancesGetThePlanThatBelongsToTheirPrivateState(t *testing.T) {
+	var c caller
+	plans := 0
+	// This provider plans a new hash each time, and notes it in its private state.
+	c = newCaller(unknownHash, func(_ context.Context, call protocol.Call) error {
+		if call.Method == protocol.Plan {
+			plans++
+			protocol.Set(call.Reply, "planned_private", fmt.Append(nil, plans))
+			return call.Reply.SetValue("planned_state", c.with("input", "a", "hash", fmt.Sprint(plans)), c.object.Type)
+		}
+		call.Reply.Copy("new_state", call.Request, "planned_state")
+		return nil
+	})
+	nothing, config := cty.NullVal(c.object.Type), c.with("input", "a")
+	for _, apply := range []protocol.Call{c.plan(nothing, config), c.plan(nothing, config)} {
+		noted := string(apply.Request.Get("planned_private").Bytes())
+		if hash := c.send(apply).GetAttr("hash"); !hash.RawEquals(cty.StringVal(noted)) {
+			t.Errorf("the private state %s came with the hash %#v", noted, hash)
+		}
+	}
+}

@@ -16,6 +16,8 @@ import (
 type sentPlan struct {
 	// shown is the call as the client saw it, and own as the provider is to see it.
 	shown, own contract.PlanCall
+	// private is the private state that was planned with it.
+	private []byte
 	// idle is set if the provider planned no change, and only a spelling in the state changes.
 	idle bool
 }
@@ -90,6 +92,7 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call, refreshed b
 		}
 	}
 	if action := sent.shown.Action(); !r.isProbe(ctx) && (action == contract.Create || action == contract.Update) {
+		sent.private = bytes.Clone(call.Reply.Get("planned_private").Bytes())
 		r.plans.add(sent)
 	}
 	r.report(ctx, p.outcome)
