@@ -19,6 +19,9 @@ var (
 	isoForm      = regexp.MustCompile(fmt.Sprintf(`^-?P(%[1]sY)?(%[1]sM)?(%[1]sW)?(%[1]sD)?(T(%[1]sH)?(%[1]sM)?(%[1]sS)?)?$`, `(\d{1,15}|\d{1,6}\.\d{1,9})`))
 )
 
+// partOfNanosecond finds a fraction that Go would cut off a duration.
+var partOfNanosecond = regexp.MustCompile(`\.(0*[1-9]\d*ns|\d{3}0*[1-9]\d*[uµμ]s|\d{6}0*[1-9]\d*ms|\d{9}0*[1-9])`)
+
 func parseDecimal(text string) (*big.Rat, bool) {
 	const longest = 2000
 	if len(text) > longest || !decimalForm.MatchString(text) {
@@ -63,7 +66,7 @@ func Duration(text string) (string, bool) {
 	if seconds, ok := Number(text); ok {
 		return seconds, true
 	}
-	if parsed, err := time.ParseDuration(text); err == nil {
+	if parsed, err := time.ParseDuration(text); err == nil && !partOfNanosecond.MatchString(text) {
 		return formatDecimal(big.NewRat(int64(parsed), int64(time.Second))), true
 	}
 	if !isoForm.MatchString(text) || text[len(text)-1] == 'P' || text[len(text)-1] == 'T' {

@@ -132,7 +132,7 @@ func (r *yamlReader) node(node *yaml.Node, depth int) (string, bool) {
 
 var (
 	// Without quotes, YAML 1.1 reads these as booleans or as numbers in base 60, and YAML 1.2 as text.
-	ambiguousText = regexp.MustCompile(`^(?i:yes|no|on|off)$|^[+-]?\d+(:[0-5]?\d)+$`)
+	ambiguousText = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$|^[+-]?\d+(:[0-5]?\d)+(\.\d*)?$`)
 	leadingZero   = regexp.MustCompile(`^[+-]?0\d`)
 )
 

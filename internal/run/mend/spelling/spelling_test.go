@@ -35,8 +35,9 @@ func TestSpellings(t *testing.T) {
 			[][]string{
 				{"24h", "86400", "24h0m0s", "P1D", "PT24H", "86400.0"}, {"1m", "60", "PT1M"}, {"P1M"}, {"P30D"}, {"P1Y", "P12M"}, {"P365D"},
 				{"0", "0s", "PT0S"}, {"100ms", "0.1", "PT0.1S"}, {"-1h", "-PT1H"}, {"1h"}, {"P1W", "168h"},
+				{"1.5h", "90m"}, {"1.5us", "1500ns"},
 			},
-			[]string{"", "P", "PT", "P1DT", "PT1H2H", "1d", "forever", "9999999h"},
+			[]string{"", "P", "PT", "P1DT", "PT1H2H", "1d", "forever", "0.1ns", "1.0000000001s", "9999999h"},
 		},
 		"timestamp": {
 			Timestamp,
@@ -64,6 +65,7 @@ func TestSpellings(t *testing.T) {
 			[][]string{
 				{"a: [x]\nb: [x]", "---\n# note\nb: &l\n  - 'x'\na: *l\n", `{"a":["x"],"b":["x"]}`}, {"a: [x]\nb: [x]\n---\nc: 1"},
 				{"a: 1", "a: 1.0"}, {"a: '1'"}, {"a: yes"}, {"a: 'yes'"}, {"a: true", "a: True"},
+				{"a: n"}, {"a: 'n'"}, {"a: 1:30.5"}, {"a: '1:30.5'"},
 				{"a: 010"}, {"a: 10"}, {"a: !Ref x"}, {"a: x"}, {"a:", "a: ~"},
 			},
 			[]string{"", "password #1", "a: [", "a: 1\na: 2", "a: &a [*a]", aliasBomb()},
