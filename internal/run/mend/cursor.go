@@ -52,7 +52,7 @@ func (c cursor) enter(name string) cursor {
 // nothing about lists inside it.
 func (c cursor) enterList() cursor {
 	if len(c.with(Order)) > 0 {
-		c.active = slices.DeleteFunc(slices.Clone(c.active), func(m *Mend) bool { return m.Equivalent == Order })
+		c.active = without(c.active, Order)
 	}
 	return c
 }

@@ -58,6 +58,19 @@ func standardSpelling(value cty.Value, mends []*Mend) string {
 	return "text " + text
 }
 
+// meanTheSame reports whether the mends make two primitives equivalent. A text such as 500m
+// is both a duration and a quantity, so the two are read either as the one or as the other.
+func meanTheSame(a, b cty.Value, mends []*Mend) bool {
+	if claims(mends, Duration) && claims(mends, Quantity) {
+		return meanTheSame(a, b, without(mends, Duration)) || meanTheSame(a, b, without(mends, Quantity))
+	}
+	return standardSpelling(a, mends) == standardSpelling(b, mends)
+}
+
+func without(mends []*Mend, equivalence Equivalence) []*Mend {
+	return slices.DeleteFunc(slices.Clone(mends), func(m *Mend) bool { return m.Equivalent == equivalence })
+}
+
 // isEmpty reports whether a value is null, "", 0, false, an empty collection, or an
 // object of those.
 func isEmpty(value cty.Value, shape schema.Shape, mends []*Mend) bool {
@@ -100,7 +113,7 @@ func (o *Outcome) respell(p place) cty.Value {
 	case p.value.IsNull() || p.want.IsNull():
 		return p.value
 	case p.value.Type().IsPrimitiveType() && p.want.Type().IsPrimitiveType():
-		same := func(mends []*Mend) bool { return standardSpelling(p.value, mends) == standardSpelling(p.want, mends) }
+		same := func(mends []*Mend) bool { return meanTheSame(p.value, p.want, mends) }
 		if !same(p.active) {
 			return p.value
 		}

@@ -148,3 +148,14 @@ func BenchmarkRespellingASetOf1000Blocks(b *testing.B) {
 		NewSet(equivalent("member.name", Case)).Applied(call)
 	}
 }
+
+func TestAValueIsReadAsADurationOrAsAQuantityButNotAsBoth(t *testing.T) {
+	set := NewSet(equivalent("name", Duration, Quantity, Case))
+	for answer, want := range map[string]bool{"0.5": true, "30000": true, "PT500M": true, "30k": false, "500M": false} {
+		prior := value(t, `name = "500m"`)
+		kept, _ := set.Read(contract.ReadCall{Schema: example, Prior: prior, Result: value(t, fmt.Sprintf("name = %q", answer))})
+		if got := kept.RawEquals(prior); got != want {
+			t.Errorf("500m is equivalent to %s: got %t, want %t", answer, got, want)
+		}
+	}
+}

@@ -147,8 +147,9 @@ func applyStrategies(call contract.ApplyCall, plan *contract.PlanCall) []strateg
 		}
 	}
 	s.mayBeUnknown = func(p place) bool {
-		// Any other value that is planned for an argument is its default, which the server has refused.
-		isStale := !isAbsent(p.prior) && p.want.RawEquals(p.prior)
+		// A new object or block has no prior value, so its stale value is null. Any other value
+		// that is planned for an argument is its default, which the server has refused.
+		isStale := !isAbsent(p.want) && (p.want.RawEquals(p.prior) || p.want.IsNull() && p.prior.IsNull())
 		return p.unset && (p.readOnly || isStale) && !isPriorID(call.Schema, p)
 	}
 	searchIn := func(call contract.ApplyCall) ([]Mend, bool) {

@@ -28,6 +28,12 @@ func TestSuggestionsForAnApply(t *testing.T) {
 		"no key of a secret":         {"null", `secrets = {private = "A"}`, `secrets = {private = "a"}`, equivalent("secrets", Case)},
 		"no key of a map of objects": {"null", `named = {private = {name = "A"}}`, `named = {private = {name = "a"}}`, equivalent("named.name", Case)},
 		"a stale value":              {`start = "a"`, `start = "a", size = 1`, `start = "b", size = 1`, []Mend{{Path: "start", PlanUnknown: true}}},
+		"a null in a new block": {
+			`size = 1`, `size = 1, rule = [{name = "a"}]`, `size = 1, rule = [{name = "a", start = "b"}]`, []Mend{{Path: "rule.start", PlanUnknown: true}},
+		},
+		"amounts beside durations": {
+			"null", `tags = {a = "0.5", b = "24h"}`, `tags = {a = "500m", b = "86400"}`, equivalent("tags", Duration, Quantity),
+		},
 		"a time in another zone": {
 			`etag = "2030-01-01T00:00:00Z"`, `etag = "2030-01-01T00:00:00Z", size = 1`, `etag = "2030-01-01T01:00:00+01:00", size = 1`,
 			equivalent("etag", Timestamp),
@@ -36,13 +42,14 @@ func TestSuggestionsForAnApply(t *testing.T) {
 			"null", `name = "A", status = unknown`, `name = "a", status = unknown`, append(equivalent("name", Case), Mend{Path: "status", FillUnknown: true}),
 		},
 
-		"not only some":           {"null", `name = "A", size = 100`, `name = "a", size = 50`, nil},
-		"milli is not mega":       {"null", `name = "1M"`, `name = "1m"`, nil},
-		"a thousand times larger": {"null", `name = "2000000000"`, `name = "2000000000000"`, nil},
-		"a cut password":          {"null", `name = "a #b"`, `name = "a"`, nil},
-		"a block that was lost":   {"null", `only = [{}]`, ``, nil},
-		"a refused default":       {"null", `start = "a"`, `start = "b"`, nil},
-		"an id that moves":        {`id = "a"`, `id = "a", size = 1`, `id = "b", size = 1`, nil},
+		"not only some":                {"null", `name = "A", size = 100`, `name = "a", size = 50`, nil},
+		"milli is not mega":            {"null", `name = "1M"`, `name = "1m"`, nil},
+		"a thousand times larger":      {"null", `name = "2000000000"`, `name = "2000000000000"`, nil},
+		"a cut password":               {"null", `name = "a #b"`, `name = "a"`, nil},
+		"a block that was lost":        {"null", `only = [{}]`, ``, nil},
+		"a refused default":            {"null", `start = "a"`, `start = "b"`, nil},
+		"a value that was not cleared": {`start = "a"`, ``, `start = "a"`, nil},
+		"an id that moves":             {`id = "a"`, `id = "a", size = 1`, `id = "b", size = 1`, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			call := contract.ApplyCall{Schema: example, Prior: value(t, c.prior), Planned: value(t, c.planned), Result: value(t, c.result)}
