@@ -72,6 +72,7 @@ not run, or checked nothing, as when no create succeeded with --apply.`,
 	flags.StringVar(&options.Out, "out", checker.DefaultOut, "`DIR` for the findings, the results and the journal")
 	flags.StringVar(&options.Settings, "settings", "",
 		"read this `FILE` (default "+settings.FileName+" in EXAMPLES_DIR, the provider's folder or the working folder)")
+	flags.BoolVar(&options.AllowReset, "allow-reset", false, "with --apply --disposable, run the settings' reset command before each scenario")
 	flags.BoolVar(&options.NoSettings, "no-settings", false, "read no settings file")
 	cmd.MarkFlagsMutuallyExclusive("settings", "no-settings")
 	flags.Func("shard", "do job `I/N` of a CI matrix: a part of the types or, with more jobs than types, another seed", func(text string) error {

@@ -15,6 +15,7 @@ const (
 	FinalPlan   Rule = "final-plan"
 	ApplyResult Rule = "apply-result"
 	Converge    Rule = "converge"
+	Recovery    Rule = "recovery"
 	History     Rule = "history"
 	Upgrade     Rule = "upgrade"
 	Import      Rule = "import"

@@ -15,6 +15,14 @@ func Reject(summary string) *Rejection { return &Rejection{[]protocol.Diagnostic
 
 func (r *Rejection) Error() string { return r.Diagnostics[0].String() }
 
+// A TransportError is a call whose answer did not arrive, although the provider is still
+// running. The call may have had its effect. In all else it counts as a rejection.
+type TransportError struct{ Reason string }
+
+func (e *TransportError) Error() string { return e.Reason }
+
+func (e *TransportError) Unwrap() error { return Reject(e.Reason) }
+
 // A Malformed reply holds a value that does not fit the schema.
 type Malformed struct {
 	Call string

@@ -46,11 +46,11 @@ func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, l
 	case err == nil:
 		return nil
 	case code == codes.ResourceExhausted:
-		return Reject(fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", string(call.Method), largest>>20))
+		return &TransportError{fmt.Sprintf("the reply to %s is too large: the limit is %d MiB", call.Method, largest>>20)}
 	case (code == codes.Unavailable || code == codes.Canceled || code == codes.Internal) && p.process.ExitsWithin(2*time.Second):
 		return p.process.Crash(string(call.Method))
 	default:
-		return Reject(fmt.Sprintf("%s failed: %s", string(call.Method), status.Convert(err).Message()))
+		return &TransportError{fmt.Sprintf("%s failed: %s", call.Method, status.Convert(err).Message())}
 	}
 }
 

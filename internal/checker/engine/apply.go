@@ -37,6 +37,9 @@ func (p *play) apply(ctx context.Context, config cty.Value) error {
 	if err != nil {
 		return err
 	}
+	if first.action == contract.Replace && p.lifecycle.CreateBeforeDestroy {
+		return p.replaceCreatingFirst(ctx, first, prior)
+	}
 	if first.action == contract.Replace {
 		if err := p.delete(ctx, prior); err != nil {
 			return err
@@ -66,7 +69,13 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 	p.valuesSeen = append(p.valuesSeen, result.Value)
 
 	// A create without an answer may have made anything, so its entry stays open.
-	_, rejected := errors.AsType[*client.Rejection](err)
+	rejected := errors.As(err, new(*client.Rejection)) && !errors.As(err, new(*client.TransportError))
+	if rejected {
+		p.failedAction = planned.action
+	}
+	if err != nil && !creating {
+		p.entry.LastGood = p.entry.State
+	}
 	if !result.Value.IsNull() || creating && (err == nil || rejected) {
 		if err := p.store(result.Object); err != nil {
 			return err
@@ -77,9 +86,12 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 		Result: result.Value, Legacy: result.Legacy, Failed: err != nil,
 	}
 	p.calls.Apply = &call
-	if broken := p.record(contract.JudgeApply(call)...); broken != nil {
+	violations := contract.JudgeApply(call)
+	if broken := p.record(violations...); broken != nil {
+		p.failedAction = ""
 		return broken
 	}
+	p.judgeStaleValues(call, violations)
 	return p.recordMalformed(contract.ApplyResult, err)
 }
 

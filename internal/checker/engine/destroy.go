@@ -1,14 +1,18 @@
 package engine
 
 import (
+	"bytes"
 	"context"
+	"slices"
 	"time"
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/client"
+	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/printable"
 )
 
 // delete plans the destroy of an object, if the provider asks for that, and applies it.
@@ -59,15 +63,67 @@ func (p *play) cleanUp(parent context.Context, check bool) error {
 			return err
 		}
 	}
+	return p.deleteDirectly(ctx)
+}
+
+// deleteDirectly sends the delete for the stored state. After a failed update it does so for
+// the last good state too, since the two may name different objects.
+func (p *play) deleteDirectly(ctx context.Context) error {
+	entry := p.entry
+	states := []*journal.State{entry.State}
+	if entry.LastGood != nil && !bytes.Equal(entry.LastGood.Attributes, entry.State.Attributes) {
+		states = append(states, entry.LastGood)
+	}
+	var remaining []*journal.State
+	for _, state := range states {
+		deleted, reason, err := p.tryDelete(ctx, state)
+		if err != nil {
+			return err
+		}
+		if !deleted {
+			remaining, entry.DeleteError = append(remaining, state), reason
+		}
+	}
+	// Two states with one id stand for one object, which either delete has removed.
+	if len(remaining) == 0 || len(remaining) < len(states) && p.storedID(entry.State) != "" && p.storedID(entry.State) == p.storedID(entry.LastGood) {
+		return p.engine.config.Journal.Forget(entry.ID)
+	}
+	if len(remaining) == 1 {
+		entry.State, entry.LastGood = remaining[0], nil
+	}
+	p.outcome.LeftBehind = true
+	return p.engine.config.Journal.Record(&entry)
+}
+
+func (p *play) storedID(state *journal.State) string {
+	value, err := ctyjson.Unmarshal(state.Attributes, p.resource.Type)
+	if err != nil {
+		return ""
+	}
+	return idOf(value)
+}
+
+// tryDelete leaves the journal alone. If the provider fails, reason says how, without secrets.
+func (p *play) tryDelete(ctx context.Context, state *journal.State) (deleted bool, reason string, err error) {
 	// This uses the real time, since a server may refuse a clock that is far ahead.
 	if err := p.engine.Connect(ctx); err != nil {
-		return err
+		return false, "", err
 	}
-	direct := &play{engine: p.engine, resource: p.resource, entry: p.entry}
+	direct := &play{engine: p.engine, resource: p.resource, entry: journal.Entry{State: state}}
 	direct.begin(trace.Destroy)
-	err := direct.recordError(ctx, direct.deleteStored(ctx))
-	p.outcome.LeftBehind = p.outcome.LeftBehind || direct.entry.State != nil
-	return err
+	failure := direct.deleteStored(ctx)
+	if err := direct.recordError(ctx, failure); err != nil || failure == nil {
+		return failure == nil, "", err
+	}
+	if direct.outcome.Crashed() && !p.outcome.Crashed() {
+		p.begin(trace.Destroy)
+		p.event().Failed = true
+		p.add(direct.outcome.Violations[0])
+	}
+	if redact := p.engine.config.Redact; redact != nil {
+		reason = printable.Abridge(redact(failure.Error(), slices.Concat(p.secrets(), direct.secrets())), 300)
+	}
+	return false, reason, nil
 }
 
 func (p *play) destroy(ctx context.Context) error {
@@ -98,6 +154,7 @@ func (p *play) deleteStored(ctx context.Context) error {
 			return err
 		}
 	}
+	p.valuesSeen = append(p.valuesSeen, stored.Value)
 	if err = p.applyDelete(ctx, stored); err == nil || !p.engine.provider.Running() {
 		return err
 	}

@@ -48,6 +48,10 @@ type Config struct {
 	Old *Engine
 	// CleanUpTime is how long a delete may go on after an interrupt.
 	CleanUpTime time.Duration
+	// Reset, unless it is nil, is called before each scenario.
+	Reset func(context.Context) error
+	// Redact removes the run's secrets, and some further ones, from a text for the journal.
+	Redact func(text string, secrets []string) string
 }
 
 // An Engine owns one provider process, so a crash always belongs to the scenario
@@ -138,6 +142,13 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 	ctx, stop := client.WithCallDeadline(ctx, request.Deadline)
 	defer stop()
 	e.restartAfterManyCalls()
+	if e.config.Reset != nil {
+		if err := e.config.Reset(ctx); err != nil {
+			return trace.Outcome{}, err
+		}
+	}
+	var suffix scenario.Suffix
+	request.Scenario, suffix = request.Scenario.UnderFreshNames()
 	p, err := e.createAndDestroy(ctx, request)
 	if err == nil && request.Scenario.History {
 		err = recovering(func() error { return p.judgeHistory(ctx, request) })
@@ -148,16 +159,24 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 	if len(p.outcome.Violations) > 0 || p.outcome.Rejection != nil {
 		p.outcome.Secrets = append(p.outcome.Secrets, p.secrets()...)
 	}
+	restorePlainNames(&p.outcome, suffix)
 	return p.outcome, err
 }
 
 // createAndDestroy takes one object through a scenario's steps, and destroys it.
 func (e *Engine) createAndDestroy(ctx context.Context, request Request) (*play, error) {
 	s := request.Scenario
-	p := &play{engine: e, resource: request.Resource, importID: request.ImportID, restartEachPhase: s.RestartEachPhase, began: time.Now()}
+	p := &play{engine: e, resource: request.Resource, importID: request.ImportID, restartEachPhase: s.RestartEachPhase, lifecycle: s.Lifecycle, began: time.Now()}
 	err := p.recordError(ctx, recovering(func() error { return p.steps(ctx, s, request.Deadline) }))
+	if err == nil && p.failedAction != "" && p.entry.State != nil && !s.CreateBeforeDestroy && ctx.Err() == nil {
+		err = p.recordError(ctx, recovering(func() error { return p.judgeRecovery(ctx) }))
+	}
 	finished := p.outcome.Accepted == len(s.Steps) && !p.failed() && ctx.Err() == nil
 	err = errors.Join(err, p.cleanUp(ctx, finished))
+	if p.deposed.State != nil {
+		p.entry = p.deposed
+		err = errors.Join(err, p.cleanUp(ctx, false))
+	}
 	p.completed = finished && !p.failed() && err == nil
 	p.outcome.Lifecycle = p.completed && p.updated
 	return p, err

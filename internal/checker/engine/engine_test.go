@@ -90,18 +90,20 @@ func TestEachFaultIsFoundAndItsTwinPasses(t *testing.T) {
 	history, importing := func(s *scenario.Scenario) { s.History = true }, func(s *scenario.Scenario) { s.Import = true }
 	upgrade := func(s *scenario.Scenario) { s.Upgrade = true }
 	for want, s := range map[string]scenario.Scenario{
-		"error crash call-failed in apply":                setting("faulty_negative", "size", "-1"),
-		"error plan-valid changed-spacing in apply":       setting("faulty_trimmed", "name", " a "),
-		"error final-plan changed in apply":               setting("faulty_doubled", "value", "?2"),
-		"error final-plan wrong-action in apply":          setting("faulty_replaced", "zone", "a", "?b"),
-		"error apply-result changed-case in apply":        setting("faulty_uppercase", "name", "a"),
-		"error apply-result unknown-after-apply in apply": setting("faulty_unset", "name", "a", "b"),
-		"warning apply-result appeared in apply":          setting("faulty_legacy", "name", "a"),
-		"error converge changed in plan":                  setting("faulty_drifting", "interval", "1h"),
-		"warning history stale-computed-value in plan":    with(setting("faulty_stale", "name", "a", "b"), history),
-		"warning import wrong-action in import":           with(setting("faulty_partial", "zone", "a"), importing),
-		"error upgrade plans-replace in plan":             with(setting("faulty_defaulted", "name", "a"), upgrade),
-		"error upgrade call-failed in plan":               with(setting("faulty_renamed", "name", "a"), upgrade),
+		"error crash call-failed in apply":                                                          setting("faulty_negative", "size", "-1"),
+		"error plan-valid changed-spacing in apply":                                                 setting("faulty_trimmed", "name", " a "),
+		"error final-plan changed in apply":                                                         setting("faulty_doubled", "value", "?2"),
+		"error final-plan wrong-action in apply":                                                    setting("faulty_replaced", "zone", "a", "?b"),
+		"error apply-result changed-case in apply":                                                  setting("faulty_uppercase", "name", "a"),
+		"error apply-result unknown-after-apply in apply":                                           setting("faulty_unset", "name", "a", "b"),
+		"warning apply-result appeared in apply":                                                    setting("faulty_legacy", "name", "a"),
+		"error recovery call-failed in plan":                                                        setting("faulty_wedged", "slow", "true"),
+		"warning apply-result changed in apply, warning apply-result stale-for-dependents in apply": setting("faulty_lagging", "name", "a", "b"),
+		"error converge changed in plan":                                                            setting("faulty_drifting", "interval", "1h"),
+		"warning history stale-computed-value in plan":                                              with(setting("faulty_stale", "name", "a", "b"), history),
+		"warning import wrong-action in import":                                                     with(setting("faulty_partial", "zone", "a"), importing),
+		"error upgrade plans-replace in plan":                                                       with(setting("faulty_defaulted", "name", "a"), upgrade),
+		"error upgrade call-failed in plan":                                                         with(setting("faulty_renamed", "name", "a"), upgrade),
 	} {
 		if outcome := mustPlay(t, e, s); verdict(outcome) != want {
 			t.Errorf("%s: got %q (%+v), want %q", s.Resource, verdict(outcome), outcome.Rejection, want)

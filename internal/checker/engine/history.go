@@ -27,7 +27,7 @@ type historyCheck struct {
 // its configuration.
 func (p *play) judgeHistory(ctx context.Context, request Request) error {
 	s := request.Scenario
-	if len(s.Steps) < 2 || s.Upgrade || len(p.converged) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 || p.brokeRuleBefore(2) {
+	if len(s.Steps) < 2 || s.Upgrade || s.HasLifecycle() || len(p.converged) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 || p.brokeRuleBefore(2) {
 		return nil
 	}
 	h := &historyCheck{play: p, request: request}
@@ -50,7 +50,7 @@ func (p *play) judgeHistory(ctx context.Context, request Request) error {
 // brokeRuleBefore reports whether an earlier step has a violation that affects the object.
 func (p *play) brokeRuleBefore(step int) bool {
 	return slices.ContainsFunc(p.outcome.Violations, func(v trace.Violation) bool {
-		return p.outcome.Events[v.Event].Step < step && !v.Tolerated && v.Rule != contract.Import
+		return p.outcome.Events[v.Event].Step < step && !v.Tolerated && v.Kind != trace.StaleForDependents && v.Rule != contract.Import
 	})
 }
 
@@ -112,6 +112,11 @@ func (h *historyCheck) states(ctx context.Context, steps ...scenario.Step) []cty
 	request.Scenario = scenario.Scenario{Resource: request.Resource.Name, Steps: steps}
 	other, h.err = h.play.engine.createAndDestroy(ctx, request)
 	h.play.valuesSeen, h.play.outcome.LeftBehind = append(h.play.valuesSeen, other.valuesSeen...), other.outcome.LeftBehind
+	if other.outcome.Crashed() {
+		other.outcome.Secrets = other.secrets()
+		request.Scenario.FreshNames = h.request.Scenario.FreshNames
+		h.play.outcome.ExtraCrash = &trace.Play{Scenario: request.Scenario, Outcome: other.outcome}
+	}
 	if other.completed {
 		h.play.outcome.ExtraLifecycles++
 	}
@@ -125,12 +130,15 @@ func (h *historyCheck) states(ctx context.Context, steps ...scenario.Step) []cty
 	return states
 }
 
-// report records a violation at the last command of the second step.
+// report records a violation at the last command of the second step, or at the one that failed.
 func (h *historyCheck) report(kind contract.Kind, summary string, mismatches []contract.Mismatch) {
 	event := 0
 	for i, e := range h.play.outcome.Events {
 		if e.Step == 1 && e.Command != trace.Destroy {
 			event = i
+		}
+		if e.Step == 1 && e.Failed {
+			break
 		}
 	}
 	h.play.outcome.Judged = append(h.play.outcome.Judged, contract.History)

@@ -19,7 +19,7 @@ type plan struct {
 	client.Object
 	action contract.Action
 	prior  client.Object
-	// actionCall is the call that gave the action, and shaping the one that gave the
+	// actionCall is the call that gave the action, and valuesCall the one that gave the
 	// values. They differ for a replacement, which is planned again from no state.
 	actionCall, valuesCall contract.PlanCall
 }
@@ -124,19 +124,24 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 	if err := p.validate(ctx, config); err != nil {
 		return plan{}, err
 	}
-	change, err := p.callPlan(ctx, prior, config)
+	kept := p.ignoreChanges(prior.Value, config)
+	change, err := p.callPlan(ctx, prior, kept)
 	if err != nil {
 		return plan{}, err
 	}
-	actionCall := p.planCall(prior, config, change)
+	actionCall := p.planCall(prior, kept, change)
 	p.calls.Plan = &actionCall
 	if err := p.record(contract.JudgePlan(actionCall)...); err != nil {
 		return plan{}, err
 	}
+	if change.Legacy {
+		change.Value = p.ignoreChanges(prior.Value, change.Value)
+		actionCall.Planned = change.Value
+	}
 	action, valuesCall := actionCall.Action(), actionCall
 	if action == contract.Replace {
 		fresh := p.noObject()
-		fresh.Private = change.Private
+		fresh.Private, fresh.Identity = change.Private, change.Identity
 		if change, err = p.callPlan(ctx, fresh, config); err != nil {
 			return plan{}, err
 		}

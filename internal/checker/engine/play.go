@@ -24,6 +24,7 @@ type play struct {
 	resource         *schema.Resource
 	importID         func(state cty.Value) (string, error)
 	restartEachPhase bool
+	lifecycle        scenario.Lifecycle
 	began            time.Time
 
 	// outcome is what has happened so far.
@@ -33,6 +34,8 @@ type play struct {
 	config config
 	// entry.State is Terraform's state, and nil if there is no object.
 	entry journal.Entry
+	// deposed is the old object of a replacement under create_before_destroy, until it is deleted.
+	deposed journal.Entry
 	// clock is how far the provider's clock is ahead, and jump how much further it
 	// will move before this step's apply.
 	clock, jump time.Duration
@@ -45,6 +48,8 @@ type play struct {
 	completed bool
 	// legacy is set if the provider uses the legacy SDK.
 	legacy bool
+	// failedAction is the create or the update that the provider answered with an error, if any.
+	failedAction contract.Action
 	// failedValidation is set if the last configuration was rejected by validation.
 	failedValidation bool
 	// whileUnknown is set during a plan for a configuration with unknown values.
@@ -190,7 +195,7 @@ func (p *play) converge(ctx context.Context) error {
 	p.begin(trace.Plan)
 	next, err := p.planPhase(ctx, p.config.final)
 	if err != nil {
-		return err
+		return p.mustSucceed(contract.Converge, "After a successful apply, the refresh or the plan fails", err)
 	}
 	if next.action == contract.NoOp {
 		p.converged = append(p.converged, convergedStep{p.config.final, next.prior.Value, action})

@@ -127,9 +127,14 @@ func (p *play) openOldState(ctx context.Context, old *play) (client.Object, erro
 	p.entry.State = &state
 	if state.Identity != nil {
 		version, had, oldErr := old.engine.provider.IdentityVersion(ctx, old.resource)
-		_, has, err := p.engine.provider.IdentityVersion(ctx, p.resource)
+		current, has, err := p.engine.provider.IdentityVersion(ctx, p.resource)
 		state.Identity = nil
-		if err == nil && oldErr == nil && had && has {
+		switch {
+		case err != nil || oldErr != nil || !had || !has:
+		case version == current:
+			// Terraform makes no call then, and the plugin framework would refuse one.
+			state.Identity = old.entry.State.Identity
+		default:
 			state.Identity, err = p.engine.provider.UpgradeIdentity(ctx, p.resource, version, old.entry.State.Identity)
 		}
 		if err != nil {

@@ -12,8 +12,8 @@ import (
 var waitName = regexp.MustCompile(`sleep|delay|wait|pause|duration`)
 
 // configuredWait is how long a resource with these values may sleep without
-// hanging: the sum of its durations, and of the numbers that are named like a
-// wait, read as seconds. A timeouts block only gives a limit, and is not a wait.
+// hanging: the sum of the durations and the numbers of seconds that are named
+// like a wait. A timeouts block only gives a limit, and is not a wait.
 func configuredWait(value cty.Value) time.Duration {
 	const longest = 24 * time.Hour
 	var total time.Duration
@@ -23,10 +23,10 @@ func configuredWait(value cty.Value) time.Duration {
 		}
 		var wait time.Duration
 		switch at := scenario.PathFromCty(path); {
-		case at[0].Key == "timeouts":
+		case at[0].Key == "timeouts" || !waitName.MatchString(at.String()):
 		case part.Type() == cty.String:
 			wait, _ = time.ParseDuration(part.AsString()) // zero for any other string
-		case part.Type() == cty.Number && waitName.MatchString(at.String()):
+		case part.Type() == cty.Number:
 			seconds, _ := part.AsBigFloat().Float64()
 			wait = time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
 		}

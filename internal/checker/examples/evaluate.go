@@ -52,6 +52,10 @@ func (m *module) evaluate(expr hcl.Expression, local scope) (cty.Value, error) {
 		if root != "var" && root != "local" {
 			names = append(names, nameAt(traversal, 2))
 		}
+		if blocks := m.blocksNamed(ReferenceIn(traversal)); len(blocks) > 0 {
+			variables[root] = withNested(variables[root], names[1:], m.blocksValue(blocks, traversal[3:]))
+			continue
+		}
 		value, err := m.resolve(names)
 		if err != nil {
 			return cty.NilVal, err
@@ -130,11 +134,16 @@ func (m *module) resolve(names []string) (cty.Value, error) {
 		}
 	}
 	address := path.String()
+	return m.once(address, func() (cty.Value, error) { return m.lookUp(names, address) })
+}
+
+// once computes the value at an address a single time, and detects a cycle.
+func (m *module) once(address string, compute func() (cty.Value, error)) (cty.Value, error) {
 	known, started := m.resolved[address]
 	if !started {
 		m.resolved[address] = nil
 		known = &resolution{}
-		known.value, known.err = m.lookUp(names, address)
+		known.value, known.err = compute()
 		m.resolved[address] = known
 	}
 	if known == nil {

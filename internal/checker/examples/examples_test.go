@@ -54,7 +54,16 @@ locals {
   once   = upper(var.plain)
   broken = local.broken
 }
-resource "other_thing" "o" { name = "neighbour" }
+resource "other_thing" "o" {
+  name = "neighbour"
+  metadata {
+    name  = local.once
+    copy  = other_thing.o.metadata[0].name
+    owner = other_thing.o.id
+    inner { n = 1 }
+    inner { n = 2 }
+  }
+}
 `
 
 func withBody(t *testing.T, body string) (*Set, []Example) {
@@ -81,6 +90,9 @@ func TestAnExampleIsEvaluated(t *testing.T) {
 		`v = filemd5("a.zip")`:                                                                            `{ v = "523a612aefc4db72ff1acff56615fa79" }`,
 		`v = sha512(var.hidden)`:                                                                          `{ v = (sensitive) }`,
 		`v = one([var.hidden])`:                                                                           `{ v = (sensitive) }`,
+		`v = [other_thing.o.metadata[0].name, other_thing.o.metadata[0].inner[1].n]`:                      `{ v = ["DEFAULT", 2] }`,
+		`v = other_thing.o.metadata.0.copy`:                                                               `{ v = "DEFAULT" }`,
+		`v = other_thing.o.metadata.name`:                                                                 `{ v = "DEFAULT" }`,
 		`password = "literal"`:                                                                            `{ password = (sensitive) }`,
 		"count = 0\nv = count.index\nlifecycle { ignore_changes = [v] }":                                  `{ v = 0 }`,
 		"for_each = toset([\"k\"])\nv = each.value":                                                       `{ v = "k" }`,
@@ -94,19 +106,20 @@ func TestAnExampleIsEvaluated(t *testing.T) {
 
 func TestAnExampleThatCannotBeUsedIsReportedWithItsReason(t *testing.T) {
 	for body, want := range map[string]string{
-		`v = local.broken`:                 "local.broken refers to itself",
-		`v = a_thing.a.v`:                  "a_thing.a.v refers to itself",
-		`v = templatefile("self.tpl", {})`: `"templatefile" failed: self.tpl is recursive`,
-		`v = var.unset`:                    "set TF_VAR_unset",
-		`v = other_thing.o.id`:             "it needs other_thing.o.id",
-		`v = data.a.b.c`:                   "it needs data.a.b",
-		`v = one([1, 2])`:                  "more than one element",
-		`v = cidrhost("10.0.0.0/30", 9)`:   "does not accommodate",
-		`v = nosuch(1)`:                    `no function named "nosuch"`,
-		`v = file("/dev/zero")`:            "not a regular file",
-		`v = tonumber(var.hidden)`:         "Invalid function argument",
-		`rule {}`:                          "rule[0].n is required",
-		`v = `:                             "Invalid expression",
+		`v = local.broken`:                  "local.broken refers to itself",
+		`v = a_thing.a.v`:                   "a_thing.a.v refers to itself",
+		`v = templatefile("self.tpl", {})`:  `"templatefile" failed: self.tpl is recursive`,
+		`v = var.unset`:                     "set TF_VAR_unset",
+		`v = other_thing.o.id`:              "it needs other_thing.o.id",
+		`v = other_thing.o.metadata[0].uid`: "known only after an apply",
+		`v = data.a.b.c`:                    "it needs data.a.b",
+		`v = one([1, 2])`:                   "more than one element",
+		`v = cidrhost("10.0.0.0/30", 9)`:    "does not accommodate",
+		`v = nosuch(1)`:                     `no function named "nosuch"`,
+		`v = file("/dev/zero")`:             "not a regular file",
+		`v = tonumber(var.hidden)`:          "Invalid function argument",
+		`rule {}`:                           "rule[0].n is required",
+		`v = `:                              "Invalid expression",
 	} {
 		set, found := withBody(t, body)
 		if len(found) > 0 || len(set.Skipped) != 1 || !strings.Contains(set.Skipped[0].Reason, want) || strings.Contains(set.Skipped[0].Reason, "hunter2") {

@@ -139,6 +139,9 @@ func (m *module) references(argument string, traversals []hcl.Traversal, seen ma
 		if expr, ok := m.locals[nameAt(traversal, 1)]; ok && traversal.RootName() == "local" {
 			found = append(found, m.references(argument, expr.Variables(), seen)...)
 		}
+		for _, block := range m.blocksNamed(reference) {
+			found = append(found, m.references(argument, Traversals(block.Body), seen)...)
+		}
 		for _, block := range m.resources {
 			if attribute, ok := block.Body.Attributes[reference.Attribute]; ok && strings.Join(block.Labels, ".") == reference.Address {
 				found = append(found, m.references(argument, attribute.Expr.Variables(), seen)...)

@@ -6,7 +6,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 )
 
-// Every other scenario is a boundary case, until none is left. They put each argument
+// Boundary cases alternate with other scenarios, until none is left. They put each argument
 // of the first accepted configuration through the cases that go wrong most often,
 // which random edits would be slow to cover. The same is then done for a few accepted
 // configurations that have other arguments.
@@ -14,11 +14,8 @@ import (
 // A boundaryCase makes one scenario.
 type boundaryCase func() Generated
 
-// boundaryCaseIsDue reports whether the next scenario is a boundary case.
-func (g *Generator) boundaryCaseIsDue() bool {
-	if len(g.accepted) == 0 || g.made < len(g.options.Examples) || g.made%2 == 1 || restartsEachPhase(g.made) {
-		return false
-	}
+// hasBoundaryCase lists the cases of another configuration if none is left.
+func (g *Generator) hasBoundaryCase() bool {
 	const mostBases = 4
 	for _, config := range g.accepted {
 		isCovered := func(base scenario.Value) bool { return extends(config, base) }
@@ -46,7 +43,7 @@ func (g *Generator) nextBoundaryCase() Generated {
 // has not only been rejected.
 func (g *Generator) listBoundaryCases(base scenario.Value) (cases []boundaryCase) {
 	edits := slices.DeleteFunc(g.possibleEdits(base), func(e edit) bool {
-		return g.options.Fixed.covers(e.path) || e.path.Last().Index > 0 || g.options.RealTarget && slices.ContainsFunc(g.names, e.path.Within)
+		return g.options.Fixed.covers(e.path) || e.path.Last().Index > 0 || g.isName(e.path)
 	})
 	places := func(v scenario.Value) (found []edit) {
 		for _, e := range edits {
@@ -102,7 +99,13 @@ func (g *Generator) put(config, v scenario.Value, edits ...edit) (scenario.Value
 
 // updateWithUnknown updates base by an edit whose value is unknown until apply.
 func (g *Generator) updateWithUnknown(base scenario.Value, e edit) Generated {
-	config, changes := g.perform(base, e)
+	var config scenario.Value
+	var changes []change
+	if e.operation == set {
+		config, changes = g.put(base, g.plausible(e.path, true), e)
+	} else {
+		config, changes = g.perform(base, e)
+	}
 	if g.canBeUnknown(config, e.path) {
 		config, changes = g.makeUnknownAt(config, changes, e.path)
 	}

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -110,24 +109,6 @@ func (g *Generator) settable(path scenario.Path) []string {
 		}
 	}
 	return names
-}
-
-var waitName = regexp.MustCompile(`(^|_)(wait|await|until)(_|$)`)
-
-// isWaitCondition reports whether a place is in a block or a collection that tells the
-// provider what to wait for on a real target. A made-up condition never comes true,
-// and one call would use up the budget, so only a hint or fixed timeouts allow edits to it.
-func (g *Generator) isWaitCondition(path scenario.Path) bool {
-	for i := 0; g.options.RealTarget && i < len(path); i++ {
-		at := path[:i+1]
-		if !waitName.MatchString(path[i].Key) {
-			continue
-		}
-		if shape := at.Shape(g.resource.Object); shape.IsField() && kindOf(shape.Type) == scenario.Null {
-			return g.options.Fixed["timeouts"].Kind == scenario.Null && !g.hasHint(at.SchemaPath(g.resource.Object), func(*hint) bool { return true })
-		}
-	}
-	return false
 }
 
 // isArgument leaves out the id, which the legacy SDK declares optional although

@@ -65,6 +65,9 @@ func (g *Generator) editWeight(e edit) float64 {
 	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.hasUntriedHint(key.schemaPath) {
 		weight *= 10
 	}
+	if g.isName(e.path) {
+		weight /= 50
+	}
 	return weight
 }
 
@@ -80,7 +83,7 @@ func (g *Generator) edit(config scenario.Value, count int) (scenario.Value, []ch
 			break
 		}
 		var made []change
-		config, made = g.perform(config, weighted(g.random, choices, func(e edit) float64 { return g.realTargetWeight(config, e) * g.editWeight(e) }))
+		config, made = g.perform(config, weighted(g.random, choices, g.editWeight))
 		changes = append(changes, made...)
 	}
 	return config, changes
@@ -96,8 +99,11 @@ func (g *Generator) possibleEdits(config scenario.Value) []edit {
 			}
 		}
 		shape := path.Shape(g.resource.Object)
+		if g.isGivenTimeout(config, path) {
+			return
+		}
 		if g.isWaitCondition(path) {
-			offer(!g.isWaitCondition(path.Parent()) && g.removable(config, path), remove)
+			offer(!g.isWaitCondition(path.Parent()) && !v.IsPrimitive() && g.removable(config, path), remove)
 			return
 		}
 		for _, key := range g.settable(path) {
@@ -205,7 +211,7 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 		}
 	}
 	positions := len(current.Items) + 1
-	if g.inSmallEdits() {
+	if g.options.RealTarget && g.tried[g.keyOf(edit{path, insert})] == 0 {
 		positions = max(positions-1, 1) // the last would move nothing
 	}
 	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(positions), element)...), scenario.List(element)

@@ -10,7 +10,7 @@ import (
 
 var (
 	quoted      = regexp.MustCompile("\"([^\"\\s]{1,64})\"|`([^`\\s]{1,64})`|'([^'\\s]{1,64})'")
-	enumeration = regexp.MustCompile(`(?i)(?:one of|values? (?:are|is)|values:|either|allowed|supported|must be)\s*:?\s*` +
+	enumeration = regexp.MustCompile(`(?i)(?:one of|(?:values?|options) (?:are|is)|(?:values|options):|can be|either|allowed|supported|must be)\s*:?\s*` +
 		`(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
 	separator   = regexp.MustCompile(`[\s,|"']+`)
 	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
@@ -34,7 +34,7 @@ func extractStrings(text string) []string {
 		found = append(found, strings.Repeat("a", length))
 	}
 	return slices.DeleteFunc(found, func(s string) bool {
-		return s == "" || s == "or" || s == "and" || strings.Contains(s, `\`) || pointsOutside(s)
+		return !word.MatchString(strings.Trim(s, "_")) && s != "*" || s == "or" || s == "and" || strings.Contains(s, `\`) || pointsOutside(s)
 	})
 }
 

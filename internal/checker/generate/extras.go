@@ -29,7 +29,7 @@ func (g *Generator) addUpgradeOrJump(generated Generated) Generated {
 // calls, so after a while only some scenarios do.
 func (g *Generator) addImportAndHistory(generated *Generated) {
 	const always = 150
-	if g.options.ImportAndHistory && !generated.RestartEachPhase && !generated.Upgrade {
+	if g.options.ImportAndHistory && !generated.RestartEachPhase && !generated.Upgrade && !generated.HasLifecycle() {
 		generated.History = len(generated.Steps) > 1 && (g.made < always || g.made%3 == 0)
 		generated.Import = (g.made < always || g.made%3 == 1) && (g.inconclusiveImports < 20 || g.made%61 == 0)
 	}
@@ -91,6 +91,7 @@ func withFewerExtras(s scenario.Scenario) []scenario.Scenario {
 	return append([]scenario.Scenario{
 		vary(s, func(s *scenario.Scenario) { s.RestartEachPhase = false }),
 		vary(s, func(s *scenario.Scenario) { s.Upgrade = false }),
+		vary(s, func(s *scenario.Scenario) { s.Lifecycle = scenario.Lifecycle{} }),
 	}, withJumpsUpTo(s, 0)...)
 }
 

@@ -54,6 +54,12 @@ var (
 	// shortDurations stands in for durations where the provider may sleep that long.
 	shortDurations = &format{samples: fixed("1ms", "0s", "2ms", "0.001s", "0m"), samplesOnly: true}
 
+	quantities = &format{
+		name: words(`cpu|memory|storage|quantity|quota|limits|requests|capacity`), text: words(`quantity|quantities`),
+		value:   regexp.MustCompile(`^\d+(\.\d+)?([KMGT]i|[kMGT])$`),
+		samples: fixed("1Gi", "500m", "1024Mi", "0.5", "1000m", "2"),
+	}
+
 	paths = &format{
 		name: lastWord(`paths?|files?|filenames?|dirs?|directory|folder`), value: regexp.MustCompile(`^(/|\.\.?/|~|[A-Za-z]:\\)`),
 		samples: fixed("a.txt", "b.txt", "dir/c.txt", "./a.txt", "A.txt"), samplesOnly: true,
@@ -61,7 +67,7 @@ var (
 )
 
 var formats = []*format{
-	timestamps, durations, paths,
+	timestamps, durations, quantities, paths,
 	{name: words(`date`), text: words(`yyyy-mm-dd`), value: regexp.MustCompile(`^\d{4}-\d\d-\d\d$`), samples: fixed("2090-01-01", "2020-02-29")},
 	{
 		name: words(`cron|recurrence|schedule`), text: words(`cron`),
@@ -86,6 +92,7 @@ var formats = []*format{
 		value:   regexp.MustCompile(`^\d+\.\d+\.\d+$`),
 		samples: fixed("1.0.0", "1.2", "v2.0.0"),
 	},
+	{name: lastWord(`namespace`), samples: fixed("default")},
 	{name: words(`content type|mime`), text: words(`mime`), samples: fixed("text/plain", "application/json")},
 	{name: words(`regexp?|pattern`), text: words(`regular expression`), samples: fixed("a.*", "^b$")},
 	{text: words(`integer|numeric|a number`), value: regexp.MustCompile(`^-?\d+(\.\d+)?$`), samples: fixed("1", "2", "0", "01", "1.0")},

@@ -63,6 +63,13 @@ type Generator struct {
 	// the cases of the last one that are still to come.
 	bases   []scenario.Value
 	pending []boundaryCase
+	survey  survey
+	// followedUp holds the lifecycle blocks that were tried, and rejectedReplacements counts
+	// the rejections under create_before_destroy.
+	followedUp           map[string]bool
+	rejectedReplacements int
+	// crashes holds, for each crash or hang, what is suspected of provoking it.
+	crashes []features
 	// upgrades counts the scenarios that started on the old version.
 	upgrades int
 	// inconclusiveImports counts the imports that could not be judged.
@@ -79,6 +86,11 @@ type Generated struct {
 	scenario.Scenario
 	// changes holds, for each step, how it differs from an accepted configuration.
 	changes [][]change
+	// bySurvey is set for a scenario of the survey, and trial too if it is repaired if it is rejected.
+	bySurvey bool
+	trial    *trial
+	// teachesNothing is set if the outcome says nothing about which configurations are accepted.
+	teachesNothing bool
 }
 
 // New returns a generator.
@@ -90,6 +102,8 @@ func New(resource *schema.Resource, options Options) *Generator {
 		resource: resource, options: options, random: rand.New(rand.NewPCG(options.Seed, name.Sum64())),
 		pools: map[poolKey]*pool{}, hints: newHints(options.Hints), edits: map[editKey]counts{}, tried: map[editKey]int{},
 		conflicts: map[string][]string{}, requiredWith: map[string][]string{}, askedFor: map[string]int{}, exercised: map[string]bool{},
+		survey:     survey{listedFields: map[string]bool{}, listedValues: map[string]bool{}, listedMoves: map[string]int{}, results: map[string]counts{}},
+		followedUp: map[string]bool{},
 	}
 	for _, example := range options.Examples {
 		example.Walk(func(path scenario.Path, v scenario.Value) {
@@ -104,17 +118,37 @@ func New(resource *schema.Resource, options Options) *Generator {
 // Next returns another scenario.
 func (g *Generator) Next() Generated {
 	defer func() { g.made++ }()
-	var generated Generated
-	switch {
-	case g.inSmallEdits():
-		generated = g.addUpgradeOrJump(g.smallEdit())
-	case g.boundaryCaseIsDue():
-		generated = g.nextBoundaryCase()
-	default:
-		generated = g.addUpgradeOrJump(g.startingFrom(g.start()))
+	// Where nearly everything crashes, there may be nothing else to play.
+	const mostAttempts = 20
+	generated := g.propose()
+	for attempt := 1; attempt < mostAttempts && g.provokesKnownCrash(generated.Scenario); attempt++ {
+		generated = g.propose()
 	}
 	g.addImportAndHistory(&generated)
 	return generated
+}
+
+// propose takes the examples first, then the survey with boundary cases in between, and then random edits.
+func (g *Generator) propose() Generated {
+	if len(g.accepted) == 0 || g.made < len(g.options.Examples) || restartsEachPhase(g.made) {
+		return g.addUpgradeOrJump(g.startingFrom(g.start()))
+	}
+	// A real target may leave time for only a few dozen scenarios, so the survey gets more of them.
+	boundaryTurn := g.made%4 == 0 || g.made%2 == 0 && !g.options.RealTarget
+	// Upgrades and jumps of the clock are added only to random scenarios, and cannot wait for a long survey.
+	randomTurn := g.made%4 == 1 && (g.options.Old != nil || g.options.TimeTravel)
+	if boundaryTurn && g.hasBoundaryCase() {
+		return g.nextBoundaryCase()
+	}
+	if !randomTurn {
+		if generated, ok := g.nextSurveyCase(); ok {
+			return generated
+		}
+	}
+	if g.made%2 == 0 && g.hasBoundaryCase() {
+		return g.nextBoundaryCase()
+	}
+	return g.addUpgradeOrJump(g.startingFrom(g.start()))
 }
 
 func (t *Generated) add(config scenario.Value, changes []change) {
@@ -185,7 +219,7 @@ func (g *Generator) start() (scenario.Value, []change) {
 
 // fromScratch sets what is required, and guesses at what else may be needed.
 func (g *Generator) fromScratch() (scenario.Value, []change) {
-	config := g.options.Fixed.apply(g.build(nil, 0))
+	config := g.options.Fixed.apply(g.withExamplesLimits(g.build(nil, 0)))
 	changes := g.allNew(config)
 	optional := slices.DeleteFunc(g.settable(nil), func(key string) bool {
 		return config.Fields[key].Kind != scenario.Null || g.options.Fixed.covers(scenario.Path{}.Key(key))
@@ -214,7 +248,7 @@ func (g *Generator) repairLastRejected() (scenario.Value, []change) {
 			config = config.With(path, g.build(path, 0))
 		}
 	}
-	config = g.options.Fixed.apply(config)
+	config = g.options.Fixed.apply(g.withExamplesLimits(config))
 	return config, g.allNew(config)
 }
 

@@ -20,6 +20,12 @@ type Feedback struct {
 	WhileUnknown bool
 	// BrokeRule is set for an error finding, and EndedProcess for a crash or a hang.
 	BrokeRule, EndedProcess bool
+	// Stalled is set if the rejection came only after a long time, as when a provider retries in vain.
+	Stalled bool
+	// Replaced is set if a step replaced the object.
+	Replaced bool
+	// ExtraCrash is the configuration, if any, whose fresh create for the history rule crashed the provider.
+	ExtraCrash scenario.Value
 	// ImportInconclusive is set if an import was tried, and could not be judged.
 	ImportInconclusive bool
 	// Names lists the arguments that the object's id is made of.
@@ -40,8 +46,16 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 	if g.names == nil {
 		g.names = feedback.Names
 	}
-	if generated.Upgrade {
-		return // a rejection may have come from the old version
+	g.followUpWithLifecycle(generated, feedback)
+	// After an upgrade, a rejection may have come from the old version.
+	if generated.Upgrade || generated.teachesNothing {
+		return
+	}
+	if feedback.ExtraCrash.Kind != scenario.Null {
+		g.noteCrash(feedback.ExtraCrash)
+	}
+	if generated.trial != nil {
+		g.learnTrial(*generated.trial, feedback)
 	}
 	for step := range feedback.Accepted {
 		config := generated.Steps[step].Config.Known()
@@ -51,6 +65,7 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 		g.noteExercised(config)
 		if !feedback.BrokeRule {
 			g.keep(config)
+			g.extendSurvey(config, generated.bySurvey)
 		}
 	}
 	step := feedback.Accepted
@@ -61,8 +76,8 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 	if feedback.BrokeRule {
 		g.noteExercised(config)
 	}
-	if feedback.EndedProcess {
-		// One such finding is enough, and each costs a restart or a long wait.
+	if feedback.EndedProcess || feedback.Stalled {
+		g.noteCrash(config)
 		g.countRejection(changes, nil)
 	}
 	g.rejectedArguments = nil
@@ -118,7 +133,7 @@ func (g *Generator) countRejection(candidates []change, below scenario.Path) {
 
 var (
 	identifier   = regexp.MustCompile(`[a-z][a-z0-9_]*`)
-	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|mutually|not both`)
+	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|mutually|not both|more than (1|one)`)
 	missingWord  = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|at least one|one \(and only one\)|needs`)
 )
 
@@ -159,6 +174,8 @@ func (g *Generator) learnFromError(config scenario.Value, changes []change, diag
 		if v.IsPrimitive() && !v.Secret && (pointedAt || implicated) {
 			g.pool(path, v.Kind).addFromText(priorFromError, diagnostic.Text, func(word string) bool {
 				echo := word == v.Text || v.Kind == scenario.String && len(word) > 1 && strings.Contains(v.Text, word)
+				// A message often quotes the object's name, or another of its values.
+				echo = echo || len(config.Where(func(other scenario.Value) bool { return other.Kind == scenario.String && other.Text == word })) > 0
 				return echo || word == redact.Placeholder || word == lastName(path) || g.resource.Field(word) != nil
 			})
 		}

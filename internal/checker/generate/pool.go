@@ -27,6 +27,8 @@ type candidate struct {
 	value scenario.Value
 	// prior is how likely the value seemed when it was added.
 	prior float64
+	// offered is set if a description or an error message has named it.
+	offered bool
 	counts
 	// group is shared by the values that were added together, which tend to be accepted
 	// or rejected together. It avoids trying every plain word on a timestamp.
@@ -117,6 +119,9 @@ func (p *pool) addFromText(prior float64, text string, ignore func(string) bool)
 		for _, s := range extractStrings(text) {
 			if !ignore(s) && (!p.maySleep || !durations.value.MatchString(s)) {
 				p.add(prior, scenario.Text(s))
+				if added := p.find(scenario.Text(s)); added != nil {
+					added.offered = true
+				}
 			}
 		}
 	}
@@ -162,8 +167,7 @@ func newPool(resource *schema.Resource, schemaPath string, shape schema.Shape, k
 		p.add(priorAwkward, largerNumbers...)
 		p.add(priorAwkward, fractions...)
 	case strings.HasPrefix(schemaPath, "timeouts."):
-		// A short one would abandon real work half done.
-		p.add(priorPlain, texts("20m", "1h")...)
+		p.add(priorPlain, longTimeouts...)
 		p.samplesOnly = true
 	default:
 		for _, f := range formats {

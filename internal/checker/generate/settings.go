@@ -103,3 +103,17 @@ func (g *Generator) hasHint(schemaPath string, askedFor func(*hint) bool) bool {
 	}
 	return false
 }
+
+// likeliestHint returns a hint for a place that is untried. Once all for its schema path
+// have been tried, it returns the first.
+func (g *Generator) likeliestHint(path scenario.Path) (scenario.Value, bool) {
+	hints := g.hints[path.SchemaPath(g.resource.Object)]
+	allTried := !slices.ContainsFunc(hints, func(h *hint) bool { return !h.tried })
+	for _, h := range hints {
+		if v, ok := h.fit(path.Shape(g.resource.Object)); ok && (allTried || !h.tried) {
+			h.tried = true
+			return v, true
+		}
+	}
+	return scenario.Value{}, false
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // Shrink returns the smallest scenario that it reaches from s by steps that all
-// still fail, before ctx ends. It leaves the fixed arguments alone.
+// still fail, before ctx ends. It leaves alone the fixed arguments, and those that limit a wait.
 func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
 	return minimize(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario {
 		return slices.Concat(withLess(fixed, s), withShorterJumps(s), withSimplerValues(resource, fixed, s))
@@ -129,7 +129,7 @@ func withSimplerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenar
 func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scenario.Path, v scenario.Value)) {
 	for i, step := range s.Steps {
 		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
-			if len(path) > 0 && !fixed.covers(path) {
+			if len(path) > 0 && !fixed.covers(path) && !limitsAWait(step.Config, path) {
 				visit(i, path, v)
 			}
 		})

@@ -73,7 +73,7 @@ func (g *Generator) pickUnknowns(config scenario.Value) []scenario.Path {
 // canBeUnknown reports whether a configuration can leave the place unknown. Blocks
 // can be only all at once, through a dynamic block.
 func (g *Generator) canBeUnknown(config scenario.Value, path scenario.Path) bool {
-	if len(path) == 0 || g.options.Fixed.covers(path) {
+	if len(path) == 0 || g.options.Fixed.covers(path) || g.isGivenTimeout(config, path) {
 		return false
 	}
 	v, present := config.At(path)

@@ -55,6 +55,10 @@ type Entry struct {
 	// Config describes the object to a person, and holds no secret.
 	Config string `json:"config,omitempty"`
 	State  *State `json:"state,omitempty"`
+	// LastGood is the state from before an update that failed, which may have stored values that were never applied.
+	LastGood *State `json:"last_good_state,omitempty"`
+	// DeleteError is the provider's answer to the last delete that failed, without secrets.
+	DeleteError string `json:"delete_error,omitempty"`
 	// StateFile is where a real CLI records the object that it was asked to make.
 	StateFile string `json:"state_file,omitempty"`
 	// Prerequisite marks an object that later ones may need until they are deleted.

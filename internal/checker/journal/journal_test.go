@@ -49,3 +49,19 @@ func TestAJournalOutlivesATornLineAndStaysSmall(t *testing.T) {
 		t.Errorf("an empty journal was left: %v", left)
 	}
 }
+
+func TestAMissingStateFileIsNotTakenForAnEmptyOne(t *testing.T) {
+	j, err := Create(t.TempDir(), Run{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer j.Close()
+	entry := Entry{Resource: "a_thing", StateFile: filepath.Join(t.TempDir(), "terraform.tfstate")}
+	if err := j.Record(&entry); err != nil {
+		t.Fatal(err)
+	}
+	_, err = j.ExpandStateFile(entry)
+	if left := j.Entries(); err != nil || len(left) != 1 || left[0].Deletable() {
+		t.Errorf("got %v, and the journal holds %+v", err, left)
+	}
+}

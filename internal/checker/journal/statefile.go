@@ -8,10 +8,15 @@ import (
 )
 
 // ExpandStateFile replaces an entry that names a CLI's state file by entries for the
-// objects of its resource type in that file.
+// objects of its resource type in that file. If the file is missing, nobody knows what
+// the CLI made, so the entry stays, like that of a create without an answer.
 func (j *Journal) ExpandStateFile(entry Entry) ([]Entry, error) {
 	instances, err := statefile.Read(entry.StateFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		entry.StateFile = ""
+		return nil, j.Record(&entry)
+	}
+	if err != nil {
 		return nil, err
 	}
 	var objects []Entry

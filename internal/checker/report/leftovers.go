@@ -20,6 +20,9 @@ func (r *Report) AddLeftovers(entries []journal.Entry, maxConfigs int, dir strin
 		if entry.Deletable() {
 			reason, r.Sweep = "the delete failed", "asplanned sweep "+printable.ShellWord(dir)
 		}
+		if entry.DeleteError != "" {
+			reason += ": " + printable.Line(entry.DeleteError)
+		}
 		key := group{entry.Resource, entry.Deletable()}
 		if _, listed := positions[key]; !listed {
 			positions[key] = len(r.Leftovers)

@@ -58,6 +58,10 @@ func EventsToShow(events []trace.Event, violation trace.Violation) []trace.Event
 			needed = append(needed, event)
 		}
 	}
+	if violation.Kind == trace.StaleForDependents {
+		update := needed[len(needed)-1]
+		return append(needed, trace.Event{Step: update.Step, Command: trace.Plan, Action: contract.Update, Clock: update.Clock + update.Jump})
+	}
 	if violation.Rule != contract.History {
 		return needed
 	}

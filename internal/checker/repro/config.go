@@ -73,7 +73,8 @@ func (r Repro) MainTF() string {
 	if r.Scenario.HasUnknowns() {
 		text.WriteString(r.insertReferences(w.unknownsResource()))
 	}
-	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body)
+	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body+r.lifecycleBlock())
+	text.WriteString(r.dependentResource())
 	if r.Scenario.Import {
 		text.WriteString(r.importBlocks(body))
 	}

@@ -42,6 +42,14 @@ func Confirms(violation trace.Violation, events []trace.Event, results []Result)
 	last := results[len(results)-1]
 	complete := len(results) == len(events)
 	switch {
+	case violation.Kind == trace.StaleForDependents:
+		const lags = dependentAddress + " will be updated in-place"
+		if complete && strings.Contains(last.Output, lags) {
+			return true, lags
+		}
+		return false, firstError(last.Output)
+	case violation.Rule == contract.Recovery || violation.Rule == contract.Converge && violation.Kind == contract.CallFailed:
+		return complete && last.Failed(), firstError(last.Output)
 	case violation.Rule == contract.Converge:
 		for i, result := range results {
 			if events[i].Command == trace.Plan && (result.ExitCode == planHasChanges) != (events[i].Action != contract.NoOp) {

@@ -49,12 +49,14 @@ type fileJSON struct {
 	Origin
 	Prerequisites []prerequisiteJSON `json:"prerequisites,omitempty"`
 
-	Resource         string     `json:"resource"`
-	RestartEachPhase bool       `json:"unhurried,omitempty"`
-	Upgrade          bool       `json:"upgrade,omitempty"`
-	Import           bool       `json:"import,omitempty"`
-	History          bool       `json:"history,omitempty"`
-	Steps            []stepJSON `json:"steps"`
+	Resource         string `json:"resource"`
+	RestartEachPhase bool   `json:"unhurried,omitempty"`
+	Upgrade          bool   `json:"upgrade,omitempty"`
+	Import           bool   `json:"import,omitempty"`
+	History          bool   `json:"history,omitempty"`
+	Lifecycle
+	FreshNames [][]any    `json:"fresh_names,omitempty"`
+	Steps      []stepJSON `json:"steps"`
 }
 
 type stepJSON struct {
@@ -76,6 +78,10 @@ type secretJSON struct {
 func (f File) Marshal() ([]byte, error) {
 	out := fileJSON{Version: fileVersion, Origin: f.Origin, Resource: f.Scenario.Resource, RestartEachPhase: f.Scenario.RestartEachPhase}
 	out.Upgrade, out.Import, out.History = f.Scenario.Upgrade, f.Scenario.Import, f.Scenario.History
+	out.Lifecycle = f.Scenario.Lifecycle
+	for _, path := range f.Scenario.FreshNames {
+		out.FreshNames = append(out.FreshNames, pathToJSON(path))
+	}
 	secrets := f.Scenario.SecretsWith(f.Prerequisites)
 	out.Prerequisites = prerequisitesToJSON(f.Prerequisites, secrets)
 	for _, step := range f.Scenario.Steps {
@@ -121,8 +127,15 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 		return File{}, errors.New("it is not a scenario: it needs a version, a resource and at least one step")
 	}
 	file := File{Origin: in.Origin, Scenario: Scenario{
-		Resource: in.Resource, RestartEachPhase: in.RestartEachPhase, Upgrade: in.Upgrade, Import: in.Import, History: in.History,
+		Resource: in.Resource, RestartEachPhase: in.RestartEachPhase, Upgrade: in.Upgrade, Import: in.Import, History: in.History, Lifecycle: in.Lifecycle,
 	}}
+	for _, selectors := range in.FreshNames {
+		path, err := pathFromJSON(selectors)
+		if err != nil {
+			return File{}, err
+		}
+		file.Scenario.FreshNames = append(file.Scenario.FreshNames, path)
+	}
 	var travelled int64
 	for i, saved := range in.Steps {
 		const century = 36525 * 24 * 60 * 60
@@ -180,7 +193,7 @@ func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
 	}, nil
 }
 
-func resolve(config Value, selectors []any) (Path, Value, error) {
+func pathFromJSON(selectors []any) (Path, error) {
 	var path Path
 	for _, selector := range selectors {
 		if key, ok := selector.(string); ok {
@@ -189,9 +202,17 @@ func resolve(config Value, selectors []any) (Path, Value, error) {
 		}
 		i, err := strconv.Atoi(fmt.Sprint(selector))
 		if err != nil {
-			return nil, Value{}, fmt.Errorf("the path %v may hold only names and positions", selectors)
+			return nil, fmt.Errorf("the path %v may hold only names and positions", selectors)
 		}
 		path = path.Index(i)
+	}
+	return path, nil
+}
+
+func resolve(config Value, selectors []any) (Path, Value, error) {
+	path, err := pathFromJSON(selectors)
+	if err != nil {
+		return nil, Value{}, err
 	}
 	v, ok := config.At(path)
 	if !ok || len(path) == 0 {

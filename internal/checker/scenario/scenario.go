@@ -25,7 +25,21 @@ type Scenario struct {
 	Import bool
 	// History compares the result of the second step with fresh creates of its configuration.
 	History bool
+	Lifecycle
+	// FreshNames lists the arguments that get a new suffix in each play, so that nothing
+	// which an earlier play has left on a real target can affect this one.
+	FreshNames []Path
 }
+
+// Lifecycle is the resource's lifecycle block, which is the same in every step.
+type Lifecycle struct {
+	CreateBeforeDestroy bool `json:"create_before_destroy,omitempty"`
+	// IgnoreChanges holds top-level arguments.
+	IgnoreChanges []string `json:"ignore_changes,omitempty"`
+}
+
+// HasLifecycle reports whether the resource needs a lifecycle block.
+func (l Lifecycle) HasLifecycle() bool { return l.CreateBeforeDestroy || len(l.IgnoreChanges) > 0 }
 
 // StepKind says what a step does.
 type StepKind string
@@ -63,7 +77,7 @@ func (s Scenario) MapConfigs(change func(step int, config Value) Value) Scenario
 // because a reproduction that needs one does not run as it stands.
 func (s Scenario) Size() int {
 	size, initials := 0, 0
-	for _, extra := range []bool{s.RestartEachPhase, s.Upgrade, s.Import, s.History} {
+	for _, extra := range []bool{s.RestartEachPhase, s.Upgrade, s.Import, s.History, s.CreateBeforeDestroy, len(s.IgnoreChanges) > 0} {
 		if extra {
 			size += 100
 		}

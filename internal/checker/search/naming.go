@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -9,8 +8,9 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 )
 
-// On a real target, the first worker plays scenarios as they are. The others join in
-// for a type whose calls are slow, each with its own suffix on the object's names.
+// On a real target, each scenario is played under fresh names, so that nothing which an
+// earlier one has left can spoil it. That also lets further workers join in for a type
+// whose calls are slow.
 //
 // Until one renamed create succeeds, a failure may be due to the renaming, so such a
 // scenario is played again. Scenarios and findings always hold the plain names.
@@ -23,6 +23,8 @@ type naming struct {
 	// choices holds the sets of arguments to try renaming. The first is being tried, or
 	// has worked. It is nil until an object with a name has been created.
 	choices [][]scenario.Path
+	// created is the configuration of that object.
+	created scenario.Value
 	// trying counts the renamed scenarios that are being played.
 	trying int
 	// failed is set once a create with the first choice has failed, and works once one has succeeded.
@@ -31,11 +33,11 @@ type naming struct {
 
 // consider takes the names from the first object that has any: all of them
 // together, since objects may also collide within a parent, and then each alone.
-func (n *naming) consider(names []scenario.Path) {
+func (n *naming) consider(created scenario.Value, names []scenario.Path) {
 	if n.choices != nil || len(names) == 0 {
 		return
 	}
-	n.choices = [][]scenario.Path{names}
+	n.created, n.choices = created, [][]scenario.Path{names}
 	if len(names) > 1 {
 		n.choices = slices.AppendSeq(n.choices, slices.Chunk(names, 1))
 	}
@@ -56,18 +58,25 @@ func (n *naming) learn(outcome trace.Outcome) bool {
 	return n.works
 }
 
-// rename adds letters and digits, which every kind of name allows, and enough of
-// them not to match an existing object by chance.
-func (n *naming) rename(s scenario.Scenario, worker int, seed uint64) scenario.Scenario {
-	return s.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
-		for _, path := range n.choices[0] {
-			if v, _ := config.At(path); v.Kind == scenario.String {
-				v.Text += fmt.Sprintf("x%03xn%d", seed%(1<<12), worker)
-				config = config.With(path, v)
-			}
-		}
-		return config
-	})
+// freshNames returns the arguments that are known to take a suffix.
+func (n *naming) freshNames() []scenario.Path {
+	if !n.works {
+		return nil
+	}
+	return n.choices[0]
+}
+
+func (n *naming) rename(j *job) {
+	j.renamed, j.toPlay.FreshNames = true, n.choices[0]
+	n.trying++
+}
+
+// renameIfTelling renames a job of the first worker. While the names are in doubt it does so only for a
+// scenario whose create is known to succeed, since nothing else can then be the cause of a failure.
+func (n *naming) renameIfTelling(j *job) {
+	if n.works || n.ready() && !j.toPlay.Upgrade && j.toPlay.Steps[0].Config.Equal(n.created) {
+		n.rename(j)
+	}
 }
 
 // renamedJob returns work for a further worker on a real target, or nil.
@@ -79,7 +88,6 @@ func (s *search) renamedJob(worker int) *job {
 		return nil
 	}
 	j := typ.newJob(worker)
-	j.renamed, j.toPlay = true, typ.naming.rename(j.toPlay, worker, s.options.Seed)
-	typ.naming.trying++
+	typ.naming.rename(j)
 	return j
 }

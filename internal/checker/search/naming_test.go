@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -36,8 +38,9 @@ func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
 			}
 		}
 		for _, j := range jobs {
-			fields := j.toPlay.Steps[0].Config.Fields
-			names = append(names, fields["parent"].Text+"/"+fields["name"].Text)
+			played, suffix := j.toPlay.UnderFreshNames()
+			fields := played.Steps[0].Config.Fields
+			names = append(names, strings.ReplaceAll(fields["parent"].Text+"/"+fields["name"].Text, cmp.Or(string(suffix), "*"), "*"))
 			j.outcome.Events = []trace.Event{{}}
 			if fields["parent"].Text == "p" {
 				j.outcome.Accepted, j.outcome.Names = len(j.toPlay.Steps), []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}
@@ -50,9 +53,9 @@ func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
 	}
 	for _, want := range [][]string{
 		{"p/n"},
-		{"px000n3/nx000n3", "px000n2/nx000n2", "px000n1/nx000n1"},
-		{"px000n3/n", "px000n2/n", "px000n1/n"},
-		{"p/nx000n3", "p/nx000n2", "p/nx000n1"},
+		{"p*/n*", "p*/n*", "p*/n*"},
+		{"p*/n", "p*/n", "p*/n"},
+		{"p/n*", "p/n*", "p/n*"},
 		nil,
 	} {
 		if got := round(); !slices.Equal(got, want) {

@@ -13,11 +13,14 @@ import (
 // A queue hands out the scenarios of one type, and passes their outcomes back to the
 // generator in order. What the generator has learned before scenario n depends only
 // on n, so neither the number of workers nor their speed can change the scenarios.
+// A real target is the exception: it mostly has one worker and time for few scenarios,
+// so there the generator learns each outcome as soon as it can.
 type queue struct {
 	// generator is nil until the type's first turn.
 	generator *generate.Generator
 	// lag returns how many outcomes just before scenario n the generator does not know.
-	lag func(n int) int
+	lag   func(n int) int
+	eager bool
 
 	// issued counts the scenarios handed out, and learned those whose outcome the generator knows.
 	issued, learned int
@@ -41,6 +44,9 @@ func lagFor(realTarget bool, examples int) func(n int) int {
 
 // ready reports whether next may be called now. limit is the most scenarios to make, or zero.
 func (q *queue) ready(limit int) bool {
+	if q.eager {
+		q.learn(q.issued)
+	}
 	return len(q.retries) > 0 || (limit == 0 || q.issued < limit) && q.learn(q.issued-q.lag(q.issued))
 }
 
@@ -53,7 +59,9 @@ func (q *queue) learn(count int) bool {
 			return false
 		}
 		delete(q.finished, q.learned)
-		q.generator.Learn(j.generated, Feedback(j.outcome))
+		feedback := Feedback(j.outcome)
+		feedback.Stalled = j.stalled
+		q.generator.Learn(j.generated, feedback)
 	}
 	return true
 }
@@ -86,6 +94,10 @@ func Feedback(outcome trace.Outcome) generate.Feedback {
 	_, importSkipped := outcome.Skipped[contract.Import]
 	f.ImportInconclusive = importSkipped || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
 	f.EndedProcess = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
+	f.Replaced = slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Action == contract.Replace && e.Command == trace.Apply })
+	if crashed := outcome.ExtraCrash; crashed != nil {
+		f.BrokeRule, f.ExtraCrash = true, crashed.Scenario.Steps[len(crashed.Scenario.Steps)-1].Config
+	}
 	if r := outcome.Rejection; r != nil && r.Step == outcome.Accepted {
 		f.WhileUnknown = r.WhileUnknown
 		for _, diagnostic := range r.Diagnostics {

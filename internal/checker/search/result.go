@@ -16,7 +16,10 @@ type Result struct{ search *search }
 // Failures returns the simplest scenario that the search has seen for each failure.
 func (r *Result) Failures() (failures []*triage.Failure) {
 	for _, typ := range r.search.types {
-		failures = append(failures, typ.trustedFailures()...)
+		for _, failure := range typ.trustedFailures() {
+			failure.UseFreshNames(typ.naming.freshNames())
+			failures = append(failures, failure)
+		}
 	}
 	return failures
 }

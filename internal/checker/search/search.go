@@ -44,7 +44,7 @@ type job struct {
 	// number is its position among the scenarios of its type.
 	number    int
 	generated generate.Generated
-	// toPlay is the generated scenario or, if renamed is set, a copy under other names.
+	// toPlay is the generated scenario or, if renamed is set, a copy with fresh names.
 	toPlay  scenario.Scenario
 	renamed bool
 	worker  int
@@ -53,6 +53,8 @@ type job struct {
 
 	outcome trace.Outcome
 	took    time.Duration
+	// stalled is set if its rejection took far longer than a scenario usually does.
+	stalled bool
 	err     error
 }
 
@@ -129,7 +131,11 @@ func (s *search) nextJob(worker int) (*job, error) {
 	if err := typ.prepare(s.target, s.options.Seed); err != nil {
 		return nil, err
 	}
-	return typ.newJob(worker), nil
+	j := typ.newJob(worker)
+	if s.target.Policy.RealTarget {
+		typ.naming.renameIfTelling(j)
+	}
+	return j, nil
 }
 
 // leastSearched returns the type that has had the least time, among those that can
@@ -149,16 +155,20 @@ func (s *search) receive(j *job) {
 	if j.outcome.LeftBehind {
 		typ.failedDeletes++
 	}
-	if j.renamed && !typ.naming.learn(j.outcome) {
+	if j.renamed && !typ.naming.learn(j.outcome) && !j.outcome.Crashed() {
 		typ.queue.retries = append(typ.queue.retries, j)
 		return
 	}
 	redactOutcome(j.outcome, s.target.Secrets)
+	j.stalled = s.target.Policy.RealTarget && j.outcome.Rejection != nil && typ.isUnusuallyLong(j.took)
 	typ.queue.finish(j)
 	if len(j.outcome.Events) == 0 {
 		return // the deadline came first
 	}
 	typ.record(j.generated.Scenario, j.outcome)
+	if crashed := j.outcome.ExtraCrash; crashed != nil {
+		typ.keepFailures(crashed.Scenario, crashed.Outcome)
+	}
 	if r := j.outcome.Rejection; r != nil && j.number < len(typ.Examples) && j.outcome.Accepted == 0 {
 		reason := "the provider rejects it: " + rejectionText(r)
 		s.rejectedExamples = append(s.rejectedExamples, examples.Skip{Where: typ.Examples[j.number].Where, Reason: reason})

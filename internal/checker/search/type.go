@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
@@ -33,7 +34,7 @@ type typeSearch struct {
 func newTypeSearch(typ *target.Type, policy target.Policy) *typeSearch {
 	return &typeSearch{
 		Type: typ, coverage: newCoverage(), maxFailedDeletes: policy.MaxFailedDeletes,
-		queue: queue{lag: lagFor(policy.RealTarget, len(typ.Examples)), finished: map[int]*job{}},
+		queue: queue{lag: lagFor(policy.RealTarget, len(typ.Examples)), eager: policy.RealTarget, finished: map[int]*job{}},
 	}
 }
 
@@ -77,8 +78,12 @@ func (typ *typeSearch) record(s scenario.Scenario, outcome trace.Outcome) {
 	typ.stats.add(s, outcome)
 	typ.coverage.add(outcome)
 	if !slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return typ.Settings.Fixed[name[0].Key].Kind != scenario.Null }) {
-		typ.naming.consider(outcome.Names)
+		typ.naming.consider(s.Steps[0].Config.Known(), outcome.Names)
 	}
+	typ.keepFailures(s, outcome)
+}
+
+func (typ *typeSearch) keepFailures(s scenario.Scenario, outcome trace.Outcome) {
 	for _, violation := range outcome.Violations {
 		failure := triage.NewFailure(typ.Type, typ.resource, s, outcome, violation)
 		if violation.GuessedImportID {
@@ -95,4 +100,9 @@ func (typ *typeSearch) trustedFailures() []*triage.Failure {
 		return slices.Concat(typ.failures, typ.guessedImports)
 	}
 	return slices.DeleteFunc(slices.Clone(typ.failures), func(f *triage.Failure) bool { return f.Rule() == contract.Import })
+}
+
+// isUnusuallyLong compares the time of the scenario that has just ended with the mean of the earlier ones.
+func (typ *typeSearch) isUnusuallyLong(took time.Duration) bool {
+	return typ.stats.scenarios > 0 && took > slowScenario && took > 10*(typ.queue.spent-took)/time.Duration(typ.stats.scenarios)
 }

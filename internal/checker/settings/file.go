@@ -29,6 +29,8 @@ type File struct {
 	Name          string
 	Prerequisites []*Prerequisite
 	Accepted      []Acceptance
+	// Reset is a program and its arguments, or nil.
+	Reset []string
 	// Objects receives each prerequisite once it exists.
 	Objects examples.Objects
 
@@ -52,7 +54,7 @@ type entry struct {
 
 var (
 	fileSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "version"}},
+		Attributes: []hcl.AttributeSchema{{Name: "version"}, {Name: "reset"}},
 		Blocks: []hcl.BlockHeaderSchema{
 			{Type: "resource", LabelNames: []string{"type"}},
 			{Type: "prerequisite", LabelNames: []string{"type", "name"}},
@@ -128,6 +130,8 @@ func checkVersion(attribute *hclsyntax.Attribute) hcl.Diagnostics {
 
 func (f *File) decode(body *hclsyntax.Body) hcl.Diagnostics {
 	content, diags := body.Content(fileSchema)
+	reset, resetDiags := decodeReset(content.Attributes["reset"])
+	f.Reset, diags = reset, diags.Extend(resetDiags)
 	declared := map[string]hcl.Range{}
 	declare := func(name string, at hcl.Range) {
 		if first, ok := declared[name]; ok {

@@ -3,6 +3,9 @@ package target
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -58,6 +61,9 @@ func (t *Target) Delete(ctx context.Context, e *engine.Engine, entry journal.Ent
 	}
 	objects := []journal.Entry{entry}
 	if entry.StateFile != "" {
+		if _, err := os.Stat(filepath.Dir(entry.StateFile)); err == nil && t.IsTemporary(entry.StateFile) && isMissing(entry.StateFile) {
+			return t.Journal.Forget(entry.ID) // this run's CLI has ended without applying anything
+		}
 		if objects, err = t.Journal.ExpandStateFile(entry); err != nil {
 			return err
 		}
@@ -68,4 +74,9 @@ func (t *Target) Delete(ctx context.Context, e *engine.Engine, entry journal.Ent
 		}
 	}
 	return nil
+}
+
+func isMissing(name string) bool {
+	_, err := os.Stat(name)
+	return errors.Is(err, fs.ErrNotExist)
 }

@@ -42,8 +42,16 @@ func (t *Target) NewEngine() (*engine.Engine, error) {
 	return t.newEngine(&firstProcess{home: home}), nil
 }
 
+// engineConfig returns what all engines have in common.
+func (t *Target) engineConfig() engine.Config {
+	return engine.Config{
+		Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Reset: t.Reset,
+		Redact: func(text string, secrets []string) string { return t.Secrets.With(secrets...).Text(text) },
+	}
+}
+
 func (t *Target) newEngine(first *firstProcess) *engine.Engine {
-	config := engine.Config{Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout}
+	config := t.engineConfig()
 	if t.Old != nil {
 		// Both versions have one home, so that the files which one writes are there for the other.
 		old := config

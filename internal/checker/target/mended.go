@@ -27,6 +27,7 @@ func (t *Target) NewMendedEngine(mends []mend.Mend) (*engine.Engine, error) {
 		})
 		return provider, nil
 	}
-	config := engine.Config{Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Start: configuring(t.providerConfig, start)}
+	config := t.engineConfig()
+	config.Start = configuring(t.providerConfig, start)
 	return engine.New(config), nil
 }

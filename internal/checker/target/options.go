@@ -27,6 +27,8 @@ type Options struct {
 	// block. With it, the user confirms that whatever those reach may be damaged.
 	Disposable  bool
 	CallTimeout time.Duration
+	// AllowReset lets the settings' reset command run, given Apply and Disposable.
+	AllowReset bool
 	// From is an older version of the provider, in any form of Provider, whose
 	// states the upgrade rule opens. It may be empty.
 	From string

@@ -73,6 +73,9 @@ type Target struct {
 
 	scratch        string
 	providerConfig cty.Value
+	// reset is the command that Reset runs in resetDir, or nil.
+	reset    []string
+	resetDir string
 	// createdOut is Config.Out, if it did not exist before.
 	createdOut string
 }
@@ -103,6 +106,12 @@ func Open(ctx context.Context, config Config) (*Target, error) {
 		return nil, err
 	}
 	t := &Target{Options: config.Options, Policy: config.Policy(), Secrets: redact.FromEnvironment(append(os.Environ(), config.Env...))}
+	if err := t.takeReset(config.Settings); err != nil {
+		return nil, err
+	}
+	if t.reset != nil {
+		config.Workers = 1 // a reset would disturb the scenarios of other workers
+	}
 	if t.scratch, err = makeScratch(); err != nil {
 		return nil, err
 	}
@@ -144,6 +153,9 @@ func (t *Target) setUp(ctx context.Context, config Config, set *examples.Set) er
 		return err
 	}
 	if err := t.openJournal(config); err != nil {
+		return err
+	}
+	if err := t.Reset(ctx); err != nil {
 		return err
 	}
 	if err := t.startEngines(ctx, config.Workers, first); err != nil {

@@ -27,6 +27,8 @@ type Outcome struct {
 	Lifecycle bool
 	// ExtraLifecycles counts the further objects that were created and destroyed for the history rule.
 	ExtraLifecycles int
+	// ExtraCrash is set if one of those objects crashed the provider. It is a failure of its own scenario.
+	ExtraCrash *Play
 	// Judged lists which of the history, import and upgrade rules came to a verdict,
 	// and Skipped those that were tried and could not.
 	Judged  []contract.Rule
@@ -39,6 +41,12 @@ type Outcome struct {
 	LeftBehind bool
 	// Secrets holds the sensitive strings in its values, if anything went wrong.
 	Secrets []string
+}
+
+// A Play is a scenario with its outcome.
+type Play struct {
+	Scenario scenario.Scenario
+	Outcome  Outcome
 }
 
 // A Skip says why a rule could not be judged.
@@ -101,6 +109,10 @@ const (
 	PlansReplace contract.Kind = "plans-replace"
 )
 
+// StaleForDependents is the kind of violation of the apply-result rule in which an update by
+// the legacy SDK changes a computed value that other resources were planned with.
+const StaleForDependents contract.Kind = "stale-for-dependents"
+
 // A Rejection is an ordinary error, by which a provider declines a configuration.
 type Rejection struct {
 	Step int
@@ -112,6 +124,11 @@ type Rejection struct {
 // HasError reports whether a rule was broken in a way that fails a run.
 func (o Outcome) HasError() bool {
 	return slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Severity == contract.Error })
+}
+
+// Crashed reports whether the provider's process crashed.
+func (o Outcome) Crashed() bool {
+	return slices.ContainsFunc(o.Violations, func(v Violation) bool { return v.Rule == contract.Crash })
 }
 
 // Self names the object in the expressions of an ImportKey.

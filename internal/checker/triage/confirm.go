@@ -131,7 +131,7 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 	}
 	scratchRepro := d.repro
 	scratchRepro.CopyBinary, scratchRepro.CopyOld = false, false
-	results, reason := scratchRepro.Run(ctx, cli, dir, d.events)
+	results, reason := runUnspoilt(ctx, t, scratchRepro, cli, dir, d.events)
 	if t.Journal != nil {
 		err = t.Delete(ctx, e, entry)
 	}

@@ -37,6 +37,9 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 		Resource: failure.resource, Scenario: failure.scenario, ImportBy: d.importKey(),
 		Provider: t.Provider, CopyBinary: t.IsTemporary(t.Provider.Binary),
 	}
+	if violation.Kind == trace.StaleForDependents {
+		d.repro.Dependent = d.redactPath(visiblePart(scenario.PathFromCty(violation.Mismatches[0].Path), failure.resource.Object))
+	}
 	if t.Old != nil {
 		d.repro.Old, d.repro.CopyOld = t.Old.Provider, t.IsTemporary(t.Old.Provider.Binary)
 	}
@@ -131,6 +134,12 @@ func (d *draft) importKey() trace.ImportKey {
 func (d *draft) circumstances() (lines []string) {
 	if d.failure.scenario.Upgrade {
 		lines = append(lines, strings.TrimSpace("step 1 is applied by the old version "+d.repro.Old.Version))
+	}
+	if d.failure.scenario.CreateBeforeDestroy {
+		lines = append(lines, "with create_before_destroy = true")
+	}
+	if ignored := d.failure.scenario.IgnoreChanges; len(ignored) > 0 {
+		lines = append(lines, "with ignore_changes = ["+strings.Join(ignored, ", ")+"]")
 	}
 	for i, step := range d.failure.scenario.Steps {
 		if step.JumpBeforePlan > 0 {

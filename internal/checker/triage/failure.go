@@ -91,6 +91,7 @@ const (
 	hasHugeNumber
 	hasJump
 	hasUpgrade
+	hasLifecycle
 )
 
 func (f *Failure) conditions() (all conditions) {
@@ -101,6 +102,7 @@ func (f *Failure) conditions() (all conditions) {
 	}
 	add(hasUnknown, f.scenario.HasUnknowns())
 	add(hasUpgrade, f.scenario.Upgrade)
+	add(hasLifecycle, f.scenario.HasLifecycle())
 	for i, step := range f.scenario.Steps {
 		add(hasHugeNumber, len(step.Config.Where(generate.IsHuge)) > 0)
 		// A jump before anything exists only makes the configured times earlier.

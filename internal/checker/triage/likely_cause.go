@@ -33,6 +33,14 @@ func likelyCause(f *Failure) string {
 	switch {
 	case v.Rule == contract.Hang:
 		return "a wait without a deadline."
+	case v.Rule == contract.Recovery:
+		return "the failed apply returned a state that lacks what Read needs, or that holds the rejected values."
+	case v.Rule == contract.Converge && v.Kind == contract.CallFailed:
+		return "apply returned a state or an identity that Read or the plan cannot work with."
+	case v.Kind == trace.StaleForDependents:
+		return "CustomizeDiff does not call SetNewComputed for a value that the update changes."
+	case f.isGone() && f.scenario.CreateBeforeDestroy:
+		return "the old and the new object are one, so that deleting the old one deletes the new."
 	case causesByKind[v.Rule] != nil:
 		return causesByKind[v.Rule][v.Kind]
 	case v.Rule == contract.Crash && unknown && (f.stripped || f.outcome.Events[v.Event].Action == ""):

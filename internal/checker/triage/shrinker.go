@@ -29,6 +29,9 @@ type shrinker struct {
 	// crashes holds those that its plays have met, whatever it was looking for.
 	crashes []*Failure
 	err     error
+	// rejected is set if the last replay was rejected, and rejections counts those of the best scenario.
+	rejected   bool
+	rejections int
 }
 
 // replay plays a scenario, and returns its failure if that is the same as the best.
@@ -37,7 +40,7 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 		Resource: s.best.resource, Scenario: candidate, ImportID: s.best.typ.Settings.ImportID, PauseBetweenCreates: s.pauseBetweenCreates,
 		Deadline: s.deadline,
 	})
-	s.err = cmp.Or(s.err, err)
+	s.err, s.rejected = cmp.Or(s.err, err), s.best.wasRejectedBefore(outcome)
 	if outcome.LeftBehind {
 		s.failedDeletesLeft--
 	}
@@ -74,6 +77,10 @@ func (s *shrinker) replayBest(ctx context.Context) {
 	if ctx.Err() != nil || found == nil && s.pastDeadline() {
 		return
 	}
+	if found == nil && s.rejected {
+		s.rejections++
+		return
+	}
 	s.best.replays++
 	if found == nil {
 		s.best.passes++
@@ -102,7 +109,7 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 	const replays, limit = 8, 3 * time.Second
 	began := time.Now()
 	s.pauseBetweenCreates = true
-	for s.best.passes == 0 && s.err == nil && (s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
+	for s.best.passes == 0 && s.err == nil && s.rejections < reliableReplays && (s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
 		s.replayBest(ctx)
 		if ctx.Err() != nil {
 			s.best.passes++
@@ -140,7 +147,7 @@ func (s *shrinker) shrink(ctx, limited context.Context) error {
 }
 
 func (s *shrinker) canContinue(limited context.Context) bool {
-	return s.err == nil && s.failedDeletesLeft > 0 && limited.Err() == nil
+	return s.err == nil && s.failedDeletesLeft > 0 && s.rejections < reliableReplays && limited.Err() == nil
 }
 
 // reduce reports whether a search for smaller scenarios came to its end.

@@ -24,6 +24,8 @@ var pairs = map[string]func(p *provider, broken bool) resource{
 	"faulty_uppercase": uppercase, // apply-result
 	"faulty_unset":     unset,     // apply-result, with an unknown
 	"faulty_flaky":     flaky,     // apply-result, now and then
+	"faulty_lagging":   lagging,   // apply-result, with a consequence for dependents
+	"faulty_wedged":    wedged,    // recovery
 	"faulty_legacy":    legacy,    // apply-result, tolerated
 	"faulty_leaky":     leaky,     // crash and apply-result, with secrets in them
 	"faulty_drifting":  drifting,  // converge
@@ -226,7 +228,7 @@ func legacy(_ *provider, broken bool) resource {
 		attributes: attributes(required("name", tftypes.String), computed("copy", tftypes.String)),
 		apply: func(_ context.Context, _, result object) error {
 			if broken {
-				result["copy"] = result["name"]
+				result["copy"] = text("made")
 			}
 			return nil
 		},

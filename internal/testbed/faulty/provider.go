@@ -232,7 +232,7 @@ func (p *provider) ApplyResourceChange(ctx context.Context, request *tfprotov6.A
 	case result != nil && r.apply != nil:
 		err = r.apply(ctx, prior, result)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errPartlyApplied) {
 		result = prior
 	}
 	return &tfprotov6.ApplyResourceChangeResponse{

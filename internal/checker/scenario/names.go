@@ -1,0 +1,47 @@
+package scenario
+
+import (
+	"crypto/rand"
+	"strings"
+	"unicode"
+)
+
+// A Suffix makes an object's names differ from those of all earlier objects. The
+// empty one changes nothing.
+type Suffix string
+
+// UnderFreshNames returns the scenario with a new suffix on each of its FreshNames.
+// The suffix has only letters and digits, which every kind of name allows.
+func (s Scenario) UnderFreshNames() (Scenario, Suffix) {
+	if len(s.FreshNames) == 0 {
+		return s, ""
+	}
+	suffix := Suffix("x" + strings.ToLower(rand.Text()[:6]))
+	return s.MapConfigs(func(_ int, config Value) Value {
+		for _, path := range s.FreshNames {
+			if v, _ := config.At(path); v.Kind == String && !v.Secret {
+				v.Text = suffix.addTo(v.Text)
+				config = config.With(path, v)
+			}
+		}
+		return config
+	}), suffix
+}
+
+// addTo keeps what may be the point of a name: its case, and the spaces or the slash at its end.
+func (s Suffix) addTo(name string) string {
+	stem := strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	switch {
+	case stem == "":
+		return name
+	case name == strings.ToUpper(name) && name != strings.ToLower(name):
+		return stem + strings.ToUpper(string(s)) + name[len(stem):]
+	default:
+		return stem + string(s) + name[len(stem):]
+	}
+}
+
+// RemoveFrom returns a text with the plain names.
+func (s Suffix) RemoveFrom(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, string(s), ""), strings.ToUpper(string(s)), "")
+}

@@ -1,0 +1,41 @@
+package triage
+
+import (
+	"context"
+
+	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/checker/trace"
+)
+
+// UseFreshNames has every replay of the failure give these arguments a new suffix.
+func (f *Failure) UseFreshNames(names []scenario.Path) { f.scenario.FreshNames = names }
+
+// runUnspoilt runs a CLI as the engine plays a scenario: after the reset, and under fresh
+// names. The output has the plain ones.
+func runUnspoilt(ctx context.Context, t *target.Target, r repro.Repro, cli repro.CLI, dir string, events []trace.Event) ([]repro.Result, error) {
+	if err := t.Reset(ctx); err != nil {
+		return nil, err
+	}
+	var suffix scenario.Suffix
+	r.Scenario, suffix = r.Scenario.UnderFreshNames()
+	results, err := r.Run(ctx, cli, dir, events)
+	for i := range results {
+		results[i].Output = suffix.RemoveFrom(results[i].Output)
+	}
+	return results, err
+}
+
+// wasRejectedBefore reports whether a replay was rejected before it could show the failure,
+// which is no evidence either way.
+func (f *Failure) wasRejectedBefore(replay trace.Outcome) bool {
+	if replay.Rejection == nil {
+		return false
+	}
+	// Where the failure follows a rejection itself, only one that comes earlier hides it.
+	if own := f.outcome.Rejection; own != nil && own.Step < len(f.scenario.Steps) {
+		return replay.Rejection.Step < own.Step || len(replay.Events) <= f.violation.Event
+	}
+	return replay.Accepted < len(f.scenario.Steps)
+}
