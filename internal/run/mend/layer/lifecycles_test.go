@@ -153,7 +153,11 @@ func (p *player) compare(resource *schema.Resource, mends []mend.Mend, plain, me
 
 	want, got := without(plain.last, "id"), without(mended.last, "id")
 	want, got = without(want, recomputed...), without(got, recomputed...)
-	if got.RawEquals(want) {
+	// For the legacy SDK, keep_known takes null and "" for the same, as that SDK does.
+	matters := func(m contract.Mismatch) bool {
+		return !strings.Contains(resource.Name, "legacy") || !m.Want.RawEquals(cty.StringVal("")) || !m.Got.IsNull()
+	}
+	if got.RawEquals(want) || !got.IsNull() && !want.IsNull() && !slices.ContainsFunc(contract.Differences(want, got), matters) {
 		p.sameObjects++
 		return nil
 	}
