@@ -31,6 +31,12 @@ func (g *Generator) featuresOf(configs ...scenario.Value) features {
 			}
 			found[f] = true
 		})
+		// Leaving an argument out may be the cause too.
+		for _, field := range g.resource.Fields {
+			if config.Fields[field.Name].Kind == scenario.Null {
+				found[feature{schemaPath: field.Name, empty: true}] = true
+			}
+		}
 	}
 	return found
 }

@@ -63,7 +63,7 @@ func (g *Generator) extendSurvey(config scenario.Value, bySurvey bool) {
 	}
 	s.begun, s.exercised = true, len(g.exercised)
 	isExample := slices.ContainsFunc(g.options.Examples, config.Equal)
-	var hinted, moves, changes, additions []surveyCase
+	var hinted, moves, waits, changes, additions []surveyCase
 	config.Walk(func(path scenario.Path, v scenario.Value) {
 		if !g.isEditable(config, path) {
 			return
@@ -93,9 +93,9 @@ func (g *Generator) extendSurvey(config scenario.Value, bySurvey bool) {
 		}
 	})
 	if isFirst {
-		additions = append(additions, g.shortWaits(config)...)
+		waits = g.shortWaits(config)
 	}
-	s.arguments = slices.Concat(hinted, s.arguments, moves, changes, additions)
+	s.arguments = slices.Concat(hinted, s.arguments, moves, waits, changes, additions)
 }
 
 // isEditable leaves out what the user has fixed, and what only names the object or limits a wait.
