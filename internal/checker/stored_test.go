@@ -157,3 +157,25 @@ func TestStoredSettingsMeanTheSame(t *testing.T) {
 		}
 	})
 }
+
+func TestABaselineCoversTheStoredFindings(t *testing.T) {
+	t.Parallel()
+	eachStoredRun(t, func(t *testing.T, stored storedRun) {
+		var blocks bytes.Buffer
+		for _, a := range triage.Baseline(stored.results.Findings, "Known.") {
+			blocks.WriteString(a.Format())
+		}
+		name := filepath.Join(t.TempDir(), settings.FileName)
+		if err := os.WriteFile(name, blocks.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		file, err := settings.Load(name, os.LookupEnv)
+		if err != nil {
+			t.Fatal(err)
+		}
+		triage.Accept(stored.results.Findings, file.Accepted)
+		if stored.results.Count(contract.Error)+stored.results.Count(contract.Warning) > 0 {
+			t.Errorf("%s\nleaves:\n%s", &blocks, text(t, stored.results))
+		}
+	})
+}

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/client"
+	"terraform.local/asplanned/internal/schema"
+)
+
+// A lateProvider answers no apply before a time.
+type lateProvider struct {
+	Provider
+	until time.Time
+}
+
+func (p lateProvider) Apply(
+	ctx context.Context, r *schema.Resource, prior cty.Value, planned client.Object, config cty.Value, extra time.Duration,
+) (client.Change, error) {
+	defer func() { time.Sleep(time.Until(p.until)) }()
+	return p.Provider.Apply(ctx, r, prior, planned, config, extra)
+}
+
+func TestAfterTheDeadlineOnlyTheCleanUpMakesCalls(t *testing.T) {
+	var deadline time.Time
+	e, _ := inProcess(t, false, func(p Provider) Provider {
+		deadline = time.Now().Add(time.Second)
+		return lateProvider{p, deadline}
+	})
+	resource, err := e.config.Catalog.Resource("faulty_drifting")
+	if err == nil {
+		err = e.Connect(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The plan that follows the create would find a violation.
+	outcome, err := e.Play(t.Context(), Request{Resource: resource, Scenario: setting(resource.Name, "interval", "1h"), Deadline: deadline})
+	if err != nil || outcome.Accepted != 1 || len(outcome.Violations) > 0 || outcome.Rejection != nil || len(e.config.Journal.Entries()) > 0 {
+		t.Errorf("want a create, its delete and nothing else, got %+v: %v", outcome, err)
+	}
+}
