@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -19,6 +20,7 @@ import (
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/plugin/locate"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // Run checks a provider. When ctx ends, it deletes what it made and reports what
@@ -108,7 +110,7 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	result.Acceptances = triage.ListAcceptances(result, tolerated, file.Accepted, o.Target)
 	result.Require(o.Minimums)
 	if err = cleanUp(ctx, t, result, o.Out, err); err != nil {
-		result.Failure = err.Error()
+		result.Failure = t.Secrets.Redact(err.Error())
 	}
 	return result, errors.Join(err, result.Save(o.Out))
 }
@@ -134,7 +136,7 @@ func newReport(provider locate.Provider, options Target) *report.Report {
 // returns the run's error joined with its own, without secrets.
 func cleanUp(ctx context.Context, t *target.Target, result *report.Report, out string, runErr error) error {
 	leftovers, err := t.CleanUp(ctx)
-	result.AddLeftovers(leftovers, t.Policy.ListedLeftovers, out)
+	result.AddLeftovers(leftovers, t.Secrets, t.Policy.ListedLeftovers, out)
 	return t.Secrets.Error(errors.Join(runErr, err))
 }
 
@@ -146,6 +148,6 @@ func failedSetup(ctx context.Context, config target.Config, err error) *report.R
 	}
 	result := newReport(failed.Provider, config.Options)
 	result.Interrupted = interrupted(ctx)
-	result.AddLeftovers(failed.Leftovers, config.Policy().ListedLeftovers, config.Out)
+	result.AddLeftovers(failed.Leftovers, redact.FromEnvironment(append(os.Environ(), config.Env...)), config.Policy().ListedLeftovers, config.Out)
 	return result
 }

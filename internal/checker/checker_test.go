@@ -16,6 +16,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -211,7 +212,7 @@ var knownBugs = []knownBug{
 func (bug knownBug) foundIn(result *report.Report) bool {
 	return slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
 		return f.Resource == bug.resource && f.Rule == bug.rule && f.Severity == contract.Error && confirmation(f) == "confirmed" &&
-			strings.Contains(" "+strings.Trim(fmt.Sprint(f.Steps[len(f.Steps)-1].Arguments), "[")+" "+strings.Join(f.Details, " "), bug.sign)
+			strings.Contains(" "+strings.Trim(fmt.Sprint(f.Steps[len(f.Steps)-1].Arguments), "[")+" "+string(redact.Join(f.Details, " ")), bug.sign)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/cluster"
@@ -108,7 +109,7 @@ func TestCompareCheckerFindsASavedPlanThatCrossesADeadline(t *testing.T) {
 	t.Log(text(t, result))
 	expectNothingFalse(t, result)
 	expectConfirmed(t, result, func(f finding.Finding) bool {
-		return f.Resource == "time_rotating" && f.Rule == contract.FinalPlan && strings.Contains(f.Summary, "from update to replace") &&
-			strings.Contains(strings.Join(f.Details, "\n"), "between the plan and the apply of step 2")
+		return f.Resource == "time_rotating" && f.Rule == contract.FinalPlan && strings.Contains(string(f.Summary), "from update to replace") &&
+			strings.Contains(string(redact.Join(f.Details, "\n")), "between the plan and the apply of step 2")
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // Sweep deletes the objects in the journals under dir, with the provider and the
@@ -51,7 +52,7 @@ func sweepJournal(ctx context.Context, dir string, options Target, result *repor
 		deleted = before - len(j.Deletable())
 	}
 	target.RemoveScratchOf(j.Run)
-	result.AddLeftovers(j.Entries(), options.Policy().ListedLeftovers, filepath.Dir(dir))
+	result.AddLeftovers(j.Entries(), redact.FromEnvironment(os.Environ()), options.Policy().ListedLeftovers, filepath.Dir(dir))
 	return deleted, j.ForgetUnanswered()
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // A Finding is one cause of broken rules.
@@ -22,14 +23,14 @@ type Finding struct {
 	// OtherPaths lists further attributes that the same scenario spoils.
 	OtherPaths []string `json:"other_paths,omitempty"`
 	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
-	Confirmed    *bool  `json:"confirmed"`
-	Confirmation string `json:"confirmation"`
+	Confirmed    *bool       `json:"confirmed"`
+	Confirmation redact.Text `json:"confirmation"`
 	// Kind says how the rule is broken. It is empty in the results of 0.1.0.
 	Kind contract.Kind `json:"kind,omitempty"`
 	// Attribute is Path as the schema names it, without positions and keys.
 	Attribute string `json:"attribute,omitempty"`
 	// Site tells crashes apart by the top of their stack, and hangs by their call.
-	Site string `json:"site,omitempty"`
+	Site redact.Text `json:"site,omitempty"`
 	// Tolerated is set if Terraform only logs it, because the provider uses the legacy SDK.
 	Tolerated bool `json:"tolerated,omitempty"`
 	// UnusualInput is set if the scenario has a value that few users would write.
@@ -41,18 +42,18 @@ type Finding struct {
 	Accepted       bool   `json:"accepted"`
 	AcceptedReason string `json:"accepted_reason,omitempty"`
 
-	Summary string `json:"summary"`
-	Steps   []Step `json:"steps"`
+	Summary redact.Text `json:"summary"`
+	Steps   []Step      `json:"steps"`
 	// Difference is set if the fault lies between two values. Details has it too, abridged.
 	Difference *Difference `json:"difference,omitempty"`
 	// Details holds the values that differ, or a stack.
-	Details []string `json:"details"`
+	Details []redact.Text `json:"details"`
 	// Notes is Details without the difference.
-	Notes []string `json:"notes,omitempty"`
+	Notes []redact.Text `json:"notes,omitempty"`
 	// CLIDiff is the plan that the confirming CLI printed for the resource.
-	CLIDiff     string `json:"cli_diff,omitempty"`
-	LikelyCause string `json:"likely_cause"`
-	Replay      string `json:"replay"`
+	CLIDiff     redact.Text `json:"cli_diff,omitempty"`
+	LikelyCause string      `json:"likely_cause"`
+	Replay      string      `json:"replay"`
 	// Workaround holds mend blocks for asplanned.hcl, through which the scenario has passed.
 	Workaround string `json:"workaround,omitempty"`
 }
@@ -65,12 +66,13 @@ type Difference struct {
 
 // A Side is a value in HCL, with a few words on where it was seen, such as "planned".
 type Side struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
+	Label string      `json:"label"`
+	Value redact.Text `json:"value"`
 }
 
-func (d Difference) String() string {
-	return fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value)
+// Text puts both sides on one line.
+func (d Difference) Text() redact.Text {
+	return redact.Text(fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value))
 }
 
 // Fails reports whether the finding fails a run.
@@ -81,21 +83,21 @@ type Step struct {
 	Command   string     `json:"command"`
 	Arguments []Argument `json:"arguments"`
 	// Config is the whole resource block, in which no value is abridged.
-	Config string `json:"config,omitempty"`
+	Config redact.Text `json:"config,omitempty"`
 }
 
 // An Argument is one top-level argument of a step. In JSON it is a string such as `days = 2`.
 type Argument struct {
 	Name string
 	// Value is HCL, which a remark in parentheses may follow.
-	Value string
+	Value redact.Text
 }
 
 func (a Argument) String() string {
 	if a.Value == "" {
 		return a.Name
 	}
-	return a.Name + " = " + a.Value
+	return a.Name + " = " + string(a.Value)
 }
 
 // MarshalText writes the JSON form.
@@ -103,7 +105,8 @@ func (a Argument) MarshalText() ([]byte, error) { return []byte(a.String()), nil
 
 // UnmarshalText reads the JSON form.
 func (a *Argument) UnmarshalText(text []byte) error {
-	a.Name, a.Value, _ = strings.Cut(string(text), " = ")
+	name, value, _ := strings.Cut(string(text), " = ")
+	a.Name, a.Value = name, redact.Text(value)
 	return nil
 }
 

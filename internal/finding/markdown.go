@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // A Reproduction is how to see a finding on a plain Terraform.
@@ -26,11 +27,11 @@ func Markdown(f Finding, r Reproduction) string {
 	fmt.Fprintf(&text, "## Expected\n\n%s\n\n", explanation.Expected)
 	text.WriteString("## Configuration\n\n")
 	for i, step := range f.Steps {
-		fmt.Fprintf(&text, "%s:\n\n%s\n", stepLabel(i, len(f.Steps)), printable.CodeBlock("hcl", step.Config))
+		fmt.Fprintf(&text, "%s:\n\n%s\n", stepLabel(i, len(f.Steps)), printable.CodeBlock("hcl", string(step.Config)))
 	}
 	fmt.Fprintf(&text, "## Actual\n\n%s\n", printable.CodeBlock("text", strings.Join(f.unabridged(), "\n")))
 	if f.CLIDiff != "" {
-		fmt.Fprintf(&text, "The plan, as the CLI prints it:\n\n%s\n", printable.CodeBlock("text", f.CLIDiff))
+		fmt.Fprintf(&text, "The plan, as the CLI prints it:\n\n%s\n", printable.CodeBlock("text", string(f.CLIDiff)))
 	}
 	fmt.Fprintf(&text, "## Reproduction\n\n%s\n", printable.CodeBlock("hcl", r.MainTF))
 	for _, need := range r.Needs {
@@ -59,17 +60,16 @@ func stepLabel(step, steps int) string {
 }
 
 // unabridged says what happened, with every value whole.
-func (f Finding) unabridged() []string {
-	lines := append([]string{f.Summary}, f.Notes...)
+func (f Finding) unabridged() (printed []string) {
+	lines := append([]redact.Text{f.Summary}, f.Notes...)
 	if f.Difference != nil {
-		lines = append(lines, f.Difference.String())
+		lines = append(lines, f.Difference.Text())
 	}
 	if len(f.OtherPaths) > 0 {
-		lines = append(lines, "also at "+strings.Join(f.OtherPaths, ", "))
+		lines = append(lines, redact.Text("also at "+strings.Join(f.OtherPaths, ", ")))
 	}
-	lines = append(lines, f.Confirmation)
-	for i, line := range lines {
-		lines[i] = printable.Line(line)
+	for _, line := range append(lines, f.Confirmation) {
+		printed = append(printed, printable.Line(line))
 	}
-	return lines
+	return printed
 }

@@ -10,13 +10,13 @@ import (
 
 // Line puts text from a provider on one line, without the control
 // characters by which it could command a terminal.
-func Line(text string) string {
+func Line[T ~string](text T) string {
 	return strings.Map(func(r rune) rune {
 		if IsUnsafe(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, string(text))
 }
 
 // Lines is Line for each line of a text.
@@ -32,9 +32,9 @@ func Lines(text string) string {
 func IsUnsafe(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // Abridge shortens text to about limit characters.
-func Abridge(text string, limit int) string {
+func Abridge[T ~string](text T, limit int) T {
 	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
+		return T(runes[:limit]) + "…"
 	}
 	return text
 }

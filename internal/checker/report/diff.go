@@ -36,7 +36,7 @@ func markChange(old, updated string) []diffLine {
 }
 
 func diffValues(d finding.Difference) []diffLine {
-	lines := markChange(d.Expected.Value, d.Actual.Value)
+	lines := markChange(string(d.Expected.Value), string(d.Actual.Value))
 	width := max(len(d.Expected.Label), len(d.Actual.Label))
 	lines[0].Label, lines[1].Label = fmt.Sprintf("%-*s", width, d.Expected.Label), fmt.Sprintf("%-*s", width, d.Actual.Label)
 	return lines

@@ -34,7 +34,7 @@ func (g group) takes(f finding.Finding) bool {
 	first := g[0]
 	sameWay := f.Rule == first.Rule && f.Kind == first.Kind && f.Severity == first.Severity && f.Tolerated == first.Tolerated
 	// A site without a space is only the name of a call, which any two faults may share.
-	located := f.Attribute != "" || strings.Contains(f.Site, " ")
+	located := f.Attribute != "" || strings.Contains(string(f.Site), " ")
 	return sameWay && located && f.Attribute == first.Attribute && f.Site == first.Site && f.AcceptedReason == first.AcceptedReason &&
 		!slices.ContainsFunc(g, func(member finding.Finding) bool { return member.Resource == f.Resource })
 }

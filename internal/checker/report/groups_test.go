@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 )
 
 func TestALargeReportFitsTwoScreensAndGroupsOneCause(t *testing.T) {
@@ -39,7 +40,7 @@ func TestALargeReportFitsTwoScreensAndGroupsOneCause(t *testing.T) {
 }
 
 func TestFindingsOfTwoRunsAreMatchedByKindAndNotByTheirWords(t *testing.T) {
-	found := func(kind contract.Kind, summary string, unusual bool) finding.Finding {
+	found := func(kind contract.Kind, summary redact.Text, unusual bool) finding.Finding {
 		return finding.Finding{Resource: "a", Rule: contract.Import, Severity: contract.Warning, Kind: kind, Summary: summary, UnusualInput: unusual}
 	}
 	merged, err := Merge([]*Report{

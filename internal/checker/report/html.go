@@ -11,6 +11,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 var (
@@ -40,7 +41,7 @@ type pageFinding struct {
 	StepDiffs        []pageStep
 	Diff             []diffLine
 	// Rest holds the details that Diff does not show.
-	Rest []string
+	Rest []redact.Text
 	// Others holds the findings in further types that seem to have the same cause.
 	Others []pageFinding
 	Open   bool
@@ -140,7 +141,7 @@ func newPageFinding(f finding.Finding, anchor string) pageFinding {
 		shown.Diff, shown.Rest = diffValues(*d), f.Notes
 		if f.Kind == "" {
 			// The results of 0.1.0 have no notes.
-			shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail string) bool { return detail == d.String() })
+			shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail redact.Text) bool { return detail == d.Text() })
 		}
 	}
 	return shown

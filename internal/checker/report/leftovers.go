@@ -5,11 +5,12 @@ import (
 
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // AddLeftovers lists a journal's open entries by type and reason, with at most
 // maxConfigs configurations for each. dir is the folder to sweep.
-func (r *Report) AddLeftovers(entries []journal.Entry, maxConfigs int, dir string) {
+func (r *Report) AddLeftovers(entries []journal.Entry, secrets redact.Secrets, maxConfigs int, dir string) {
 	type group struct {
 		resource  string
 		deletable bool
@@ -26,11 +27,11 @@ func (r *Report) AddLeftovers(entries []journal.Entry, maxConfigs int, dir strin
 		key := group{entry.Resource, entry.Deletable()}
 		if _, listed := positions[key]; !listed {
 			positions[key] = len(r.Leftovers)
-			r.Leftovers = append(r.Leftovers, Leftover{Resource: entry.Resource, Reason: reason})
+			r.Leftovers = append(r.Leftovers, Leftover{Resource: entry.Resource, Reason: secrets.Redact(reason)})
 		}
 		leftover := &r.Leftovers[positions[key]]
 		leftover.Count++
-		if config := printable.Abridge(entry.Config, 300); len(leftover.Configs) < maxConfigs && !slices.Contains(leftover.Configs, config) {
+		if config := printable.Abridge(secrets.Redact(entry.Config), 300); len(leftover.Configs) < maxConfigs && !slices.Contains(leftover.Configs, config) {
 			leftover.Configs = append(leftover.Configs, config)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // A Run is one of the checks in a merged report.
@@ -42,7 +43,7 @@ func (r *Report) AllRuns() []Run {
 func (r *Report) Incomplete() error {
 	switch {
 	case r.Failure != "":
-		return errors.New(r.Failure)
+		return errors.New(string(r.Failure))
 	case len(r.MissingShards) > 0:
 		return errors.New(r.missingText())
 	case r.Interrupted:
@@ -181,7 +182,7 @@ func (r Resource) plus(other Resource) Resource {
 	r.Exercised = union(r.Exercised, other.Exercised)
 	r.NeverExercised = slices.DeleteFunc(union(r.NeverExercised, other.NeverExercised), func(name string) bool { return slices.Contains(r.Exercised, name) })
 	r.RulesNotChecked = maps.Clone(r.RulesNotChecked)
-	maps.DeleteFunc(r.RulesNotChecked, func(rule contract.Rule, _ string) bool {
+	maps.DeleteFunc(r.RulesNotChecked, func(rule contract.Rule, _ redact.Text) bool {
 		return rank(other) >= slices.Index(statusOrder, Passed) && other.RulesNotChecked[rule] == ""
 	})
 	return r

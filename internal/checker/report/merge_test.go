@@ -15,6 +15,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
@@ -26,7 +27,7 @@ func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 		Acceptances: []Acceptance{{Where: "1", Occurred: true}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Failed, Scenarios: 10, Rejected: 5, Exercised: []string{"x"}, NeverExercised: []string{"rule", "z"},
-			RulesNotChecked: map[contract.Rule]string{"import": "no id", "history": "no update"},
+			RulesNotChecked: map[contract.Rule]redact.Text{"import": "no id", "history": "no update"},
 		}},
 	}
 	third := &Report{
@@ -34,12 +35,12 @@ func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 		Acceptances: []Acceptance{{Where: "1"}, {Where: "2"}},
 		Resources: []Resource{{
 			Resource: "a", Status: Passed, Scenarios: 10, Exercised: []string{"rule"}, NeverExercised: []string{"rule.days", "x", "z"},
-			RulesNotChecked: map[contract.Rule]string{"import": "no id"},
+			RulesNotChecked: map[contract.Rule]redact.Text{"import": "no id"},
 		}},
 	}
 	want := []Resource{{
 		Resource: "a", Status: Failed, Scenarios: 20, Rejected: 5, RejectedShare: 0.25, Exercised: []string{"rule", "x"}, NeverExercised: []string{"rule.days", "z"},
-		RulesNotChecked: map[contract.Rule]string{"import": "no id"},
+		RulesNotChecked: map[contract.Rule]redact.Text{"import": "no id"},
 	}}
 	for _, reports := range [][]*Report{{first, third}, {third, first}} {
 		merged, err := Merge(reports)

@@ -15,6 +15,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // Version is that of the JSON form.
@@ -37,7 +38,7 @@ type Report struct {
 	// DeadlineReached is set if --deadline ended the run, so that findings may be unshrunk or unconfirmed.
 	DeadlineReached bool `json:"deadline_reached,omitempty"`
 	// Failure says why the run could not go on, if it could not.
-	Failure string `json:"failure,omitempty"`
+	Failure redact.Text `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan
 	// and destroy.
 	Lifecycles      int               `json:"lifecycles"`
@@ -67,7 +68,7 @@ type Resource struct {
 	Resource string `json:"resource"`
 	Status   Status `json:"status"`
 	// Reason says why it was not checked, not applied, or not checked to the end.
-	Reason string `json:"reason,omitempty"`
+	Reason redact.Text `json:"reason,omitempty"`
 	// Shortfall says which minimum it fell below, if that has failed it.
 	Shortfall     string  `json:"shortfall,omitempty"`
 	Examples      int     `json:"examples"`
@@ -77,13 +78,13 @@ type Resource struct {
 	Rejected      int     `json:"rejected"`
 	RejectedShare float64 `json:"rejected_share"`
 	// CommonRejection is the kind of error that came most often.
-	CommonRejection string   `json:"common_rejection,omitempty"`
-	NeverExercised  []string `json:"never_exercised"`
-	Exercised       []string `json:"exercised"`
+	CommonRejection redact.Text `json:"common_rejection,omitempty"`
+	NeverExercised  []string    `json:"never_exercised"`
+	Exercised       []string    `json:"exercised"`
 	// Tolerated lists the attributes with a violation that Terraform tolerates, unless those are findings.
 	Tolerated []string `json:"tolerated,omitempty"`
 	// RulesNotChecked gives the reason for each rule that was on, and could not be judged.
-	RulesNotChecked map[contract.Rule]string `json:"rules_not_checked,omitempty"`
+	RulesNotChecked map[contract.Rule]redact.Text `json:"rules_not_checked,omitempty"`
 }
 
 // An Acceptance is an accept block whose finding the run had a chance to see.
@@ -98,17 +99,17 @@ type Acceptance struct {
 
 // A SkippedExample is one that could not be used.
 type SkippedExample struct {
-	Where  string `json:"where"`
-	Reason string `json:"reason"`
+	Where  string      `json:"where"`
+	Reason redact.Text `json:"reason"`
 }
 
 // A Leftover stands for objects of one type that may still exist.
 type Leftover struct {
-	Resource string `json:"resource"`
-	Count    int    `json:"count"`
-	Reason   string `json:"reason"`
+	Resource string      `json:"resource"`
+	Count    int         `json:"count"`
+	Reason   redact.Text `json:"reason"`
 	// Configs holds the configurations of the first few.
-	Configs []string `json:"configs"`
+	Configs []redact.Text `json:"configs"`
 }
 
 // Count returns the number of findings of a severity that are not accepted.

@@ -9,6 +9,7 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 )
 
 func render(t *testing.T, format Format, r *Report) string {
@@ -46,7 +47,7 @@ func hostileReport() *Report {
 	fill(reflect.ValueOf(r).Elem())
 	// Parse admits no other severity or status.
 	r.Version, r.Findings[0].Severity, r.Resources[0].Status = Version, contract.Error, Failed
-	r.Resources[0].RulesNotChecked = map[contract.Rule]string{hostile: hostile}
+	r.Resources[0].RulesNotChecked = map[contract.Rule]redact.Text{hostile: hostile}
 	r.Resources = append(r.Resources, Resource{Resource: hostile, Status: NotChecked, Reason: NotReached, Exercised: []string{}, NeverExercised: []string{}})
 	r.Findings = append(r.Findings, r.Findings[0])
 	r.Findings[1].Accepted = true
@@ -124,7 +125,7 @@ func TestThePageShowsWhatChangedAndWhatWasExercised(t *testing.T) {
 	difference := &finding.Difference{Expected: finding.Side{Label: "planned", Value: `"né"`}, Actual: finding.Side{Label: "applied", Value: `"nÉ"`}}
 	page := render(t, HTML, &Report{
 		Resources: []Resource{{Resource: "a", Status: Failed, Scenarios: 1, Exercised: []string{"days"}, NeverExercised: []string{"zone"}}},
-		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []string{difference.String()}, Steps: []finding.Step{
+		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []redact.Text{difference.Text()}, Steps: []finding.Step{
 			{Arguments: []finding.Argument{{Name: "days", Value: "1"}, {Name: "gone", Value: "1"}, {Name: "same", Value: "1"}}},
 			{Arguments: []finding.Argument{{Name: "days", Value: "2"}, {Name: "same", Value: "1"}}},
 		}}},

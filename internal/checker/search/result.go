@@ -7,7 +7,9 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // A Result is what a search has found and tried.
@@ -34,14 +36,14 @@ func (r *Result) AddTo(result *report.Report) {
 		result.Lifecycles += typ.stats.lifecycles
 	}
 	for _, skip := range slices.Concat(t.SkippedExamples, r.search.rejectedExamples) {
-		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: t.Secrets.Text(skip.Reason)})
+		result.SkippedExamples = append(result.SkippedExamples, report.SkippedExample{Where: skip.Where, Reason: t.Secrets.Redact(skip.Reason)})
 	}
 }
 
 func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
 	stats := typ.stats
 	r := report.Resource{
-		Resource: typ.Name, Examples: len(typ.Examples), CommonRejection: stats.commonRejection(),
+		Resource: typ.Name, Examples: len(typ.Examples), CommonRejection: t.Secrets.Redact(stats.commonRejection()),
 		Scenarios: stats.scenarios, WithUnknowns: stats.withUnknowns, Lifecycles: stats.lifecycles, Rejected: stats.rejected,
 	}
 	if r.Scenarios == 0 {
@@ -68,7 +70,10 @@ func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
 		r.Status = report.Passed
 	}
 	if t.Options.Apply && stats.accepted {
-		r.RulesNotChecked = typ.coverage.notChecked(t.Old != nil)
+		r.RulesNotChecked = map[contract.Rule]redact.Text{}
+		for rule, reason := range typ.coverage.notChecked(t.Old != nil) {
+			r.RulesNotChecked[rule] = t.Secrets.Redact(reason)
+		}
 	}
 	if typ.halted() {
 		r.Reason = "its search ended early, because its objects cannot be deleted"

@@ -9,6 +9,7 @@ import (
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // Accept marks the findings that an accept block covers.
@@ -24,13 +25,13 @@ func Accept(findings []finding.Finding, acceptances []settings.Acceptance) {
 // has a finding of its own, so the other paths are only what follows from one fault. Any
 // of them will do, since which one comes first can vary with the seed.
 func Covers(a settings.Acceptance, f finding.Finding) bool {
-	texts := append([]string{f.Summary}, f.Details...)
+	texts := append([]redact.Text{f.Summary}, f.Details...)
 	if f.Difference != nil {
-		texts = append(texts, f.Difference.String())
+		texts = append(texts, f.Difference.Text())
 	}
 	return a.Concerns(f.Resource) && a.Rule == f.Rule && (a.Kind == "" || a.Kind == f.Kind) &&
 		slices.ContainsFunc(append([]string{f.Path, f.Attribute}, f.OtherPaths...), a.CoversPath) &&
-		slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, a.Containing) })
+		slices.ContainsFunc(texts, func(text redact.Text) bool { return strings.Contains(string(text), a.Containing) })
 }
 
 // Baseline returns an accept block for each finding that has none, as narrow as holds for any seed.
@@ -39,11 +40,11 @@ func Baseline(findings []finding.Finding, reason string) (blocks []settings.Acce
 		a := settings.Acceptance{Resource: f.Resource, Rule: f.Rule, Path: f.Attribute, Reason: reason}
 		switch {
 		case f.Kind == "" && f.Path == "":
-			a.Containing = f.Summary // the results of 0.1.0 have nothing better
+			a.Containing = string(f.Summary) // the results of 0.1.0 have nothing better
 		case f.Kind == "":
 			a.Path = f.Path
 		case f.Site != "":
-			a.Containing, _, _ = strings.Cut(f.Site, " ") // the function or the call, since a line's number changes
+			a.Containing, _, _ = strings.Cut(string(f.Site), " ") // the function or the call, since a line's number changes
 		case a.Path == "":
 			a.Kind = f.Kind
 		}

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -10,6 +9,7 @@ import (
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // A confirmer has a real CLI confirm findings. It is safe for concurrent use.
@@ -33,24 +33,24 @@ func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) err
 		return nil
 	}
 	verdict, err := c.confirmWithRetries(ctx, e, d)
-	text := d.quote(verdict.text, 200)
+	cli, text := d.secrets.Redact(verdict.cli), d.quote(verdict.text, 200)
 	if verdict.shown {
 		d.finding.CLIDiff = verdict.diff
 	}
 	switch {
 	case verdict.shown && text == "":
-		d.finding.Confirmed, d.finding.Confirmation = new(true), fmt.Sprintf("Confirmed by %s.", verdict.cli)
+		d.finding.Confirmed, d.finding.Confirmation = new(true), "Confirmed by "+cli+"."
 	case verdict.shown:
-		d.finding.Confirmed, d.finding.Confirmation = new(true), fmt.Sprintf("Confirmed by %s: %s", verdict.cli, text)
+		d.finding.Confirmed, d.finding.Confirmation = new(true), "Confirmed by "+cli+": "+text
 	case !verdict.judged:
-		d.finding.Confirmation = fmt.Sprintf("Not run on a real CLI: %s.", text)
+		d.finding.Confirmation = "Not run on a real CLI: " + text + "."
 	case d.failure.scenario.Import && d.repro.ImportBy.Literal:
 		d.finding.Confirmation = "A CLI run cannot show this: the import ID of its object is not known beforehand."
 	case d.finding.Flaky:
-		d.finding.Confirmation = fmt.Sprintf("A few runs of %s did not show it, which says little about a flake.", verdict.cli)
+		d.finding.Confirmation = "A few runs of " + cli + " did not show it, which says little about a flake."
 	default:
 		d.finding.Confirmed, d.finding.Severity = new(false), contract.Warning
-		d.finding.Confirmation = fmt.Sprintf("Not confirmed by %s, so this is a bug in asplanned: please report it. %s", verdict.cli, text)
+		d.finding.Confirmation = "Not confirmed by " + cli + ", so this is a bug in asplanned: please report it. " + text
 	}
 	if d.finding.Flaky && !verdict.shown {
 		d.finding.Severity = contract.Warning
@@ -85,7 +85,7 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 type verdict struct {
 	cli, text string
 	// diff is the plan that the CLI printed for the resource.
-	diff          string
+	diff          redact.Text
 	judged, shown bool
 }
 
@@ -142,6 +142,6 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 	for _, result := range results {
 		d.secrets = d.secrets.With(result.Secrets...)
 	}
-	diff := d.secrets.Text(repro.Diff(d.failure.violation, d.events, results))
+	diff := d.secrets.Redact(repro.Diff(d.failure.violation, d.events, results))
 	return verdict{cli: name, text: text, diff: diff, judged: true, shown: shown}, err
 }

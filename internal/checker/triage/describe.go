@@ -45,7 +45,7 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	}
 	d.finding = finding.Finding{
 		Resource: failure.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
-		Kind: violation.Kind, Site: d.secrets.Text(violation.Site), Tolerated: violation.Tolerated, UnusualInput: len(failure.unusual) > 0,
+		Kind: violation.Kind, Site: d.secrets.Redact(violation.Site), Tolerated: violation.Tolerated, UnusualInput: len(failure.unusual) > 0,
 		Summary: d.quote(violation.Summary, longestMessage), LikelyCause: likelyCause(failure),
 	}
 	d.note(d.circumstances()...)
@@ -58,7 +58,7 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	}
 	for i, step := range failure.scenario.Steps {
 		d.finding.Steps = append(d.finding.Steps, finding.Step{
-			Command: string(command), Arguments: d.arguments(step.Config), Config: d.secrets.Text(d.repro.StepTF(i)),
+			Command: string(command), Arguments: d.arguments(step.Config), Config: d.secrets.Redact(d.repro.StepTF(i)),
 		})
 	}
 	if len(violation.Mismatches) > 0 {
@@ -75,12 +75,15 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 const longestMessage = 10000
 
 func (d *draft) note(lines ...string) {
-	d.finding.Details, d.finding.Notes = append(d.finding.Details, lines...), append(d.finding.Notes, lines...)
+	for _, line := range lines {
+		text := d.secrets.Redact(line)
+		d.finding.Details, d.finding.Notes = append(d.finding.Details, text), append(d.finding.Notes, text)
+	}
 }
 
 // quote redacts text from a provider or a CLI, and then shortens it.
-func (d *draft) quote(text string, limit int) string {
-	return printable.Abridge(d.secrets.Text(text), limit)
+func (d *draft) quote(text string, limit int) redact.Text {
+	return printable.Abridge(d.secrets.Redact(text), limit)
 }
 
 // showMismatch makes one mismatch the finding's path and its difference.
@@ -90,7 +93,7 @@ func (d *draft) showMismatch(m contract.Mismatch) {
 	d.finding.Path, d.finding.Attribute = d.redactPath(path), d.failure.attributeOf(path)
 	if m.Got.IsKnown() || d.failure.Rule() != contract.ApplyResult {
 		d.finding.Difference = d.difference(m, path)
-		d.finding.Details = append(d.finding.Details, abridged(*d.finding.Difference).String())
+		d.finding.Details = append(d.finding.Details, abridged(*d.finding.Difference).Text())
 	} else {
 		d.note("still unknown after apply")
 	}
@@ -161,7 +164,7 @@ func (d *draft) circumstances() (lines []string) {
 
 func (d *draft) markFlaky() {
 	d.finding.Flaky, d.finding.LikelyCause = true, likelyCause(d.failure)
-	d.finding.Summary += fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.failure.replays-d.failure.passes, d.failure.replays)
+	d.finding.Summary += redact.Text(fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.failure.replays-d.failure.passes, d.failure.replays))
 }
 
 // displayRank rates how well a mismatch shows the fault. A string says more than a number,
@@ -206,16 +209,16 @@ func (d *draft) arguments(config scenario.Value) []finding.Argument {
 	masked := config.Masked(d.failure.resource.Object)
 	for _, name := range masked.Keys() {
 		v := masked.Fields[name]
-		value := excerpt(d.secrets.Text(v.String()), d.valuesOf(name))
-		var unknown []string
+		value := excerpt(d.secrets.Redact(v.String()), d.valuesOf(name))
+		var unknown []redact.Text
 		for _, path := range v.Unknowns() {
-			unknown = append(unknown, append(scenario.Path{}.Key(name), path...).String())
+			unknown = append(unknown, redact.Text(d.redactPath(append(scenario.Path{}.Key(name), path...))))
 		}
 		switch {
 		case v.Unknown:
 			value += "   (unknown until apply)"
 		case len(unknown) > 0:
-			value += "   (" + strings.Join(unknown, ", ") + " unknown until apply)"
+			value += "   (" + redact.Join(unknown, ", ") + " unknown until apply)"
 		}
 		arguments = append(arguments, finding.Argument{Name: name, Value: value})
 	}
@@ -223,10 +226,10 @@ func (d *draft) arguments(config scenario.Value) []finding.Argument {
 }
 
 // valuesOf returns an argument's value in each step that has it.
-func (d *draft) valuesOf(name string) (all []string) {
+func (d *draft) valuesOf(name string) (all []redact.Text) {
 	for _, step := range d.failure.scenario.Steps {
 		if v, ok := step.Config.Masked(d.failure.resource.Object).Fields[name]; ok {
-			all = append(all, d.secrets.Text(v.String()))
+			all = append(all, d.secrets.Redact(v.String()))
 		}
 	}
 	return all
@@ -239,14 +242,14 @@ func (d *draft) difference(m contract.Mismatch, path scenario.Path) *finding.Dif
 			return secret.Within(path) || path.Within(secret)
 		})
 	})
-	show := func(v cty.Value) string {
+	show := func(v cty.Value) redact.Text {
 		if !v.IsNull() && v.IsKnown() && (hidden || len(path) == 0) {
 			if len(path) == 0 {
 				return "an object"
 			}
 			return redact.Placeholder
 		}
-		return d.secrets.Text(spell(v))
+		return d.secrets.Redact(spell(v))
 	}
 	labels := d.failure.Rule().Explanation()
 	return &finding.Difference{

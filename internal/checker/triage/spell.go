@@ -9,10 +9,11 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/redact"
 )
 
 // excerpt shortens a long value to the part in which it begins to differ from the others.
-func excerpt(text string, others []string) string {
+func excerpt(text redact.Text, others []redact.Text) redact.Text {
 	const lead = longestValue / 3
 	runes := []rune(text)
 	var differences []int
@@ -28,11 +29,11 @@ func excerpt(text string, others []string) string {
 	if len(runes) <= longestValue || len(differences) == 0 || slices.Min(differences) < longestValue-lead {
 		return printable.Abridge(text, longestValue)
 	}
-	return "…" + printable.Abridge(string(runes[slices.Min(differences)-lead:]), longestValue)
+	return "…" + printable.Abridge(redact.Text(runes[slices.Min(differences)-lead:]), longestValue)
 }
 
 func abridged(d finding.Difference) finding.Difference {
-	both := []string{d.Expected.Value, d.Actual.Value}
+	both := []redact.Text{d.Expected.Value, d.Actual.Value}
 	d.Expected.Value, d.Actual.Value = excerpt(both[0], both), excerpt(both[1], both)
 	return d
 }
