@@ -88,6 +88,10 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	result := newReport(t.Provider, o.Target)
 	result.Seed, result.Shard, result.Settings = o.Seed, o.Shard, file.Name
 	found, err := search.Run(ctx, t, search.Options{Seed: seed, Budget: o.within(ctx, o.Budget, 2.0/3), Scenarios: o.Scenarios, Progress: o.Progress})
+	if pastDeadline(ctx) {
+		// The search stops long before, so one call has taken a third of the time, and may be a hang.
+		result.Failure = "--deadline passed while the search was waiting for the provider: raise it, or lower --call-timeout"
+	}
 	failures := found.Failures()
 	var tolerated []finding.Finding
 	if !o.Tolerated {

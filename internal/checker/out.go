@@ -1,9 +1,11 @@
 package checker
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -22,10 +24,12 @@ func claimOut(out string, part shard.Shard) (dir string, release func(), err err
 		}
 		lock := flock.New(filepath.Join(dir, fmt.Sprintf(".running-%d-of-%d", part.Index, part.Count)))
 		locked, err := lock.TryLock()
-		if err != nil {
+		// A file system without locks is not a reason to refuse a run.
+		unsupported := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK)
+		if err != nil && !unsupported {
 			return "", nil, fmt.Errorf("the output folder cannot be written: %w", err)
 		}
-		if locked && stillNamed(lock) {
+		if unsupported || locked && stillNamed(lock) {
 			return dir, func() {
 				// Whatever stays is harmless: the lock ends with the process.
 				_ = os.Remove(lock.Path())

@@ -44,3 +44,20 @@ func TestEachArgumentThatGoesWrongIsACauseOfItsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCauseOfAReplacementIsWhatForcesIt(t *testing.T) {
+	object := schema.NewObject(&schema.Field{Name: "note", Type: cty.String, Optional: true}, &schema.Field{Name: "zone", Type: cty.String, Optional: true})
+	state := func(note, zone string) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"note": cty.StringVal(note), "zone": cty.StringVal(zone)})
+	}
+	next := contract.PlanCall{
+		Schema: object, Prior: state("A", "EU"), Config: state("a", "eu"), Planned: state("a", "eu"), RequiresReplace: []cty.Path{cty.GetAttrPath("zone")},
+	}
+	violation := trace.Violation{Violation: contract.JudgeConverge(next)[0]}
+	violation.Calls.NextPlan = &next
+	s := scenario.Applying("role", scenario.FromCty(next.Config))
+	kept := Keep(nil, NewFailure(nil, &schema.Resource{Object: object}, s, trace.Outcome{Events: []trace.Event{{}}}, violation))
+	if got := fmt.Sprint(len(kept), kept[0].attributes, kept[0].attributesOf(kept[0].consequences)); got != "1 [zone] [note]" {
+		t.Error(got)
+	}
+}
