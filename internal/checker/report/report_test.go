@@ -123,9 +123,10 @@ func TestJUnitHasACaseForEachTypeAndFailsOnlyOnNewErrors(t *testing.T) {
 
 func TestThePageShowsWhatChangedAndWhatWasExercised(t *testing.T) {
 	difference := &finding.Difference{Expected: finding.Side{Label: "planned", Value: `"né"`}, Actual: finding.Side{Label: "applied", Value: `"nÉ"`}}
+	details := []redact.Text{difference.Text()}
 	page := render(t, HTML, &Report{
 		Resources: []Resource{{Resource: "a", Status: Failed, Scenarios: 1, Exercised: []string{"days"}, NeverExercised: []string{"zone"}}},
-		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: []redact.Text{difference.Text()}, Steps: []finding.Step{
+		Findings: []finding.Finding{{Resource: "a", Severity: contract.Error, Difference: difference, Details: details, Steps: []finding.Step{
 			{Arguments: []finding.Argument{{Name: "days", Value: "1"}, {Name: "gone", Value: "1"}, {Name: "same", Value: "1"}}},
 			{Arguments: []finding.Argument{{Name: "days", Value: "2"}, {Name: "same", Value: "1"}}},
 		}}},
