@@ -23,9 +23,11 @@ func isUnusual(v scenario.Value) bool {
 		padded := strings.Trim(v.Text, " ") != v.Text
 		return v.Text == "" || padded || slices.ContainsFunc(awkwardStrings, func(awkward scenario.Value) bool { return awkward.Text == v.Text })
 	case scenario.Number:
-		return IsHuge(v) || strings.ContainsAny(v.Text, "-.")
+		return IsHuge(v) || v.Text == "0" || strings.ContainsAny(v.Text, "-.")
+	case scenario.Sequence:
+		return len(v.Items) == 0 || slices.ContainsFunc(v.Items, isNull)
 	default:
-		return slices.ContainsFunc(v.Items, isNull)
+		return false
 	}
 }
 
