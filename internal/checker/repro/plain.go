@@ -21,7 +21,7 @@ func (r Repro) StepTF(step int) string {
 		fmt.Fprintf(&text, "# %s is unknown until apply.\n", path)
 	}
 	body := (&writer{steps: 1, secrets: r.Secrets()}).body(valuesByStep{0: config.Known()}, r.Resource.Shape(), nil)
-	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body)
+	fmt.Fprintf(&text, "resource %q %q {\n%s}\n", r.Resource.Name, resourceName, body+r.lifecycleBlock())
 	return string(hclwrite.Format([]byte(text.String())))
 }
 

@@ -54,6 +54,15 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 			}
 		}
 	}
+	if extra := outcome.ExtraCrash; extra != nil {
+		for _, violation := range extra.Outcome.Violations {
+			if violation.Rule == contract.Crash {
+				crash := NewFailure(s.best.typ, s.best.resource, extra.Scenario, extra.Outcome, violation)
+				crash.UseFreshNames(candidate.FreshNames)
+				s.crashes = keepOne(s.crashes, crash)
+			}
+		}
+	}
 	if s.pastDeadline() {
 		return nil // the play may have been cut short
 	}
