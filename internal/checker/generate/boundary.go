@@ -50,7 +50,7 @@ func (g *Generator) listBoundaryCases(base scenario.Value) (cases []boundaryCase
 			if e.operation != set && e.operation != alter || kindOf(e.path.Shape(g.resource.Object).Type) != v.Kind {
 				continue
 			}
-			if c := g.pool(e.path, v.Kind).find(v); c != nil && (c.accepted > 0 || c.rejected < 1) {
+			if c := g.pool(e.path, v.Kind).find(v); c != nil && (c.accepted > 0 || c.rejected < 1 && !c.excluded) {
 				found = append(found, e)
 			}
 		}

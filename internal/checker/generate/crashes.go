@@ -7,8 +7,8 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 )
 
-// A crash, a hang or a stalled rejection costs a restart or a long wait, and on a real target
-// may leave an object behind. Once is enough, so later scenarios avoid what provoked it.
+// A crash, a hang, a stalled rejection or a failed delete costs a restart or a long wait, or
+// leaves an object behind. Once is enough, so later scenarios avoid what provoked it.
 
 // A feature is something that a configuration holds, regardless of positions and map keys.
 type feature struct {
@@ -26,9 +26,11 @@ func (g *Generator) featuresOf(configs ...scenario.Value) features {
 	for _, config := range configs {
 		config.Walk(func(path scenario.Path, v scenario.Value) {
 			f := feature{schemaPath: path.SchemaPath(g.resource.Object), kind: v.Kind, part: !path.Shape(g.resource.Object).IsField(), unknown: v.Unknown}
-			if !v.Unknown {
-				f.text, f.empty = v.Text, len(v.Items)+len(v.Fields) == 0
+			if v.Unknown {
+				found[f] = true
 			}
+			// A value that is unknown at plan still reaches the provider at apply.
+			f.unknown, f.text, f.empty = false, v.Text, len(v.Items)+len(v.Fields) == 0
 			found[f] = true
 		})
 		// Leaving an argument out may be the cause too.

@@ -12,6 +12,10 @@ var (
 	quoted      = regexp.MustCompile("\"([^\"\\s]{1,64})\"|`([^`\\s]{1,64})`|'([^'\\s]{1,64})'")
 	enumeration = regexp.MustCompile(`(?i)(?:one of|(?:values?|options) (?:are|is)|(?:values|options):|can be|either|allowed|supported|must be)\s*:?\s*` +
 		`(?:\[([^\]]+)\]|((?:[\w./-]+\s*(?:,\s*or |,\s*and |,|\||\bor )\s*)+[\w/-]+))`)
+	// allowedList matches a complete list of quoted values in an error.
+	allowedList = regexp.MustCompile(`(?i)(?:one of|(?:supported|valid|allowed) values(?: are)?):?\s*\[?((?:"[^"]*",?\s*)+)`)
+	// condition matches what an error asks of another argument, as in "only when type is 'LoadBalancer'".
+	condition   = regexp.MustCompile("(\\w+)[`'\"]? (?:is|is set to|to be|==?) [`'\"]([\\w-]+)[`'\"]")
 	separator   = regexp.MustCompile(`[\s,|"']+`)
 	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
 	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}(\d{1,3})\b|(\d{1,3}) characters`)
@@ -36,6 +40,15 @@ func extractStrings(text string) []string {
 	return slices.DeleteFunc(found, func(s string) bool {
 		return !word.MatchString(strings.Trim(s, "_")) && s != "*" || s == "or" || s == "and" || strings.Contains(s, `\`) || pointsOutside(s)
 	})
+}
+
+// extractAllowed returns the values of an error that has exactly one list of them.
+func extractAllowed(text string) []string {
+	lists := allowedList.FindAllStringSubmatch(text, -1)
+	if len(lists) != 1 {
+		return nil
+	}
+	return slices.DeleteFunc(separator.Split(lists[0][1], -1), func(s string) bool { return s == "" || pointsOutside(s) })
 }
 
 // extractNumbers returns the numbers in a text that are no larger than limit.

@@ -105,7 +105,8 @@ func New(resource *schema.Resource, options Options) *Generator {
 		survey:     survey{listedFields: map[string]bool{}, listedValues: map[string]bool{}, listedMoves: map[string]int{}, results: map[string]counts{}},
 		followedUp: map[string]bool{},
 	}
-	for _, example := range options.Examples {
+	g.options.Examples = each(g.options.Examples, g.withWaitsOff)
+	for _, example := range g.options.Examples {
 		example.Walk(func(path scenario.Path, v scenario.Value) {
 			if v.IsPrimitive() {
 				g.pool(path, v.Kind).addExample(v)

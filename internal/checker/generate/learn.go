@@ -3,6 +3,7 @@ package generate
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -22,6 +23,8 @@ type Feedback struct {
 	BrokeRule, EndedProcess bool
 	// Stalled is set if the rejection came only after a long time, as when a provider retries in vain.
 	Stalled bool
+	// LeftBehind is set if the object could not be deleted.
+	LeftBehind bool
 	// Replaced is set if a step replaced the object.
 	Replaced bool
 	// ExtraCrash is the configuration, if any, whose fresh create for the history rule crashed the provider.
@@ -57,13 +60,18 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 	if generated.trial != nil {
 		g.learnTrial(*generated.trial, feedback)
 	}
+	// The last configuration may protect its object from deletion, so nothing is built on it.
+	protected := feedback.LeftBehind && feedback.Accepted > 0 && len(g.accepted) > 0
+	if protected {
+		g.noteCrash(generated.Steps[feedback.Accepted-1].Config.Known())
+	}
 	for step := range feedback.Accepted {
 		config := generated.Steps[step].Config.Known()
 		for _, c := range generated.changes[step] {
 			g.score(c, nil, counts{accepted: 1})
 		}
 		g.noteExercised(config)
-		if !feedback.BrokeRule {
+		if !feedback.BrokeRule && !protected {
 			g.keep(config)
 			g.extendSurvey(config, generated.bySurvey)
 		}
@@ -178,6 +186,9 @@ func (g *Generator) learnFromError(config scenario.Value, changes []change, diag
 				echo = echo || len(config.Where(func(other scenario.Value) bool { return other.Kind == scenario.String && other.Text == word })) > 0
 				return echo || word == redact.Placeholder || word == lastName(path) || g.resource.Field(word) != nil
 			})
+			if pointedAt || len(candidates) == 1 && path.Within(candidates[0].path) && strings.Contains(diagnostic.Text, strconv.Quote(v.Text)) {
+				g.pool(path, v.Kind).restrictTo(extractAllowed(diagnostic.Text))
+			}
 		}
 	})
 }

@@ -15,7 +15,7 @@ func (g *Generator) followUpWithLifecycle(generated Generated, feedback Feedback
 	if generated.CreateBeforeDestroy && len(feedback.Diagnostics) > 0 {
 		g.rejectedReplacements++
 	}
-	if len(generated.Steps) != 2 || feedback.Accepted < 2 || feedback.BrokeRule || len(g.followedUp) >= mostFollowUps ||
+	if len(generated.Steps) != 2 || feedback.Accepted < 2 || feedback.BrokeRule || feedback.LeftBehind || len(g.followedUp) >= mostFollowUps ||
 		generated.HasLifecycle() || generated.Upgrade || generated.HasJumps() || generated.HasUnknowns() {
 		return
 	}

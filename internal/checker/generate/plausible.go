@@ -66,7 +66,7 @@ func (p *pool) byLikelihood() []*candidate {
 		if c.offered {
 			chance *= 1.1
 		}
-		if c.value.Text == "" {
+		if c.value.Text == "" || c.excluded {
 			chance /= 10
 		}
 		return chance

@@ -19,8 +19,10 @@ type counts struct{ accepted, rejected float64 }
 // rejection may have been another edit's fault.
 func (t counts) acceptance() float64 {
 	chance := (t.accepted + 0.3) / (t.accepted + 0.3 + t.rejected)
-	return max(chance*chance, 0.0005)
+	return max(chance*chance, leastAcceptance)
 }
+
+const leastAcceptance = 0.0005
 
 // A candidate is one value for a place, with what is known of its chances.
 type candidate struct {
@@ -29,6 +31,8 @@ type candidate struct {
 	prior float64
 	// offered is set if a description or an error message has named it.
 	offered bool
+	// excluded is set if an error has listed the allowed values without it.
+	excluded bool
 	counts
 	// group is shared by the values that were added together, which tend to be accepted
 	// or rejected together. It avoids trying every plain word on a timestamp.
@@ -68,6 +72,8 @@ func (c *candidate) acceptance() float64 {
 	switch {
 	case c.accepted > 0:
 		return own
+	case c.excluded:
+		return leastAcceptance
 	case c.prior >= priorHinted:
 		return min(own, math.Sqrt(group))
 	default:
@@ -124,6 +130,18 @@ func (p *pool) addFromText(prior float64, text string, ignore func(string) bool)
 				}
 			}
 		}
+	}
+}
+
+// restrictTo takes a list of allowed values. It is no guess, so it holds for any pool.
+func (p *pool) restrictTo(allowed []string) {
+	if p.kind != scenario.String || len(allowed) == 0 {
+		return
+	}
+	p.add(priorFromError, texts(allowed...)...)
+	for _, c := range p.candidates {
+		c.offered = slices.Contains(allowed, c.value.Text)
+		c.excluded = !c.offered
 	}
 }
 

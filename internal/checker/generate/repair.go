@@ -23,8 +23,12 @@ func (g *Generator) repair(t trial, diagnostic Diagnostic) (trial, bool) {
 	if len(t.rejected) >= mostAttempts {
 		return t, false
 	}
+	if config, changes := g.meetConditions(t, diagnostic.Text); len(changes) > 0 {
+		t.config, t.changes = config, changes
+		return t, true
+	}
 	for _, e := range g.repairs(t, diagnostic) {
-		for _, v := range g.repairValues(t.config, e) {
+		for _, v := range g.repairValues(t, e) {
 			config := t.config.With(e.path, v)
 			if e.operation == remove {
 				config = t.config.Without(e.path)
@@ -37,6 +41,24 @@ func (g *Generator) repair(t trial, diagnostic Diagnostic) (trial, bool) {
 		}
 	}
 	return t, false
+}
+
+// meetConditions gives the arguments beside a trial's the values that an error spells out for them.
+func (g *Generator) meetConditions(t trial, text string) (config scenario.Value, changes []change) {
+	config = t.config
+	if !conditionWord.MatchString(text) {
+		return config, nil
+	}
+	for _, match := range condition.FindAllStringSubmatch(text, -1) {
+		for _, path := range g.placesNear(t) {
+			current, _ := config.At(path)
+			v := scenario.Text(match[2])
+			if kindOf(path.Shape(g.resource.Object).Type) == scenario.String && mentionsIn(match[1]).has(lastName(path)) && !current.Equal(v) {
+				config, changes = config.With(path, v), append(changes, g.changeAt(path, set, v))
+			}
+		}
+	}
+	return config, changes
 }
 
 // repairs lists the edits that may answer an error, the likeliest first.
@@ -108,7 +130,8 @@ func (g *Generator) placesNear(t trial) (places []scenario.Path) {
 }
 
 // repairValues lists what an edit could put at its place, the likeliest first.
-func (g *Generator) repairValues(config scenario.Value, e edit) (values []scenario.Value) {
+func (g *Generator) repairValues(t trial, e edit) (values []scenario.Value) {
+	config := t.config
 	current, _ := config.At(e.path)
 	switch {
 	case e.operation == remove:
@@ -116,7 +139,13 @@ func (g *Generator) repairValues(config scenario.Value, e edit) (values []scenar
 	case e.operation == set:
 		return []scenario.Value{g.plausible(e.path, true)}
 	case current.IsPrimitive():
-		return each(g.pool(e.path, current.Kind).byLikelihood(), func(c *candidate) scenario.Value { return c.value })
+		for _, c := range g.pool(e.path, current.Kind).byLikelihood() {
+			// After one guess, only what the provider has asked for is worth another scenario.
+			if !c.excluded && (c.prior >= priorFromError || len(t.rejected) < mostBlindAttempts) {
+				values = append(values, c.value)
+			}
+		}
+		return values
 	}
 	// A map may take only certain keys, which a map of the same type beside it may show.
 	parent, _ := config.At(e.path.Parent())

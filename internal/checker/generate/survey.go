@@ -143,7 +143,7 @@ func (g *Generator) furtherValues(base scenario.Value, path scenario.Path, curre
 	}
 	for _, v := range values {
 		cases = append(cases, func() (Generated, bool) {
-			if results := g.survey.results[path.SchemaPath(g.resource.Object)]; results.rejected >= results.accepted+2 {
+			if results := g.survey.results[path.SchemaPath(g.resource.Object)]; results.rejected >= results.accepted+2 || g.isExcluded(path, v) {
 				return Generated{}, false // the guesses do not suit this argument
 			}
 			config, changes := g.put(base, v, edit{path, alter})
@@ -151,6 +151,11 @@ func (g *Generator) furtherValues(base scenario.Value, path scenario.Path, curre
 		})
 	}
 	return cases
+}
+
+func (g *Generator) isExcluded(path scenario.Path, v scenario.Value) bool {
+	c := g.pool(path, v.Kind).find(v)
+	return c != nil && c.excluded
 }
 
 // emptyBlock adds a block with nothing in it, which the legacy SDK hands to its provider as nil.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ var role = &schema.Resource{Name: "a_role", Object: schema.NewObject(
 
 // search plays scenarios on a real target whose answer to a configuration is nothing, "panic" or an error.
 func search(seed uint64, count int, answer func(config scenario.Value) string) (g *Generator, played []scenario.Scenario) {
-	example := scenario.Object(map[string]scenario.Value{"name": scenario.Text("web"), "wait_for_rollout": scenario.Boolean(false)})
+	example := scenario.Object(map[string]scenario.Value{"name": scenario.Text("web")})
 	g = New(role, Options{Seed: seed, Examples: []scenario.Value{example}, RealTarget: true})
 	for range count {
 		generated := g.Next()
@@ -88,6 +89,32 @@ func TestARejectedValueIsRepairedByTheArgumentThatTheErrorNames(t *testing.T) {
 	}
 }
 
+func TestAValueThatAnErrorSpellsOutForAnotherArgumentIsSet(t *testing.T) {
+	g, _ := search(1, 16, func(config scenario.Value) string {
+		if config.Fields["node_port"].Kind != scenario.Null && config.Fields["tier"].Text != "Public" {
+			return "spec.nodePort: Forbidden: may only be used when `tier` is 'Public'"
+		}
+		return ""
+	})
+	if !slices.Contains(g.Exercised(), "node_port") {
+		t.Errorf("it set only %v", g.Exercised())
+	}
+}
+
+func TestValuesOutsideAnErrorsListOfAllowedOnesAreSeldomSent(t *testing.T) {
+	rejected := 0
+	search(1, 300, func(config scenario.Value) string {
+		if tier := config.Fields["tier"]; tier.Kind != scenario.Null && !strings.EqualFold(strings.TrimSpace(tier.Text), "Gold") && tier.Text != "Tin" {
+			rejected++
+			return fmt.Sprintf(`spec.tier: Unsupported value: %q: supported values: "Gold", "Tin"`, tier.Text)
+		}
+		return ""
+	})
+	if rejected > 4 {
+		t.Errorf("%d were rejected", rejected)
+	}
+}
+
 func TestAKnownCrashIsNotProvokedAgain(t *testing.T) {
 	crashes := 0
 	search(1, 400, func(config scenario.Value) string {
@@ -120,5 +147,22 @@ func TestOnARealTargetAWaitIsSwitchedOnOnlyWithAShortTimeout(t *testing.T) {
 	}
 	if waits != 1 {
 		t.Errorf("it waited %d times", waits)
+	}
+}
+
+func TestAValueThatKeepsAnObjectFromBeingDeletedIsAvoided(t *testing.T) {
+	g := New(role, Options{Seed: 1, Examples: []scenario.Value{scenario.Object(map[string]scenario.Value{"name": scenario.Text("web")})}, RealTarget: true})
+	leftovers := 0
+	for range 300 {
+		generated := g.Next()
+		protected := generated.Steps[len(generated.Steps)-1].Config.Fields["open_to_nodes"].Text == "true"
+		if protected {
+			leftovers++
+		}
+		g.Learn(generated, Feedback{Accepted: len(generated.Steps), LeftBehind: protected})
+	}
+	// The first may leave several suspects, and the second tells them apart.
+	if leftovers == 0 || leftovers > 2 {
+		t.Errorf("%d objects were left behind", leftovers)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // On a real target, one call that waits for something which never happens would use up
-// the budget. So whatever starts or limits a wait is left as the example has it.
+// the budget. So whatever starts or limits a wait is not edited at random.
 
 var waitName = regexp.MustCompile(`(^|_)(wait|await|until)(_|$)`)
 
@@ -47,6 +47,19 @@ func limitsAWait(config scenario.Value, path scenario.Path) bool {
 		})) > 0
 	}
 	return v.Kind == scenario.Bool && v.Text == "false" && waitName.MatchString(name)
+}
+
+// withWaitsOff turns off each switch for a wait that an example without timeouts leaves unset. Its
+// default may be to wait, if only for another value of some argument, such as a load balancer's type.
+func (g *Generator) withWaitsOff(example scenario.Value) scenario.Value {
+	for _, field := range g.resource.Fields {
+		path := scenario.Path{}.Key(field.Name)
+		isUnset := example.Fields[field.Name].Kind == scenario.Null && example.Fields["timeouts"].Kind == scenario.Null
+		if field.Type == cty.Bool && field.Optional && isUnset && g.isWaitCondition(path) && !g.options.Fixed.covers(path) {
+			example = example.With(path, scenario.Boolean(false))
+		}
+	}
+	return example
 }
 
 // withExamplesLimits gives a configuration that was built from the schema the first example's limits on waits.

@@ -90,7 +90,7 @@ func (q *queue) finish(j *job) {
 
 // Feedback returns what a generator learns from an outcome.
 func Feedback(outcome trace.Outcome) generate.Feedback {
-	f := generate.Feedback{Accepted: outcome.Accepted, BrokeRule: outcome.HasError(), Names: outcome.Names}
+	f := generate.Feedback{Accepted: outcome.Accepted, BrokeRule: outcome.HasError(), Names: outcome.Names, LeftBehind: outcome.LeftBehind}
 	_, importSkipped := outcome.Skipped[contract.Import]
 	f.ImportInconclusive = importSkipped || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
 	f.EndedProcess = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
