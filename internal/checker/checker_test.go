@@ -94,6 +94,7 @@ func TestEachFaultGivesOneFindingAndItsTwinNone(t *testing.T) {
 		{"faulty_replaced", 30, "error final-plan zone confirmed", 2},
 		{"faulty_stamped", 49, "error final-plan created confirmed", 1},
 		{"faulty_unset", 10, "error apply-result revision confirmed", 2},
+		{"faulty_lagging", 4, "warning apply-result version confirmed", 2},
 		{"faulty_wedged", 4, "error recovery  confirmed", 1},
 		{"faulty_nested", 300, "error apply-result manifest confirmed", 1},
 		{"faulty_drifting", 10, "error converge interval confirmed", 1},

@@ -36,7 +36,10 @@ type backend func(t *testing.T) (target Target, objects func() []string)
 func onVault(t *testing.T) (Target, func() []string) {
 	server := vault.New(t)
 	// Roles and keys go with their mounts, and a secret's metadata stays unless all versions are deleted.
-	paths := []string{"sys/mounts", "sys/auth", "sys/policies/acl?list=true", "auth/token/roles?list=true", "identity/entity/name?list=true", "identity/group/name?list=true"}
+	paths := []string{
+		"sys/mounts", "sys/auth", "sys/policies/acl?list=true", "auth/token/roles?list=true",
+		"identity/entity/name?list=true", "identity/group/name?list=true",
+	}
 	return disposable(t, tools.VaultProvider, "vault", fmt.Sprintf("provider \"vault\" {%s}\n", server.Arguments())), func() (objects []string) {
 		for _, path := range paths {
 			for _, name := range listInVault(t, server, path) {
@@ -175,7 +178,8 @@ func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 			var set, rejected float64
 			for _, r := range result.Resources {
 				arguments := len(r.Exercised) + len(r.NeverExercised)
-				t.Logf("%s: %d scenarios, %d rejected, %d of %d arguments, never %v", r.Resource, r.Scenarios, r.Rejected, len(r.Exercised), arguments, r.NeverExercised)
+				t.Logf("%s: %d scenarios, %d rejected, %d of %d arguments, never %v",
+					r.Resource, r.Scenarios, r.Rejected, len(r.Exercised), arguments, r.NeverExercised)
 				set += float64(len(r.Exercised)) / float64(max(arguments, 1)) / types
 				rejected += r.RejectedShare / types
 			}

@@ -10,6 +10,7 @@ import (
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/search"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
@@ -25,6 +26,32 @@ func TestTheEngineAgreesWithBothRealCLIs(t *testing.T) {
 	differential(t, faultyBinary(t), "faulty_settling", 1, 2)
 	differential(t, binaryOf(t, tools.TimeProvider), "time_rotating", 1, 4)
 	differential(t, binaryOf(t, tools.RandomProviderWithCrash), "random_string", 1, 3)
+}
+
+func TestLifecycleBlocksAndFailedCreatesTakeTheSameCourseOnTerraform(t *testing.T) {
+	t.Parallel()
+	s, err := target.Open(t.Context(), target.Config{Options: Target{Provider: faultyBinary(t), Apply: true}, Workers: 1, Out: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	with := func(name string, v scenario.Value) scenario.Value {
+		return scenario.Object(map[string]scenario.Value{name: v})
+	}
+	ignoring := scenario.Applying("faulty_replaced_twin", with("zone", scenario.Text("a")), with("zone", scenario.Text("b")))
+	creatingFirst := ignoring
+	ignoring.IgnoreChanges, creatingFirst.CreateBeforeDestroy = []string{"zone"}, true
+	for _, played := range []scenario.Scenario{ignoring, creatingFirst, scenario.Applying("faulty_wedged_twin", with("slow", scenario.Boolean(true)))} {
+		resource, err := s.Catalog.Resource(played.Resource)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome, err := s.Engines[0].Play(t.Context(), engine.Request{Resource: resource, Scenario: played})
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectSame(t, tools.Terraform, repro.Repro{Resource: resource, Scenario: played, Provider: s.Provider, StepInFile: true}, outcome)
+	}
 }
 
 // differential plays generated scenarios on the engine, and count of them on
@@ -114,7 +141,7 @@ func expectSame(t *testing.T, tool tools.Tool, r repro.Repro, outcome trace.Outc
 	if err != nil {
 		t.Fatalf("%v\n%s", err, r.MainTF())
 	}
-	announced := regexp.MustCompile(`# ` + regexp.QuoteMeta(r.Address()) + ` (\w+ be \w+)`)
+	announced := regexp.MustCompile(`# ` + regexp.QuoteMeta(r.Address()) + ` (?:is tainted, so )?(\w+ be \w+)`)
 	var course []string
 	for i, result := range results {
 		action, verdict := contract.NoOp, "ok"

@@ -106,10 +106,12 @@ var explanations = map[Rule]Explanation{
 		Headline: "a failed apply leaves a state that cannot be used",
 		Expected: "After a create or an update has failed, the object can still be refreshed, planned and destroyed.",
 		Meaning:  "Terraform stores what a failed apply returns. Every later command then fails, until the user edits the state by hand.",
-		Cause:    "A failed create returns an id without the identity or the attributes that Read needs, or a failed update returns the values that were rejected.",
+		Cause: "A failed create returns an id without the identity or the attributes that Read needs, " +
+			"or a failed update returns the values that were rejected.",
 		FrameworkFix: "Store the id and the identity together, as soon as the object exists and before any wait. " +
 			"In Update, set the new state only once the API has accepted it.",
-		SDKFix: "Set the identity where you call SetId, before any wait. In Update, call Partial(true) before returning an error, so that the prior state is kept.",
+		SDKFix: "Set the identity where you call SetId, before any wait. " +
+			"In Update, call Partial(true) before returning an error, so that the prior state is kept.",
 	},
 	History: {
 		WantLabel: "a create gives", GotLabel: "the update",

@@ -166,7 +166,10 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 // createAndDestroy takes one object through a scenario's steps, and destroys it.
 func (e *Engine) createAndDestroy(ctx context.Context, request Request) (*play, error) {
 	s := request.Scenario
-	p := &play{engine: e, resource: request.Resource, importID: request.ImportID, restartEachPhase: s.RestartEachPhase, lifecycle: s.Lifecycle, began: time.Now()}
+	p := &play{
+		engine: e, resource: request.Resource, importID: request.ImportID,
+		restartEachPhase: s.RestartEachPhase, lifecycle: s.Lifecycle, began: time.Now(),
+	}
 	err := p.recordError(ctx, recovering(func() error { return p.steps(ctx, s, request.Deadline) }))
 	if err == nil && p.failedAction != "" && p.entry.State != nil && !s.CreateBeforeDestroy && ctx.Err() == nil {
 		err = p.recordError(ctx, recovering(func() error { return p.judgeRecovery(ctx) }))

@@ -27,7 +27,10 @@ type historyCheck struct {
 // its configuration.
 func (p *play) judgeHistory(ctx context.Context, request Request) error {
 	s := request.Scenario
-	if len(s.Steps) < 2 || s.Upgrade || s.HasLifecycle() || len(p.converged) == 0 || s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 || p.brokeRuleBefore(2) {
+	if len(s.Steps) < 2 || s.Upgrade || s.HasLifecycle() || len(p.converged) == 0 {
+		return nil
+	}
+	if s.Steps[0].JumpBeforeApply+s.Steps[1].JumpBeforeApply > 0 || p.brokeRuleBefore(2) {
 		return nil
 	}
 	h := &historyCheck{play: p, request: request}

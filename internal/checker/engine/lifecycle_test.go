@@ -122,7 +122,8 @@ func TestOnlyACreateWhoseAnswerWasLostStaysInTheJournal(t *testing.T) {
 func TestARefreshThatFailsAfterASuccessfulApplyIsAViolation(t *testing.T) {
 	e, provider := spyOn(t, "name")
 	provider.failRead = client.Reject("Unexpected Identity Change")
-	if outcome := mustPlay(t, e, setting("faulty_uppercase_twin", "name", "a")); verdict(outcome) != "error converge call-failed in plan" || outcome.LeftBehind {
+	outcome := mustPlay(t, e, setting("faulty_uppercase_twin", "name", "a"))
+	if verdict(outcome) != "error converge call-failed in plan" || outcome.LeftBehind {
 		t.Errorf("got %+v", outcome)
 	}
 }
@@ -144,7 +145,8 @@ func TestACrashInAFreshCreateForTheHistoryRuleIsKept(t *testing.T) {
 	provider.failOn(">b", &plugin.Crash{Call: "apply", Reason: "panic: nil"})
 	s := setting("faulty_uppercase_twin", "name", "a", "b")
 	s.History = true
-	if crashed := mustPlay(t, e, s).ExtraCrash; crashed == nil || verdict(crashed.Outcome) != "error crash call-failed in apply" || len(crashed.Scenario.Steps) != 1 {
+	crashed := mustPlay(t, e, s).ExtraCrash
+	if crashed == nil || verdict(crashed.Outcome) != "error crash call-failed in apply" || len(crashed.Scenario.Steps) != 1 {
 		t.Errorf("got %+v", crashed)
 	}
 }

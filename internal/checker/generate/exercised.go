@@ -3,6 +3,7 @@ package generate
 import (
 	"slices"
 
+	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/schema"
 )
 
@@ -16,6 +17,32 @@ func (g *Generator) exercisedIn(object *schema.Object, prefix string) (schemaPat
 			if field.Nested != nil {
 				schemaPaths = slices.Concat(schemaPaths, g.exercisedIn(field.Nested, schemaPath+"."))
 			}
+		}
+	}
+	return schemaPaths
+}
+
+func (g *Generator) noteExercised(config scenario.Value) {
+	config.Walk(func(path scenario.Path, v scenario.Value) {
+		if v.Kind != scenario.Null && path.Shape(g.resource.Object).IsField() {
+			g.exercised[path.SchemaPath(g.resource.Object)] = true
+		}
+	})
+}
+
+// Unexercised lists the arguments that were set in no accepted configuration. A
+// block stands for everything in it.
+func (g *Generator) Unexercised() []string { return g.unexercised(g.resource.Object, "") }
+
+func (g *Generator) unexercised(object *schema.Object, prefix string) []string {
+	var schemaPaths []string
+	for _, field := range object.Fields {
+		switch schemaPath := prefix + field.Name; {
+		case !isArgument(field, prefix == ""), g.options.Fixed.covers(scenario.Path{}.Key(schemaPath)):
+		case !g.exercised[schemaPath]:
+			schemaPaths = append(schemaPaths, schemaPath)
+		case field.Nested != nil:
+			schemaPaths = append(schemaPaths, g.unexercised(field.Nested, schemaPath+".")...)
 		}
 	}
 	return schemaPaths

@@ -118,7 +118,8 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 	const replays, limit = 8, 3 * time.Second
 	began := time.Now()
 	s.pauseBetweenCreates = true
-	for s.best.passes == 0 && s.err == nil && s.rejections < reliableReplays && (s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
+	for s.best.passes == 0 && s.err == nil && s.rejections < reliableReplays &&
+		(s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
 		s.replayBest(ctx)
 		if ctx.Err() != nil {
 			s.best.passes++
