@@ -114,9 +114,6 @@ type historyStep struct {
 	// twin is the address of a second resource for the object.
 	twin                 string
 	replace, createFirst bool
-	// crossesAliases puts the halves of a rename in two processes. They agree only if they start
-	// within the provider's wait for each other, and if the delete is not sent again later.
-	crossesAliases bool
 	// mayFail is set if an error is a right result even without a fault.
 	mayFail bool
 	// undisturbed is for a step with no lost reply and no rule of somebody else's.
@@ -163,7 +160,7 @@ func (h *history) edit() historyStep {
 		return historyStep{name: "rename", mayFail: differs}
 	case choice == 2 && !h.failed:
 		h.address, h.alias = h.newName(), h.newName()
-		return historyStep{name: "rename to another alias", crossesAliases: true}
+		return historyStep{name: "rename to another alias"}
 	case choice == 3:
 		return historyStep{name: "replace", replace: true, mayFail: h.failed}
 	case choice == 4:
@@ -192,15 +189,7 @@ func (h *history) config(step historyStep) map[string]awstest.Resource {
 
 func (h *history) run(step historyStep) {
 	h.model.ClearFaults()
-	// A rename to another alias that has failed is still to be done.
-	for _, instance := range h.terraform.State {
-		step.crossesAliases = step.crossesAliases || instance.Alias != h.alias
-	}
-	longestDelay := 6 * time.Second
-	if step.crossesAliases {
-		longestDelay = time.Second
-	}
-	h.terraform.Delay = func() time.Duration { return time.Duration(h.random.Int64N(int64(longestDelay))) }
+	h.terraform.Delay = func() time.Duration { return time.Duration(h.random.Int64N(int64(6 * time.Second))) }
 	if h.chance(30) {
 		h.model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, After: h.random.IntN(3), Times: 1, Empty: true})
 	}
@@ -246,7 +235,7 @@ func (h *history) disturb(step historyStep) (lostForGood bool) {
 		rule := fmt.Sprintf("<ID>foreign-%s-</ID><Filter></Filter><Status>Enabled</Status><Expiration><Days>9</Days></Expiration>", h.newName())
 		h.setRules(append(h.model.Rules("bucket"), rule))
 	}
-	if step.crossesAliases || !h.chance(35) {
+	if !h.chance(35) {
 		return false
 	}
 	lost := awsmodel.Fault{Operation: h.put, Times: 1 + h.random.IntN(2), Status: 504, Code: "GatewayTimeout", TakesEffect: true}

@@ -187,3 +187,44 @@ func TestADeleteIsHeldBackIfItsSuccessorWasRefused(t *testing.T) {
 		})
 	}
 }
+
+// The two aliases are two processes. If the old resource stayed in the state, the next
+// apply would delete what the new one has created.
+func TestARenameToAnotherAliasSurvivesALateDeleteWithNoReply(t *testing.T) {
+	for _, kind := range []historyKind{lifecycleKind, scheduleKind} {
+		for _, variant := range kind.variants[:2] {
+			awstest.Simulate(t, kind.typeName, awsmodel.Options{}, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+				terraform.Plan(map[string]awstest.Resource{"x": {JSON: kind.variants[0].json}}).Apply()
+				run := terraform.Plan(map[string]awstest.Resource{"y": {Alias: "other", JSON: variant.json}})
+				model.Inject(awsmodel.Fault{Operation: kind.delete, Status: 504, Code: "GatewayTimeout", TakesEffect: true})
+				delay := 18 * time.Second
+				terraform.Delay = func() time.Duration {
+					delay -= 9 * time.Second // x, then y
+					return delay
+				}
+				run.Apply()
+				if len(run.Errors) > 0 || len(terraform.State) != 1 || kind.served(model) != variant.served {
+					t.Errorf("the server has %q and the state %d resources, after the errors %q", kind.served(model), len(terraform.State), run.Errors)
+				}
+			})
+		}
+	}
+}
+
+// `asplanned check --from` keeps one process for many scenarios, and another creates their objects.
+func TestAFailedCreateDoesNotHoldBackTheDeleteOfALaterRun(t *testing.T) {
+	awstest.Simulate(t, scheduleKind.typeName, awsmodel.Options{}, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+		config := map[string]awstest.Resource{"x": {JSON: scheduleKind.variants[0].json}}
+		terraform.KeepsProviders = true
+		model.Inject(awsmodel.Fault{Operation: awsmodel.PutAction, Times: 1, Status: 403, Code: "AccessDenied"})
+		terraform.Plan(config).Apply()
+		terraform.Plan(map[string]awstest.Resource{"x": {Alias: "old", JSON: config["x"].JSON}}).Apply()
+		terraform.State["x"] = awstest.Instance{Value: terraform.State["x"].Value}
+		terraform.Plan(config).Apply()
+		run := terraform.Plan(nil)
+		run.Apply()
+		if served := scheduleKind.served(model); len(run.Errors) > 0 || served != "" {
+			t.Errorf("the server has %q after the errors %q", served, run.Errors)
+		}
+	})
+}

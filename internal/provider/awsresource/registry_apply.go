@@ -14,10 +14,13 @@ import (
 	"terraform.local/asplanned/internal/provider/awsconn"
 )
 
-// renameWait is how long a create that finds its object there waits for a delete.
-// Terraform starts the two halves of a rename together, possibly in two processes,
-// and tells neither of the other.
-const renameWait = 3 * time.Second
+// A create that finds its object there looks again renameLooks times, after a pause
+// each, in case a delete is coming. Terraform starts the two halves of a rename
+// together, possibly in two processes, and tells neither of the other.
+const (
+	renameLooks = 5
+	renamePause = 2 * time.Second
+)
 
 // A Creation is a resource's part of a create. Nothing else in this process creates
 // or deletes the object from the last call of IsVacant until Write returns.
@@ -31,12 +34,12 @@ type Creation struct {
 // Create runs a create, unless another instance has created the object in this apply.
 func (r *Registry) Create(ctx context.Context, object Object, resp *resource.CreateResponse, creation Creation) {
 	done, err := r.tryCreate(ctx, object, resp, creation, false)
-	if !done && err == nil {
+	for look := 1; !done && err == nil; look++ {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()
-		case <-time.After(renameWait):
-			_, err = r.tryCreate(ctx, object, resp, creation, true)
+		case <-time.After(renamePause):
+			done, err = r.tryCreate(ctx, object, resp, creation, look == renameLooks)
 		}
 	}
 	if err != nil {

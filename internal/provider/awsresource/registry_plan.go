@@ -47,6 +47,9 @@ func (r *Registry) Plan(ctx context.Context, object Object, req resource.ModifyP
 			}
 		}
 		known.planned[id] = action
+		if action == planKeep {
+			known.createFailed = false // that was in an earlier apply, under a test tool
+		}
 	})
 }
 

@@ -22,6 +22,32 @@ func logsJSON(days int) map[string]awstest.Resource {
 // Another run has deleted rules that are the new ones without their prefix. They come
 // back only after the put, and then in every read for as long as S3 is known to lag.
 func TestAWriteIsNotUndoneOverDeletedRulesThatComeBack(t *testing.T) {
+	for _, timeout := range []string{"3m", "2s"} {
+		simulateWiderStaleReads(t, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+			config := strings.Replace(logsJSON(30)["x"].JSON, "{", fmt.Sprintf(`{"timeouts": {"create": %q}, `, timeout), 1)
+			run := terraform.Plan(map[string]awstest.Resource{"x": {JSON: config}})
+			run.Apply()
+			if rules := model.Rules("bucket"); len(run.Errors)+len(run.Warnings) > 0 || len(rules) != 1 || rules[0] != logsXML(30) {
+				t.Errorf("with a timeout of %s, the rules are %q after %q and %q", timeout, rules, run.Errors, run.Warnings)
+			}
+		})
+	}
+}
+
+func TestAWriteIsNotUndoneIfReadsFailAfterAStaleOne(t *testing.T) {
+	simulateWiderStaleReads(t, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+		model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, After: readsBeforeCreate + 1, Status: 403, Code: "AccessDenied"})
+		run := terraform.Plan(logsJSON(30))
+		run.Apply()
+		if rules := model.Rules("bucket"); !strings.Contains(fmt.Sprint(run.Errors), "CHECK THEM NOW") || len(rules) != 1 || rules[0] != logsXML(30) {
+			t.Errorf("the rules are %q after %q", rules, run.Errors)
+		}
+	})
+}
+
+// simulateWiderStaleReads answers the reads after a put with the rule logs less its prefix.
+func simulateWiderStaleReads(t *testing.T, play func(*testing.T, *awstest.Simulator, *awsmodel.Model)) {
+	t.Helper()
 	var model *awsmodel.Model
 	const staleReads = 22 // which take 33 s
 	options := awsmodel.Options{OnRequest: func(request awsmodel.Request) {
@@ -34,10 +60,20 @@ func TestAWriteIsNotUndoneOverDeletedRulesThatComeBack(t *testing.T) {
 	}}
 	awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, m *awsmodel.Model) {
 		model = m
-		run := terraform.Plan(logsJSON(30))
+		play(t, terraform, m)
+	})
+}
+
+// Stale reads from before the create find no rules, just as if the delete had worked.
+func TestADeleteThatFailedIsNotBelievedOverAStaleRead(t *testing.T) {
+	options := awsmodel.Options{Alternate: rand.New(rand.NewPCG(1, 0))}
+	awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+		terraform.Plan(logsJSON(30)).Apply()
+		model.Inject(awsmodel.Fault{Operation: awsmodel.DeleteLifecycle, Status: 504, Code: "GatewayTimeout"})
+		run := terraform.Plan(nil)
 		run.Apply()
-		if rules := model.Rules("bucket"); len(run.Errors)+len(run.Warnings) > 0 || len(rules) != 1 || rules[0] != logsXML(30) {
-			t.Errorf("the rules are %q after %q and %q", rules, run.Errors, run.Warnings)
+		if len(run.Errors) != 1 || len(terraform.State) != 1 {
+			t.Errorf("the state has %d resources after the errors %q", len(terraform.State), run.Errors)
 		}
 	})
 }

@@ -102,9 +102,13 @@ func wantsMD5(err error) bool {
 	return code == "MissingContentMD5" || (code == "InvalidRequest" && strings.Contains(strings.ToLower(err.Error()), "content-md5"))
 }
 
+// delete succeeds if there was nothing to delete, and if only its reply was lost. An
+// error would keep the resource in the state, and its next delete would remove what
+// another resource has created since.
 func (c client) delete(ctx context.Context) error {
-	_, err := c.api.DeleteBucketLifecycle(ctx, &s3.DeleteBucketLifecycleInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner})
-	if isAbsent(err) {
+	input := &s3.DeleteBucketLifecycleInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner}
+	_, err := c.api.DeleteBucketLifecycle(ctx, input, s3.WithAPIOptions(awsconn.WatchArrival))
+	if isAbsent(err) || (awsconn.MayHaveArrived(err) && c.wasDeleted(ctx)) {
 		return nil
 	}
 	return err

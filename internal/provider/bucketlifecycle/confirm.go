@@ -16,18 +16,28 @@ const (
 	staleWindowReads = 26
 	// fewReads rule out a single stray answer.
 	fewReads = 3
-	// restoreTimeout bounds the undoing of an unsafe write, which goes on through
-	// an interrupt.
+	// graceTimeout bounds the reads that settle whether a write is unsafe, and
+	// restoreTimeout its undoing. Both go on through a timeout or an interrupt.
+	graceTimeout   = staleWindow + 30*time.Second
 	restoreTimeout = 30 * time.Second
 )
 
-// A readBack is what the last read after a write showed.
+// A readBack follows the reads after one write.
 type readBack struct {
+	client client
+	wanted lifecycle
+	// private is the private state of the write.
+	private privateState
+	now     func() time.Time
+
+	writtenAt time.Time
+	pauses    int
+	same      streak
+
+	// What the last read showed.
 	live    answer
 	found   difference
 	outcome writeOutcome
-	// repeats counts how many reads in a row have shown it.
-	repeats int
 }
 
 // write replaces before with wanted, and returns once a read shows that. m is the
@@ -37,60 +47,109 @@ func (c client) write(ctx context.Context, wanted lifecycle, before answer, m pr
 	if err := c.put(ctx, wanted.toAPI(), wanted.minimumSize); err != nil {
 		return nil, awsconn.MayHaveArrived(err), err
 	}
-	last, err := c.confirm(ctx, wanted, m, now)
-	// If the reads were cut short, rules that may delete the wrong objects cannot stay.
-	// But an answer that differs in more than dropped fields is not of this write.
-	mayBeUnsafe := err != nil && len(last.found.widening) > 0 && len(last.found.altered) == 0 && last.live.digest() != before.digest()
+	r := &readBack{client: c, wanted: wanted, private: m, now: now, writtenAt: now()}
+	err = r.confirm(ctx)
+	if err != nil && r.mayBeUnsafe(before) {
+		// Rules that may delete the wrong objects cannot stay, nor may a correct write be undone.
+		if err := r.outlastStaleReads(ctx); err != nil {
+			return nil, true, fmt.Errorf("the rules were written, but could not be read back. CHECK THEM NOW: either a read was stale, "+
+				"or the store dropped %s and they act on objects that you meant to spare: %w", r.found.widening, err)
+		}
+		if r.mayBeUnsafe(before) {
+			r.outcome = unsafe
+		}
+		if r.outcome != unconfirmed {
+			err = nil
+		}
+	}
 	switch {
-	case mayBeUnsafe, err == nil && last.outcome == unsafe:
-		changed, err = c.undo(ctx, before, last.found.widening)
+	case err == nil && r.outcome == unsafe:
+		changed, err = c.undo(ctx, before, r.found.widening)
 		return nil, changed, err
-	case err == nil, errors.Is(err, context.DeadlineExceeded) && last.outcome == lossy && last.repeats >= fewReads:
-		return last.found.missing, true, nil
-	case last.repeats > 0 && ctx.Err() != nil:
-		return nil, true, fmt.Errorf("the rules were written, but %s: %w", last.describe(m), err)
+	case err == nil, errors.Is(err, context.DeadlineExceeded) && r.outcome == lossy && r.same.length >= fewReads:
+		return r.found.missing, true, nil
+	case r.same.length > 0 && ctx.Err() != nil:
+		return nil, true, fmt.Errorf("the rules were written, but %s: %w", r.describe(), err)
 	}
 	return nil, true, fmt.Errorf("the rules were written, but could not be read back: %w", err)
+}
+
+func (r *readBack) read(ctx context.Context) error {
+	live, err := r.client.read(ctx)
+	if err != nil {
+		return err
+	}
+	r.live, r.found = live, compare(r.wanted, live.lifecycle)
+	r.outcome = r.private.classify(live, r.found)
+	r.same.add(live)
+	return nil
+}
+
+func (r *readBack) pause(ctx context.Context) error {
+	r.pauses++
+	return awsconn.Pause(ctx, r.pauses)
+}
+
+func (r *readBack) isWindowOver() bool {
+	return r.pauses >= staleWindowReads || r.now().Sub(r.writtenAt) >= staleWindow
+}
+
+// mayBeUnsafe reports whether the last answer could be this write less a limit. One
+// that differs in more than dropped fields is not of this write.
+func (r *readBack) mayBeUnsafe(before answer) bool {
+	return len(r.found.widening) > 0 && len(r.found.altered) == 0 && r.live.digest() != before.digest()
 }
 
 // confirm reads until an answer shows the write, whole or with fields dropped. What
 // looks dropped may be earlier rules that we never saw, so it must be repeated. If
 // the write would be undone for it, it must also outlast staleWindow.
-func (c client) confirm(ctx context.Context, wanted lifecycle, m privateState, now func() time.Time) (last readBack, err error) {
-	var same streak
-	writtenAt := now()
-	for pauses := 0; ; {
-		live, err := c.read(ctx)
-		if err != nil {
-			return last, err
+func (r *readBack) confirm(ctx context.Context) error {
+	for {
+		if err := r.read(ctx); err != nil {
+			return err
 		}
-		found := compare(wanted, live.lifecycle)
-		last = readBack{live: live, found: found, outcome: m.classify(live, found), repeats: same.add(live)}
-		windowOver := pauses >= staleWindowReads || now().Sub(writtenAt) >= staleWindow
-		switch {
-		case last.outcome == unconfirmed:
-		case last.outcome == confirmed, live.neverStale:
-			return last, nil
-		case last.repeats >= sureReads && (last.outcome == lossy || windowOver):
-			return last, nil
-		case last.repeats > 2*fewReads && (last.outcome == lossy || windowOver):
-			continue // only the count is still to be reached
+		switch needsOnlyRepeats := r.outcome == lossy || r.isWindowOver(); {
+		case r.outcome == unconfirmed:
+		case r.outcome == confirmed, r.live.neverStale, needsOnlyRepeats && r.same.length >= sureReads:
+			return nil
+		case needsOnlyRepeats && r.same.length > 2*fewReads:
+			continue
 		}
-		pauses++
-		if err := awsconn.Pause(ctx, pauses); err != nil {
-			return last, err
+		if err := r.pause(ctx); err != nil {
+			return err
 		}
 	}
 }
 
-func (r readBack) describe(m privateState) string {
+// outlastStaleReads goes on reading after confirm was cut short, until an answer shows
+// the whole write or can no longer be stale.
+func (r *readBack) outlastStaleReads(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceTimeout)
+	defer cancel()
+	for {
+		if err := r.read(ctx); err != nil {
+			return err
+		}
+		if r.outcome == confirmed || (r.isWindowOver() && r.same.length >= sureReads) {
+			return nil
+		}
+		if r.isWindowOver() && r.same.length > 1 {
+			continue
+		}
+		if err := r.pause(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *readBack) describe() string {
 	switch {
 	case len(r.live.rules) == 0:
 		return "reads still find none; allow more time in the timeouts block"
-	case m.isOld(r.live.lifecycle) && len(r.found.altered) == 0:
+	case r.private.isOld(r.live.lifecycle) && len(r.found.altered) == 0:
 		return fmt.Sprintf("reads still show the earlier rules; allow more time in the timeouts block, or remove what the store may not support (%s)",
 			r.found.absent())
-	case m.isOld(r.live.lifecycle):
+	case r.private.isOld(r.live.lifecycle):
 		return "reads still show the earlier rules; allow more time in the timeouts block"
 	case len(r.found.altered) == 0:
 		return "reads lack " + r.found.absent().String()
@@ -106,17 +165,4 @@ func (c client) undo(ctx context.Context, before answer, widening fieldSet) (cha
 		return true, fmt.Errorf("%s. THOSE RULES ARE LIVE, since putting back the earlier ones failed; remove them now: %w", cause, err)
 	}
 	return false, fmt.Errorf("%s. The bucket's earlier rules were put back. Use only what this store supports", cause)
-}
-
-// confirmDeletion reports whether a read shows the rules gone.
-func (c client) confirmDeletion(ctx context.Context) bool {
-	for reads := 1; ; reads++ {
-		live, err := c.read(ctx)
-		if err == nil && len(live.rules) == 0 {
-			return true
-		}
-		if err != nil || reads > staleWindowReads || awsconn.Pause(ctx, reads) != nil {
-			return false
-		}
-	}
 }

@@ -153,11 +153,21 @@ func (c client) confirm(ctx context.Context, sent, before action, now func() tim
 	}
 }
 
-// delete succeeds if there was nothing to delete.
-func (c client) delete(ctx context.Context) error {
-	_, err := c.api.DeleteScheduledAction(ctx, &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: &c.group, ScheduledActionName: &c.name})
+// delete succeeds if there was nothing to delete, and if only its reply was lost. An
+// error would keep the resource in the state, and its next delete would remove what
+// another resource has created since. actionARN may be "", for unknown.
+func (c client) delete(ctx context.Context, actionARN string) error {
+	input := &autoscaling.DeleteScheduledActionInput{AutoScalingGroupName: &c.group, ScheduledActionName: &c.name}
+	_, err := c.api.DeleteScheduledAction(ctx, input, autoscaling.WithAPIOptions(awsconn.WatchArrival))
 	if isNotFound(err) {
 		return nil
+	}
+	if awsconn.MayHaveArrived(err) {
+		live, readErr := c.find(ctx)
+		isSuccessor := readErr == nil && actionARN != "" && live.arn != actionARN
+		if isSuccessor || errors.Is(readErr, errNotFound) {
+			return nil
+		}
 	}
 	return err
 }

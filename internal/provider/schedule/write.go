@@ -162,5 +162,5 @@ func (s schedule) remove(ctx context.Context, session awsconn.Session, state *mo
 		return err
 	}
 	defer leave()
-	return c.delete(ctx)
+	return c.delete(ctx, state.ARN.ValueString())
 }

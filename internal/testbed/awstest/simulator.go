@@ -27,8 +27,11 @@ type Simulator struct {
 	// Delay returns how long a call waits to start, and so decides the order of calls.
 	Delay func() time.Duration
 	State map[string]Instance
+	// KeepsProviders uses one provider for each alias throughout, as the checker does.
+	KeepsProviders bool
 
-	mu sync.Mutex
+	mu        sync.Mutex
+	providers map[string]tfprotov6.ProviderServer
 }
 
 // A Resource is a resource block.
@@ -54,7 +57,6 @@ type Run struct {
 	Changes []Change
 
 	*Simulator
-	providers map[string]tfprotov6.ProviderServer
 }
 
 // A Change is a planned action. A replacement both deletes and writes.
@@ -67,6 +69,7 @@ type Change struct {
 
 // Plan refreshes and plans. It leaves State as it is.
 func (s *Simulator) Plan(config map[string]Resource) *Run {
+	s.nextPhase()
 	r := &Run{Simulator: s, Prior: map[string]Instance{}}
 	addresses := slices.Concat(slices.Collect(maps.Keys(config)), slices.Collect(maps.Keys(s.State)))
 	slices.Sort(addresses)
@@ -120,7 +123,7 @@ func (r *Run) planInstance(address string, resource Resource) {
 
 // Apply carries out the plan, and updates State.
 func (r *Run) Apply() {
-	r.providers = nil
+	r.nextPhase()
 	r.State = maps.Clone(r.Prior)
 	var running sync.WaitGroup
 	for _, change := range r.Changes {
@@ -182,6 +185,12 @@ func (r *Run) plan(prior Instance, resource Resource) *tfprotov6.PlanResourceCha
 	})
 	r.succeeded(err, planned.Diagnostics)
 	return planned
+}
+
+func (s *Simulator) nextPhase() {
+	if !s.KeepsProviders {
+		s.providers = nil
+	}
 }
 
 func (r *Run) provider(alias string) tfprotov6.ProviderServer {
