@@ -204,6 +204,9 @@ func (h *history) run(step historyStep) {
 		run.Apply()
 		step.mayFail = step.mayFail || len(foreign) > 0
 		h.checkForeignRules(step, run, foreign)
+		if lostForGood && h.spansAliases() {
+			h.removeOrphans() // as docs/aws.md tells the user to
+		}
 	}
 	h.t.Logf("%s: the state has %v after the errors %q", step.name, slices.Sorted(maps.Keys(h.terraform.State)), run.Errors)
 	h.failed = len(run.Errors) > 0
@@ -272,4 +275,11 @@ func (h *history) removeOrphans() {
 			delete(h.terraform.State, address)
 		}
 	}
+}
+
+// spansAliases reports whether the state holds the configured resource and one of another
+// alias. No provider process sees both, so the next apply would delete the object.
+func (h *history) spansAliases() bool {
+	_, exists := h.terraform.State[h.address]
+	return exists && slices.ContainsFunc(slices.Collect(maps.Values(h.terraform.State)), func(i awstest.Instance) bool { return i.Alias != h.alias })
 }
