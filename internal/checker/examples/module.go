@@ -102,7 +102,7 @@ func override(base, with *hclsyntax.Block) *hclsyntax.Block {
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(base.Body.Blocks), func(block *hclsyntax.Block) bool { return slices.Contains(replaced, blockName(block)) })
-	body.Blocks = append(kept, with.Body.Blocks...)
+	body.Blocks = slices.Concat(kept, with.Body.Blocks)
 	merged := *base
 	merged.Body = body
 	return &merged
