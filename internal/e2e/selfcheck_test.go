@@ -38,7 +38,8 @@ var families = []family{
 }
 
 // check runs both programs as they are shipped. Every finding, a warning too,
-// must be explained in the settings, and none may be an error.
+// must be explained in the settings, and none may be an error but for the one limit
+// that the page of kubernetes_manifest states.
 func (f family) check(t *testing.T, search ...string) {
 	t.Helper()
 	args, env := f.start(t)
@@ -63,7 +64,8 @@ func (f family) check(t *testing.T, search ...string) {
 		}
 	}
 	for _, finding := range result.Findings {
-		if !finding.Accepted || finding.Severity != "warning" {
+		isStatedLimit := finding.Rule == contract.FinalPlan && finding.Path == "manifest.apiVersion"
+		if !finding.Accepted || finding.Severity != "warning" && !isStatedLimit {
 			t.Errorf("seed %d:\n%s", result.Seed, finding.Text())
 		}
 	}

@@ -12,3 +12,8 @@ accept "kubernetes_manifest" "history" {
   path   = "object"
   reason = "What a webhook once injected stays on the server, and object shows it. Fields that the manifest does not set are not ours to remove."
 }
+
+accept "kubernetes_manifest" "final-plan" {
+  path   = "manifest.apiVersion"
+  reason = "An unknown apiVersion is planned as an update, with a warning, since a replacement would delete the object for a mere change of version. If it names another group, the apply stops before it writes."
+}
