@@ -76,6 +76,9 @@ func (g *Generator) listBoundaryCases(base scenario.Value) (cases []boundaryCase
 			cases = append(cases, func() Generated { return g.startingFrom(g.perform(base, e)) })
 		case set, alter:
 			cases = append(cases, func() Generated { return g.updateWithUnknown(base, e) })
+			if len(e.path) == 1 && e.operation == set && g.resource.Field(e.path[0].Key).Computed && !g.options.RealTarget {
+				cases = append(cases, func() Generated { return g.updateToUnknownAlone(base, e) })
+			}
 			if g.options.TimeTravel {
 				cases = append(cases, func() Generated { return g.updateWithStalePlan(base, e) })
 			}
@@ -106,6 +109,22 @@ func (g *Generator) updateWithUnknown(base scenario.Value, e edit) Generated {
 	} else {
 		config, changes = g.perform(base, e)
 	}
+	if g.canBeUnknown(config, e.path) {
+		config, changes = g.makeUnknownAt(config, changes, e.path)
+	}
+	return g.updating(base, config, changes)
+}
+
+// updateToUnknownAlone puts an argument that is also computed, and unknown until apply, in the place of
+// all optional ones. A provider that takes it for unset then has nothing to compute it from.
+func (g *Generator) updateToUnknownAlone(base scenario.Value, e edit) Generated {
+	config := base
+	for _, name := range base.Keys() {
+		if path := (scenario.Path{}).Key(name); g.removable(base, path) {
+			config = config.Without(path)
+		}
+	}
+	config, changes := g.put(config, g.plausible(e.path, true), e)
 	if g.canBeUnknown(config, e.path) {
 		config, changes = g.makeUnknownAt(config, changes, e.path)
 	}
