@@ -67,7 +67,7 @@ func explain(about subject, err error) (summary, detail string) {
 		return "Object already exists", fmt.Sprintf("%s exists, and this resource did not create it. To manage it, "+
 			"add this block, with the resource's address in `to`:\n\n  import {\n    to = %s.NAME\n    id = %q\n  }\n\n"+
 			"If the state has it under another address, use a moved block instead.", ref, TypeName, importID(ref))
-	case errors.Is(err, kube.ErrGone), errors.Is(err, errReplaced), errors.Is(err, errReordered):
+	case errors.Is(err, kube.ErrGone), errors.Is(err, errReplaced), errors.Is(err, errReordered), errors.Is(err, errClash):
 		return "Object changed since it was read", fmt.Sprintf("Cannot update %s: %s. Plan again, with a refresh.", ref, err)
 	case errors.Is(err, kube.ErrNotServed):
 		return "Kind is not served", fmt.Sprintf("The cluster serves no %s in %s. Check apiVersion and kind, "+

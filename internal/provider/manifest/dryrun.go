@@ -154,6 +154,7 @@ func beyondTheDiff(prior instance, planned tree.Value, found dryRunResult) diagn
 		isInDiff := func(path tree.Path) bool { return !manifest.At(path).Equal(prior.manifest().At(path)) }
 		overwritten = append(overwritten, slices.DeleteFunc(undeclaredPaths(manifest, found, args), isInDiff)...)
 	}
+	diags = append(diags, refills(ref, prior.refilledLists(prior.Unshown, manifest, args.computed))...)
 	return slices.Concat(overwrites(ref, overwritten), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
 }
 

@@ -15,6 +15,7 @@ var (
 	errExists    = errors.New("the object already exists")
 	errReplaced  = errors.New("the object was deleted and created again")
 	errReordered = errors.New("somebody has changed the order of a list's items")
+	errClash     = errors.New("somebody has changed a part of it that this update also writes")
 )
 
 // A transitionError is the refusal of an update whose result may be fine on a

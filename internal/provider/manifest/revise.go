@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -15,8 +16,8 @@ type revision struct {
 	manifest, declared tree.Value
 	// spared are the paths at which both keep a change that the plan did not see.
 	spared []tree.Path
-	// reordered says that somebody has changed the order of a list since the plan.
-	reordered bool
+	// outdated is set if a change since the plan can be neither kept nor overwritten.
+	outdated error
 }
 
 // unshownEdits returns the differences that the state's manifest does not show, and
@@ -62,13 +63,61 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 	isNew := func(path tree.Path) bool {
 		return !slices.ContainsFunc(i.Reordered, func(known tree.Path) bool { return slices.Equal(known, path) })
 	}
-	current := i.compare(i.declared, live, args)
+	local := i.compare(i.declared, live, args)
+	current := local
 	if !current.Manifest.Equal(seen) || slices.ContainsFunc(current.Reordered, isNew) {
 		current = inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer).Result
 	}
-	manifest, spared := drift.LayoutOf(live).Merged(i.layout()).Spare(manifest, seen, current.Manifest, i.withSecretAliases(args.computed))
-	meant, declared := drift.Update{Planned: manifest, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
-	return revision{meant, declared, spared, slices.ContainsFunc(current.Reordered, isNew)}
+	layout, ignored := drift.LayoutOf(live).Merged(i.layout()), i.withSecretAliases(args.computed)
+	kept, spared := layout.Spare(manifest, seen, current.Manifest, ignored)
+	meant, declared := drift.Update{Planned: kept, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
+	result := revision{manifest: meant, declared: declared, spared: spared}
+	switch {
+	case slices.ContainsFunc(current.Reordered, isNew):
+		result.outdated = errReordered
+	case !live.Get("apiVersion").Equal(i.declared.Get("apiVersion")):
+		// The refresh read another version, so a difference from it need not be a change.
+	case layout.Clashes(manifest, seen, current.Manifest, ignored) && layout.Clashes(manifest, seen, local.Manifest, ignored),
+		layout.MovesSparedItems(kept, manifest, live), i.clashesUnderComputed(manifest, live, ignored):
+		result.outdated = errClash
+	}
+	return result
+}
+
+// clashesUnderComputed reports whether an apply with these computed_fields would
+// overwrite what has changed since the last refresh under the state's.
+func (i instance) clashesUnderComputed(manifest, live tree.Value, computed []tree.Path) bool {
+	args := argumentsOf(i.state)
+	wasComputed := i.withSecretAliases(args.computed)
+	if len(wasComputed) == 0 {
+		return false
+	}
+	args.computed = nil
+	seen, current := i.lastSeen(nil), i.compare(i.declared, live, args).Manifest
+	for _, path := range wasComputed {
+		was, is := seen.At(path).WithoutNulls(), current.At(path).WithoutNulls()
+		switch {
+		case bytes.Equal(was.JSON(), is.JSON()):
+		case path.Within(computed):
+			if len(i.refilledLists(editsUnder([]tree.Path{path}, seen, current), manifest, computed)) > 0 {
+				return true
+			}
+		case was.Kind() != tree.Number && len(editsUnder([]tree.Path{path}, i.manifest(), seen)) > 0:
+			// What the refresh saw here may have been only the server's spelling, of which the plan said nothing.
+			return true
+		}
+	}
+	return false
+}
+
+// refilledLists returns the computed lists that the edits empty and the manifest changes.
+// An empty list tells nothing of its merge keys, so the apply sends all of the items.
+func (i instance) refilledLists(edits []tree.Edit, manifest tree.Value, computed []tree.Path) []tree.Path {
+	return pathsOf(slices.DeleteFunc(slices.Clone(edits), func(edit tree.Edit) bool {
+		was, wanted := i.manifest().At(edit.Path), manifest.At(edit.Path)
+		isEmptied := len(was.Items()) > 0 && isEmpty(edit.Value)
+		return !isEmptied || isEmpty(wanted) || wanted.Equal(was) || !edit.Path.Within(computed)
+	}))
 }
 
 // withTakenValues returns the state's manifest with the drift that is surely not

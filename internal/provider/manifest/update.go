@@ -86,8 +86,8 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 	if !w.mayHaveWritten || !(inspection{w.endpoint, w.manifest, live, w.args}).run(ctx, recordedAnswer{}).IsClean(w.manifest) {
 		w.revision = prior.revise(ctx, w.endpoint, planned, live)
 	}
-	if w.reordered && !w.mayHaveWritten {
-		return errReordered
+	if w.outdated != nil && !w.mayHaveWritten {
+		return w.outdated
 	}
 	// An import has no manager of ours to hand over from.
 	if !prior.manifest().IsNull() {

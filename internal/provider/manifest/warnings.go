@@ -46,6 +46,12 @@ func restoresOrder(ref kube.Ref, paths []tree.Path) diagnostics {
 		"To leave a list as it is, list it in computed_fields.")
 }
 
+func refills(ref kube.Ref, paths []tree.Path) diagnostics {
+	return listWarning("Computed lists are written whole",
+		fmt.Sprintf("These lists of %s are under computed_fields and are empty on the server, but the manifest changes them:", ref), paths,
+		"The apply writes all of their items, also those that the diff shows as unchanged.")
+}
+
 func leftToOthers(ref kube.Ref, paths []tree.Path) diagnostics {
 	return listWarning("Computed fields stay as they are",
 		fmt.Sprintf("The diff of %s shows these fields going back to the manifest's values, but they are now under computed_fields:", ref), paths,

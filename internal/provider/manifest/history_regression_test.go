@@ -1,0 +1,21 @@
+package manifest_test
+
+import "testing"
+
+// A change to what the histories draw gives these seeds other stories.
+func TestRareHistoriesKeepThePromise(t *testing.T) {
+	t.Parallel()
+	for name, seed := range map[string]int{
+		"an item is put between two of ours after the plan":            2332,
+		"the first item is replaced after the plan":                    2449,
+		"a list is emptied after a plan that changes an item":          2418,
+		"an item is removed after a plan that adds a field to it":      4073,
+		"an item is removed after a plan that removes another":         4608,
+		"an item is removed after a plan that removes a field from it": 4670,
+		"a list is changed after a plan that stops computing it":       3065,
+		"a key is added after a plan that removes its map":             3282,
+		"a computed list is emptied and then edited":                   2374,
+	} {
+		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1) })
+	}
+}
