@@ -57,7 +57,7 @@ func compareLifecycles(t *testing.T, total int) {
 			// Without mends, nothing is known of the steps after a failure.
 			s := generated.Scenario
 			s.Steps = s.Steps[:plain.Events[len(plain.Events)-1].Step+1]
-			if err := p.compare(resource, mends, plain, p.play(resource, s, mends)); err != nil {
+			if err := p.compare(resource, s, mends, plain, p.play(resource, s, mends)); err != nil {
 				t.Fatalf("%v\n%s: %v\n%s", err, name, s.Steps, mend.Format(mends))
 			}
 		}
@@ -126,7 +126,7 @@ func (l *lifecycle) action(step int) contract.Action {
 }
 
 // compare returns the harm that the mends have done, if any.
-func (p *player) compare(resource *schema.Resource, mends []mend.Mend, plain, mended *lifecycle) error {
+func (p *player) compare(resource *schema.Resource, s scenario.Scenario, mends []mend.Mend, plain, mended *lifecycle) error {
 	p.count(mended.mended.Acted)
 	byHarm := []contract.Action{contract.NoOp, contract.Update, contract.Replace, contract.Create}
 	for _, event := range plain.Events {
@@ -163,13 +163,31 @@ func (p *player) compare(resource *schema.Resource, mends []mend.Mend, plain, me
 	}
 	// A step that only respells a value is not applied, and so what derives from it stays too.
 	got, _ = mend.NewSet(mends).Read(contract.ReadCall{Schema: resource.Object, Prior: want, Result: got})
-	if derived := []string{"etag", "url", "hash", "start", "serial"}; len(plain.Events) > 2 && without(got, derived...).RawEquals(without(want, derived...)) {
+	unsent := append(onlyRespelt(resource, s, mends), "etag", "url", "hash", "start", "serial")
+	if len(plain.Events) > 2 && without(got, unsent...).RawEquals(without(want, unsent...)) {
 		if slices.ContainsFunc(mended.mended.Acted, func(m *mend.Mend) bool { return m.Equivalent != "" }) {
 			p.respeltObjects++
 			return nil
 		}
 	}
 	return fmt.Errorf("the server ends with\n%#v\nbut without mends with\n%#v", mended.last, plain.last)
+}
+
+// onlyRespelt lists the arguments that the last step changes to an equivalent value.
+// If the mend's claim is false, the server would have stored something else for it.
+func onlyRespelt(resource *schema.Resource, s scenario.Scenario, mends []mend.Mend) (names []string) {
+	if len(s.Steps) < 2 {
+		return nil
+	}
+	before := must(scenario.Decode(s.Steps[len(s.Steps)-2].Config.Known(), resource.Object))
+	after := must(scenario.Decode(s.Steps[len(s.Steps)-1].Config.Known(), resource.Object))
+	kept, _ := mend.NewSet(mends).Read(contract.ReadCall{Schema: resource.Object, Prior: before, Result: after})
+	for name, value := range before.AsValueMap() {
+		if !after.GetAttr(name).RawEquals(value) && kept.GetAttr(name).RawEquals(value) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (p *player) count(acted []*mend.Mend) {
