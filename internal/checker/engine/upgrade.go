@@ -56,6 +56,8 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 		if p.outcome.Accepted == 0 {
 			p.entry = journal.Entry{}
 			err = errors.Join(p.recordError(ctx, err), old.cleanUp(ctx, false))
+			// The new version's process has not seen that delete, and may remember the object.
+			p.engine.disconnect()
 		}
 		p.outcome.LeftBehind = old.outcome.LeftBehind
 		p.outcome.Secrets = append(p.outcome.Secrets, old.secrets()...)
