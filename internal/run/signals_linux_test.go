@@ -75,7 +75,7 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 	writeFile(t, filepath.Join(m.Home, ".terraform.d", "login.tfrc"), `credentials "example.test" { token = "`+fakeToken+`" }`)
 	m.Run("init")
 	// As long as that of macOS, which is too long for a socket. So the run must use another folder.
-	longTempDir, err := os.MkdirTemp("/tmp", strings.Repeat("long", 8))
+	longTempDir, err := os.MkdirTemp("/tmp", strings.Repeat("long", 8)) //nolint:usetesting // its length is what is tested
 	must(t, err)
 	t.Cleanup(func() { os.RemoveAll(longTempDir) })
 	m.Env = append(m.Env, "TMPDIR="+longTempDir)

@@ -90,7 +90,8 @@ func TestCaseASensitiveAttributeIsNamedAndNoValueIsLeft(t *testing.T) {
 		"inconsistent values for sensitive attribute",
 		`Warning: asplanned: hashicorp/mock 1.0.0 respelt secret, text, zones[1] and 1 more of mock_thing with mock_thing.a["k"], on main.tf line 6`,
 		"secret: set in the plan, changed spacing after the apply", `mend "mock_thing" "zones" {`, clitest.CLI().Program+" untaint")
-	m.expectReport("mock_thing apply-result secret +", "mock_thing apply-result text +", "mock_thing apply-result zones[1] +", "mock_thing apply-result zones[2] +")
+	m.expectReport("mock_thing apply-result secret +", "mock_thing apply-result text +",
+		"mock_thing apply-result zones[1] +", "mock_thing apply-result zones[2] +")
 	if strings.Contains(result.Output()+clitest.ReadFile(t, m.reportFile), "canary") {
 		t.Errorf("a value is shown:\n%s", result.Output())
 	}

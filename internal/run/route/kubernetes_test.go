@@ -21,11 +21,10 @@ import (
 
 const routeManifests = `route "kubernetes_manifest" {}`
 
-// configMap declares kubernetes_manifest.NAME, with further arguments.
-func configMap(name, value, arguments string) string {
+// configMap declares kubernetes_manifest.NAME.
+func configMap(name, value string) string {
 	return fmt.Sprintf(`
 resource "kubernetes_manifest" %[1]q {
-  %[3]s
   manifest = {
     apiVersion = "v1"
     kind       = "ConfigMap"
@@ -33,7 +32,7 @@ resource "kubernetes_manifest" %[1]q {
     data       = { key = %[2]q }
   }
 }
-`, name, value, arguments)
+`, name, value)
 }
 
 func holds(t *testing.T, c *cluster.Cluster, name string) bool {
@@ -63,13 +62,13 @@ func TestManifestsChangeHandsWithNoChange(t *testing.T) {
 		// Our provider warns of this entry, which shows that the option has reached it.
 		routes := `route "kubernetes_manifest" { object_fields = ["status", "metadata.uid"] }`
 		connection := fmt.Sprintf("provider \"kubernetes\" {\n  config_path = %q\n  ignore_labels = [\"x\"]\n}\n", c.Kubeconfig)
-		plain, routed := newModule(t, provider, routeManifests, connection+configMap("theirs", "1", ""))
+		plain, routed := newModule(t, provider, routeManifests, connection+configMap("theirs", "1"))
 		plain.Apply()
 		routed.ExpectEmptyPlan()
 
 		plain.Write("asplanned.hcl", routes)
 		must(c.Create(t.Context(), "/api/v1/namespaces/default/configmaps", `{"metadata":{"name":"imported"},"data":{"key":"1"}}`))
-		plain.Write("main.tf", connection+configMap("theirs", "2", "")+configMap("ours", "1", "")+configMap("imported", "1", "")+`
+		plain.Write("main.tf", connection+configMap("theirs", "2")+configMap("ours", "1")+configMap("imported", "1")+`
 import {
   to = kubernetes_manifest.imported
   id = "apiVersion=v1,kind=ConfigMap,namespace=default,name=imported"
@@ -90,7 +89,7 @@ func TestAClusterThatIsUnknownAtPlanIsNotGuessed(t *testing.T) {
 	plain, routed := newModule(t, tools.KubernetesProvider, routeManifests, fmt.Sprintf(`
 resource "terraform_data" "cluster" { input = %q }
 provider "kubernetes" { config_path = terraform_data.cluster.output }
-`, c.Kubeconfig)+configMap("late", "1", ""))
+`, c.Kubeconfig)+configMap("late", "1"))
 	plain.Write("decoy", c.KubeconfigFor(decoy.URL, cluster.AdminToken))
 	routed.Env = append(routed.Env, "KUBE_CONFIG_PATH="+filepath.Join(plain.Dir, "decoy"))
 	routed.Apply()
@@ -148,7 +147,7 @@ provider "kubernetes" {
   alias          = "prod"
   config_context = "prod"
 }
-`+configMap("default", "1", "")+gitModule(t, "m", configMap("aliased", "1", ""), "providers = { kubernetes = kubernetes.prod }"), c.variable)
+`+configMap("default", "1")+gitModule(t, "m", configMap("aliased", "1"), "providers = { kubernetes = kubernetes.prod }"), c.variable)
 	routed.Apply()
 	c.expectOnlyIn(t, c.dev, "default")
 	c.expectOnlyIn(t, c.prod, "aliased")
@@ -156,11 +155,11 @@ provider "kubernetes" {
 
 // testVariable lets the official provider show where it goes, and requires the same of the route.
 func (c twoClusters) testVariable(t *testing.T, provider tools.Tool, name string, want *cluster.Cluster) {
-	config := `provider "kubernetes" { config_context = "prod" }` + configMap(name, "1", "")
+	config := `provider "kubernetes" { config_context = "prod" }` + configMap(name, "1")
 	plain, routed := newModule(t, provider, routeManifests, config, c.variable, "KUBE_CTX=dev")
 	plain.Apply()
 	c.expectOnlyIn(t, want, name)
-	plain.Write("main.tf", config+configMap(name+"-routed", "1", ""))
+	plain.Write("main.tf", config+configMap(name+"-routed", "1"))
 	clitest.ExpectText(t, routed.Apply(), "1 added, 0 changed, 0 destroyed")
 	c.expectOnlyIn(t, want, name+"-routed")
 }
@@ -169,7 +168,7 @@ func (c twoClusters) testTerragrunt(t *testing.T) {
 	m := clitest.NewModule(t)
 	m.MirrorOfficial(tools.KubernetesProvider)
 	const backend = "terraform {\n  backend \"local\" {}\n}\n"
-	m.Write("source/main.tf", backend+configMap("generated", "1", ""))
+	m.Write("source/main.tf", backend+configMap("generated", "1"))
 	m.Write("live/asplanned.hcl", routeManifests)
 	m.Write("live/terragrunt.hcl", fmt.Sprintf(`
 terraform_binary = %q
@@ -198,7 +197,7 @@ generate "provider" {
 
 	// Only our resource can apply the Certificate, and only prod has its definition.
 	certificate := strings.Replace(providerCase(t, "manifest/testdata/cases/certificate/main.tf"), `name = "x"`, `name = "generated"`, 1)
-	m.Write("source/main.tf", backend+configMap("generated", "2", "")+certificate)
+	m.Write("source/main.tf", backend+configMap("generated", "2")+certificate)
 	clitest.ExpectText(t, apply(runtest.WrapWithRoutes(t, m).Wrapper), "1 added, 1 changed, 0 destroyed")
 	c.expectOnlyIn(t, c.prod, "generated")
 }

@@ -83,7 +83,7 @@ func asJSON(t *testing.T, file File) string {
 }
 
 // Each line of this file has the mistake that its comment names, or none.
-const mistaken = `verison = 1 # Did you mean "version"?
+const mistaken = `versin = 1 # Did you mean "version"?
 rout "time_*" {} # Did you mean "route"?
 mends "a_b" "c" {} # Did you mean "mend"?
 route {} # wrong number of labels

@@ -23,7 +23,7 @@ type sentPlan struct {
 }
 
 func (p sentPlan) isMended() bool {
-	return p.own.Schema != nil && !(p.own.Planned.RawEquals(p.shown.Planned) && p.own.Prior.RawEquals(p.shown.Prior))
+	return p.own.Schema != nil && (!p.own.Planned.RawEquals(p.shown.Planned) || !p.own.Prior.RawEquals(p.shown.Prior))
 }
 
 // plan always asks the provider first as the client did, so that each mend can be held

@@ -55,7 +55,7 @@ func nullZero() resource {
 // reordered's server sorts a list, and a list of blocks that it gives a serial.
 func reordered() resource {
 	return resource{
-		schema: object(optional("groups", cty.List(cty.String)), block("member", schema.List, required("name", cty.String), computed("serial", cty.String))),
+		schema: object(optional("groups", cty.List(cty.String)), block("member", schema.List, requiredName(), computed("serial", cty.String))),
 		server: at(map[string]change{"groups": sorted, "member": sorted}),
 	}
 }
@@ -63,7 +63,7 @@ func reordered() resource {
 // respelt's server lower-cases a name in every kind of nesting.
 func respelt() resource {
 	fields := func() []*schema.Field {
-		return []*schema.Field{required("name", cty.String), optional("weight", cty.Number), computed("serial", cty.String)}
+		return []*schema.Field{requiredName(), optional("weight", cty.Number), computed("serial", cty.String)}
 	}
 	changes := map[string]change{"tags": lower, "hosts": lower, "manifest.spec.name": lower, "rule.filter.name": lower}
 	for _, parent := range []string{"one", "many", "unique", "named", "rule", "member"} {
@@ -105,7 +105,7 @@ func legacyRespelt() resource {
 func respeltPlan() resource {
 	tidy := at(map[string]change{"name": lower})
 	return resource{
-		schema: object(required("name", cty.String), optional("size", cty.Number)),
+		schema: object(requiredName(), optional("size", cty.Number)),
 		plan:   func(plan *contract.PlanCall) { plan.Planned = tidy(plan.Planned) },
 		server: tidy,
 	}
@@ -163,7 +163,7 @@ func leftUnknown() resource {
 	return resource{
 		schema: object(
 			optional("input", cty.String), computed("status", cty.String),
-			block("slot", schema.Set, required("name", cty.String), computed("serial", cty.String))),
+			block("slot", schema.Set, requiredName(), computed("serial", cty.String))),
 		result: func(_, stored cty.Value) cty.Value {
 			return at(map[string]change{"status": forget, "slot.serial": forget})(stored)
 		},

@@ -38,7 +38,7 @@ func incurable() map[string]resource {
 			server: at(map[string]change{"usage": swap(cty.ListValEmpty(cty.String), cty.ListVal([]cty.Value{cty.StringVal("sign")}))}),
 		},
 		"mock_set_mismatch": {
-			schema: object(block("recipient", schema.Set, required("name", cty.String))),
+			schema: object(block("recipient", schema.Set, requiredName())),
 			server: at(map[string]change{"recipient.name": swap(cty.StringVal("b"), cty.StringVal("c"))}),
 		},
 		"mock_vanished": {

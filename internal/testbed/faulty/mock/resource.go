@@ -64,7 +64,7 @@ func thing() resource {
 	})
 	return resource{
 		schema: object(
-			required("name", cty.String), optional("zones", cty.List(cty.String)), optional("text", cty.String), secret,
+			requiredName(), optional("zones", cty.List(cty.String)), optional("text", cty.String), secret,
 			optional("size", cty.Number), optional("sleep", cty.Number), computed("etag", cty.String), computed("label", cty.String)),
 		replacedBy: []string{"name"},
 		plan:       func(plan *contract.PlanCall) { plan.Planned = keepPrior(*plan, "etag") },

@@ -20,8 +20,10 @@ import (
 const (
 	// Package is its program, for clitest.Build.
 	Package = "internal/testbed/cmd/terraform-provider-mock"
-	// Source and Version are what the tests' modules require.
-	Source, Version = "hashicorp/mock", "1.0.0"
+	// Source is the address that the tests' modules require.
+	Source = "hashicorp/mock"
+	// Version is the version that they require.
+	Version = "1.0.0"
 	// ProtocolVariable, if set to 5, makes it speak that protocol, without the types
 	// that have nested attributes.
 	ProtocolVariable = "MOCK_PROTOCOL"

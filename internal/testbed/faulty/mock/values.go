@@ -19,8 +19,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func required(name string, t cty.Type) *schema.Field {
-	return &schema.Field{Name: name, Type: t, Required: true}
+func requiredName() *schema.Field {
+	return &schema.Field{Name: "name", Type: cty.String, Required: true}
 }
 
 func optional(name string, t cty.Type) *schema.Field {
