@@ -162,7 +162,9 @@ func TestAProvidersCrashAndLogAreTheSame(t *testing.T) {
 		"TF_DISABLE_PLUGIN_TLS=")
 	tw.run(0, "init")
 	plain, wrapped := tw.both("", 1, "apply", "-auto-approve")
-	phrases := []string{"Plugin did not respond"}
+	// If the plain CLI sees the process end before the connection does, it says "Request cancelled" instead.
+	expect(t, wrapped, 1, "Plugin did not respond")
+	phrases := []string{"ApplyResourceChange"}
 	if clitest.CLI().Program == "terraform" { // OpenTofu 1.11 has the stack trace only in its log
 		phrases = append(phrases, "Stack trace from the terraform-provider-faulty", "panic: strings: negative Repeat count", "faulty.negative")
 	}
