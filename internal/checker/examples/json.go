@@ -12,6 +12,10 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
+// JSON files are turned into the native syntax tree, rather than read through hcl.Body
+// and dynblock: without a schema, hcl.Body misses references inside nested blocks, and it
+// puts no limit on the depth of a template.
+
 // A jsonValue is a property of a body in JSON syntax. Only a schema can tell
 // whether it is an argument or stands for blocks.
 type jsonValue struct {
