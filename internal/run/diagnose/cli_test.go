@@ -186,8 +186,11 @@ func TestTheLegacySDKsStaleValueIsPrintedOnlyIfTheRunFails(t *testing.T) {
 
 func TestACrashIsExplainedBesideItsStackTrace(t *testing.T) {
 	m := newModule(t, `resource "faulty_negative" "a" { size = -1 }`)
-	clitest.ExpectText(t, m.Fail("apply", "-auto-approve"),
-		"Plugin did not respond", "panic: strings: negative Repeat count", "asplanned: hashicorp/faulty 1.0.0 crashed in a call about faulty_negative")
+	result := m.Fail("apply", "-auto-approve")
+	clitest.ExpectText(t, result, "Plugin did not respond", "asplanned: hashicorp/faulty 1.0.0 crashed in a call about faulty_negative")
+	if clitest.CLI().Program == "terraform" { // OpenTofu 1.11 has the stack trace only in its log
+		clitest.ExpectText(t, result, "panic: strings: negative Repeat count")
+	}
 	m.expectReport("faulty_negative crash")
 }
 
