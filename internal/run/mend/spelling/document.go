@@ -67,7 +67,7 @@ func sequence(elements []string) string { return "[" + strings.Join(elements, ",
 func mapping(parts []string) (string, bool) {
 	entries := map[string]string{}
 	for pair := range slices.Chunk(parts, 2) {
-		entries[pair[0]] = pair[0] + ":" + pair[1]
+		entries[pair[0]] = pair[0] + ": " + pair[1]
 	}
 	return "{" + strings.Join(slices.Sorted(maps.Values(entries)), ",") + "}", len(entries) == len(parts)/2
 }

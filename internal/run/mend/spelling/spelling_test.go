@@ -104,7 +104,7 @@ func aliasBomb() string {
 
 // FuzzSpellings checks that no text panics, and that a standard spelling is its own.
 func FuzzSpellings(f *testing.F) {
-	for _, text := range []string{"1.5Gi", "P1DT2H", "2030-01-01 00:00:00+00", `{"a":[1]}`, "a: &x [1]\nb: *x", "::1/128", "---"} {
+	for _, text := range []string{"1.5Gi", "P1DT2H", "2030-01-01 00:00:00+00", `{"a":[1]}`, "a: &x [1]\nb: *x", "::1/128", "---", "?"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
