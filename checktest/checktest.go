@@ -11,6 +11,7 @@
 package checktest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -46,6 +47,8 @@ type Options struct {
 	// provider block. With it, you confirm that whatever those reach may be damaged: a
 	// create may overwrite an object that exists.
 	Disposable bool
+	// AllowReset lets the settings' reset command run in [Run], given Apply and Disposable.
+	AllowReset bool
 	// Env holds NAME=VALUE entries that the provider gets with or without
 	// Disposable, such as the address of a test server. Whatever they reach may be
 	// damaged too. Entries named TF_VAR_ set variables in examples and settings.
@@ -65,6 +68,9 @@ type Options struct {
 	Scenarios int
 	// ShrinkLimit is the time for shrinking, after the search. The default is 20 s.
 	ShrinkLimit time.Duration
+	// ConfirmLimit is the time for confirming findings on a real CLI, after that. The
+	// default is ShrinkLimit if that is set, and otherwise 5 minutes.
+	ConfirmLimit time.Duration
 	// Deadline bounds the whole run, clean-up aside, unless it is zero.
 	Deadline time.Duration
 	// CallTimeout is the time after which a call counts as a hang. The default is
@@ -93,10 +99,10 @@ func (o Options) internal() (checker.Options, error) {
 	converted := checker.Options{
 		Target: checker.Target{
 			Provider: o.Provider, Examples: o.Examples, Apply: o.Apply, Disposable: o.Disposable, Env: o.Env,
-			From: o.From, TimeTravel: o.TimeTravel, CallTimeout: o.CallTimeout,
+			From: o.From, TimeTravel: o.TimeTravel, CallTimeout: o.CallTimeout, AllowReset: o.AllowReset,
 		},
 		Settings: o.Settings, Resources: o.Resources, Seed: o.Seed, Budget: o.Budget, Scenarios: o.Scenarios,
-		ShrinkLimit: o.ShrinkLimit, Workers: o.Workers, Out: o.Out,
+		ShrinkLimit: o.ShrinkLimit, ConfirmLimit: cmp.Or(o.ConfirmLimit, checker.ConfirmLimitFor(o.ShrinkLimit)), Workers: o.Workers, Out: o.Out,
 		Tolerated: o.Tolerated, Deadline: o.Deadline, Minimums: report.Minimums{Lifecycles: o.MinLifecycles, Coverage: o.MinCoverage},
 	}
 	if o.Provider == "" {

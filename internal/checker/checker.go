@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -18,6 +19,7 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/redact"
@@ -97,11 +99,14 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	if !o.Tolerated {
 		failures, tolerated = triage.SetAsideTolerated(t, failures)
 	}
+	var triaged triage.Result
 	if err == nil {
-		result.Findings, err = triage.Run(ctx, t, failures, triage.Options{
-			ShrinkLimit: o.within(ctx, o.ShrinkLimit, 0.5), Out: o.Out, Shard: o.Shard, Announce: announce,
+		triaged, err = triage.Run(ctx, t, failures, triage.Options{
+			ShrinkLimit: o.within(ctx, o.ShrinkLimit, 0.5), ConfirmLimit: o.ConfirmLimit,
+			Accepted: file.Accepted, Out: o.Out, Shard: o.Shard, Announce: announce,
 		})
 	}
+	result.Findings, result.Unconfirmed = triaged.Findings, triaged.Unconfirmed
 	if _, cutShort := errors.AsType[*engine.ConnectError](err); cutShort && pastDeadline(ctx) {
 		err = nil
 	}
@@ -109,6 +114,9 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	found.AddTo(result)
 	for i, resource := range result.Resources {
 		result.Resources[i].Tolerated = triage.AttributesOf(tolerated, resource.Resource)
+		if slices.Contains(triaged.HistoryUndecided, resource.Resource) && resource.RulesNotChecked != nil {
+			resource.RulesNotChecked[contract.History] = "an update ended elsewhere than a create, but there was no time to rule out chance: raise --confirm-limit"
+		}
 	}
 	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)
 	result.Acceptances = triage.ListAcceptances(result, tolerated, file.Accepted, o.Target)

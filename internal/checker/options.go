@@ -24,6 +24,11 @@ const (
 	DefaultOut         = "findings"
 )
 
+// ConfirmLimitFor returns the default time for confirming, for a ShrinkLimit that the user has given or, if not, zero.
+func ConfirmLimitFor(shrinkLimit time.Duration) time.Duration {
+	return cmp.Or(shrinkLimit, 5*time.Minute)
+}
+
 const maxWorkers = 256
 
 // A Target is a provider, and what may be done with it.
@@ -42,6 +47,8 @@ type Options struct {
 	NoSettings bool
 	// Budget is the time for the search, and ShrinkLimit for shrinking afterwards.
 	Budget, ShrinkLimit time.Duration
+	// ConfirmLimit is the time for confirming, after that. Zero is none.
+	ConfirmLimit time.Duration
 	// Deadline bounds the whole run but for its clean-up, unless it is zero.
 	Deadline time.Duration
 	// Tolerated makes findings of what Terraform tolerates from the legacy SDK, which is otherwise only counted.
@@ -66,7 +73,8 @@ func (o Options) withDefaults() (Options, error) {
 		}
 	}
 	switch {
-	case o.Budget < 0 || o.ShrinkLimit < 0 || o.CallTimeout < 0 || o.Workers < 0 || o.Scenarios < 0 || o.Deadline < 0 || o.Minimums.Lifecycles < 0:
+	case o.Budget < 0 || o.ShrinkLimit < 0 || o.ConfirmLimit < 0 || o.CallTimeout < 0 || o.Deadline < 0,
+		o.Workers < 0 || o.Scenarios < 0 || o.Minimums.Lifecycles < 0:
 		return o, errors.New("times and counts cannot be negative")
 	case math.IsNaN(o.Minimums.Coverage) || o.Minimums.Coverage < 0 || o.Minimums.Coverage > 1:
 		return o, errors.New("--min-coverage must be a share from 0 to 1, such as 0.9 or 90%")

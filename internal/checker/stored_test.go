@@ -130,10 +130,14 @@ func TestStoredSettingsMeanTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, found := range stored.results.Findings {
-			accepted := slices.ContainsFunc(file.Accepted, func(a settings.Acceptance) bool { return triage.Covers(a, found) })
-			if accepted != found.Accepted {
-				t.Errorf("%s: accepted is now %t", found.Dir, accepted)
+		today := slices.Clone(stored.results.Findings)
+		for i := range today {
+			today[i].Accepted = false
+		}
+		triage.Accept(today, file.Accepted)
+		for i, found := range stored.results.Findings {
+			if today[i].Accepted != found.Accepted {
+				t.Errorf("%s: accepted is now %t", found.Dir, today[i].Accepted)
 			}
 		}
 		verdicts := func(resources []report.Resource) map[string]string {

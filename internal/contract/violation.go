@@ -53,6 +53,8 @@ const (
 	WriteOnlyReturned Kind = "write-only-returned"
 	// UnknownAfterApply is a result that still holds an unknown value.
 	UnknownAfterApply Kind = "unknown-after-apply"
+	// UnknownIdentity is an identity with an unknown value, where the object exists.
+	UnknownIdentity Kind = "unknown-identity"
 	// ObjectGone is a null value where there must be an object.
 	ObjectGone Kind = "object-gone"
 	// ObjectKept is an object in the plan or the result of a destroy.

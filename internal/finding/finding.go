@@ -41,6 +41,8 @@ type Finding struct {
 	// Accepted is set if an accept block in the settings covers it.
 	Accepted       bool   `json:"accepted"`
 	AcceptedReason string `json:"accepted_reason,omitempty"`
+	// UnacceptedPaths lists the attributes that keep it from being accepted, if accept blocks name only its others.
+	UnacceptedPaths []string `json:"unaccepted_paths,omitempty"`
 
 	Summary redact.Text `json:"summary"`
 	Steps   []Step      `json:"steps"`

@@ -45,6 +45,9 @@ func (f Finding) stepsAndDetails() []string {
 	if len(f.OtherPaths) > 0 {
 		lines = append(lines, "also at "+printable.Line(printable.List(f.OtherPaths)))
 	}
+	if len(f.UnacceptedPaths) > 0 {
+		lines = append(lines, "no accept block names "+printable.Line(printable.List(f.UnacceptedPaths)))
+	}
 	return lines
 }
 

@@ -91,6 +91,9 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 		p.failedAction = ""
 		return broken
 	}
+	if err == nil {
+		err = p.judgeIdentity(contract.ApplyResult, "The result of apply", result.Identity)
+	}
 	p.judgeStaleValues(call, violations)
 	return p.recordMalformed(contract.ApplyResult, err)
 }

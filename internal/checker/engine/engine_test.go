@@ -202,3 +202,18 @@ func TestAProviderIsRestartedBetweenScenariosAfterManyCalls(t *testing.T) {
 		t.Errorf("at the limit, there were %d processes", *starts)
 	}
 }
+
+func TestTheNewVersionIsRestartedOnceTheOldOneHasDeletedItsObject(t *testing.T) {
+	for resource, want := range map[string]int{"faulty_defaulted": 2, "faulty_defaulted_twin": 1} {
+		e, starts := inProcess(t, false, nil)
+		e.config.Old, _ = inProcess(t, true, nil)
+		e.config.Old.config.Journal = e.config.Journal
+		upgrade := setting(resource, "name", "a")
+		upgrade.Upgrade = true
+		mustPlay(t, e, upgrade)
+		mustPlay(t, e, setting(resource, "name", "a"))
+		if *starts != want {
+			t.Errorf("%s: the two scenarios had %d processes, want %d", resource, *starts, want)
+		}
+	}
+}

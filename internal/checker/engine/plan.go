@@ -84,6 +84,9 @@ func (p *play) refresh(ctx context.Context) (client.Object, error) {
 	}
 	began := time.Now()
 	current, err := p.read(ctx, stored)
+	if err == nil {
+		err = p.judgeIdentity(contract.Converge, "The refresh", current.Identity)
+	}
 	if err == nil && !p.restartEachPhase && time.Since(began) > slowRead {
 		p.cachedRead = &current
 	}
@@ -139,6 +142,11 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 		actionCall.Planned = change.Value
 	}
 	action, valuesCall := actionCall.Action(), actionCall
+	if action == contract.Update || action == contract.NoOp {
+		if err := p.judgeIdentity(contract.PlanValid, "The plan for an existing object", change.Identity); err != nil {
+			return plan{}, err
+		}
+	}
 	if action == contract.Replace {
 		fresh := p.noObject()
 		fresh.Private, fresh.Identity = change.Private, change.Identity

@@ -37,6 +37,8 @@ type Report struct {
 	Interrupted bool `json:"interrupted"`
 	// DeadlineReached is set if --deadline ended the run, so that findings may be unshrunk or unconfirmed.
 	DeadlineReached bool `json:"deadline_reached,omitempty"`
+	// Unconfirmed counts the findings that --confirm-limit left no time for.
+	Unconfirmed int `json:"unconfirmed_for_time,omitempty"`
 	// Failure says why the run could not go on, if it could not.
 	Failure redact.Text `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan

@@ -87,6 +87,9 @@ func closingText(r *Report) string {
 	if r.DeadlineReached {
 		text.WriteString("The deadline ended the run, so findings may be unshrunk or unconfirmed.\n")
 	}
+	if r.Unconfirmed > 0 {
+		fmt.Fprintf(&text, "There was no time to confirm %s on a real CLI. Raise --confirm-limit.\n", plural(r.Unconfirmed, "finding"))
+	}
 	if !r.Applied {
 		text.WriteString("Only validation and the plans of a create were checked. Add --apply for the rest.\n")
 	}

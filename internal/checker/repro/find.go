@@ -71,7 +71,7 @@ func (f *Finder) version(ctx context.Context, cli CLI, dir string) *goversion.Ve
 
 func (r Repro) oldestCLI() string {
 	switch {
-	case r.Scenario.Import && r.ImportBy.Identity != "":
+	case r.NeedsIdentities || r.Scenario.Import && r.ImportBy.Identity != "":
 		return "1.12"
 	case slices.ContainsFunc(r.Resource.Fields, func(f *schema.Field) bool { return f.Contains(func(f *schema.Field) bool { return f.WriteOnly }) }):
 		return "1.11"

@@ -35,6 +35,8 @@ type Repro struct {
 	CopyBinary, CopyOld bool
 	// ImportBy is for a scenario with an import.
 	ImportBy trace.ImportKey
+	// NeedsIdentities is set if only a CLI that knows resource identities shows the fault.
+	NeedsIdentities bool
 	// Dependent, unless it is empty, is an attribute that a second resource refers to.
 	Dependent string
 	// StepInFile makes the configuration read the step's number from a file.

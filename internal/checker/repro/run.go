@@ -29,6 +29,8 @@ type CLI struct {
 	Env []string
 	// Limit is how long one command may take.
 	Limit time.Duration
+	// Deadline is the time after which no command begins. Zero is none.
+	Deadline time.Time
 	// SetClock moves the clock of a provider to which Env attaches it. It may be nil.
 	SetClock func(ahead time.Duration) error
 }
@@ -43,7 +45,13 @@ type Result struct {
 	Secrets []string
 }
 
+// ErrPastDeadline ends a run whose CLI.Deadline has passed.
+var ErrPastDeadline = errors.New("the time has run out")
+
 func (c CLI) run(ctx context.Context, dir string, env []string, arguments ...string) (Result, error) {
+	if !c.Deadline.IsZero() && time.Now().After(c.Deadline) {
+		return Result{}, ErrPastDeadline
+	}
 	ctx, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c.Binary, arguments...)
@@ -94,8 +102,10 @@ func (r Repro) Run(ctx context.Context, cli CLI, dir string, events []trace.Even
 	var results []Result
 	for i, event := range events {
 		if arguments := initArguments(events, i); arguments != nil {
-			if result, err := cli.run(ctx, dir, env, arguments...); err != nil || result.ExitCode != 0 {
-				return nil, errors.Join(err, fmt.Errorf("init failed: %s", firstError(result.Output)))
+			if result, err := cli.run(ctx, dir, env, arguments...); err != nil {
+				return nil, fmt.Errorf("init did not finish: %w", err)
+			} else if result.ExitCode != 0 {
+				return nil, fmt.Errorf("init failed: %s", firstError(result.Output))
 			}
 		}
 		result, err := r.runEvent(ctx, cli, dir, env, event)

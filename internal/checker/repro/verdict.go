@@ -42,6 +42,8 @@ func Confirms(violation trace.Violation, events []trace.Event, results []Result)
 	last := results[len(results)-1]
 	complete := len(results) == len(events)
 	switch {
+	case violation.Kind == contract.UnknownIdentity:
+		return last.Failed() && strings.Contains(last.Output, "Provider produced invalid identity"), firstError(last.Output)
 	case violation.Kind == trace.StaleForDependents:
 		const lags = dependentAddress + " will be updated in-place"
 		if complete && strings.Contains(last.Output, lags) {

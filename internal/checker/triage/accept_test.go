@@ -1,6 +1,8 @@
 package triage
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"terraform.local/asplanned/internal/checker/settings"
@@ -24,8 +26,56 @@ func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
 	} {
 		found := finding.Finding{Resource: "shop_rules", Rule: contract.Converge, Path: "rule[1].days", Summary: "it wants to update"}
 		c.change(&found)
-		if Covers(acceptance, found) != c.want {
+		findings := []finding.Finding{found}
+		if Accept(findings, []settings.Acceptance{acceptance}); findings[0].Accepted != c.want {
 			t.Errorf("%s: want %t", name, c.want)
+		}
+	}
+}
+
+// findingsAt takes each finding as its attribute, followed by those under "also at".
+func findingsAt(kind contract.Kind, places ...string) (findings []finding.Finding) {
+	for _, place := range places {
+		paths := strings.Fields(place)
+		findings = append(findings, finding.Finding{Resource: "thing", Rule: contract.ApplyResult, Kind: kind, Path: paths[0], Attribute: paths[0], OtherPaths: paths[1:]})
+	}
+	return findings
+}
+
+func accepting(paths string) (blocks []settings.Acceptance) {
+	for path := range strings.FieldsSeq(paths) {
+		blocks = append(blocks, settings.Acceptance{Resource: "thing", Rule: contract.ApplyResult, Path: path})
+	}
+	return blocks
+}
+
+func TestAnAcceptanceDoesNotReachANewFaultThroughAlsoAt(t *testing.T) {
+	for name, c := range map[string]struct {
+		named    string
+		findings []finding.Finding
+		accepted string
+	}{
+		"what follows from the named value":     {"time", findingsAt(contract.Changed, "time day unix"), "time"},
+		"0.1.0 led with another attribute":      {"id", findingsAt(contract.Changed, "zone id"), "zone"},
+		"a second fault with that consequence":  {"id", findingsAt(contract.Changed, "zone id", "size id"), "zone"},
+		"a new fault that also spoils the name": {"note", findingsAt(contract.Changed, "zone note", "note"), "note"},
+		"a second attribute left unknown":       {"arn", findingsAt(contract.UnknownAfterApply, "arn url"), ""},
+		"both attributes left unknown":          {"url arn", findingsAt(contract.UnknownAfterApply, "arn url"), "arn"},
+	} {
+		blocks := accepting(c.named)
+		Accept(c.findings, blocks)
+		var accepted []string
+		for _, f := range c.findings {
+			if f.Accepted {
+				accepted = append(accepted, f.Attribute)
+			}
+		}
+		if got := strings.Join(accepted, " "); got != c.accepted {
+			t.Errorf("%s: accepted %q, want %q", name, got, c.accepted)
+		}
+		Accept(c.findings, append(blocks, Baseline(c.findings, "")...))
+		if slices.ContainsFunc(c.findings, func(f finding.Finding) bool { return !f.Accepted }) {
+			t.Errorf("%s: a baseline leaves %+v", name, c.findings)
 		}
 	}
 }

@@ -30,6 +30,8 @@ func TestEachArgumentThatGoesWrongIsACauseOfItsOwn(t *testing.T) {
 		`[max_ttl][] "24h"; `:                       {failure(contract.Converge, "", "max_ttl"), failure(contract.Converge, "24h", "max_ttl")},
 		`[domain][url] "1h"; [max_ttl][url] "1h"; `: {failure(contract.Converge, "1h", "url", "domain", "max_ttl")},
 		`[domain][] "1h"; [serial url][] "1h"; `:    {failure(contract.ApplyResult, "1h", "domain", "serial", "url")},
+		`[serial url][] "1h"; [url][] "2h"; `:       {failure(contract.ApplyResult, "1h", "serial", "url"), failure(contract.ApplyResult, "2h", "url")},
+		`[serial url][] "1h"; `:                     {failure(contract.ApplyResult, "1h", "serial", "url"), failure(contract.ApplyResult, "2h", "serial")},
 	} {
 		var kept []*Failure
 		for _, f := range found {
@@ -58,6 +60,22 @@ func TestTheCauseOfAReplacementIsWhatForcesIt(t *testing.T) {
 	s := scenario.Applying("role", scenario.FromCty(next.Config))
 	kept := Keep(nil, NewFailure(nil, &schema.Resource{Object: object}, s, trace.Outcome{Events: []trace.Event{{}}}, violation))
 	if got := fmt.Sprint(len(kept), kept[0].attributes, kept[0].attributesOf(kept[0].consequences)); got != "1 [zone] [note]" {
+		t.Error(got)
+	}
+}
+
+func TestAFailureThatLeavesMoreUnknownIsKeptOverASmallerOne(t *testing.T) {
+	resource := &schema.Resource{Object: schema.NewObject(
+		&schema.Field{Name: "arn", Type: cty.String, Computed: true}, &schema.Field{Name: "url", Type: cty.String, Computed: true},
+	)}
+	leaving := func(url cty.Value, steps ...scenario.Value) *Failure {
+		result := cty.ObjectVal(map[string]cty.Value{"arn": cty.UnknownVal(cty.String), "url": url})
+		violation := trace.Violation{Violation: contract.JudgeApply(contract.ApplyCall{Planned: result, Result: result})[0]}
+		return NewFailure(nil, resource, scenario.Applying("role", steps...), trace.Outcome{Events: []trace.Event{{Step: len(steps) - 1}}}, violation)
+	}
+	none := scenario.Object(nil)
+	kept := Keep(Keep(nil, leaving(cty.StringVal("a"), none)), leaving(cty.UnknownVal(cty.String), none, none))
+	if got := fmt.Sprint(len(kept), kept[0].attributes); got != "1 [arn url]" {
 		t.Error(got)
 	}
 }

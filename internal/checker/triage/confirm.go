@@ -2,7 +2,10 @@ package triage
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
@@ -16,6 +19,10 @@ import (
 type confirmer struct {
 	target *target.Target
 	clis   repro.Finder
+	// deadline is the time after which no command of a CLI and no call begins. Zero is none.
+	deadline time.Time
+	// outOfTime counts the findings that it has left unconfirmed because of that.
+	outOfTime atomic.Int64
 }
 
 // confirm runs a finding's reproduction on a real CLI, and lowers an error that
@@ -42,6 +49,9 @@ func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) err
 		d.finding.Confirmed, d.finding.Confirmation = new(true), "Confirmed by "+cli+"."
 	case verdict.shown:
 		d.finding.Confirmed, d.finding.Confirmation = new(true), "Confirmed by "+cli+": "+text
+	case verdict.outOfTime:
+		c.outOfTime.Add(1)
+		d.finding.Confirmation = "Not run on a real CLI: the time for confirming ran out."
 	case !verdict.judged:
 		d.finding.Confirmation = "Not run on a real CLI: " + text + "."
 	case d.failure.scenario.Import && d.repro.ImportBy.Literal:
@@ -70,9 +80,11 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 		d.repro.StepInFile = answer.shown
 	}
 	if notShown() && !d.finding.Flaky {
-		err = (&shrinker{engine: e, best: d.failure}).replayAcrossASecond(ctx)
+		err = (&shrinker{engine: e, best: d.failure, deadline: c.deadline}).replayAcrossASecond(ctx)
 		if d.failure.passes > 0 {
 			d.markFlaky()
+		} else if passed(c.deadline) {
+			return verdict{outOfTime: true}, err // a flake has not been ruled out
 		}
 	}
 	for attempt := 0; attempt < flakeAttempts && notShown() && d.finding.Flaky; attempt++ {
@@ -87,6 +99,7 @@ type verdict struct {
 	// diff is the plan that the CLI printed for the resource.
 	diff          redact.Text
 	judged, shown bool
+	outOfTime     bool
 }
 
 // runCLI returns an error only if the run cannot go on.
@@ -104,6 +117,10 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 	if reason != nil {
 		return verdict{text: reason.Error()}, nil
 	}
+	if passed(c.deadline) {
+		return verdict{outOfTime: true}, nil
+	}
+	cli.Deadline = c.deadline
 	if t.ProviderBlock != nil {
 		if err := d.repro.WriteProvider(dir, t.ProviderBlock.Config, t.Catalog.Provider); err != nil {
 			return verdict{}, err
@@ -136,7 +153,7 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 		err = t.Delete(ctx, e, entry)
 	}
 	if reason != nil {
-		return verdict{text: reason.Error()}, err
+		return verdict{text: reason.Error(), outOfTime: errors.Is(reason, repro.ErrPastDeadline)}, err
 	}
 	shown, text := repro.Confirms(d.failure.violation, d.events, results)
 	for _, result := range results {

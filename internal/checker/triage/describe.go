@@ -35,7 +35,7 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	d := &draft{failure: failure, events: repro.EventsToShow(failure.outcome.Events, violation), secrets: t.Secrets.With(failure.outcome.Secrets...)}
 	d.repro = repro.Repro{
 		Resource: failure.resource, Scenario: failure.scenario, ImportBy: d.importKey(),
-		Provider: t.Provider, CopyBinary: t.IsTemporary(t.Provider.Binary),
+		Provider: t.Provider, CopyBinary: t.IsTemporary(t.Provider.Binary), NeedsIdentities: violation.Kind == contract.UnknownIdentity,
 	}
 	if violation.Kind == trace.StaleForDependents {
 		d.repro.Dependent = d.redactPath(visiblePart(scenario.PathFromCty(violation.Mismatches[0].Path), failure.resource.Object))
@@ -62,7 +62,7 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 		})
 	}
 	if len(violation.Mismatches) > 0 {
-		d.showMismatch(slices.MaxFunc(violation.Mismatches, func(a, b contract.Mismatch) int { return displayRank(a) - displayRank(b) }))
+		d.showMismatch(failure.leading())
 	}
 	d.note(d.otherTriggers()...)
 	for _, frame := range violation.Frames {

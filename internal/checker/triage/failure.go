@@ -73,13 +73,42 @@ func shareAny(a, b []string) bool {
 }
 
 // sameFailure is the strict comparison that the search and the shrinker use: the same
-// rule is broken in the same way, at some attribute that both have.
+// rule is broken in the same way, at the same place.
 func (f *Failure) sameFailure(other *Failure) bool {
 	return f.sameRule(other) && f.sameKind(other) && f.samePlace(other)
 }
 
+// samePlace requires each failure to have the attribute that the other's finding leads with. A computed
+// attribute that also goes wrong without that one does not follow from it, and so is a finding of its own.
 func (f *Failure) samePlace(other *Failure) bool {
-	return len(f.attributes)+len(other.attributes) == 0 || shareAny(f.attributes, other.attributes)
+	if len(f.attributes) == 0 || len(other.attributes) == 0 {
+		return len(f.attributes) == len(other.attributes)
+	}
+	if len(f.attributes)+len(other.attributes) == 2 {
+		return f.attributes[0] == other.attributes[0]
+	}
+	if f.violation.Kind == contract.UnknownAfterApply {
+		return f.hasAttributesOf(other) || other.hasAttributesOf(f)
+	}
+	return slices.Contains(f.attributes, other.attributeAt(other.leading().Path)) && slices.Contains(other.attributes, f.attributeAt(f.leading().Path))
+}
+
+func (f *Failure) hasAttributesOf(other *Failure) bool {
+	return !slices.ContainsFunc(other.attributes, func(attribute string) bool { return !slices.Contains(f.attributes, attribute) })
+}
+
+// leftUnknown counts the attributes that apply has left unknown. Each is a fault, so a failure
+// is never given up for one with fewer.
+func (f *Failure) leftUnknown() int {
+	if f.violation.Kind != contract.UnknownAfterApply {
+		return 0
+	}
+	return len(f.attributes)
+}
+
+// leading returns the mismatch that shows the fault best. There must be one.
+func (f *Failure) leading() contract.Mismatch {
+	return slices.MaxFunc(f.violation.Mismatches, func(a, b contract.Mismatch) int { return displayRank(a) - displayRank(b) })
 }
 
 // conditions is a set of the unusual conditions in a scenario. If stripping leaves one
@@ -136,8 +165,8 @@ func (f *Failure) mayDifferFrom(other *Failure) bool {
 	}
 }
 
-// simplerFirst orders failures by how well each shows its fault: reliable ones first,
-// then those that a CLI can show, plausible ones, those without a clock jump, and small ones.
+// simplerFirst orders failures by how well each shows its fault: reliable ones first, then those
+// that leave more unknown, those that a CLI can show, plausible ones, those without a clock jump, and small ones.
 func simplerFirst(a, b *Failure) int {
 	rank := func(b bool) int {
 		if b {
@@ -145,7 +174,7 @@ func simplerFirst(a, b *Failure) int {
 		}
 		return 0
 	}
-	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
+	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), b.leftUnknown()-a.leftUnknown(), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
 		rank(shareAny(a.unusual, a.attributes))-rank(shareAny(b.unusual, b.attributes)), rank(len(a.unusual) > 0)-rank(len(b.unusual) > 0),
 		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.size-b.size)
 }
@@ -170,7 +199,7 @@ func keepOne(failures []*Failure, found *Failure) []*Failure {
 			}
 			return failures
 		}
-		if known.sameRule(found) && known.samePlace(found) {
+		if known.sameRule(found) && (known.samePlace(found) || shareAny(known.attributes, found.attributes)) {
 			count++
 		}
 	}

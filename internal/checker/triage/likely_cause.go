@@ -33,6 +33,8 @@ func likelyCause(f *Failure) string {
 	switch {
 	case v.Rule == contract.Hang:
 		return "a wait without a deadline."
+	case v.Kind == contract.UnknownIdentity:
+		return "the identity is copied from a value that is still unknown, or is not set on this path."
 	case v.Rule == contract.Recovery:
 		return "the failed apply returned a state that lacks what Read needs, or that holds the rejected values."
 	case v.Rule == contract.Converge && v.Kind == contract.CallFailed:

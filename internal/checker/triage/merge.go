@@ -10,7 +10,7 @@ import (
 
 // sameCause is the loose comparison that merges a stripped failure into the simplest
 // one of a cause. In general, two that need the same conditions are merged if they
-// share an attribute. Two without any are merged if they fail in the same way, both on
+// are at the same place. Two without any are merged if they fail in the same way, both on
 // create or both on update.
 func (f *Failure) sameCause(other *Failure) bool {
 	if !f.sameRule(other) || !f.samePlace(other) {

@@ -18,8 +18,8 @@ type reducer struct {
 	// limit is the time for shrinking, which ends at deadline.
 	limit    time.Duration
 	deadline time.Time
-	// confirming announces the phase that the limit does not cover.
-	confirming func()
+	// startConfirming ends the time for shrinking, and returns the deadline of what follows.
+	startConfirming func() time.Time
 
 	mu sync.Mutex
 	// crashes holds those that were met while shrinking other failures.
@@ -29,9 +29,8 @@ type reducer struct {
 // reduce strips every failure, which takes few plays and tells causes apart, and then
 // shrinks only the simplest of each cause. Shrinking may show that it has another
 // cause, and a violation of the history rule may turn out to come from chance or the
-// clock. The next simplest then takes its place.
+// clock. The next simplest then takes its place. One that there was no time to recheck is returned as it is.
 func (r *reducer) reduce(ctx context.Context, failures []*Failure) ([]*Failure, error) {
-	needsRecheck := func(f *Failure) bool { return f.Rule() == contract.History && !f.rechecked }
 	err := r.improve(ctx, failures, (*shrinker).strip)
 	if err == nil {
 		// These have no attribute, so only the arguments that are left tell their causes apart.
@@ -50,15 +49,24 @@ func (r *reducer) reduce(ctx context.Context, failures []*Failure) ([]*Failure, 
 		switch {
 		case err == nil && len(unshrunk) > 0:
 			err = r.improve(ctx, unshrunk, (*shrinker).shrink)
-		case err == nil && slices.ContainsFunc(simplest, needsRecheck):
-			r.confirming()
-			err = target.InParallel(r.target, filter(simplest, needsRecheck), func(e *engine.Engine, f *Failure) error {
-				return (&shrinker{engine: e, best: f}).recheckHistory(ctx)
+		case err == nil && slices.ContainsFunc(simplest, (*Failure).needsRecheck) && ctx.Err() == nil && !passed(r.startConfirming()):
+			err = target.InParallel(r.target, filter(simplest, (*Failure).needsRecheck), func(e *engine.Engine, f *Failure) error {
+				s := &shrinker{engine: e, best: f, deadline: r.startConfirming()}
+				defer r.keepCrashesOf(s)
+				return s.recheckHistory(ctx)
 			})
 		default:
-			return slices.DeleteFunc(simplest, needsRecheck), err
+			return simplest, err
 		}
 	}
+}
+
+func (f *Failure) needsRecheck() bool { return f.Rule() == contract.History && !f.rechecked }
+
+func (r *reducer) keepCrashesOf(s *shrinker) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.crashes = append(r.crashes, s.crashes...)
 }
 
 func filter(failures []*Failure, wanted func(*Failure) bool) []*Failure {
@@ -76,10 +84,7 @@ func (r *reducer) improve(ctx context.Context, failures []*Failure, work func(s 
 		limited, cancel := context.WithTimeout(ctx, min(share, time.Until(r.deadline)))
 		defer cancel()
 		s := &shrinker{engine: e, best: f, deadline: r.deadline, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}
-		err := work(s, ctx, limited)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.crashes = append(r.crashes, s.crashes...)
-		return err
+		defer r.keepCrashesOf(s)
+		return work(s, ctx, limited)
 	})
 }

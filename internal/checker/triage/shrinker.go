@@ -47,7 +47,7 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 	var same *Failure
 	for _, violation := range outcome.Violations {
 		for _, found := range NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation).byCause() {
-			if found.sameFailure(s.best) {
+			if found.sameFailure(s.best) && found.leftUnknown() >= s.best.leftUnknown() {
 				same = cmp.Or(same, found)
 			} else if found.Rule() == contract.Crash {
 				s.crashes = keepOne(s.crashes, found)
@@ -69,7 +69,10 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 	return same
 }
 
-func (s *shrinker) pastDeadline() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
+func (s *shrinker) pastDeadline() bool { return passed(s.deadline) }
+
+// passed takes a zero deadline for none.
+func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }
 
 // tryCandidate makes a scenario the best if it fails in the same way.
 func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario) bool {
@@ -104,7 +107,7 @@ func (s *shrinker) replayBest(ctx context.Context) {
 // second, and so looks reliable to replays in quick succession.
 func (s *shrinker) replayAcrossASecond(ctx context.Context) error {
 	const samples = 8
-	for i := 0; i < samples && s.err == nil && ctx.Err() == nil; i++ {
+	for i := 0; i < samples && s.err == nil && ctx.Err() == nil && !s.pastDeadline(); i++ {
 		time.Sleep(time.Second / samples)
 		s.replayBest(ctx)
 	}
@@ -113,26 +116,27 @@ func (s *shrinker) replayAcrossASecond(ctx context.Context) error {
 
 // recheckHistory replays a violation of the history rule with a second between the fresh
 // creates and, as far as that is quick, often enough to rule out luck. If ctx ends
-// first, it counts as a pass.
+// or the deadline passes first, it stays undecided.
 func (s *shrinker) recheckHistory(ctx context.Context) error {
 	const replays, limit = 8, 3 * time.Second
 	began := time.Now()
 	s.pauseBetweenCreates = true
 	for s.best.passes == 0 && s.err == nil && s.rejections < reliableReplays &&
 		(s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
-		s.replayBest(ctx)
-		if ctx.Err() != nil {
-			s.best.passes++
+		if ctx.Err() != nil || s.pastDeadline() {
+			return nil //nolint:nilerr // running out of time is not an error
 		}
+		s.replayBest(ctx)
 		s.pauseBetweenCreates = false
 	}
-	s.best.rechecked = s.best.passes == 0 && s.err == nil
+	s.best.rechecked = s.best.passes == 0 && s.err == nil && ctx.Err() == nil && !s.pastDeadline()
 	return s.err
 }
 
-// strip finds out whether the failure is reliable, and which unusual conditions and arguments it
-// needs. Like shrink, it starts no play once limited has ended, and no call after the
-// deadline. Only the end of ctx cuts a call short.
+// strip removes from a reliable failure the unknowns, clock jumps and arguments that it does not need.
+//
+// Here and in shrink, limited is this failure's share of the time: no scenario is started
+// once it has ended. ctx is that of the whole run, and ending it cancels the call under way.
 func (s *shrinker) strip(ctx, limited context.Context) error {
 	if !s.failsReliably(ctx, limited) && !s.failsReliablyWithRestarts(ctx, limited) {
 		return s.err
@@ -144,7 +148,8 @@ func (s *shrinker) strip(ctx, limited context.Context) error {
 	return s.err
 }
 
-// shrink leaves a flaky failure as it is, since a pass would prove nothing.
+// shrink looks for the smallest scenario that fails in the same way. It leaves a flaky
+// failure as it is, since a smaller scenario could pass by chance.
 func (s *shrinker) shrink(ctx, limited context.Context) error {
 	stripped := s.best.stripped
 	if s.failsReliably(ctx, limited) {

@@ -8,7 +8,6 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/run/mend"
@@ -16,10 +15,11 @@ import (
 
 // addWorkaround gives a finding the mends that `asplanned run` would suggest, if its
 // scenario passes when it is replayed through them.
-func addWorkaround(ctx context.Context, t *target.Target, d *draft) error {
+func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 	failure, violation := d.failure, d.failure.violation
+	inTime := func() bool { return ctx.Err() == nil && !passed(c.deadline) }
 	// A flake may pass by chance, and what the legacy SDK may do to a plan needs no cure.
-	if d.finding.Flaky || failure.scenario.Upgrade || violation.Tolerated && violation.Rule == contract.PlanValid || ctx.Err() != nil {
+	if d.finding.Flaky || failure.scenario.Upgrade || violation.Tolerated && violation.Rule == contract.PlanValid || !inTime() {
 		return nil
 	}
 	mends := mend.Suggest(failure.resource.Name, violation.Rule, violation.Calls)
@@ -27,16 +27,16 @@ func addWorkaround(ctx context.Context, t *target.Target, d *draft) error {
 	if len(mends) == 0 || slices.ContainsFunc(mends, func(m mend.Mend) bool { return !d.isPublic(m.Path) }) {
 		return nil
 	}
-	e, err := t.NewMendedEngine(mends)
+	e, err := c.target.NewMendedEngine(mends)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	outcome, err := e.Play(ctx, engine.Request{Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID})
+	outcome, err := e.Play(ctx, engine.Request{Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID, Deadline: c.deadline})
 	if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
 		return nil // the finding stands without a workaround
 	}
-	if err == nil && ctx.Err() == nil && failure.isCuredIn(outcome) {
+	if err == nil && inTime() && failure.isCuredIn(outcome) {
 		d.finding.Workaround = mend.Format(mends)
 	}
 	return err

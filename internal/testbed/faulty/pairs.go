@@ -41,6 +41,10 @@ var pairs = map[string]func(p *provider, broken bool) resource{
 	"faulty_defaulted": defaulted, // upgrade, with a replacement
 	"faulty_renamed":   renamed,   // upgrade, with an error
 	"faulty_expiring":  expiring,  // final-plan, if the clock jumps
+
+	"faulty_identity_plan":  unidentified("plan"),  // plan-valid
+	"faulty_identity_apply": unidentified("apply"), // apply-result
+	"faulty_identity_read":  unidentified("read"),  // converge
 }
 
 func required(name string, t tftypes.Type) *tfprotov6.SchemaAttribute {

@@ -58,6 +58,8 @@ type resource struct {
 	load func(id string, stub object) error
 	// open checks a stored state, and may change it.
 	open func(state object) error
+	// identify gives the one value of the identity in the reply to "plan", "apply" or "read". Without it, the type has none.
+	identify func(call string, o object) tftypes.Value
 }
 
 func (r resource) schema() *tfprotov6.Schema {
@@ -138,7 +140,13 @@ func (p *provider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSche
 func (p *provider) GetResourceIdentitySchemas(
 	context.Context, *tfprotov6.GetResourceIdentitySchemasRequest,
 ) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
-	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
+	schemas := map[string]*tfprotov6.ResourceIdentitySchema{}
+	for name, r := range p.resources {
+		if r.identify != nil {
+			schemas[name] = identitySchema
+		}
+	}
+	return &tfprotov6.GetResourceIdentitySchemasResponse{IdentitySchemas: schemas}, nil
 }
 
 func (p *provider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
@@ -198,7 +206,7 @@ func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResour
 	if r.read != nil {
 		r.read(state)
 	}
-	return &tfprotov6.ReadResourceResponse{NewState: encode(r.schema(), state), Private: request.Private}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: encode(r.schema(), state), Private: request.Private, NewIdentity: r.identity("read", state)}, nil
 }
 
 func (p *provider) PlanResourceChange(_ context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
@@ -213,7 +221,7 @@ func (p *provider) PlanResourceChange(_ context.Context, request *tfprotov6.Plan
 			response.RequiresReplace = append(response.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(name))
 		}
 	}
-	response.PlannedState = encode(r.schema(), planned)
+	response.PlannedState, response.PlannedIdentity = encode(r.schema(), planned), r.identity("plan", planned)
 	return &response, nil
 }
 
@@ -237,6 +245,6 @@ func (p *provider) ApplyResourceChange(ctx context.Context, request *tfprotov6.A
 	}
 	return &tfprotov6.ApplyResourceChangeResponse{
 		NewState: encode(r.schema(), result), Diagnostics: diagnostics(err),
-		UnsafeToUseLegacyTypeSystem: r.legacy,
+		UnsafeToUseLegacyTypeSystem: r.legacy, NewIdentity: r.identity("apply", result),
 	}, nil
 }
