@@ -149,6 +149,7 @@ func newReport(provider locate.Provider, options Target) *report.Report {
 func cleanUp(ctx context.Context, t *target.Target, result *report.Report, out string, runErr error) error {
 	leftovers, err := t.CleanUp(ctx)
 	result.AddLeftovers(leftovers, t.Secrets, t.Policy.ListedLeftovers, out)
+	result.AddUnverifiedCreates(t.UnverifiedCreates(), t.Secrets, t.Policy.ListedLeftovers)
 	return t.Secrets.Error(errors.Join(runErr, err))
 }
 

@@ -73,6 +73,11 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 	if rejected {
 		p.failedAction = planned.action
 	}
+	if creating && rejected && result.Value.IsNull() {
+		p.failedCreate = &failedCreate{p.entry, planned.Object}
+	} else if creating && err == nil {
+		p.keepIDSample(result.Value)
+	}
 	if err != nil && !creating {
 		p.entry.LastGood = p.entry.State
 	}

@@ -51,11 +51,8 @@ func (p *play) cleanUp(parent context.Context, check bool) error {
 	if p.entry.State == nil {
 		return nil
 	}
-	// An interrupt leaves the clean-up one call's time, however long the object is
-	// configured to take.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	ctx, cancel := p.engine.cleanUpContext(parent)
 	defer cancel()
-	defer context.AfterFunc(parent, func() { time.AfterFunc(p.engine.config.CleanUpTime, cancel) })()
 
 	if check {
 		p.begin(trace.Destroy)
@@ -64,6 +61,16 @@ func (p *play) cleanUp(parent context.Context, check bool) error {
 		}
 	}
 	return p.deleteDirectly(ctx)
+}
+
+// cleanUpContext outlasts an interrupt by one call's time, however long an object is configured to take.
+func (e *Engine) cleanUpContext(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(e.config.CleanUpTime, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // deleteDirectly sends the delete for the stored state. After a failed update it does so for

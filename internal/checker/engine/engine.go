@@ -50,6 +50,9 @@ type Config struct {
 	CleanUpTime time.Duration
 	// Reset, unless it is nil, is called before each scenario.
 	Reset func(context.Context) error
+	// OnUnverified receives each create that answered with an error and no object, unless it is seen to have
+	// made none. If it is nil, such a create is taken at its word.
+	OnUnverified func(journal.Entry)
 	// Redact removes the run's secrets, and some further ones, from a text for the journal.
 	Redact func(text string, secrets []string) string
 }
@@ -62,11 +65,13 @@ type Engine struct {
 	provider Provider
 	// schemas caches what an engine for an old version has decoded.
 	schemas map[string]*schema.Resource
+	// idSamples holds the latest for each type.
+	idSamples map[string]idSample
 }
 
 // New returns an engine, which starts its provider when it first needs it.
 func New(config Config) *Engine {
-	return &Engine{config: config, schemas: map[string]*schema.Resource{}}
+	return &Engine{config: config, schemas: map[string]*schema.Resource{}, idSamples: map[string]idSample{}}
 }
 
 // Old returns the engine for the version that is upgraded from, or nil.
@@ -134,6 +139,9 @@ type Request struct {
 	// PauseBetweenCreates lets a second pass between the two fresh creates of the
 	// history rule, so that a timestamp in seconds differs between them.
 	PauseBetweenCreates bool
+
+	// suffix is that of the fresh names, once Scenario has them.
+	suffix scenario.Suffix
 }
 
 // Play runs a scenario and destroys what it made, even if ctx ends. An error means
@@ -147,8 +155,7 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 			return trace.Outcome{}, err
 		}
 	}
-	var suffix scenario.Suffix
-	request.Scenario, suffix = request.Scenario.UnderFreshNames()
+	request.Scenario, request.suffix = request.Scenario.UnderFreshNames()
 	p, err := e.createAndDestroy(ctx, request)
 	if err == nil && request.Scenario.History {
 		err = recovering(func() error { return p.judgeHistory(ctx, request) })
@@ -159,7 +166,7 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 	if len(p.outcome.Violations) > 0 || p.outcome.Rejection != nil {
 		p.outcome.Secrets = append(p.outcome.Secrets, p.secrets()...)
 	}
-	restorePlainNames(&p.outcome, suffix)
+	restorePlainNames(&p.outcome, request.suffix)
 	return p.outcome, err
 }
 
@@ -167,7 +174,7 @@ func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, erro
 func (e *Engine) createAndDestroy(ctx context.Context, request Request) (*play, error) {
 	s := request.Scenario
 	p := &play{
-		engine: e, resource: request.Resource, importID: request.ImportID,
+		engine: e, resource: request.Resource, importID: request.ImportID, suffix: request.suffix,
 		restartEachPhase: s.RestartEachPhase, lifecycle: s.Lifecycle, began: time.Now(),
 	}
 	err := p.recordError(ctx, recovering(func() error { return p.steps(ctx, s, request.Deadline) }))
@@ -180,6 +187,7 @@ func (e *Engine) createAndDestroy(ctx context.Context, request Request) (*play, 
 		p.entry = p.deposed
 		err = errors.Join(err, p.cleanUp(ctx, false))
 	}
+	err = errors.Join(err, recovering(func() error { return p.removeOrphan(ctx) }))
 	p.completed = finished && !p.failed() && err == nil
 	p.outcome.Lifecycle = p.completed && p.updated
 	return p, err

@@ -16,7 +16,7 @@ func restorePlainNames(outcome *trace.Outcome, suffix scenario.Suffix) {
 		violation := &outcome.Violations[i]
 		violation.Summary = suffix.RemoveFrom(violation.Summary)
 		for j, m := range violation.Mismatches {
-			violation.Mismatches[j].Want, violation.Mismatches[j].Got = withPlainNames(m.Want, suffix), withPlainNames(m.Got, suffix)
+			violation.Mismatches[j].Want, violation.Mismatches[j].Got = withStrings(m.Want, suffix.RemoveFrom), withStrings(m.Got, suffix.RemoveFrom)
 		}
 	}
 	if r := outcome.Rejection; r != nil {
@@ -40,15 +40,16 @@ func restorePlainNames(outcome *trace.Outcome, suffix scenario.Suffix) {
 	}
 }
 
-func withPlainNames(value cty.Value, suffix scenario.Suffix) cty.Value {
+// withStrings changes each string in a value.
+func withStrings(value cty.Value, change func(string) string) cty.Value {
 	if value.IsNull() {
 		return value
 	}
-	plain, _ := cty.Transform(value, func(_ cty.Path, part cty.Value) (cty.Value, error) { // the callback never fails
+	changed, _ := cty.Transform(value, func(_ cty.Path, part cty.Value) (cty.Value, error) { // the callback never fails
 		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
-			return cty.StringVal(suffix.RemoveFrom(part.AsString())), nil
+			return cty.StringVal(change(part.AsString())), nil
 		}
 		return part, nil
 	})
-	return plain
+	return changed
 }

@@ -25,6 +25,7 @@ type play struct {
 	importID         func(state cty.Value) (string, error)
 	restartEachPhase bool
 	lifecycle        scenario.Lifecycle
+	suffix           scenario.Suffix
 	began            time.Time
 
 	// outcome is what has happened so far.
@@ -50,6 +51,7 @@ type play struct {
 	legacy bool
 	// failedAction is the create or the update that the provider answered with an error, if any.
 	failedAction contract.Action
+	failedCreate *failedCreate
 	// failedValidation is set if the last configuration was rejected by validation.
 	failedValidation bool
 	// whileUnknown is set during a plan for a configuration with unknown values.

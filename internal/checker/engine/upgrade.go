@@ -51,11 +51,11 @@ func (p *play) upgradeStep(ctx context.Context, literal scenario.Value) (err err
 		p.skipRule(contract.Upgrade, trace.Skip{Reason: unusable.Error()})
 		return nil
 	}
-	old := &play{engine: p.engine.config.Old, resource: oldResource}
+	old := &play{engine: p.engine.config.Old, resource: oldResource, suffix: p.suffix}
 	defer func() {
 		if p.outcome.Accepted == 0 {
 			p.entry = journal.Entry{}
-			err = errors.Join(p.recordError(ctx, err), old.cleanUp(ctx, false))
+			err = errors.Join(p.recordError(ctx, err), old.cleanUp(ctx, false), old.removeOrphan(ctx))
 			// The new version's process has not seen that delete, and may remember the object.
 			p.engine.disconnect()
 		}

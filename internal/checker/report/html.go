@@ -32,7 +32,7 @@ type page struct {
 	Unreached                     []string
 	Unused                        []Acceptance
 	Checked                       int
-	Tolerated                     string
+	Footnotes                     []string
 }
 
 type pageFinding struct {
@@ -79,7 +79,7 @@ func HTML(w io.Writer, r *Report) error {
 
 func newPage(r *Report) page {
 	p := page{
-		Report: r, Style: template.CSS(pageStyle), Unused: r.unusedAcceptances(), Tolerated: r.toleratedText(),
+		Report: r, Style: template.CSS(pageStyle), Unused: r.unusedAcceptances(), Footnotes: r.footnotes(),
 		Errors: r.Count(contract.Error), Warnings: r.Count(contract.Warning),
 	}
 	byResource := map[string][]pageFinding{}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/journal"
@@ -29,10 +30,42 @@ func (r *Report) AddLeftovers(entries []journal.Entry, secrets redact.Secrets, m
 			positions[key] = len(r.Leftovers)
 			r.Leftovers = append(r.Leftovers, Leftover{Resource: entry.Resource, Reason: secrets.Redact(reason)})
 		}
-		leftover := &r.Leftovers[positions[key]]
-		leftover.Count++
-		if config := printable.Abridge(secrets.Redact(entry.Config), 300); len(leftover.Configs) < maxConfigs && !slices.Contains(leftover.Configs, config) {
-			leftover.Configs = append(leftover.Configs, config)
-		}
+		r.Leftovers[positions[key]].add(entry, secrets, maxConfigs)
 	}
+}
+
+// add does not shorten the configuration, in which the name may come last.
+func (l *Leftover) add(entry journal.Entry, secrets redact.Secrets, maxConfigs int) {
+	l.Count++
+	if len(l.Configs) >= maxConfigs {
+		return
+	}
+	if config := secrets.Redact(entry.Config); !slices.Contains(l.Configs, config) {
+		l.Configs = append(l.Configs, config)
+	}
+}
+
+// AddUnverifiedCreates lists such creates by type, with at most maxConfigs configurations for each.
+func (r *Report) AddUnverifiedCreates(entries []journal.Entry, secrets redact.Secrets, maxConfigs int) {
+	for _, entry := range entries {
+		at := slices.IndexFunc(r.UnverifiedCreates, func(l Leftover) bool { return l.Resource == entry.Resource })
+		if at < 0 {
+			at = len(r.UnverifiedCreates)
+			r.UnverifiedCreates = append(r.UnverifiedCreates, Leftover{Resource: entry.Resource, Reason: "the create failed, and returned no object to look for"})
+		}
+		r.UnverifiedCreates[at].add(entry, secrets, maxConfigs)
+	}
+}
+
+// unverifiedText counts those creates in one line, or returns nothing. Nearly all of them have made nothing.
+func (r *Report) unverifiedText() string {
+	count, types := 0, []string{}
+	for _, l := range r.UnverifiedCreates {
+		count, types = count+l.Count, append(types, l.Resource)
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("There was no way to see that %s of %s made nothing. --format text-full lists them.",
+		plural(count, "failed create"), printable.Line(printable.List(union(types, nil))))
 }

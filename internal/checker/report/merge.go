@@ -98,7 +98,7 @@ func (r *Report) addRun(other *Report) {
 	r.Applied, r.Interrupted = r.Applied || other.Applied, r.Interrupted || other.Interrupted
 	r.DeadlineReached = r.DeadlineReached || other.DeadlineReached
 	r.Settings, r.Failure = cmp.Or(r.Settings, other.Settings), cmp.Or(r.Failure, other.Failure)
-	r.Leftovers = append(r.Leftovers, other.Leftovers...)
+	r.Leftovers, r.UnverifiedCreates = append(r.Leftovers, other.Leftovers...), append(r.UnverifiedCreates, other.UnverifiedCreates...)
 	if !strings.Contains(r.Sweep+";", other.Sweep+";") {
 		r.Sweep = strings.TrimPrefix(r.Sweep+"; "+other.Sweep, "; ")
 	}

@@ -49,6 +49,8 @@ type Report struct {
 	Acceptances     []Acceptance      `json:"acceptances,omitempty"`
 	SkippedExamples []SkippedExample  `json:"skipped_examples"`
 	Leftovers       []Leftover        `json:"leftovers"`
+	// UnverifiedCreates holds the creates that failed without an object, if there was no way to see that they made none.
+	UnverifiedCreates []Leftover `json:"unverified_creates,omitempty"`
 	// Sweep is the command that tries again to delete the leftovers, if any can be.
 	Sweep string `json:"sweep,omitempty"`
 }

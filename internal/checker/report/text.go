@@ -50,7 +50,7 @@ func FullText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		text.WriteString(found.Styled() + "\n")
 	}
-	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+closingText(r))
+	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+leftoversText(r.UnverifiedCreates, "")+closingText(r))
 }
 
 // toleratedText counts in one line what is not listed, or returns nothing.
@@ -77,18 +77,24 @@ func remarksText(r *Report) string {
 	return text.String()
 }
 
+// footnotes says, a line each, what the findings leave out.
+func (r *Report) footnotes() []string {
+	lines := []string{r.toleratedText(), r.unverifiedText()}
+	if r.DeadlineReached {
+		lines = append(lines, "The deadline ended the run, so findings may be unshrunk or unconfirmed.")
+	}
+	if r.Unconfirmed > 0 {
+		lines = append(lines, fmt.Sprintf("There was no time to confirm %s on a real CLI. Raise --confirm-limit.", plural(r.Unconfirmed, "finding")))
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
 func closingText(r *Report) string {
 	var text strings.Builder
 	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
 	fmt.Fprintf(&text, "\n%s\n", verdict(r))
-	if tolerated := r.toleratedText(); tolerated != "" {
-		text.WriteString(tolerated + "\n")
-	}
-	if r.DeadlineReached {
-		text.WriteString("The deadline ended the run, so findings may be unshrunk or unconfirmed.\n")
-	}
-	if r.Unconfirmed > 0 {
-		fmt.Fprintf(&text, "There was no time to confirm %s on a real CLI. Raise --confirm-limit.\n", plural(r.Unconfirmed, "finding"))
+	for _, footnote := range r.footnotes() {
+		text.WriteString(footnote + "\n")
 	}
 	if !r.Applied {
 		text.WriteString("Only validation and the plans of a create were checked. Add --apply for the rest.\n")
@@ -102,7 +108,7 @@ func FindingsText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		texts = append(texts, found.Styled())
 	}
-	return show(w, strings.Join(texts, "\n")+leftoversText(r.Leftovers, r.Sweep))
+	return show(w, strings.Join(texts, "\n")+leftoversText(slices.Concat(r.Leftovers, r.UnverifiedCreates), r.Sweep))
 }
 
 func resourcesText(resources []Resource) string {

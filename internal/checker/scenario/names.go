@@ -10,13 +10,15 @@ import (
 // empty one changes nothing.
 type Suffix string
 
+// NewSuffix returns one of only letters and digits, which every kind of name allows.
+func NewSuffix() Suffix { return Suffix("x" + strings.ToLower(rand.Text()[:6])) }
+
 // UnderFreshNames returns the scenario with a new suffix on each of its FreshNames.
-// The suffix has only letters and digits, which every kind of name allows.
 func (s Scenario) UnderFreshNames() (Scenario, Suffix) {
 	if len(s.FreshNames) == 0 {
 		return s, ""
 	}
-	suffix := Suffix("x" + strings.ToLower(rand.Text()[:6]))
+	suffix := NewSuffix()
 	return s.MapConfigs(func(_ int, config Value) Value {
 		for _, path := range s.FreshNames {
 			if v, _ := config.At(path); v.Kind == String && !v.Secret {
@@ -42,6 +44,15 @@ func (s Suffix) addTo(name string) string {
 }
 
 // RemoveFrom returns a text with the plain names.
-func (s Suffix) RemoveFrom(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, string(s), ""), strings.ToUpper(string(s)), "")
+func (s Suffix) RemoveFrom(text string) string { return s.ReplaceIn(text, "") }
+
+// IsIn reports whether a text holds a name with the suffix.
+func (s Suffix) IsIn(text string) bool { return s.RemoveFrom(text) != text }
+
+// ReplaceIn returns a text whose names have another suffix.
+func (s Suffix) ReplaceIn(text string, other Suffix) string {
+	if s == "" {
+		return text
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, string(s), string(other)), strings.ToUpper(string(s)), strings.ToUpper(string(other)))
 }

@@ -44,10 +44,14 @@ func (t *Target) NewEngine() (*engine.Engine, error) {
 
 // engineConfig returns what all engines have in common.
 func (t *Target) engineConfig() engine.Config {
-	return engine.Config{
+	config := engine.Config{
 		Catalog: t.Catalog, Journal: t.Journal, CleanUpTime: t.Policy.CallTimeout, Reset: t.Reset,
 		Redact: func(text string, secrets []string) string { return t.Secrets.With(secrets...).Text(text) },
 	}
+	if t.Policy.RealTarget {
+		config.OnUnverified = t.unverified.add
+	}
+	return config
 }
 
 func (t *Target) newEngine(first *firstProcess) *engine.Engine {

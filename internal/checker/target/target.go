@@ -43,7 +43,7 @@ type Config struct {
 	Journal *journal.Journal
 }
 
-// A Target is a provider that is ready for scenarios. None of its fields changes
+// A Target is a provider that is ready for scenarios. None of its exported fields changes
 // after Open.
 type Target struct {
 	Options  Options
@@ -71,6 +71,7 @@ type Target struct {
 	// Journal is nil without Options.Apply.
 	Journal *journal.Journal
 
+	unverified     entryList
 	scratch        string
 	providerConfig cty.Value
 	// reset is the command that Reset runs in resetDir, or nil.

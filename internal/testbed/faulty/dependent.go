@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,5 +53,28 @@ func filed(p *provider) resource {
 			}
 			return os.Remove(file(state))
 		},
+	}
+}
+
+// orphaning keeps a file under its name, which is its id. With a label, its create writes that file
+// and then fails without returning the object. With "blind" in the store, Read finds any object.
+func orphaning(p *provider) resource {
+	file := func(o object) string { return p.inStore(url.PathEscape(o.text("name")) + ".object") }
+	exists := func(name string) bool {
+		_, err := os.Stat(name)
+		return err == nil
+	}
+	return resource{
+		attributes: attributes(required("name", tftypes.String), optional("label", tftypes.String)),
+		plan:       func(_, _ object) []string { return []string{"name", "label"} },
+		apply: func(_ context.Context, _, result object) error {
+			result["id"] = text("things/" + result.text("name"))
+			if err := os.WriteFile(file(result), nil, 0o600); err != nil || result["label"].IsNull() {
+				return err
+			}
+			return errors.New("the label could not be attached")
+		},
+		gone:   func(state object) bool { return !exists(file(state)) && !exists(p.inStore("blind")) },
+		remove: func(state object) error { return os.Remove(file(state)) },
 	}
 }

@@ -53,7 +53,9 @@ type resource struct {
 	plan     func(prior, planned object) (replace []string)
 	apply    func(ctx context.Context, prior, result object) error
 	read     func(state object)
-	remove   func(state object) error
+	// gone reports that the object does not exist.
+	gone   func(state object) bool
+	remove func(state object) error
 	// load fills the stub of an import. Without it, the type cannot be imported.
 	load func(id string, stub object) error
 	// open checks a stored state, and may change it.
@@ -203,7 +205,9 @@ func (p *provider) ImportResourceState(_ context.Context, request *tfprotov6.Imp
 func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := p.resources[request.TypeName]
 	state := decode(r.schema(), request.CurrentState)
-	if r.read != nil {
+	if r.gone != nil && r.gone(state) {
+		state = nil
+	} else if r.read != nil {
 		r.read(state)
 	}
 	return &tfprotov6.ReadResourceResponse{NewState: encode(r.schema(), state), Private: request.Private, NewIdentity: r.identity("read", state)}, nil

@@ -29,6 +29,7 @@ var singles = map[string]func(*provider) resource{
 	"probe_huge":        huge,
 	"probe_exiting":     exiting,
 	"probe_remembering": remembering,
+	"probe_orphaning":   orphaning,
 }
 
 // stored keeps a file for each object in the provider's store, which stands in
