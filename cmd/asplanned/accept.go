@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/checker/triage"
+	"terraform.local/asplanned/internal/hclfile"
 	"terraform.local/asplanned/internal/printable"
 )
 
@@ -54,22 +55,35 @@ func accept(cmd *cobra.Command, places []string, reason, out string) error {
 	case out == "":
 		_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(blocks, ""))
 	default:
-		err = appendNew(out, blocks)
+		var added int
+		if added, err = appendNew(out, blocks); err == nil {
+			_, err = fmt.Fprintf(cmd.ErrOrStderr(), "Blocks added to %s: %d.\n", out, added)
+		}
 	}
 	return err
 }
 
-// appendNew adds the blocks that a file does not hold yet.
-func appendNew(name string, blocks []string) error {
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
+// appendNew adds the blocks that a settings file does not hold yet, with the file's line endings.
+func appendNew(name string, blocks []string) (added int, err error) {
+	content, err := hclfile.Read(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	present := strings.ReplaceAll(string(content), "\r\n", "\n")
+	blocks = slices.DeleteFunc(blocks, func(block string) bool { return strings.Contains("\n"+present+"\n", block) })
+	text := strings.Join(blocks, "")
+	if len(present) < len(content) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	for _, version := range []string{string(content), string(content) + text} {
+		if _, diags := hclfile.Parse([]byte(version), name); diags.HasErrors() {
+			return 0, fmt.Errorf("--out must be a settings file in HCL, so nothing was added to it: %w", diags)
+		}
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	content, err := io.ReadAll(file)
-	if err == nil {
-		present := strings.ReplaceAll(string(content), "\r\n", "\n")
-		blocks = slices.DeleteFunc(blocks, func(block string) bool { return strings.Contains(present, strings.TrimSpace(block)) })
-		_, err = file.WriteString(strings.Join(blocks, ""))
-	}
-	return errors.Join(err, file.Close())
+	_, err = file.WriteString(text)
+	return len(blocks), errors.Join(err, file.Close())
 }

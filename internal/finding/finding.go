@@ -6,8 +6,6 @@ package finding
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/redact"
@@ -68,13 +66,13 @@ type Difference struct {
 
 // A Side is a value in HCL, with a few words on where it was seen, such as "planned".
 type Side struct {
-	Label string      `json:"label"`
+	Label redact.Text `json:"label"`
 	Value redact.Text `json:"value"`
 }
 
 // Text puts both sides on one line.
 func (d Difference) Text() redact.Text {
-	return redact.Text(fmt.Sprintf("%s %s, %s %s", d.Expected.Label, d.Expected.Value, d.Actual.Label, d.Actual.Value))
+	return d.Expected.Label + " " + d.Expected.Value + ", " + d.Actual.Label + " " + d.Actual.Value
 }
 
 // Fails reports whether the finding fails a run.
@@ -106,10 +104,12 @@ func (a Argument) String() string {
 func (a Argument) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 // UnmarshalText reads the JSON form.
-func (a *Argument) UnmarshalText(text []byte) error {
-	name, value, _ := strings.Cut(string(text), " = ")
-	a.Name, a.Value = name, redact.Text(value)
-	return nil
+func (a *Argument) UnmarshalText(stored []byte) error {
+	var text redact.Text
+	err := text.UnmarshalText(stored)
+	name, value := text.Cut(" = ")
+	a.Name, a.Value = string(name), value
+	return err
 }
 
 // Compare orders findings as reports list them: errors first, then those that a user is

@@ -65,11 +65,11 @@ func (f Finding) unabridged() (printed []string) {
 	if f.Difference != nil {
 		lines = append(lines, f.Difference.Text())
 	}
-	if len(f.OtherPaths) > 0 {
-		lines = append(lines, redact.Text("also at "+strings.Join(f.OtherPaths, ", ")))
-	}
-	for _, line := range append(lines, f.Confirmation) {
+	for _, line := range lines {
 		printed = append(printed, printable.Line(line))
 	}
-	return printed
+	if len(f.OtherPaths) > 0 {
+		printed = append(printed, printable.Line("also at "+strings.Join(f.OtherPaths, ", ")))
+	}
+	return append(printed, printable.Line(f.Confirmation))
 }

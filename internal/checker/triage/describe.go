@@ -164,7 +164,7 @@ func (d *draft) circumstances() (lines []string) {
 
 func (d *draft) markFlaky() {
 	d.finding.Flaky, d.finding.LikelyCause = true, likelyCause(d.failure)
-	d.finding.Summary += redact.Text(fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.failure.replays-d.failure.passes, d.failure.replays))
+	d.finding.Summary += d.secrets.Redact(fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.failure.replays-d.failure.passes, d.failure.replays))
 }
 
 // displayRank rates how well a mismatch shows the fault. A string says more than a number,
@@ -212,7 +212,7 @@ func (d *draft) arguments(config scenario.Value) []finding.Argument {
 		value := excerpt(d.secrets.Redact(v.String()), d.valuesOf(name))
 		var unknown []redact.Text
 		for _, path := range v.Unknowns() {
-			unknown = append(unknown, redact.Text(d.redactPath(append(scenario.Path{}.Key(name), path...))))
+			unknown = append(unknown, d.secrets.Redact(append(scenario.Path{}.Key(name), path...).String()))
 		}
 		switch {
 		case v.Unknown:
@@ -253,7 +253,7 @@ func (d *draft) difference(m contract.Mismatch, path scenario.Path) *finding.Dif
 	}
 	labels := d.failure.Rule().Explanation()
 	return &finding.Difference{
-		Expected: finding.Side{Label: labels.WantLabel, Value: show(m.Want)},
-		Actual:   finding.Side{Label: labels.GotLabel, Value: show(m.Got)},
+		Expected: finding.Side{Label: d.secrets.Redact(labels.WantLabel), Value: show(m.Want)},
+		Actual:   finding.Side{Label: d.secrets.Redact(labels.GotLabel), Value: show(m.Got)},
 	}
 }

@@ -29,7 +29,7 @@ func excerpt(text redact.Text, others []redact.Text) redact.Text {
 	if len(runes) <= longestValue || len(differences) == 0 || slices.Min(differences) < longestValue-lead {
 		return printable.Abridge(text, longestValue)
 	}
-	return "…" + printable.Abridge(redact.Text(runes[slices.Min(differences)-lead:]), longestValue)
+	return "…" + printable.Abridge(text.From(slices.Min(differences)-lead), longestValue)
 }
 
 func abridged(d finding.Difference) finding.Difference {
