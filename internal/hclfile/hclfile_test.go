@@ -71,3 +71,17 @@ func TestJSONTooDeep(t *testing.T) {
 		}
 	}
 }
+
+// FuzzParse checks that any bytes give a body or an error, in both syntaxes.
+func FuzzParse(f *testing.F) {
+	f.Add("\ufeffa \"b\" {\r\n c = [!d ? \"${e}\" : -1]\r\n}")
+	f.Add(`{"a": ["\"[", {}]}`)
+	f.Add("a = " + nested("(", "}", "]", hclfile.MaxNesting+1))
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, name := range []string{"a.tf", "a.tf.json"} {
+			if file, diags := hclfile.Parse([]byte(source), name); !diags.HasErrors() && (file == nil || file.Body == nil) {
+				t.Errorf("%s has neither a body nor an error", name)
+			}
+		}
+	})
+}

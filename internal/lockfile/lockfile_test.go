@@ -3,11 +3,15 @@ package lockfile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	goversion "github.com/hashicorp/go-version"
 
 	"terraform.local/asplanned/internal/cliconfig"
 )
@@ -119,6 +123,54 @@ func TestConstraintsComeFromEveryModuleThatIsCalled(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestAProviderIsUsedByItsResources(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, map[string]string{
+		"main.tf": `
+			terraform {
+			  required_providers {
+			    unused = { source = "acme/unused" }
+			    local  = { source = "acme/renamed" }
+			  }
+			}
+			resource "implied_thing" "a" {}
+			resource "unused_thing" "b" { provider = local.alias[each.key] }
+			module "child" {}`,
+		"main_override.tf":          `resource "unused_thing" "b" { name = "b" }`,
+		"child/main.tf.json":        `{"data": {"other_thing": {"c": {"provider": "quoted.alias"}}}}`,
+		"data/modules/modules.json": `{"Modules": [{"Key": "child", "Dir": "child"}]}`,
+	})
+	var got []string
+	for provider := range UsedProviders(cliconfig.Terraform, ".", "data") {
+		got = append(got, provider.ForDisplay())
+	}
+	slices.Sort(got)
+	if want := []string{"acme/renamed", "hashicorp/implied", "hashicorp/quoted"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// FuzzModules checks that no module and no list of installed modules keeps a reader from returning valid addresses.
+func FuzzModules(f *testing.F) {
+	const callsItself = `{"Modules": [{"Key": "a", "Dir": "."}, {"Key": "a.a", "Dir": "."}]}`
+	f.Add("terraform {\nrequired_providers {\nx = { source = \"a/b\", version = 1 }\n}\n}\nmodule \"a\" {}\ndata \"x_y\" \"z\" {}", false, callsItself)
+	f.Add(`{"provider": {"x": {"version": null}}, "resource": {"_": {"z": {"provider": "${x.y}"}}}}`, true, "")
+	f.Fuzz(func(t *testing.T, content string, isJSON bool, installed string) {
+		dir, name := t.TempDir(), "main.tf"
+		if isJSON {
+			name += ".json"
+		}
+		write(t, map[string]string{filepath.Join(dir, name): content, filepath.Join(dir, "modules", "modules.json"): installed})
+		constraints := ReadConstraints(cliconfig.Terraform, dir, dir)
+		for _, provider := range slices.AppendSeq(slices.Collect(maps.Keys(constraints)), maps.Keys(UsedProviders(cliconfig.Terraform, dir, dir))) {
+			_ = constraints.Check(Lock{Provider: provider, Version: goversion.Must(goversion.NewSemver("1.0.0"))})
+			if parts := strings.Split(provider.String(), "/"); len(parts) != 3 || slices.Contains(parts, "") {
+				t.Errorf("the address is %q", provider)
+			}
+		}
+	})
 }
 
 // FuzzParse checks that no lock leads out of the folder of the installed providers.

@@ -3,11 +3,13 @@ package run
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -81,6 +83,16 @@ func leaveEnclosingRun() {
 	if enclosing, ok := findEnclosingCLI(); ok {
 		enclosing.leave()
 	}
+}
+
+// findProgram looks on PATH as the user's shell would, so a relative entry such as ./bin counts.
+// On Windows Go gives the same error for the working folder, which need not be on PATH at all.
+func findProgram(name string) (string, error) {
+	program, err := exec.LookPath(name)
+	if errors.Is(err, exec.ErrDot) && runtime.GOOS != "windows" {
+		return filepath.Abs(program)
+	}
+	return program, err
 }
 
 func removeFromPath(dir string) {

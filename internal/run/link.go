@@ -31,7 +31,7 @@ func linksDir(runDir string) string { return filepath.Join(runDir, "bin") }
 func (s session) linkCLIsOnPath() error {
 	problems := []error{os.Mkdir(linksDir(s.Dir), 0o700)}
 	for _, cli := range []cliconfig.CLI{cliconfig.Terraform, cliconfig.OpenTofu} {
-		if _, err := exec.LookPath(string(cli)); err == nil {
+		if _, err := findProgram(string(cli)); err == nil {
 			_, err := s.makeLink(linksDir(s.Dir), string(cli))
 			problems = append(problems, err)
 		}
@@ -100,7 +100,7 @@ func namedCLI(text string, expected bool) (program string, ok bool) {
 	if hasLinkOnPath || !expected && !isPath {
 		return "", false
 	}
-	program, err := exec.LookPath(text)
+	program, err := findProgram(text)
 	if err != nil {
 		return "", false
 	}
@@ -127,7 +127,7 @@ func findOwnLink() (l link, ok bool) {
 // take 2 for a plan with changes.
 func (l link) run(args []string) int {
 	removeFromPath(linksDir(l.Session.Dir))
-	program, err := exec.LookPath(l.Target)
+	program, err := findProgram(l.Target)
 	var env []string
 	if err == nil {
 		env, err = l.environment(program, args)

@@ -50,7 +50,10 @@ func warnIfNoShim(stderr io.Writer, commands []command) {
 		if !c.ExpectsShims || shimHasStarted(c.Dir) {
 			continue
 		}
-		if locks, _ := lockfile.Read(c.RootModule); len(locks) > 0 {
+		// A CLI need not start a provider that is locked but has no resource.
+		locks, _ := lockfile.Read(c.RootModule)
+		used := lockfile.UsedProviders(c.CLI, c.RootModule, c.DataDir)
+		if slices.ContainsFunc(locks, func(lock lockfile.Lock) bool { return used[lock.Provider] }) {
 			say(stderr, nothingWrapped+"`%s` in %s started no provider through asplanned. If the CLI is a script that\n"+
 				"runs init, starts a container or sets TF_CLI_CONFIG_FILE, put `asplanned run` inside it.", c.Subcommand, c.RootModule)
 		}

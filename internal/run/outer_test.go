@@ -71,6 +71,24 @@ func TestACLIIsFoundUnderAnyNameAndBehindAVersionManager(t *testing.T) {
 	expect(t, runCommand(t, m, name, "plan"), 0, nothingSeen, "started no provider through asplanned")
 }
 
+func TestARelativePathEntryCountsAsInAShell(t *testing.T) {
+	m := newModule(t, healthy)
+	m.Run("init")
+	name := clitest.CLI().Program
+	must(t, os.Mkdir(filepath.Join(m.Dir, "bin"), 0o700))
+	must(t, os.Symlink(clitest.Tool(t, clitest.CLI()), filepath.Join(m.Dir, "bin", name)))
+	m.Env = append(m.Env, "PATH=./bin")
+	expect(t, runCommand(t, m, name, "validate"), 0, overridesNotice)
+	expect(t, runCommand(t, m, "/bin/sh", "-c", name+" validate"), 0, overridesNotice)
+}
+
+func TestALockedProviderWithoutResourcesNeedNotStart(t *testing.T) {
+	m := newModule(t, healthy)
+	m.Run("init")
+	m.Write("main.tf", `resource "terraform_data" "a" {}`)
+	expectNo(t, runtest.Wrap(t, m).Apply(), nothingSeen)
+}
+
 func TestAProvisionersCLIIsUnwrappedAndHasTheUsersConfiguration(t *testing.T) {
 	program, name := clitest.Tool(t, clitest.CLI()), clitest.CLI().Program
 	m := newModule(t, requiresFaulty+fmt.Sprintf(`

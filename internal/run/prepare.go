@@ -18,9 +18,7 @@ import (
 type preparation struct {
 	command
 	session    session
-	cli        cliconfig.CLI
 	invocation invocation
-	dataDir    string
 	stderr     io.Writer
 }
 
@@ -31,10 +29,10 @@ func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) 
 	if err != nil {
 		return nil, err
 	}
-	p := preparation{session: s, cli: cli, invocation: readInvocation(args), stderr: stderr}
-	p.command = command{PID: os.Getpid(), Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
+	p := preparation{session: s, invocation: readInvocation(args), stderr: stderr}
+	p.command = command{PID: os.Getpid(), CLI: cli, Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
 	p.RootModule = followChdir(dir, p.invocation.chdir)
-	p.dataDir = cliconfig.DataDir(p.RootModule)
+	p.DataDir = cliconfig.DataDir(p.RootModule)
 	if p.Dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
 		return nil, err
 	}
@@ -67,7 +65,7 @@ func (p *preparation) environmentEntries() ([]string, error) {
 		return []string{guardEntry}, nil
 	}
 	p.Settings = loaded
-	config, err := cliconfig.Load(p.cli.Files()...)
+	config, err := cliconfig.Load(p.CLI.Files()...)
 	if err != nil {
 		return nil, p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))
 	}
@@ -96,7 +94,7 @@ func (p *preparation) environmentEntries() ([]string, error) {
 // cannotWrap is an error with routes or mends, and otherwise a notice before the CLI runs as it is.
 func (p *preparation) cannotWrap(reason error) error {
 	if changesBehaviour(p.Settings) {
-		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.cli)
+		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI)
 	}
 	say(p.stderr, "nothing is wrapped: %v", reason)
 	return nil
@@ -109,11 +107,11 @@ func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
 	if !p.invocation.plansOrApplies() {
 		return nil
 	}
-	workspace, ok := remote.FindWorkspace(p.dataDir)
+	workspace, ok := remote.FindWorkspace(p.DataDir)
 	if !ok {
 		return nil
 	}
-	isRemote, err := workspace.RunsRemotely(p.cli, config)
+	isRemote, err := workspace.RunsRemotely(p.CLI, config)
 	switch {
 	case err != nil && changesBehaviour(p.Settings):
 		return fmt.Errorf("cannot tell whether the workspace %s runs remotely: %w", workspace, err)
@@ -142,7 +140,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 		overrides[found.address.String()] = dir
 		err := proxy.Install(dir, p.session.Self, proxy.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
-			CLI: string(p.cli), Command: p.Subcommand, RootModule: p.RootModule, DataDir: p.dataDir, Settings: p.Settings,
+			CLI: string(p.CLI), Command: p.Subcommand, RootModule: p.RootModule, DataDir: p.DataDir, Settings: p.Settings,
 			RunDir: p.session.Dir, CommandDir: p.Dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
 		if err != nil {

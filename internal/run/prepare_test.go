@@ -51,3 +51,19 @@ func TestACLIIsKnownByItsName(t *testing.T) {
 		}
 	}
 }
+
+// FuzzArguments checks that a command is wrapped alike wherever -chdir leads it, and never if it asks for help.
+func FuzzArguments(f *testing.F) {
+	f.Add("-chdir=a apply -var-file b saved")
+	f.Add("- -- = -=  version")
+	f.Fuzz(func(t *testing.T, line string) {
+		args := strings.Split(line, " ")
+		plain, moved := readInvocation(args), readInvocation(append([]string{"-chdir=plan"}, args...))
+		if plain.subcommand != moved.subcommand || plain.operand != moved.operand || strings.HasPrefix(plain.subcommand, "-") {
+			t.Errorf("read %+v, and after -chdir %+v", plain, moved)
+		}
+		if readInvocation(append(args, "-help")).needsWrapping() {
+			t.Error("a request for help is wrapped")
+		}
+	})
+}

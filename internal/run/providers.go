@@ -43,7 +43,7 @@ func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error)
 	providers := p.verifyLocked(locks)
 	for _, source := range slices.Sorted(maps.Keys(overrides)) {
 		// The CLI complains of an invalid address, and of a missing binary if it needs that.
-		address, err := p.cli.ParseSource(source)
+		address, err := p.CLI.ParseSource(source)
 		if err != nil || reattached[address] {
 			continue
 		}
@@ -61,7 +61,7 @@ func (p *preparation) userOverrides(config cliconfig.Config) map[string]string {
 		return overrides
 	}
 	for source, dir := range config.Installation.DevOverrides {
-		if address, err := p.cli.ParseSource(source); err == nil {
+		if address, err := p.CLI.ParseSource(source); err == nil {
 			source = address.String()
 		}
 		overrides[source] = dir
@@ -73,11 +73,11 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 	binaries, problems := make([]string, len(locks)), make([]error, len(locks))
 	var hashing sync.WaitGroup
 	for i, lock := range locks {
-		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.dataDir) })
+		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.DataDir) })
 	}
 	var constraints lockfile.Constraints
 	if p.invocation.checksConstraints(p.RootModule) {
-		constraints = lockfile.ReadConstraints(p.cli, p.RootModule, p.dataDir)
+		constraints = lockfile.ReadConstraints(p.CLI, p.RootModule, p.DataDir)
 	}
 	hashing.Wait()
 
@@ -91,7 +91,7 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 		notice := fmt.Sprintf("%s is not wrapped: %v", lock.Provider.ForDisplay(), problem)
 		say(p.stderr, "%s", notice)
 		if changesBehaviour(p.Settings) {
-			p.MustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.cli)
+			p.MustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.CLI)
 		}
 	}
 	return providers
@@ -103,7 +103,7 @@ func (p *preparation) reattachedProviders() (map[tfaddr.Provider]bool, error) {
 	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &sources) // the CLI complains if it is not valid
 	reattached := map[tfaddr.Provider]bool{}
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
-		address, err := p.cli.ParseSource(source)
+		address, err := p.CLI.ParseSource(source)
 		if err != nil {
 			continue
 		}

@@ -107,7 +107,7 @@ func Run(options Options) (exitCode int, err error) {
 
 // prepareCommand wraps a CLI itself, and leads any other command to our links.
 func (s session) prepareCommand(args []string, stderr io.Writer) (cmd *exec.Cmd, isOuterTool bool, err error) {
-	program, err := exec.LookPath(args[0])
+	program, err := findProgram(args[0])
 	if err != nil {
 		return nil, false, fmt.Errorf("cannot start %s: %w", args[0], cmp.Or(errors.Unwrap(err), err))
 	}

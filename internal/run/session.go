@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"terraform.local/asplanned/internal/cliconfig"
 	"terraform.local/asplanned/internal/run/settings"
 )
 
@@ -80,12 +81,14 @@ func absolute(base, name string) string {
 type command struct {
 	// PID is the process that prepared the command. A link goes on to become the CLI.
 	PID int
+	CLI cliconfig.CLI
 	// Subcommand is empty for a request for help or for the version.
 	Subcommand       string
 	DetailedExitCode bool
 	// Dir is this command's own folder within the run's.
 	Dir        string
 	RootModule string
+	DataDir    string
 	// ExpectsShims is set for a wrapped command that cannot succeed without starting the module's providers.
 	ExpectsShims bool
 	// Settings is empty for a subcommand that runs unwrapped.

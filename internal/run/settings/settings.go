@@ -29,7 +29,7 @@ type File struct {
 // What the same file may hold for `asplanned check`.
 var (
 	checkerBlocks    = []string{"resource", "prerequisite", "accept", "variable", "locals"}
-	checkerArguments = []string{"version"}
+	checkerArguments = []string{"version", "reset"}
 )
 
 // Parse reads a file's content. Its error has a line for each mistake that shows without

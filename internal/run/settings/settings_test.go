@@ -40,6 +40,7 @@ mend "shop_rules" "start" {
 mend "shop_rules" "etag" {
   plan_unknown = false
 }
+reset = ["sh", "reset.sh"]
 `
 
 func TestLoadReadsAFileHoweverItWasSaved(t *testing.T) {
