@@ -45,11 +45,13 @@ archives:
     builds_info: &executable { owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}" }
     files:
       - { src: LICENSE, info: &plain { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" } }
+      - { src: internal/release/NOTICES.txt, strip_parent: true, info: *plain }
       - { src: README.md, info: *plain }
       - { src: docs, info: *plain }
       - { src: "bin/completions/*", dst: completions, strip_parent: true, info: *plain }
   # It holds nothing but the binary, so that a lock file gets one checksum whether
   # the provider came from this zip, from `install` or from `adopt --vendor`.
+  # Its licence notices are inside the binary, and in a file beside the zip.
   - id: mirror
     ids: [mirrored]
     name_template: terraform-provider-asplanned_{{ .Version }}_{{ .Os }}_{{ .Arch }}
@@ -62,6 +64,8 @@ checksum:
   extra_files:
     - glob: terraform-registry-manifest.json
       name_template: terraform-provider-asplanned_{{ .Version }}_manifest.json
+    - glob: internal/release/NOTICES.txt
+      name_template: terraform-provider-asplanned_{{ .Version }}_NOTICES.txt
 
 changelog:
   disable: true

@@ -34,7 +34,7 @@ RACED = $(shell go list -test -f '{{.ImportPath}} {{.Deps}}' $(CONCURRENT) | \
 UNDER_CLI := ./cmd/terraform-provider-asplanned ./internal/provider/... ./internal/adopt/... ./internal/run/...
 ONE_CASE := -run '^TestCaseStaggeredKeys$$' ./internal/provider/times
 
-.PHONY: build help quick test race release-check test-tofu fuzz demo bench compare lint tidy docs dist
+.PHONY: build help quick test race release-check test-tofu fuzz demo bench compare lint tidy notices docs dist
 
 build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -94,6 +94,9 @@ tidy: ## Tidy each go.mod; the oracle's follows the main one
 	go -C tools mod tidy
 	go -C $(ORACLE) mod tidy
 
+notices: ## Collect the licence notices of what the programs link, after a change of dependencies
+	go run ./internal/devtools/notices
+
 docs: tools-docs ## Generate the reference pages
 	go run ./internal/devtools/docs
 
@@ -103,6 +106,7 @@ dist: tools-dist ## Build the release archives into dist/; TARGETS picks platfor
 	sed '$(if $(TARGETS),s/&targets \[.*/\&targets [$(TARGETS)]/)' .goreleaser.yaml | \
 		ASPLANNED_VERSION=$(VERSION) "$$($(FETCH) dist goreleaser)" release --snapshot --clean --config -
 	cp terraform-registry-manifest.json dist/terraform-provider-asplanned_$(VERSION)_manifest.json
+	cp internal/release/NOTICES.txt dist/terraform-provider-asplanned_$(VERSION)_NOTICES.txt
 
 tools-%:
 	@$(FETCH) $*

@@ -68,6 +68,9 @@ func (r Report) String() string {
 	if r.Unvendored {
 		add(verb("Removed", "Would remove") + " the provider from terraform.d/plugins.")
 	}
+	if r.OldVersion != "" && len(r.Vendored) == 0 {
+		add(r.upgradeAdvice())
+	}
 	switch {
 	case r.Check:
 		add(r.verdict())
@@ -118,6 +121,9 @@ func (r Report) nextSteps() []string {
 	var steps []string
 	if r.NeedsInstall {
 		steps = append(steps, "terraform-provider-asplanned install")
+	}
+	if r.OldVersion != "" && len(r.Vendored) > 0 {
+		steps = append(steps, "terraform init -upgrade    # the lock file still selects "+r.OldVersion)
 	}
 	if r.LockCommand != "" {
 		steps = append(steps, r.LockCommand)

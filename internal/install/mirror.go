@@ -43,9 +43,22 @@ const (
 	Replaced
 )
 
-// Place puts a provider binary into a mirror. Whenever it is interrupted, the
-// mirror holds either the old binary or the new one, whole.
+// Place puts a provider binary into a mirror, with the licence notices that must go with it.
+// Whenever it is interrupted, the mirror holds either the old binary or the new one, whole.
 func Place(binary []byte, mirror string, platform Platform) (Outcome, error) {
+	outcome, err := placeBinary(binary, mirror, platform)
+	if err != nil {
+		return outcome, err
+	}
+	// Beside the platforms' folders, init neither reads the file nor counts it in a checksum.
+	notices := filepath.Join(providerDir(mirror), release.Version, release.NoticesName)
+	if present, _ := os.ReadFile(notices); string(present) == release.Notices {
+		return outcome, nil
+	}
+	return outcome, atomicfile.Write(notices, []byte(release.Notices), 0o644)
+}
+
+func placeBinary(binary []byte, mirror string, platform Platform) (Outcome, error) {
 	target := Path(mirror, platform)
 	outcome := Added
 	if present, err := os.ReadFile(target); err == nil {

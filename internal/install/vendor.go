@@ -16,8 +16,8 @@ import (
 	"terraform.local/asplanned/internal/release"
 )
 
-// platforms lists those for which there are release archives.
-var platforms = []Platform{"darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64", "windows_amd64", "windows_arm64"}
+// Platforms lists those for which there are release archives.
+var Platforms = []Platform{"darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64", "windows_amd64", "windows_arm64"}
 
 const (
 	releasePrefix = "terraform-provider-" + release.Name + "_" + release.Version + "_"
@@ -57,7 +57,26 @@ func PrepareVendoring(dir string, names []string, archives string) (Vendoring, e
 		}
 		v.copies = append(v.copies, c)
 	}
-	return v, nil
+	return v, v.checkKeepsPlatforms()
+}
+
+// serves reports whether the mirror holds this version for a platform, or is about to.
+func (v Vendoring) serves(platform Platform) bool {
+	return exists(Path(v.mirror, platform)) || slices.ContainsFunc(v.copies, func(c vendoredCopy) bool { return c.platform == platform })
+}
+
+// checkKeepsPlatforms refuses an upgrade after which some of the team would find no provider.
+func (v Vendoring) checkKeepsPlatforms() error {
+	var problems []error
+	for _, version := range otherVersions(v.mirror) {
+		for _, platform := range Platforms {
+			if dir := filepath.Join(providerDir(v.mirror), version, string(platform)); exists(dir) && !v.serves(platform) {
+				problems = append(problems, fmt.Errorf("%s is vendored for %s, but %s would not be: add it to --platform, or delete %s",
+					version, platform, release.Version, dir))
+			}
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // Describe says where each copy comes from.
@@ -73,8 +92,8 @@ func (v Vendoring) Describe() []string {
 // about to. Left to init, the lock file would suit only the machine that ran it.
 func (v Vendoring) LockCommand() string {
 	command := "terraform providers lock -fs-mirror=terraform.d/plugins"
-	for _, platform := range platforms {
-		if exists(Path(v.mirror, platform)) || slices.ContainsFunc(v.copies, func(c vendoredCopy) bool { return c.platform == platform }) {
+	for _, platform := range Platforms {
+		if v.serves(platform) {
 			command += " -platform=" + string(platform)
 		}
 	}
@@ -86,7 +105,7 @@ func (v Vendoring) LockCommand() string {
 func (v Vendoring) GitCommands() []string {
 	return []string{
 		"git add terraform.d/plugins .terraform.lock.hcl",
-		"git add --chmod=+x " + filepath.ToSlash(providerDir(vendorDir(""))),
+		`git add --chmod=+x "terraform.d/plugins/*/terraform-provider-` + release.Name + `_v*"`,
 	}
 }
 
@@ -104,8 +123,8 @@ func (v Vendoring) Write() error {
 // findBinary returns the provider for a platform, and the file that it came from:
 // its release archive in the folder archives, or else the installed provider.
 func findBinary(platform Platform, archives string) (binary []byte, origin string, err error) {
-	if !slices.Contains(platforms, platform) {
-		return nil, "", fmt.Errorf("there is no release for the platform %q: choose from %v", platform, platforms)
+	if !slices.Contains(Platforms, platform) {
+		return nil, "", fmt.Errorf("there is no release for the platform %q: choose from %v", platform, Platforms)
 	}
 	name := releasePrefix + string(platform) + ".zip"
 	if archives != "" {

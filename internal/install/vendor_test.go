@@ -50,6 +50,23 @@ func TestAnArchiveIsCheckedUnlessThereIsNoListOfChecksums(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeVendorsEveryPlatformOfTheOldVersion(t *testing.T) {
+	home, dir := t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	for _, platform := range []Platform{"linux_amd64", "darwin_arm64"} {
+		_, err := Place([]byte("program"), filepath.Join(home, ".terraform.d", "plugins"), platform)
+		if err := errors.Join(err, os.MkdirAll(filepath.Join(providerDir(vendorDir(dir)), "0.1.0", string(platform)), 0o755)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := PrepareVendoring(dir, []string{"linux_amd64"}, ""); !strings.Contains(fmt.Sprint(err), "0.1.0 is vendored for darwin_arm64") {
+		t.Errorf("with one platform of two: %v", err)
+	}
+	if _, err := PrepareVendoring(dir, []string{"linux_amd64", "darwin_arm64"}, ""); err != nil {
+		t.Errorf("with both: %v", err)
+	}
+}
+
 // core.fileMode=false is how Git runs on Windows.
 func TestTheGitCommandsRecordAnExecuteBitThatGitCannotSee(t *testing.T) {
 	clitest.SkipIfShort(t)
@@ -61,7 +78,7 @@ func TestTheGitCommandsRecordAnExecuteBitThatGitCannotSee(t *testing.T) {
 	cmd := exec.Command("sh", "-ec", "git init -q; git config core.fileMode false; "+strings.Join(v.GitCommands(), "; ")+"; git ls-files --stage")
 	cmd.Dir, cmd.Env = dir, cli.Environment(t.TempDir())
 	staged, err := cmd.CombinedOutput()
-	if err != nil || !regexp.MustCompile(`^100644 .*lock.hcl\n100755 .*linux_amd64.*\n$`).Match(staged) {
+	if err != nil || !regexp.MustCompile(`^100644 .*lock.hcl\n100644 .*NOTICES.txt\n100755 .*linux_amd64.*\n$`).Match(staged) {
 		t.Errorf("%v\n%s", err, staged)
 	}
 }

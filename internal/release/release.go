@@ -1,4 +1,4 @@
-// Package release names this build: its address and its version.
+// Package release names this build: its address, its version and its licence notices.
 package release
 
 // The provider's source address. The host is a local name on purpose: the
