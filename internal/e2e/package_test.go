@@ -58,18 +58,10 @@ const neverConverging = `resource "time_rotating" "key" {
 }
 `
 
-// A user has the programs on PATH, and a configuration whose plan is never empty.
-type user struct {
-	*clitest.Module
-	t *testing.T
-}
-
-func newUser(t *testing.T, programs string) user {
+// newStuckUser has a configuration whose plan is never empty.
+func newStuckUser(t *testing.T, programs string) user {
 	t.Helper()
-	u := user{clitest.NewUntunedModule(t), t}
-	// With no CLI configuration, `init` must find the provider by itself.
-	u.Env = append(cli.Environment(u.Home), "PATH="+programs+":/usr/bin:/bin")
-	u.MirrorOfficial(tools.TimeProvider)
+	u := newUser(t, programs)
 	u.Write("main.tf", neverConverging)
 	u.Run("init")
 	u.Apply()
@@ -77,16 +69,11 @@ func newUser(t *testing.T, programs string) user {
 	return u
 }
 
-func (u user) shell(script string, args ...string) string {
+// routes is cured with nothing but the two programs in one folder.
+func (u user) routes() {
 	u.t.Helper()
-	return shell(u.t, u.Dir, u.Env, script, args...)
-}
-
-func (u user) converges() {
-	u.t.Helper()
-	u.Run("init")
-	u.Apply()
-	u.ExpectEmptyPlan()
+	u.Write("asplanned.hcl", `route "time_*" {}`)
+	u.shell("asplanned run -- $CLI apply -auto-approve; asplanned run -- $CLI plan -detailed-exitcode; rm asplanned.hcl")
 }
 
 func (u user) adoptsChecksAndLeaves() {
@@ -108,9 +95,7 @@ func (u user) adoptsChecksAndLeaves() {
 	}
 	u.Run("init")
 	u.Apply()
-	if state := clitest.ReadFile(u.t, filepath.Join(u.Dir, cli.StateFile)); strings.Contains(state, release.Address) {
-		u.t.Errorf("the state still names our provider:\n%s", state)
-	}
+	u.hasLeft()
 }
 
 // A distribution is what `make dist` made of a clone, for this platform.
@@ -121,7 +106,11 @@ type distribution struct {
 
 const platform = runtime.GOOS + "_" + runtime.GOARCH
 
-const programsArchive = "asplanned_" + release.Version + "_" + platform + ".tar.gz"
+const (
+	programsArchive = "asplanned_" + release.Version + "_" + platform + ".tar.gz"
+	// prefix starts the name of every other file of a release.
+	prefix = "terraform-provider-asplanned_" + release.Version + "_"
+)
 
 func makeDist(t *testing.T, checkout string) distribution {
 	t.Helper()
@@ -134,9 +123,19 @@ func makeDist(t *testing.T, checkout string) distribution {
 }
 
 // The other ways to install are in package_release_test.go.
-func TestTheArchiveInstallsAdoptsAndChecks(t *testing.T) {
+func TestTheArchiveRoutesInstallsAdoptsAndChecks(t *testing.T) {
 	clitest.SkipIfShort(t)
 	t.Parallel()
 	dist := makeDist(t, clone(t, commitWorkingTree(t)))
-	newUser(t, dist.programs).adoptsChecksAndLeaves()
+	u := newStuckUser(t, dist.programs)
+	u.routes()
+	u.adoptsChecksAndLeaves()
+	installed := filepath.Join(u.Home, ".terraform.d", "plugins", release.Address, release.Version)
+	for _, file := range []string{
+		filepath.Join(dist.programs, release.NoticesName), filepath.Join(dist.dir, prefix+release.NoticesName), filepath.Join(installed, release.NoticesName),
+	} {
+		if clitest.ReadFile(t, file) != release.Notices {
+			t.Errorf("%s is not the licence notices", file)
+		}
+	}
 }

@@ -21,7 +21,17 @@ import (
 	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
-var store = flag.Bool("store", false, "write the state of each stored configuration that has none")
+var store = flag.Bool("store", false, "write the state and the report of each stored configuration that has none")
+
+// storedFile returns the path of a file in a stored folder. With -store, a missing one is taken from today's module.
+func storedFile(t *testing.T, folder, module, name string) string {
+	t.Helper()
+	file := filepath.Join(folder, name)
+	if _, err := os.Stat(file); *store && os.IsNotExist(err) {
+		must(t, os.WriteFile(file, []byte(clitest.ReadFile(t, filepath.Join(module, name))), 0o644))
+	}
+	return file
+}
 
 var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
@@ -60,11 +70,7 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 			today, err := b.State()
 			must(t, err)
 
-			file := filepath.Join(folder, cli.StateFile)
-			if _, err := os.Stat(file); *store && os.IsNotExist(err) {
-				must(t, os.WriteFile(file, []byte(clitest.ReadFile(t, filepath.Join(b.Dir, cli.StateFile))), 0o644))
-			}
-			stored := clitest.ReadFile(t, file)
+			stored := clitest.ReadFile(t, storedFile(t, folder, b.Dir, cli.StateFile))
 			b.Write(cli.StateFile, stored)
 			b.Write(cli.StateFile, withUIDsOf(t, today, b, stored))
 
