@@ -86,7 +86,7 @@ func MethodNamed(fullName string, version int) (Method, bool) {
 // A Call is one use of a method, with its two messages.
 type Call struct {
 	Method Method
-	// Version is that of the protocol: 5 or 6.
+	// Version is the protocol's version: 5 or 6.
 	Version        int
 	Request, Reply Message
 }

@@ -30,6 +30,9 @@ func (m Message) Value(name Field, t cty.Type) (value cty.Value, err error) {
 	}
 }
 
+// MessagePack returns a Terraform value without decoding it. It is empty for one that is absent or in JSON.
+func (m Message) MessagePack(name Field) []byte { return m.Child(name).Get("msgpack").Bytes() }
+
 // SetValue encodes a Terraform value into a field.
 func (m Message) SetValue(name Field, value cty.Value, t cty.Type) error {
 	encoded, err := msgpack.Marshal(value, t)

@@ -18,24 +18,24 @@ type fetch[T any] struct {
 	err   error
 }
 
-func (m *cache[T]) get(ctx context.Context, key string, load func(context.Context) (T, error)) (T, error) {
-	m.mu.Lock()
-	f, ok := m.fetches[key]
+func (c *cache[T]) get(ctx context.Context, key string, load func(context.Context) (T, error)) (T, error) {
+	c.mu.Lock()
+	f, ok := c.fetches[key]
 	if !ok {
 		f = &fetch[T]{done: make(chan struct{})}
-		if m.fetches == nil {
-			m.fetches = map[string]*fetch[T]{}
+		if c.fetches == nil {
+			c.fetches = map[string]*fetch[T]{}
 		}
-		m.fetches[key] = f
+		c.fetches[key] = f
 		// The first caller's deadline must not fail the others.
 		go func() {
 			defer close(f.done)
 			if f.value, f.err = load(context.WithoutCancel(ctx)); f.err != nil {
-				m.forget(key)
+				c.forget(key)
 			}
 		}()
 	}
-	m.mu.Unlock()
+	c.mu.Unlock()
 	select {
 	case <-f.done:
 		return f.value, f.err
@@ -45,8 +45,8 @@ func (m *cache[T]) get(ctx context.Context, key string, load func(context.Contex
 	}
 }
 
-func (m *cache[T]) forget(key string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.fetches, key)
+func (c *cache[T]) forget(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.fetches, key)
 }

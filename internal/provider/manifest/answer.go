@@ -14,7 +14,7 @@ type recordedAnswer struct {
 	// RewrittenKeys are the keys of a Secret whose values the server changed.
 	// Nothing of those values is kept: even a hash would let a reader test guesses.
 	RewrittenKeys []string `json:"rewritten_keys,omitempty"`
-	// SecretVersion is the one version of the Secret that RewrittenKeys speak for.
+	// SecretVersion is the version of the Secret for which RewrittenKeys hold.
 	SecretVersion string `json:"secret_version,omitempty"`
 }
 

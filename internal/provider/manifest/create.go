@@ -34,8 +34,13 @@ func (r *resource) newWrite(planned tree.Value) *write {
 // apply sends a body, and returns what was sent in the end.
 func (w *write) apply(ctx context.Context, body tree.Value) (sent tree.Value, err error) {
 	w.answer, sent, err = send(ctx, w.endpoint, body, kube.ApplyOptions{Manager: w.args.manager, Force: w.args.force})
-	w.mayHaveWritten = w.mayHaveWritten || err == nil || mayHaveTakenEffect(err)
+	w.noteAttempt(err)
 	return sent, err
+}
+
+// noteAttempt records whether a request that ended in err may have changed the server.
+func (w *write) noteAttempt(err error) {
+	w.mayHaveWritten = w.mayHaveWritten || err == nil || mayHaveTakenEffect(err)
 }
 
 // create makes an object that does not exist. Once it may exist, the result

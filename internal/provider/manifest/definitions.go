@@ -8,8 +8,8 @@ import (
 	"terraform.local/asplanned/internal/provider/tree"
 )
 
-// changingDefinitions is what this run does to CustomResourceDefinitions. What
-// the server says of their objects now may not hold when their turn comes. It
+// changingDefinitions is what this run does to CustomResourceDefinitions. The
+// server's answer about a custom resource may differ once its definition is applied. It
 // only ever softens a diagnostic or allows a retry, so no plan depends on it.
 type changingDefinitions struct {
 	groups  sync.Map // with a definition that is planned to change

@@ -27,7 +27,7 @@ func (r *resource) reviewDestroy(prior instance) (diags diagnostics) {
 func (i instance) showsDrift() bool { return !i.manifest().Equal(i.declared) }
 
 // delete removes the object that the state knows, and waits until it is gone. A
-// successor of the same name goes only if a refresh has found it to be a true copy.
+// successor of the same name goes only if a refresh has found that it matches the manifest.
 func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 	ref, uid := refOf(prior.state), prior.UID
 	ctx, cancel := context.WithTimeout(ctx, argumentsOf(prior.state).timeouts["delete"])
@@ -47,7 +47,8 @@ func (r *resource) delete(ctx context.Context, prior instance) diagnostics {
 		// State from the official provider has no UID until it is refreshed.
 		uid = cmp.Or(uid, uidOf(live))
 		isOtherCluster := prior.Server != "" && prior.Server != endpoint.Server()
-		if uid != uidOf(live) || prior.Recreated && (prior.showsDrift() || isOtherCluster) || prior.isStranger(ctx, endpoint, live) {
+		isDifferentSuccessor := prior.Recreated && (prior.showsDrift() || isOtherCluster)
+		if uid != uidOf(live) || isDifferentSuccessor || prior.createMetOtherObject(ctx, endpoint, live) {
 			return errReplaced
 		}
 		r.definitions.noteDeleted(live)

@@ -80,11 +80,11 @@ func explain(about subject, err error) (summary, detail string) {
 			"To leave them, remove them from the manifest or list them in computed_fields.", ref, conflicts(status))
 	case status.IsInUse():
 		return "Value is in use", fmt.Sprintf("The server refuses %s: %s", ref, about.quote(err))
-	case transition.leftover != "":
+	case transition.forbiddenField != "":
 		return "Change is refused", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
 			"The manifest does not set %s. If the server filled it in, it can go in place: apply the old manifest with that field "+
 			"written out, then make this change without it. Otherwise -replace=ADDRESS deletes the object and creates it again.",
-			ref, about.quote(err), transition.leftover)
+			ref, about.quote(err), transition.forbiddenField)
 	case isTransition && transition.certain:
 		return "Change cannot be made in place", fmt.Sprintf("The server refuses this change to %s: %s\n\n"+
 			"It would take these values on a new object. To delete this one and create it again, "+

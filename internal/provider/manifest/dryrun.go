@@ -47,7 +47,7 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 			"the apply deletes the object and creates it again; to keep it, run `terraform untaint ADDRESS`. "+
 			"If only its address has changed, add a moved block. Two resources cannot share one object.", ref)...)
 	default:
-		diags = append(diags, r.judge(subjectOf(prior, planned.state), err)...)
+		diags = append(diags, r.dryRunDiagnostics(subjectOf(prior, planned.state), err)...)
 	}
 	if facts.destroyPlanned {
 		diags = append(diags, renamed(ref)...)
@@ -55,21 +55,21 @@ func (r *resource) review(ctx context.Context, prior instance, planned change) d
 	if creating {
 		return diags
 	}
-	return append(diags, beyondTheDiff(prior, planned.state, found)...)
+	return append(diags, warningsBeyondDiff(prior, planned.state, found)...)
 }
 
-// judge turns the failure of a dry run into an error, a warning or nothing.
-func (r *resource) judge(about subject, err error) diagnostics {
+// dryRunDiagnostics turns the failure of a dry run into an error, a warning or nothing.
+func (r *resource) dryRunDiagnostics(about subject, err error) diagnostics {
 	status := kube.StatusOf(err)
 	_, misplaced := errors.AsType[scopeError](err)
 	_, transition := errors.AsType[transitionError](err)
-	mistaken := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
+	isManifestMistake := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
 	switch {
 	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrDryRunOff), status.IsMissingNamespace():
 		return nil
 	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(about.Ref):
 		return nil
-	case mistaken && !r.definitions.mayChange(about.Ref):
+	case isManifestMistake && !r.definitions.mayChange(about.Ref):
 		return writeFailure(about, err)
 	default:
 		return dryRunWarning(about, err)
@@ -129,11 +129,11 @@ func tryUpdate(ctx context.Context, endpoint kube.Endpoint, prior instance, plan
 	return dryRunResult{live, predicted}, classify(ctx, endpoint, sent, err)
 }
 
-// beyondTheDiff warns wherever an update does more, or less, than the diff of its manifest shows.
-func beyondTheDiff(prior instance, planned tree.Value, found dryRunResult) diagnostics {
+// warningsBeyondDiff says where an update does more, or less, than the diff of its manifest shows.
+func warningsBeyondDiff(prior instance, planned tree.Value, found dryRunResult) diagnostics {
 	ref, manifest, args := refOf(prior.state), planned.Get("manifest"), argumentsOf(planned)
 	if prior.declared.IsNull() {
-		return overwrites(ref, undeclaredPaths(manifest, found, args))
+		return overwrites.about(ref, undeclaredPaths(manifest, found, args))
 	}
 	edits := slices.DeleteFunc(prior.unshownEdits(args.computed), func(edit tree.Edit) bool { return manifest.At(edit.Path).Equal(edit.Value) })
 	var diags diagnostics
@@ -154,8 +154,9 @@ func beyondTheDiff(prior instance, planned tree.Value, found dryRunResult) diagn
 		isInDiff := func(path tree.Path) bool { return !manifest.At(path).Equal(prior.manifest().At(path)) }
 		overwritten = append(overwritten, slices.DeleteFunc(undeclaredPaths(manifest, found, args), isInDiff)...)
 	}
-	diags = append(diags, refills(ref, prior.refilledLists(prior.Unshown, manifest, args.computed))...)
-	return slices.Concat(overwrites(ref, overwritten), restoresOrder(ref, prior.reorderedLists(args.computed)), leftToOthers(ref, left), diags)
+	diags = append(diags, refills.about(ref, prior.refilledLists(prior.Unshown, manifest, args.computed))...)
+	reordered := prior.reorderedLists(args.computed)
+	return slices.Concat(overwrites.about(ref, overwritten), restoresOrder.about(ref, reordered), leftToOthers.about(ref, left), diags)
 }
 
 // undeclaredPaths returns what a manager's first apply removes from an object, after

@@ -18,8 +18,8 @@ type inspection struct {
 	args           arguments
 }
 
-// A verdict is the outcome of an inspection.
-type verdict struct {
+// An inspectionResult is the drift that an inspection has found.
+type inspectionResult struct {
 	drift.Result
 	// answer is the one to record for the next inspection.
 	answer recordedAnswer
@@ -27,7 +27,7 @@ type verdict struct {
 	unconfirmed error
 }
 
-func (in inspection) run(ctx context.Context, known recordedAnswer) verdict {
+func (in inspection) run(ctx context.Context, known recordedAnswer) inspectionResult {
 	if lacksManagedFields(in.declared, in.live) {
 		// Only the server can then say which maps are atomic and which lists are keyed.
 		if predicted, err := in.dryRun(ctx); err == nil {
@@ -41,7 +41,7 @@ func (in inspection) run(ctx context.Context, known recordedAnswer) verdict {
 	local := in.compare(trusted)
 	switch {
 	case local.IsClean(in.declared) && known.isVerified():
-		return verdict{Result: local, answer: known}
+		return inspectionResult{Result: local, answer: known}
 	case local.IsClean(in.declared):
 		return in.clean()
 	}
@@ -52,14 +52,14 @@ func (in inspection) run(ctx context.Context, known recordedAnswer) verdict {
 		if kube.StatusOf(err).IsInvalid() {
 			known = trusted
 		}
-		return verdict{in.compare(known), known, err}
+		return inspectionResult{in.compare(known), known, err}
 	}
 	fresh := recordDryRun(in.declared, predicted, in.live, in.args)
 	result := in.compare(fresh)
 	switch {
 	case result.IsClean(in.declared):
 	case known.isVerified():
-		return verdict{Result: result.Narrowed(local, in.declared), answer: known}
+		return inspectionResult{Result: result.Narrowed(local, in.declared), answer: known}
 	case known.Baseline != nil && len(in.varyingPaths(ctx, predicted)) > 0:
 		// A dry run cannot check an answer of 0.1.0 that holds a webhook's random value.
 		result, fresh = result.Narrowed(in.compare(known), in.declared), known
@@ -67,16 +67,16 @@ func (in inspection) run(ctx context.Context, known recordedAnswer) verdict {
 	if result.IsClean(in.declared) {
 		return in.clean()
 	}
-	return verdict{Result: result, answer: fresh}
+	return inspectionResult{Result: result, answer: fresh}
 }
 
 func (in inspection) compare(answer recordedAnswer) drift.Result {
 	return answer.compare(in.declared, in.live, in.args)
 }
 
-// clean is the verdict on an object that is itself a true answer to the manifest.
-func (in inspection) clean() verdict {
-	return verdict{Result: drift.Result{Manifest: in.declared}, answer: recordAnswer(in.declared, in.live, in.args)}
+// clean is the result for an object without drift, which becomes the recorded answer.
+func (in inspection) clean() inspectionResult {
+	return inspectionResult{Result: drift.Result{Manifest: in.declared}, answer: recordAnswer(in.declared, in.live, in.args)}
 }
 
 // dryRun returns what a forced apply of the declared manifest would make of the object.

@@ -98,7 +98,7 @@ func withAwaited(object, proposed tree.Value, v view, mayGrow bool) tree.Value {
 	identity := object.Only(identityPaths)
 	for _, field := range argumentsOf(proposed).wait.fields {
 		inObject := !v.of(identity.WithAt(field.path, tree.NewBool(true))).At(field.path).IsNull()
-		holdsName := slices.ContainsFunc(identityPaths, func(path tree.Path) bool { return path.Within([]tree.Path{field.path}) })
+		holdsName := field.path.LeadsToAny(identityPaths)
 		if inObject && !holdsName {
 			object = withUnknownAt(object, field.path, false, mayGrow)
 		}

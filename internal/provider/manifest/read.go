@@ -24,7 +24,7 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 		return prior, append(warning("Kind is no longer served", "%s", noSuchKind(ref)), r.warnOfOtherCluster(prior, "its kind is not served")...)
 	case err != nil:
 		return prior, readFailure(subjectOf(prior, prior.state), err)
-	case prior.isStranger(ctx, endpoint, live):
+	case prior.createMetOtherObject(ctx, endpoint, live):
 		return instance{}, warning("Object was not created by this resource",
 			"The reply to the create of %s was lost, and the object of that name does not match the manifest. It is left alone, and leaves the state.", ref)
 	}
@@ -95,12 +95,12 @@ func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tr
 // editsUnder returns the edits that lie under one of the paths, or around one.
 func editsUnder(paths []tree.Path, from, to tree.Value) []tree.Edit {
 	return slices.DeleteFunc(tree.Edits(from, to), func(edit tree.Edit) bool {
-		return !edit.Path.Within(paths) && !slices.ContainsFunc(paths, func(path tree.Path) bool { return path.Within([]tree.Path{edit.Path}) })
+		return !edit.Path.Within(paths) && !edit.Path.LeadsToAny(paths)
 	})
 }
 
-// isStranger reports whether a create of unknown outcome has met somebody else's object.
-func (i instance) isStranger(ctx context.Context, endpoint kube.Endpoint, live tree.Value) bool {
+// createMetOtherObject reports whether a create's reply was lost, and the live object is somebody else's.
+func (i instance) createMetOtherObject(ctx context.Context, endpoint kube.Endpoint, live tree.Value) bool {
 	return i.CreateUnconfirmed && !inspection{endpoint, i.declared, live, argumentsOf(i.state)}.isOurCreate(ctx)
 }
 

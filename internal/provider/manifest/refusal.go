@@ -24,8 +24,8 @@ type transitionError struct {
 	error
 	// certain is false if the server would not say what it makes of a new object.
 	certain bool
-	// leftover is a field that the server forbids and the manifest does not set.
-	leftover string
+	// forbiddenField is a field that the server forbids and the manifest does not set.
+	forbiddenField string
 }
 
 func (e transitionError) Unwrap() error { return e.error }
@@ -42,13 +42,13 @@ func classify(ctx context.Context, endpoint kube.Endpoint, body tree.Value, err 
 	createErr := endpoint.CheckCreate(ctx, body)
 	switch create := kube.StatusOf(createErr); {
 	case createErr == nil:
-		return transitionError{err, true, leftover(update, body)}
+		return transitionError{err, true, forbiddenField(update, body)}
 	case create.IsInvalid() && update.IsInvalid():
 		// A new object can have troubles of its own, such as a port that the old one holds.
 		if slices.ContainsFunc(update.Details.Causes, func(cause kube.Cause) bool { return slices.Contains(create.Details.Causes, cause) }) {
 			return err
 		}
-		return transitionError{err, true, leftover(update, body)}
+		return transitionError{err, true, forbiddenField(update, body)}
 	case update.IsInvalid() && !create.IsMalformed():
 		return transitionError{error: err}
 	default:
@@ -56,7 +56,7 @@ func classify(ctx context.Context, endpoint kube.Endpoint, body tree.Value, err 
 	}
 }
 
-func leftover(refusal *kube.StatusError, body tree.Value) string {
+func forbiddenField(refusal *kube.StatusError, body tree.Value) string {
 	for _, cause := range refusal.Details.Causes {
 		if path, err := tree.ParsePath(cause.Field); err == nil && cause.Reason == "FieldValueForbidden" && body.At(path).IsNull() {
 			return cause.Field

@@ -12,7 +12,7 @@ import (
 
 // A revision is what a write makes of the planned manifest.
 type revision struct {
-	// manifest is what is applied, and declared what later drift is told from.
+	// manifest is what is applied, and declared is what later refreshes compare the object with.
 	manifest, declared tree.Value
 	// spared are the paths at which both keep a change that the plan did not see.
 	spared []tree.Path
@@ -128,7 +128,7 @@ func (i instance) withTakenValues(live tree.Value) tree.Value {
 		sent = secretRequest(sent, live, args.manager)
 	}
 	args.computed = append(args.computed, drift.NotTaken(sent, live, args.manager)...)
-	// Under no name, no undeclared field counts as ours.
+	// With an empty manager name, no undeclared field counts as ours.
 	args.manager = ""
 	return i.compare(i.manifest(), live, args).Manifest
 }

@@ -35,7 +35,8 @@ func (r *resource) update(ctx context.Context, prior instance, planned tree.Valu
 	}
 	switch {
 	case diags == nil:
-		return w.applied(prior, planned, latest), append(changedSincePlan(w.ref, w.spared), notRemoved(prior, w.manifest, w.answer, w.args.manager)...)
+		warnings := append(changedSincePlan.about(w.ref, w.spared), notRemoved(prior, w.manifest, w.answer, w.args.manager)...)
+		return w.applied(prior, planned, latest), warnings
 	case w.mayHaveWritten:
 		return afterFailedUpdate(prior, w.manifest), diags
 	default:
@@ -115,6 +116,6 @@ func (w *write) merge(ctx context.Context, object, patch tree.Value) (tree.Value
 		return object, nil
 	}
 	object, err := w.endpoint.Merge(ctx, patch, w.args.manager)
-	w.mayHaveWritten = w.mayHaveWritten || err == nil || mayHaveTakenEffect(err)
+	w.noteAttempt(err)
 	return object, err
 }

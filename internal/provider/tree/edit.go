@@ -19,7 +19,7 @@ func appendEdits(edits []Edit, path Path, from, to Value) []Edit {
 	switch {
 	case from.Equal(to):
 	case from.kind == Object && to.kind == Object:
-		for _, name := range MemberNames(from, to) {
+		for _, name := range memberNames(from, to) {
 			edits = appendEdits(edits, path.Field(name), from.fields[name], to.fields[name])
 		}
 	case from.kind == List && to.kind == List && len(from.items) == len(to.items):
@@ -32,8 +32,8 @@ func appendEdits(edits []Edit, path Path, from, to Value) []Edit {
 	return edits
 }
 
-// MemberNames returns the names that any of the objects has, sorted.
-func MemberNames(objects ...Value) []string {
+// memberNames returns the names that any of the objects has, sorted.
+func memberNames(objects ...Value) []string {
 	var names []string
 	for _, object := range objects {
 		for name := range object.fields {

@@ -108,6 +108,11 @@ func (p Path) Within(roots []Path) bool {
 	})
 }
 
+// LeadsToAny reports whether one of the paths is this one, or lies below it.
+func (p Path) LeadsToAny(paths []Path) bool {
+	return slices.ContainsFunc(paths, func(path Path) bool { return path.Within([]Path{p}) })
+}
+
 // At returns the part of the value that a path leads to, or null.
 func (v Value) At(path Path) Value {
 	for _, step := range path {

@@ -48,7 +48,7 @@ func newModule(t *testing.T, configuration string, official ...tools.Tool) modul
 func (m module) expectReport(want ...string) {
 	m.t.Helper()
 	var document report.Document
-	must(0, json.Unmarshal(must(os.ReadFile(m.reportFile)), &document))
+	runtest.Must(0, json.Unmarshal(runtest.Must(os.ReadFile(m.reportFile)), &document))
 	var got []string
 	for _, d := range document.Diagnoses {
 		text := strings.TrimSpace(fmt.Sprint(d.Resource, " ", d.Rule, " ", d.Path))
@@ -82,7 +82,7 @@ func TestCaseASensitiveAttributeIsNamedAndNoValueIsLeft(t *testing.T) {
 			text     = var.secret
 			zones    = ["a", var.secret, "b"]
 		}`)
-	temporary := must(os.MkdirTemp("", "t")) //nolint:usetesting // a socket's path must be short
+	temporary := runtest.Must(os.MkdirTemp("", "t")) //nolint:usetesting // a socket's path must be short
 	defer os.RemoveAll(temporary)
 	m.Env = append(m.Env, "TMPDIR="+temporary)
 	result := m.Fail("apply", "-auto-approve")
@@ -95,7 +95,7 @@ func TestCaseASensitiveAttributeIsNamedAndNoValueIsLeft(t *testing.T) {
 	if strings.Contains(result.Output()+clitest.ReadFile(t, m.reportFile), "canary") {
 		t.Errorf("a value is shown:\n%s", result.Output())
 	}
-	must(0, filepath.WalkDir(temporary, func(path string, entry fs.DirEntry, err error) error {
+	runtest.Must(0, filepath.WalkDir(temporary, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			t.Errorf("%s has outlived the run", path)
 		}
@@ -120,7 +120,7 @@ func TestCaseEachInstanceIsPairedWithItsFirstPlan(t *testing.T) {
 		var event struct {
 			Diagnostic struct{ Summary, Address string }
 		}
-		must(0, json.Unmarshal([]byte(line), &event))
+		runtest.Must(0, json.Unmarshal([]byte(line), &event))
 		if strings.HasPrefix(event.Diagnostic.Summary, "asplanned: ") {
 			addresses = append(addresses, event.Diagnostic.Address)
 		}

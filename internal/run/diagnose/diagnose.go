@@ -1,4 +1,4 @@
-// Package diagnose holds the calls that pass through a shim against the contract.
+// Package diagnose checks the calls that pass through a shim against the contract.
 // Where a provider breaks it, the reply gains a warning, and the run a record.
 //
 // It changes nothing else in a reply, and no failure of its own fails a call.
@@ -117,10 +117,10 @@ func (d *diagnoser) judgePlan(call protocol.Call) {
 // plainlyUnchanged spares most calls of an empty plan from being decoded: to plan
 // what the CLI proposed, if that is the prior state, cannot be wrong.
 func plainlyUnchanged(call protocol.Call) bool {
-	planned := call.Reply.Child("planned_state").Get("msgpack").Bytes()
+	planned := call.Reply.MessagePack("planned_state")
 	return len(planned) > 0 && !call.Reply.Has("requires_replace") &&
-		bytes.Equal(planned, call.Request.Child("proposed_new_state").Get("msgpack").Bytes()) &&
-		bytes.Equal(planned, call.Request.Child("prior_state").Get("msgpack").Bytes())
+		bytes.Equal(planned, call.Request.MessagePack("proposed_new_state")) &&
+		bytes.Equal(planned, call.Request.MessagePack("prior_state"))
 }
 
 func (d *diagnoser) judgeApply(ctx context.Context, call protocol.Call) {
@@ -141,7 +141,8 @@ func (d *diagnoser) judgeApply(ctx context.Context, call protocol.Call) {
 			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
 			return
 		}
-		if violation.Mismatches = staleComputed(apply, violation.Mismatches); len(violation.Mismatches) > 0 {
+		violation.Mismatches = staleComputed(apply, violation.Mismatches)
+		if len(violation.Mismatches) > 0 {
 			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
 		}
 	}

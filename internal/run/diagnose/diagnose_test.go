@@ -18,6 +18,7 @@ import (
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 func TestEachFaultIsNamedAndItsHealthyTwinIsNot(t *testing.T) {
@@ -78,7 +79,7 @@ func TestAnUnknownThatWouldForceAReplacementIsNotSuggested(t *testing.T) {
 		prior := newCommand(t).apply(resourceType, nothing(resourceType), c.before, c.before)
 		run := newCommand(t)
 		run.apply(resourceType, prior, c.after, c.after)
-		entries := must(record.Read(run.dir))
+		entries := runtest.Must(record.Read(run.dir))
 		if len(entries) != 1 || entries[0].Diagnosis == nil {
 			t.Fatalf("%s: recorded %q", resourceType, run.recorded())
 		}
@@ -97,7 +98,7 @@ func counting(next protocol.Handler, count *int) protocol.Handler {
 		if call.Method == protocol.Plan {
 			t := mock.Schema("mock_unknown_misread").Type
 			*count++
-			planned := must(call.Reply.Value("planned_state", t)).AsValueMap()
+			planned := runtest.Must(call.Reply.Value("planned_state", t)).AsValueMap()
 			planned["hash"] = cty.StringVal(fmt.Sprint(*count))
 			return call.Reply.SetValue("planned_state", cty.ObjectVal(planned), t)
 		}
@@ -171,7 +172,7 @@ func TestAConfigurationThatChangesAfterTheFinalPlanIsNoFault(t *testing.T) {
 			t.Parallel()
 			process, object := newCommand(t).start(""), mock.Schema(resourceType)
 			call := applyOf(process.plan(resourceType, nothing(resourceType), `ttl = "24h", host = "first."`))
-			must(0, call.Request.SetValue("config", configOf(object, `ttl = "24h", host = "second."`), object.Type))
+			runtest.Must(0, call.Request.SetValue("config", configOf(object, `ttl = "24h", host = "second."`), object.Type))
 			process.send(call)
 			if got := strings.Join(process.recorded(), ", "); got != want {
 				t.Errorf("recorded %q, want %q", got, want)
@@ -213,8 +214,8 @@ func TestIgnoreChangesIsNoFault(t *testing.T) {
 			t.Parallel()
 			run := newCommand(t)
 			for file, content := range map[string]string{c.file: c.content, "modules/modules.json": `{"Modules": [{"Dir": "."}, {"Key": "c", "Dir": "child"}]}`} {
-				must(0, os.MkdirAll(filepath.Dir(filepath.Join(run.dir, file)), 0o700))
-				must(0, os.WriteFile(filepath.Join(run.dir, file), []byte(content), 0o600))
+				runtest.Must(0, os.MkdirAll(filepath.Dir(filepath.Join(run.dir, file)), 0o700))
+				runtest.Must(0, os.WriteFile(filepath.Join(run.dir, file), []byte(content), 0o600))
 			}
 			run.apply(resourceType, nothing(resourceType), `ttl = "24h", host = "A"`, `ttl = "24h", host = "A"`)
 			if got := strings.Join(run.recorded(), ", "); got != c.want {
@@ -283,7 +284,7 @@ func TestATypesFirstProbeNeverRunsBesideAnotherCall(t *testing.T) {
 		<-slowBegan
 		create()
 		endSlow <- struct{}{}
-		must(0, <-ended)
+		runtest.Must(0, <-ended)
 	}
 	for i, step := range []func(){createBesideASlowCall, create, createBesideASlowCall} {
 		step()
@@ -310,9 +311,9 @@ func TestNoValueReachesAWarningOrAFile(t *testing.T) {
 		run := newCommand(t)
 		run.apply(resourceType, nothing(resourceType), arguments, arguments)
 		written := fmt.Sprint(run.warnings)
-		must(0, filepath.WalkDir(run.dir, func(path string, entry fs.DirEntry, err error) error {
+		runtest.Must(0, filepath.WalkDir(run.dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				written += path + string(must(os.ReadFile(path)))
+				written += path + string(runtest.Must(os.ReadFile(path)))
 			}
 			return err
 		}))

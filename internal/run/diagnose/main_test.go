@@ -15,22 +15,16 @@ import (
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // mockProvider is the mock as a Provider.
 type mockProvider struct{ catalog *protocol.Catalog }
 
 var theMock = func() mockProvider {
 	call := protocol.NewCall(protocol.GetSchema, 6)
-	must(0, mock.New(nil).Handle(context.Background(), call))
-	return mockProvider{must(protocol.DecodeCatalog(must(call.Reply.Marshal()), 6))}
+	runtest.Must(0, mock.New(nil).Handle(context.Background(), call))
+	return mockProvider{runtest.Must(protocol.DecodeCatalog(runtest.Must(call.Reply.Marshal()), 6))}
 }()
 
 func (p mockProvider) Catalog() (*protocol.Catalog, error) { return p.catalog, nil }
@@ -65,10 +59,10 @@ func (c *command) start(label string) instance {
 	next := c.wrap(mock.New(nil).Handle)
 	i := instance{c, New(Options{
 		Provider: theMock, CLI: "terraform", Next: next, Probe: next, Log: record.NewLog(c.dir),
-		FirstPlans: must(NewFirstPlans(c.dir, "a key")), RootModule: c.dir, DataDir: c.dir,
+		FirstPlans: runtest.Must(NewFirstPlans(c.dir, "a key")), RootModule: c.dir, DataDir: c.dir,
 	})}
 	call, object := protocol.NewCall(protocol.Configure, 6), theMock.catalog.Provider
-	must(0, call.Request.SetValue("config", configOf(object, fmt.Sprintf("label = %q", label)), object.Type))
+	runtest.Must(0, call.Request.SetValue("config", configOf(object, fmt.Sprintf("label = %q", label)), object.Type))
 	i.send(call)
 	return i
 }
@@ -92,7 +86,7 @@ func configOf(object *schema.Object, arguments string) cty.Value {
 	}
 	values := object.Empty().AsValueMap()
 	for name, value := range given.AsValueMap() {
-		values[name] = must(convert.Convert(value, object.Field(name).Type))
+		values[name] = runtest.Must(convert.Convert(value, object.Field(name).Type))
 	}
 	return cty.ObjectVal(values)
 }
@@ -101,7 +95,7 @@ func newCall(method protocol.Method, resourceType string, values map[protocol.Fi
 	call := protocol.NewCall(method, 6)
 	protocol.Set(call.Request, "type_name", resourceType)
 	for name, value := range values {
-		must(0, call.Request.SetValue(name, value, mock.Schema(resourceType).Type))
+		runtest.Must(0, call.Request.SetValue(name, value, mock.Schema(resourceType).Type))
 	}
 	return call
 }
@@ -139,13 +133,13 @@ func (c *command) apply(resourceType string, prior cty.Value, atPlan, atApply st
 		return prior
 	}
 	second.send(call)
-	return must(call.Reply.Value("new_state", mock.Schema(resourceType).Type))
+	return runtest.Must(call.Reply.Value("new_state", mock.Schema(resourceType).Type))
 }
 
 // recorded spells each diagnosis as "rule cause path path".
 func (c *command) recorded() []string {
 	var found []string
-	for _, entry := range must(record.Read(c.dir)) {
+	for _, entry := range runtest.Must(record.Read(c.dir)) {
 		d := entry.Diagnosis
 		if d == nil {
 			found = append(found, entry.Notice)

@@ -20,7 +20,7 @@ const (
 	probeLimit = 20 * time.Second
 	// firstProbeWait is how long a type's first probe waits for other calls to end.
 	firstProbeWait = 3 * time.Second
-	// firstProbePause is how long none waits again, after one has waited in vain.
+	// firstProbePause is how long first probes stop waiting, after one has timed out.
 	firstProbePause = 30 * time.Second
 	// settleTime is what a server gets to catch up, before its answer is called a fault.
 	settleTime = time.Second
@@ -99,10 +99,11 @@ func (p *prober) nextPlanFault(ctx context.Context, a applied) (fault, bool) {
 	limited, cancel := context.WithTimeout(ctx, probeLimit)
 	defer cancel()
 	found, err := p.confirmedFault(limited, a, state)
-	if err != nil && !errors.Is(err, errNoResult) {
-		state.failed.Store(true) // a crash or a hang is not provoked again
-	} else if err == nil {
+	switch {
+	case err == nil:
 		state.answered.Store(true)
+	case !errors.Is(err, errNoResult):
+		state.failed.Store(true) // a crash or a hang is not provoked again
 	}
 	if err != nil || found == nil {
 		return fault{}, false
@@ -110,7 +111,7 @@ func (p *prober) nextPlanFault(ctx context.Context, a applied) (fault, bool) {
 	return *found, true
 }
 
-// acquire makes room for a probe: all of it, if it is the type's first.
+// acquire takes the semaphore for a probe. A type's first probe takes all of it.
 func (p *prober) acquire(ctx context.Context, state *typeState) (release func(), ok bool) {
 	weight := int64(allCalls)
 	if state.answered.Load() {

@@ -65,7 +65,7 @@ func (s *sealedFiles) ofOtherProcesses(name string) iter.Seq[[]byte] { return s.
 // ofThisProcess yields the values that this shim has added under a name.
 func (s *sealedFiles) ofThisProcess(name string) iter.Seq[[]byte] { return s.values(name, true) }
 
-// values passes over one that is still being written, since that does not decrypt.
+// values skips a file that is still being written, which does not decrypt.
 func (s *sealedFiles) values(name string, own bool) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		dir := filepath.Join(s.dir, s.hash([]byte(name)))

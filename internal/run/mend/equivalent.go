@@ -169,8 +169,8 @@ func (o *Outcome) reorder(p place) cty.Value {
 	return sequenceLike(p.value, ordered)
 }
 
-// A leeway says which arguments may be given their prior spelling.
-type leeway struct {
+// respellable says which arguments may be given their prior spelling.
+type respellable struct {
 	// collections is false for a plan that a final plan must agree with. A collection may be
 	// partly unknown in the first, which then fixes the configured spelling for the rest of it.
 	collections bool
@@ -180,7 +180,7 @@ type leeway struct {
 
 // respellAsPrior gives each attribute its prior value, where the two mean the same and
 // Terraform accepts that in a plan: it takes an argument only as a whole.
-func (o *Outcome) respellAsPrior(p place, allowed leeway) cty.Value {
+func (o *Outcome) respellAsPrior(p place, allowed respellable) cty.Value {
 	if !p.unset && !p.isAttribute() {
 		if allowed.collections {
 			p.want = p.prior

@@ -52,7 +52,7 @@ func (o *Outcome) Add(other Outcome) {
 	o.Aside = append(o.Aside, other.Aside...)
 }
 
-// StoodAside returns the outcome of not doing what this one tells of.
+// StoodAside returns an outcome in which each mend that acted here has stood aside instead.
 func (o *Outcome) StoodAside(reason Reason) Outcome {
 	var aside Outcome
 	for _, m := range o.Acted {

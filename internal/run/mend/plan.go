@@ -17,7 +17,7 @@ func (s *Set) ConfigAsPrior(call contract.PlanCall, collections bool) (cty.Value
 	var o Outcome
 	p := root(call.Schema, call.Config, cursorFor(s.equivalent...))
 	p.prior = call.Prior
-	return conforming(p, o.respellAsPrior(p, leeway{collections: collections}), &o)
+	return conforming(p, o.respellAsPrior(p, respellable{collections: collections}), &o)
 }
 
 // PriorAsPlanned returns the prior state with the planned spelling of each value that
@@ -115,7 +115,7 @@ func (o *Outcome) respellPlan(call contract.PlanCall, p place) cty.Value {
 		}
 		return o.respell(field)
 	})
-	return o.respellAsPrior(p, leeway{nulls: call.Legacy})
+	return o.respellAsPrior(p, respellable{nulls: call.Legacy})
 }
 
 // keepKnown returns the prior state if the plan differs from it only by unknowns that are to be kept.

@@ -10,7 +10,7 @@ import (
 	"terraform.local/asplanned/internal/run/mend/spelling"
 )
 
-// A name is a mend's path, as far as it may be told.
+// A name is the path for a suggested mend. It ends before any step that could reveal a value.
 type name struct {
 	path string
 	// closed is set where any further name would come from a value that is not to be shown.

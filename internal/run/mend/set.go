@@ -37,8 +37,8 @@ func NewSet(mends []Mend) *Set {
 // Respells reports whether the set has an equivalence. Nothing else changes a read.
 func (s *Set) Respells() bool { return len(s.equivalent) > 0 }
 
-// PlansUnknown reports whether the set has a plan_unknown. Nothing else has anything
-// to say about a plan with no change.
+// PlansUnknown reports whether the set has a plan_unknown. No other mend can
+// change a plan that is empty.
 func (s *Set) PlansUnknown() bool { return len(s.planUnknown) > 0 }
 
 // Check returns an error, which starts with the mend's Where, if the schema lacks its

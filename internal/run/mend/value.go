@@ -5,9 +5,10 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
-func isSet(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
+func isSet(v cty.Value) bool { return !values.Opaque(v) }
 
 func isContainer(v cty.Value) bool { return isSet(v) && v.CanIterateElements() }
 
@@ -34,22 +35,19 @@ func sameOutline(a, b cty.Value) bool {
 }
 
 func hasEntry(v cty.Value, key string) bool {
-	if v.Type().IsObjectType() {
-		return v.Type().HasAttribute(key)
-	}
-	return v.HasIndex(cty.StringVal(key)).True()
+	_, found := values.Child(v, cty.StringVal(key))
+	return found
 }
 
 // entry returns what an object or a map holds under a key, or absent.
 func entry(v cty.Value, key string) cty.Value {
-	switch {
-	case !isContainer(v) || !hasKeys(v) || !hasEntry(v, key):
+	if !hasKeys(v) {
 		return absent
-	case v.Type().IsObjectType():
-		return v.GetAttr(key)
-	default:
-		return v.Index(cty.StringVal(key))
 	}
+	if found, ok := values.Child(v, cty.StringVal(key)); ok {
+		return found
+	}
+	return absent
 }
 
 // keyedLike returns a map or an object, as the original is. Inside a dynamic value,

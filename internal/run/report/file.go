@@ -9,7 +9,7 @@ import (
 	"terraform.local/asplanned/internal/run/record"
 )
 
-// Version is that of the report's JSON.
+// Version is the version of the report's JSON format.
 const Version = 1
 
 // A Document is the report as JSON. Later releases may add fields, and keep these.

@@ -14,12 +14,12 @@ import (
 type Run struct {
 	Entries  []record.Entry
 	Settings settings.File
-	// Failed is set if the command ended in an error. Exit code 2 of
-	// -detailed-exitcode is none.
+	// Failed is set if the command ended in an error. Exit code 2 under
+	// -detailed-exitcode is not an error.
 	Failed bool
 }
 
-// diagnoses returns each different one once, in an order that does not depend on timing.
+// diagnoses returns each distinct diagnosis once, in an order that does not depend on timing.
 func (r Run) diagnoses() []record.Diagnosis {
 	distinct := map[string]record.Diagnosis{}
 	for _, entry := range r.Entries {

@@ -10,6 +10,7 @@ import (
 
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -22,7 +23,7 @@ func forEachRelease(t *testing.T, test func(*testing.T, *clitest.Module, tools.T
 		for _, program := range clis {
 			t.Run(program.Program, func(t *testing.T) {
 				m := clitest.NewModule(t)
-				m.Workspace = must(cli.NewWorkspace(t.TempDir(), program))
+				m.Workspace = runtest.Must(cli.NewWorkspace(t.TempDir(), program))
 				test(t, m, provider)
 			})
 		}

@@ -15,6 +15,7 @@ import (
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 // evaluate evaluates an expression. Nested blocks are written as list([{...}]).
@@ -38,7 +39,7 @@ func evaluate(t *testing.T, source string, variables map[string]cty.Value) cty.V
 }
 
 func TestOurConfigurationReachesWhatTheLockedVersionWould(t *testing.T) {
-	ours := must(start(t, clitest.Build(t, cli.ProviderPackage)).catalog(t.Context())).Provider
+	ours := runtest.Must(start(t, clitest.Build(t, cli.ProviderPackage)).catalog(t.Context())).Provider
 	profiles := filepath.Join(t.TempDir(), "config")
 	if err := os.WriteFile(profiles, []byte("[default]\r\nendpoint_url=http://127.0.0.1:1\r\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -128,11 +129,11 @@ func TestReshapeGoesByNameAtEveryDepth(t *testing.T) {
 	values["none"] = narrow.Field("none").Empty()
 	original := cty.ObjectVal(values)
 
-	widened := must(reshape(original, wide))
+	widened := runtest.Must(reshape(original, wide))
 	if mismatches := widened.Type().TestConformance(wide.Type); len(mismatches) > 0 || widened.GetAttr("wait").LengthInt() != 0 {
 		t.Errorf("%#v does not have the wide schema: %v", widened, mismatches)
 	}
-	if back := must(reshape(widened, narrow)); !back.RawEquals(original) {
+	if back := runtest.Must(reshape(widened, narrow)); !back.RawEquals(original) {
 		t.Errorf("came back as %#v", back)
 	}
 }

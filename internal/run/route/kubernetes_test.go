@@ -52,7 +52,7 @@ func TestCaseCertificateInAGitModuleIsCured(t *testing.T) {
 	routed.ExpectEmptyPlan()
 	expectOfficialState(t, plain)
 
-	must(c.Patch(t.Context(), "/apis/certs.example.test/v1/namespaces/default/certificates/x", `{"spec":{"duration":"999h"}}`))
+	runtest.Must(c.Patch(t.Context(), "/apis/certs.example.test/v1/namespaces/default/certificates/x", `{"spec":{"duration":"999h"}}`))
 	clitest.ExpectText(t, routed.Run("plan"), `duration = "999h0m0s" -> "24h"`)
 }
 
@@ -67,7 +67,7 @@ func TestManifestsChangeHandsWithNoChange(t *testing.T) {
 		routed.ExpectEmptyPlan()
 
 		plain.Write("asplanned.hcl", routes)
-		must(c.Create(t.Context(), "/api/v1/namespaces/default/configmaps", `{"metadata":{"name":"imported"},"data":{"key":"1"}}`))
+		runtest.Must(c.Create(t.Context(), "/api/v1/namespaces/default/configmaps", `{"metadata":{"name":"imported"},"data":{"key":"1"}}`))
 		plain.Write("main.tf", connection+configMap("theirs", "2")+configMap("ours", "1")+configMap("imported", "1")+`
 import {
   to = kubernetes_manifest.imported

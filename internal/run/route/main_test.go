@@ -21,13 +21,6 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start runs a provider until the test ends.
 func start(t *testing.T, binary string) Provider {
 	t.Helper()

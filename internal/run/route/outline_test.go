@@ -15,18 +15,19 @@ import (
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 var update = flag.Bool("update", false, "rewrite outlines.json")
 
 func TestOutlinesAndOptionsAreThoseOfOurProvider(t *testing.T) {
-	catalog := must(start(t, clitest.Build(t, cli.ProviderPackage)).catalog(t.Context()))
+	catalog := runtest.Must(start(t, clitest.Build(t, cli.ProviderPackage)).catalog(t.Context()))
 	if !slices.Equal(catalog.Resources(), family.Types()) {
 		t.Errorf("the provider has %v, and package family lists %v", catalog.Resources(), family.Types())
 	}
 	outlines := map[string]outline{}
 	for _, name := range catalog.Resources() {
-		outlines[name] = outlineOf(must(catalog.Resource(name)))
+		outlines[name] = outlineOf(runtest.Must(catalog.Resource(name)))
 	}
 	for name, option := range options {
 		if field := catalog.Provider.Field(string(option.family)).Nested.Field(name); field == nil || !field.Type.Equals(option.typ) {
@@ -35,7 +36,7 @@ func TestOutlinesAndOptionsAreThoseOfOurProvider(t *testing.T) {
 	}
 	if *update {
 		// One line for each field keeps the file short.
-		text := regexp.MustCompile(`\n {8}|\n {6}(})`).ReplaceAll(must(json.MarshalIndent(outlines, "", "  ")), []byte(" $1"))
+		text := regexp.MustCompile(`\n {8}|\n {6}(})`).ReplaceAll(runtest.Must(json.MarshalIndent(outlines, "", "  ")), []byte(" $1"))
 		if err := os.WriteFile("outlines.json", append(text, '\n'), 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -53,7 +54,8 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	official := start(t, clitest.Tool(t, tools.TimeProvider))
-	b := &bench{t: t, catalog: must(official.catalog(t.Context())), locked: newSpy(official), ours: newSpy(start(t, clitest.Build(t, cli.ProviderPackage)))}
+	catalog := runtest.Must(official.catalog(t.Context()))
+	b := &bench{t: t, catalog: catalog, locked: newSpy(official), ours: newSpy(start(t, clitest.Build(t, cli.ProviderPackage)))}
 	locked := Locked{b.locked.Provider, "registry.terraform.io/hashicorp/time", "0.14.0", func() (*protocol.Catalog, error) { return b.catalog, nil }}
 	b.handle = Handler(blocksOf(t, "time_sleep"), locked, func() (Provider, error) {
 		b.starts++
@@ -70,7 +72,7 @@ func (b *bench) newCall(method protocol.Method, resourceType string, fields valu
 	object := b.catalog.Provider
 	if resourceType != "" {
 		protocol.Set(call.Request, "type_name", resourceType)
-		object = must(b.catalog.Resource(resourceType)).Object
+		object = runtest.Must(b.catalog.Resource(resourceType)).Object
 	}
 	for field, texts := range fields {
 		value := cty.NullVal(object.Type)
@@ -176,7 +178,7 @@ func TestAMoveGoesToTheProviderThatKnowsItsSource(t *testing.T) {
 		protocol.Set(call.Request.Edit("source_state"), "json", []byte(`{"id": "2030-01-01T00:00:00Z"}`))
 		return b.send(call)
 	}
-	state := must(move("time_sleep").Value("target_state", must(b.catalog.Resource("time_sleep")).Type))
+	state := runtest.Must(move("time_sleep").Value("target_state", runtest.Must(b.catalog.Resource("time_sleep")).Type))
 	if text(attributes(state)["id"]) != "2030-01-01T00:00:00Z" || b.locked.got(protocol.MoveState) {
 		t.Errorf("a move within the type gave %#v", state)
 	}

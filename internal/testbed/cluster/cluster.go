@@ -43,7 +43,7 @@ type Cluster struct {
 	dir       string
 	identity  identity
 	client    *http.Client
-	processes []*process
+	processes []*serverProcess
 	webhook   *httptest.Server
 	hooks     sync.Map // label value → Hook
 }

@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
+	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
-// A process is one of the cluster's servers.
-type process struct {
+// A serverProcess is one of the cluster's servers.
+type serverProcess struct {
 	cmd  *exec.Cmd
 	log  string
 	done chan struct{}
@@ -26,13 +28,16 @@ func (c *Cluster) run(tool tools.Tool, args ...string) error {
 	if err != nil {
 		return err
 	}
-	p := &process{cmd: exec.Command(binary, args...), log: log.Name(), done: make(chan struct{})}
+	p := &serverProcess{cmd: exec.Command(binary, args...), log: log.Name(), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.dir, []string{"HOME=" + c.dir, "GOGC=300"}, log, log // collecting garbage is much of their work
 	started := make(chan error)
 	go func() {
 		defer close(p.done)
 		defer log.Close()
-		endWithParent(p.cmd)
+		// A test that panics or times out must not leave a server behind. The kernel
+		// watches the starting thread, so that must live as long as the command.
+		runtime.LockOSThread()
+		process.EndWithParent(p.cmd)
 		err := p.cmd.Start()
 		started <- err
 		if err == nil {
@@ -47,7 +52,7 @@ func (c *Cluster) run(tool tools.Tool, args ...string) error {
 }
 
 // exited returns the end of the process's log as an error, if it has ended.
-func (p *process) exited() error {
+func (p *serverProcess) exited() error {
 	select {
 	case <-p.done:
 		log, _ := os.ReadFile(p.log) // an unreadable log leaves the exit status
@@ -58,7 +63,7 @@ func (p *process) exited() error {
 }
 
 // kill does not ask first: the data is thrown away, and a graceful stop is slow.
-func (p *process) kill() {
+func (p *serverProcess) kill() {
 	_ = p.cmd.Process.Kill() // it may have ended already
 	<-p.done
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// A Proxy stands before the API server. It records requests and can spoil them.
+// A Proxy forwards requests to the API server. It records them, and can inject faults.
 type Proxy struct {
 	// URL takes the place of the cluster's.
 	URL string
@@ -22,7 +22,7 @@ type Proxy struct {
 	rules    []*rule
 }
 
-// A Request is what a Proxy notes of one.
+// A Request is what a Proxy records of a request.
 type Request struct {
 	Method, Path string
 	DryRun       bool

@@ -46,3 +46,11 @@ func MirrorBuilt(t testing.TB, m *clitest.Module, source, pkg string) {
 		t.Fatal(err)
 	}
 }
+
+// Must returns a fixture's value, and panics on its error. It needs no test, so it can initialise a variable.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

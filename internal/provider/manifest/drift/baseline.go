@@ -4,7 +4,7 @@
 // Record notes where the server's answer to an apply, or to a dry run, departs
 // from the manifest. That answer is what the manifest means. Overlay later
 // compares the live object with it, wherever an apply of the manifest would reach.
-// Ownership only says how far that is. It is never taken as proof of a value.
+// Ownership decides only which fields are compared, never whether a value is right.
 package drift
 
 import (

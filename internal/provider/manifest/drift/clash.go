@@ -41,7 +41,7 @@ func (v versions) hasGrown(ignored []tree.Path) bool {
 		return true
 	case v.live.Kind() == tree.List:
 		// An ignored item is in the live version whether or not the server has it.
-		hasIgnored := slices.ContainsFunc(ignored, func(path tree.Path) bool { return path.Within([]tree.Path{v.path}) })
+		hasIgnored := v.path.LeadsToAny(ignored)
 		return v.layout.IsKeyed() && !hasIgnored && len(v.newItems()) > 0
 	default:
 		return slices.ContainsFunc(v.live.Names(), func(name string) bool { return v.member(name).hasGrown(ignored) })

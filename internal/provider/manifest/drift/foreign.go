@@ -1,7 +1,9 @@
 package drift
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/provider/tree"
 )
@@ -13,6 +15,15 @@ type ForeignPart struct {
 	// Key is the merge key of such an item, and otherwise null.
 	Key      tree.Value
 	Managers []string
+}
+
+// String returns the part's path and its managers, for a warning.
+func (p ForeignPart) String() string {
+	path := p.Path.String()
+	if !p.Key.IsNull() {
+		path += "[" + p.Key.String() + "]"
+	}
+	return fmt.Sprintf("%s, set by %q", path, strings.Join(p.Managers, ", "))
 }
 
 // Additions returns the members and the items that others have added to the maps

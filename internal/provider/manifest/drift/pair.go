@@ -16,7 +16,7 @@ type pairing struct {
 }
 
 // Pair finds what became of each declared item. The server may have completed,
-// respelt, moved, dropped and added items, so it goes from sure signs to weak ones.
+// respelt, moved, dropped and added items, so it pairs by key, then by likeness, then by position.
 func (l Layout) Pair(declared, answer []tree.Value) []int {
 	p := l.pairByKey(declared, answer)
 	p.pairBy(func(i, j int) int { return likeness(declared[i], answer[j]) })

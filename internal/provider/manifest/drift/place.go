@@ -66,7 +66,7 @@ func (p place) entering(declared tree.Value) place {
 func (p place) isIgnored() bool { return p.path.Within(p.Ignored) }
 
 func (p place) ignoresBelow() bool {
-	return slices.ContainsFunc(p.Ignored, func(path tree.Path) bool { return path.Within([]tree.Path{p.path}) })
+	return p.path.LeadsToAny(p.Ignored)
 }
 
 // extraMembers returns what an apply would take from an object although the

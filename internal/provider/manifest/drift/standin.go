@@ -1,10 +1,6 @@
 package drift
 
-import (
-	"slices"
-
-	"terraform.local/asplanned/internal/provider/tree"
-)
+import "terraform.local/asplanned/internal/provider/tree"
 
 // Inside a Terraform collection, Overlay cannot show a value of another type. It
 // shows a stand-in: "81" for 81, or null. ignore_changes copies that into the
@@ -51,7 +47,7 @@ func (u Update) WithoutStandIns(live tree.Value) (meant, declared tree.Value) {
 	_, kept := take(u.Declared, isKeptDrift)
 	meant, resolved := take(live, func(v versions) bool { return v.path.Within(kept) && standsFor(v.declared, v.live) })
 	declared, _ = take(u.Declared, func(v versions) bool {
-		return isKeptDrift(v) && slices.ContainsFunc(resolved, func(path tree.Path) bool { return path.Within([]tree.Path{v.path}) })
+		return isKeptDrift(v) && v.path.LeadsToAny(resolved)
 	})
 	return meant, declared
 }

@@ -14,7 +14,7 @@ type versions struct {
 	path   tree.Path
 }
 
-// mapped is rebuilt with nothing left out.
+// mapped returns the declared value with each member or item replaced by what choose makes of it.
 func (v versions) mapped(choose func(versions) tree.Value) tree.Value {
 	return v.rebuilt(func(part versions) (tree.Value, bool) { return choose(part), true })
 }

@@ -36,7 +36,7 @@ func (v versions) yield(owner Ownership, ignored []tree.Path) (tree.Value, bool)
 	case v.declared.Kind() == tree.List && v.layout.IsKeyed():
 		return v.yieldItems(owner, ignored), true
 	case v.declared.Kind() == tree.List, v.declared.Kind() == tree.Object && owner.isWhole():
-		return v.borrow(ignored)
+		return v.yieldAtomic(ignored)
 	}
 	kept := v.rebuilt(func(part versions) (tree.Value, bool) {
 		return part.yield(owner.Field(part.path[len(v.path)]), ignored)
@@ -71,8 +71,8 @@ func (v versions) yieldItems(owner Ownership, ignored []tree.Path) tree.Value {
 	return tree.NewList(inLiveOrder...)
 }
 
-// borrow is yield inside an atomic value, which is always sent whole.
-func (v versions) borrow(ignored []tree.Path) (tree.Value, bool) {
+// yieldAtomic is yield inside an atomic value, which is always sent whole.
+func (v versions) yieldAtomic(ignored []tree.Path) (tree.Value, bool) {
 	if v.staysAsItIs(ignored) {
 		return v.live, !v.live.IsNull()
 	}
@@ -80,7 +80,7 @@ func (v versions) borrow(ignored []tree.Path) (tree.Value, bool) {
 		if v.declared.Kind() == tree.List && part.live.IsNull() {
 			return part.declared, true
 		}
-		return part.borrow(ignored)
+		return part.yieldAtomic(ignored)
 	})
 	return v.withUndeclared(kept, ignored, func(name string) tree.Value { return v.live.Get(name) }), true
 }

@@ -3,7 +3,6 @@ package layer
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -33,7 +32,7 @@ func (r *resource) apply(ctx context.Context, call protocol.Call) error {
 	}
 	own := call
 	if found && sent.isMended() {
-		own, err = another(call, object, map[protocol.Field]cty.Value{
+		own, err = withRequestValues(call, object, map[protocol.Field]cty.Value{
 			"prior_state":   sent.own.Prior,
 			"planned_state": mend.Restore(object, sent.own.Planned, sent.shown.Planned, request.Planned),
 		})
@@ -49,7 +48,7 @@ func (r *resource) apply(ctx context.Context, call protocol.Call) error {
 	} else if err := r.next(ctx, own); err != nil {
 		return err
 	}
-	guard(call, func() error { return r.mendResult(ctx, call, object, sent) })
+	warnOnFailure(call, func() error { return r.mendResult(ctx, call, object, sent) })
 	return nil
 }
 
@@ -58,7 +57,7 @@ func (r *resource) apply(ctx context.Context, call protocol.Call) error {
 func refuse(call protocol.Call) error {
 	call.Reply.Copy("new_state", call.Request, "prior_state")
 	call.Reply.AddError(protocol.Diagnostic{
-		Summary: fmt.Sprintf("asplanned: the mends of %s could not be used", call.ResourceType()),
+		Summary: unusableSummary(call),
 		Detail: "asplanned could not find the provider's own plan for this object, and has left the object as it is. " +
 			"Apply again, with a lower -parallelism if it was raised.",
 	})

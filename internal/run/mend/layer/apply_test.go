@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/run/mend/layer"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 // A caller makes single calls about one of the mock's types, through one mend.
@@ -42,7 +43,7 @@ func (c caller) request(method protocol.Method, values map[protocol.Field]cty.Va
 	call := protocol.NewCall(method, 6)
 	protocol.Set(call.Request, "type_name", c.name)
 	for field, value := range values {
-		must(0, call.Request.SetValue(field, value, c.object.Type))
+		runtest.Must(0, call.Request.SetValue(field, value, c.object.Type))
 	}
 	return call
 }
@@ -52,7 +53,7 @@ func (c caller) plan(prior, config cty.Value) protocol.Call {
 	plan := c.request(protocol.Plan, map[protocol.Field]cty.Value{
 		"prior_state": prior, "config": config, "proposed_new_state": contract.Propose(c.object, prior, config),
 	})
-	must(0, c.handle(context.Background(), plan))
+	runtest.Must(0, c.handle(context.Background(), plan))
 	apply := c.request(protocol.Apply, map[protocol.Field]cty.Value{"prior_state": prior, "config": config})
 	apply.Request.Copy("planned_state", plan.Reply, "planned_state")
 	apply.Request.Copy("planned_private", plan.Reply, "planned_private")
@@ -61,8 +62,8 @@ func (c caller) plan(prior, config cty.Value) protocol.Call {
 
 // send makes an apply or a read, and returns the new state.
 func (c caller) send(call protocol.Call) cty.Value {
-	must(0, c.handle(context.Background(), call))
-	return must(call.Reply.Value("new_state", c.object.Type))
+	runtest.Must(0, c.handle(context.Background(), call))
+	return runtest.Must(call.Reply.Value("new_state", c.object.Type))
 }
 
 var unknownHash = mend.Mend{Type: "mock_unknown_misread", Path: "hash", PlanUnknown: true}
@@ -116,7 +117,7 @@ func TestTheNullsOfAnImportAreNotKept(t *testing.T) {
 	server["1"] = c.with("id", "1", "prefix", "")
 	imported := c.request(protocol.Import, nil)
 	protocol.Set(imported.Request, "id", "1")
-	must(0, c.handle(t.Context(), imported))
+	runtest.Must(0, c.handle(t.Context(), imported))
 	// Only the first read follows the import.
 	for _, want := range []cty.Value{server["1"], c.with("id", "1")} {
 		if got := c.send(c.request(protocol.Read, map[protocol.Field]cty.Value{"current_state": c.with("id", "1")})); !got.RawEquals(want) {

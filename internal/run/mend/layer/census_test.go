@@ -118,7 +118,7 @@ func TestMendOnAMissingAttributeStopsTheRun(t *testing.T) {
 	m.paste("\n" + `mend "mock_thing" "zone" { equivalent = "order" }`)
 	result, _ := m.try()
 	clitest.ExpectText(t, result, "asplanned.hcl:2", `Did you mean "zones"?`)
-	if created := must(filepath.Glob(filepath.Join(store, "*.json"))); result.ExitCode != 2 || len(created) > 0 {
+	if created := runtest.Must(filepath.Glob(filepath.Join(store, "*.json"))); result.ExitCode != 2 || len(created) > 0 {
 		t.Errorf("exit code %d, and the server has %v", result.ExitCode, created)
 	}
 }

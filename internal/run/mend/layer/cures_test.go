@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/search"
 	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 func TestPastingSuggestionsCuresGeneratedLifecycles(t *testing.T) { cureLifecycles(t, 30) }
@@ -20,7 +21,7 @@ func cureLifecycles(t *testing.T, perType int) {
 		"mock_null_zero", "mock_reordered", "mock_respelt", "mock_legacy_respelt", "mock_respelt_plan", "mock_flipping_default", "mock_computed_changed",
 		"mock_legacy_changed", "mock_unknown_misread", "mock_unknown_defaulted", "mock_left_unknown", "mock_unknown_every_plan", "mock_left_unknown_every_plan",
 	} {
-		resource := must(p.catalog.Resource(name))
+		resource := runtest.Must(p.catalog.Resource(name))
 		options := generate.Options{Seed: 2, Hints: spellingHints(resource.Object)}
 		if name == "mock_respelt" {
 			// Two hosts that differ only in case would become one, which no mend may hide.
@@ -67,7 +68,7 @@ func TestAReorderedListMayBePartlyUnknown(t *testing.T) {
 		return scenario.Object(map[string]scenario.Value{"groups": scenario.List(items...)})
 	}
 	s := scenario.Applying("mock_reordered", groups(scenario.Text("a"), scenario.Text("b")), groups(scenario.Text("b"), late))
-	played := p.play(must(p.catalog.Resource(s.Resource)), s, []mend.Mend{{Type: s.Resource, Path: "groups", Equivalent: mend.Order}})
+	played := p.play(runtest.Must(p.catalog.Resource(s.Resource)), s, []mend.Mend{{Type: s.Resource, Path: "groups", Equivalent: mend.Order}})
 	if played.Accepted != 2 || played.HasError() {
 		t.Error(summaries(played.Violations))
 	}

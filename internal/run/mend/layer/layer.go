@@ -19,11 +19,11 @@ import (
 // Options is what a layer needs to know.
 type Options struct {
 	Mends []mend.Mend
-	// Schema returns that of a resource type. It is called when a mend first needs it.
+	// Schema returns a resource type's schema. It is called when a mend first needs it.
 	Schema func(resourceType string) (*schema.Resource, error)
 	// Report is told what the mends did with a call. It may be nil.
 	Report func(mend.Outcome)
-	// IsProbe tells a call that leads to no apply and is not reported. It may be nil.
+	// IsProbe reports whether a call is the diagnosis's own, which is never applied or reported. It may be nil.
 	IsProbe func(context.Context) bool
 }
 
@@ -95,18 +95,18 @@ func (r *resource) afterwards(ctx context.Context, call protocol.Call, mendReply
 	if err := r.next(ctx, call); err != nil {
 		return err
 	}
-	guard(call, func() error { return mendReply(ctx, call) })
+	warnOnFailure(call, func() error { return mendReply(ctx, call) })
 	return nil
 }
 
-// guard turns an error or a panic into a warning. It leaves out the reason, which may quote a value.
-func guard(call protocol.Call, mendReply func() error) {
+// warnOnFailure turns an error or a panic into a warning. It leaves out the reason, which may quote a value.
+func warnOnFailure(call protocol.Call, mendReply func() error) {
 	err := errors.New("it panicked")
 	defer func() {
 		_ = recover() // cty panics on some values that no schema allows
 		if err != nil {
 			call.Reply.AddWarning(protocol.Diagnostic{
-				Summary: fmt.Sprintf("asplanned: the mends of %s could not be used", call.ResourceType()),
+				Summary: unusableSummary(call),
 				Detail:  "asplanned could not read this reply of the provider, and has passed it on unchanged.",
 			})
 		}
@@ -114,14 +114,18 @@ func guard(call protocol.Call, mendReply func() error) {
 	err = mendReply()
 }
 
-// sameBytes reports whether a reply repeats a value of the request, which spares decoding either.
-func sameBytes(call protocol.Call, requested, replied protocol.Field) bool {
-	sent := call.Request.Child(requested).Get("msgpack").Bytes()
-	return len(sent) > 0 && bytes.Equal(sent, call.Reply.Child(replied).Get("msgpack").Bytes())
+func unusableSummary(call protocol.Call) string {
+	return fmt.Sprintf("asplanned: the mends of %s could not be used", call.ResourceType())
 }
 
-// noteImport keeps the stubs of an import until they are read. Their nulls are nobody's
-// spelling, so that read is not mended.
+// sameBytes reports whether a reply repeats a value of the request, which spares decoding either.
+func sameBytes(call protocol.Call, requested, replied protocol.Field) bool {
+	sent := call.Request.MessagePack(requested)
+	return len(sent) > 0 && bytes.Equal(sent, call.Reply.MessagePack(replied))
+}
+
+// noteImport keeps the stubs of an import until they are read. The user did not write
+// their nulls, so that read is not mended.
 func (r *resource) noteImport(_ context.Context, call protocol.Call) error {
 	object, err := r.object()
 	if err != nil {
@@ -169,8 +173,8 @@ func (r *resource) replaceState(ctx context.Context, call protocol.Call, object 
 	return nil
 }
 
-// another returns a new call with a copy of a call's request, in which some values are replaced.
-func another(call protocol.Call, object *schema.Object, values map[protocol.Field]cty.Value) (protocol.Call, error) {
+// withRequestValues returns a new call with a copy of a call's request, in which some values are replaced.
+func withRequestValues(call protocol.Call, object *schema.Object, values map[protocol.Field]cty.Value) (protocol.Call, error) {
 	copied := protocol.NewCall(call.Method, call.Version)
 	if err := overwrite(copied.Request, call.Request); err != nil {
 		return copied, err

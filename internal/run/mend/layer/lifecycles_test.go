@@ -18,6 +18,7 @@ import (
 	"terraform.local/asplanned/internal/run/mend"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 func TestMendsDoNoHarmInGeneratedLifecycles(t *testing.T) { compareLifecycles(t, 600) }
@@ -28,7 +29,7 @@ func compareLifecycles(t *testing.T, total int) {
 	p := newPlayer(t)
 	types := mock.Types()
 	for i, name := range types {
-		resource := must(p.catalog.Resource(name))
+		resource := runtest.Must(p.catalog.Resource(name))
 		random := rand.New(rand.NewPCG(1, uint64(i)))
 		possible := possibleMends(resource)
 		options := generate.Options{Seed: 1, Hints: spellingHints(resource.Object)}
@@ -179,8 +180,8 @@ func onlyRespelt(resource *schema.Resource, s scenario.Scenario, mends []mend.Me
 	if len(s.Steps) < 2 {
 		return nil
 	}
-	before := must(scenario.Decode(s.Steps[len(s.Steps)-2].Config.Known(), resource.Object))
-	after := must(scenario.Decode(s.Steps[len(s.Steps)-1].Config.Known(), resource.Object))
+	before := runtest.Must(scenario.Decode(s.Steps[len(s.Steps)-2].Config.Known(), resource.Object))
+	after := runtest.Must(scenario.Decode(s.Steps[len(s.Steps)-1].Config.Known(), resource.Object))
 	kept, _ := mend.NewSet(mends).Read(contract.ReadCall{Schema: resource.Object, Prior: before, Result: after})
 	for name, value := range before.AsValueMap() {
 		if !after.GetAttr(name).RawEquals(value) && kept.GetAttr(name).RawEquals(value) {
@@ -218,7 +219,7 @@ func summaries(violations []trace.Violation) (all []string) {
 
 // without returns an object with null at some dotted paths.
 func without(object cty.Value, paths ...string) cty.Value {
-	return must(cty.Transform(object, func(path cty.Path, part cty.Value) (cty.Value, error) {
+	return runtest.Must(cty.Transform(object, func(path cty.Path, part cty.Value) (cty.Value, error) {
 		var names []string
 		for _, step := range path {
 			if attribute, ok := step.(cty.GetAttrStep); ok {

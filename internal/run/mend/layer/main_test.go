@@ -21,13 +21,6 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // A module runs its commands under `asplanned run`, with a real CLI.
 type module struct {
 	*clitest.Module

@@ -46,7 +46,7 @@ func (r *resource) noteRead(ctx context.Context) {
 func (r *resource) followsRead(ctx context.Context, call protocol.Call) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	isCreate := bytes.Equal(call.Request.Child("prior_state").Get("msgpack").Bytes(), []byte{msgpcode.Nil})
+	isCreate := bytes.Equal(call.Request.MessagePack("prior_state"), []byte{msgpcode.Nil})
 	if r.isProbe(ctx) || isCreate || r.refreshed == 0 {
 		return r.isProbe(ctx)
 	}
@@ -63,7 +63,7 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call, refreshed b
 	if err != nil {
 		return err
 	}
-	if unchanged && !mayHoldUnknown(call.Request.Child("config").Get("msgpack").Bytes()) {
+	if unchanged && !mayHoldUnknown(call.Request.MessagePack("config")) {
 		return nil
 	}
 	first, err := call.DecodePlan(object)
@@ -110,7 +110,7 @@ func mayHoldUnknown(encoded []byte) bool {
 	return false
 }
 
-// A planning is the best plan so far for one call.
+// A planning holds the least destructive plan that the provider has made so far for one call.
 type planning struct {
 	*resource
 	// call is the one that the provider answered with it.
@@ -152,7 +152,7 @@ func (p *planning) ignoreSpelling(ctx context.Context, refreshed bool) {
 // askAgain reports false if there is no answer. The plan so far then stands.
 func (p *planning) askAgain(ctx context.Context, prior, config cty.Value) (protocol.Call, contract.PlanCall, bool) {
 	object := p.own.Schema
-	call, err := another(p.call, object, map[protocol.Field]cty.Value{
+	call, err := withRequestValues(p.call, object, map[protocol.Field]cty.Value{
 		"prior_state": prior, "config": config, "proposed_new_state": contract.Propose(object, prior, config),
 	})
 	if err != nil || p.next(ctx, call) != nil || !call.Answered() {

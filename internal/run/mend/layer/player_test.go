@@ -19,6 +19,7 @@ import (
 	"terraform.local/asplanned/internal/run/mend/layer"
 	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/runtest"
 )
 
 // A player plays scenarios on the mock, in the test's own process.
@@ -36,8 +37,8 @@ func newPlayer(t *testing.T) *player {
 	if err := mock.New(nil).Handle(t.Context(), call); err != nil {
 		t.Fatal(err)
 	}
-	p := &player{t: t, catalog: must(protocol.DecodeCatalog(must(call.Reply.Marshal()), 6)), acted: map[string]int{}}
-	p.journal = must(journal.Create(t.TempDir(), journal.Run{}))
+	p := &player{t: t, catalog: runtest.Must(protocol.DecodeCatalog(runtest.Must(call.Reply.Marshal()), 6)), acted: map[string]int{}}
+	p.journal = runtest.Must(journal.Create(t.TempDir(), journal.Run{}))
 	t.Cleanup(func() { p.journal.Close() })
 	return p
 }
@@ -83,11 +84,11 @@ func (p *player) play(resource *schema.Resource, s scenario.Scenario, mends []me
 		return err
 	}
 	e := engine.New(engine.Config{Catalog: p.catalog, Journal: p.journal, CleanUpTime: time.Minute, Start: func(ctx context.Context) (engine.Provider, error) {
-		connected := must(client.New(ctx, client.Connection{Protocol: 6, Process: noProcess{}}, time.Minute, p.catalog))
+		connected := runtest.Must(client.New(ctx, client.Connection{Protocol: 6, Process: noProcess{}}, time.Minute, p.catalog))
 		connected.Through(func(protocol.Handler) protocol.Handler { return watched })
 		return connected, nil
 	}})
-	played.Outcome = must(e.Play(p.t.Context(), engine.Request{Resource: resource, Scenario: s}))
+	played.Outcome = runtest.Must(e.Play(p.t.Context(), engine.Request{Resource: resource, Scenario: s}))
 	return played
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
 	"terraform.local/asplanned/internal/testbed/vault"
 )
@@ -126,7 +127,7 @@ func TestMendsCureManifests(t *testing.T) {
 	plain.Write("quantities/main.tf", strings.Replace(quantities, `"0.5"`, `"0.25"`, 1))
 	m.converge()
 
-	must(c.Patch(t.Context(), "/apis/certs.example.test/v1/namespaces/default/certificates/x", `{"spec":{"duration":"999h"}}`))
+	runtest.Must(c.Patch(t.Context(), "/apis/certs.example.test/v1/namespaces/default/certificates/x", `{"spec":{"duration":"999h"}}`))
 	clitest.ExpectText(t, m.Run("plan"), `duration = "999h0m0s" -> "24h"`, "1 to change")
 }
 
