@@ -30,7 +30,7 @@ func (g *Generator) build(path scenario.Path, depth int) scenario.Value {
 	case shape.Type.IsTupleType():
 		return g.buildSequence(path, shape.Type.Length(), depth)
 	case shape.IsMap():
-		return g.buildMapping(path, mapKeys[:1+min(g.few(), 1)], depth)
+		return g.buildMapping(path, g.keysFor(path)[:1+min(g.few(), 1)], depth)
 	case shape.IsDynamic():
 		return g.buildDynamic(path, depth)
 	}
@@ -40,6 +40,30 @@ func (g *Generator) build(path scenario.Path, depth int) scenario.Value {
 		needed := shape.Object == nil || shape.Object.Field(key).Needed()
 		return !needed && (len(path) == 0 || !g.chance(share*g.edits[g.keyOf(edit{path.Key(key), set})].acceptance()))
 	}), depth)
+}
+
+// keysFor lists the keys to try in a map, the likeliest first.
+func (g *Generator) keysFor(path scenario.Path) []string {
+	return slices.Concat(g.similarMap(path).Keys(), mapKeys)
+}
+
+// similarMap returns a map of the same type that an example has at a place or beside it, or null.
+// Such maps often take only certain keys, and the same ones.
+func (g *Generator) similarMap(path scenario.Path) scenario.Value {
+	shape := path.Shape(g.resource.Object)
+	if !shape.IsField() || !shape.IsMap() {
+		return scenario.Value{}
+	}
+	for _, example := range g.options.Examples {
+		parent, _ := example.At(path.Parent())
+		for _, name := range slices.Concat([]string{path.Last().Key}, parent.Keys()) {
+			other := path.Parent().Key(name).Shape(g.resource.Object)
+			if len(parent.Fields[name].Fields) > 0 && other.Type.Equals(shape.Type) && other.Secret == shape.Secret {
+				return parent.Fields[name]
+			}
+		}
+	}
+	return scenario.Value{}
 }
 
 func (g *Generator) buildSequence(path scenario.Path, count, depth int) scenario.Value {

@@ -191,16 +191,16 @@ func (g *Generator) perform(config scenario.Value, e edit) (scenario.Value, []ch
 // that element alone.
 func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (whole, added scenario.Value) {
 	if current.Kind == scenario.Mapping {
-		key := pick(g.random, mapKeys)
+		key := pick(g.random, g.keysFor(path))
 		added = g.buildMapping(path, []string{key}, 1)
 		return current.With(scenario.Path{}.Key(key), added.Fields[key]), added
 	}
 	element := g.build(path.Index(0), 1)
 	if len(current.Items) > 0 && current.Items[0].Kind == scenario.Mapping && g.chance(0.6) {
-		// A neighbour with other strings is likelier to pass than something new.
+		// A copy of an existing element, with a few values changed, is likelier to be accepted than a new one.
 		element = pick(g.random, current.Items)
 		keys := slices.DeleteFunc(slices.Sorted(maps.Keys(element.Fields)), func(key string) bool { return !element.Fields[key].IsPrimitive() })
-		// What no two of them share is probably a key, and is all that must change.
+		// An argument that differs in all elements probably identifies them, so only it must change.
 		changing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !isUniqueAmong(key, current.Items) })
 		for len(changing) == 0 && len(keys) > 0 {
 			changing = slices.Compact([]string{pick(g.random, keys), pick(g.random, keys)})

@@ -20,7 +20,9 @@ var (
 	numeral     = regexp.MustCompile(`(?:^|[\s(\x60"\[])(-?\d{1,9})\b`)
 	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}(\d{1,3})\b|(\d{1,3}) characters`)
 	link        = regexp.MustCompile(`\]\([^)]*\)`)
-	hostLike    = regexp.MustCompile(`\w\.[A-Za-z]{2,}|\d+\.\d+\.\d+\.\d+`)
+	// notAValue matches what a message quotes without offering it: a regular expression, or the id of an object.
+	notAValue = regexp.MustCompile(`[\\^$]|\].*[*+?{]|[[:xdigit:]]{8}-[[:xdigit:]]{4}-`)
+	hostLike  = regexp.MustCompile(`\w\.[A-Za-z]{2,}|\d+\.\d+\.\d+\.\d+`)
 )
 
 // extractStrings returns the values that a description or a message offers.
@@ -38,7 +40,7 @@ func extractStrings(text string) []string {
 		found = append(found, strings.Repeat("a", length))
 	}
 	return slices.DeleteFunc(found, func(s string) bool {
-		return !word.MatchString(strings.Trim(s, "_")) && s != "*" || s == "or" || s == "and" || strings.Contains(s, `\`) || pointsOutside(s)
+		return !word.MatchString(strings.Trim(s, "_")) && s != "*" || s == "or" || s == "and" || notAValue.MatchString(s) || pointsOutside(s)
 	})
 }
 

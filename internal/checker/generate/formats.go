@@ -81,6 +81,7 @@ var formats = []*format{
 	},
 	{name: words(`ya?ml`), text: words(`ya?ml`), samples: fixed("a: 1\n", "b: [1, 2]\na: x\n")},
 	{name: words(`base64|b64`), text: words(`base-?64`), samples: fixed("YQ==", "aGVsbG8=", "/w==")},
+	{name: lastWord(`oids?`), text: words(`oids?`), samples: fixed("1.2.3", "1.3.6.1.4.1.1")},
 	{name: words(`hex`), text: words(`hex|hexadecimal`), samples: fixed("0a", "DEADBEEF", "00ff")},
 	{
 		name: words(`uuid|guid`), text: words(`uuid|guid`), value: regexp.MustCompile(`^[[:xdigit:]]{8}-[[:xdigit:]]{4}-`),
@@ -94,7 +95,7 @@ var formats = []*format{
 	},
 	{name: lastWord(`namespace`), samples: fixed("default")},
 	{name: words(`content type|mime`), text: words(`mime`), samples: fixed("text/plain", "application/json")},
-	{name: words(`regexp?|pattern`), text: words(`regular expression`), samples: fixed("a.*", "^b$")},
+	{name: words(`regexp?|pattern`), text: words(`(a|valid) regular expression`), samples: fixed("a.*", "^b$")},
 	{text: words(`integer|numeric|a number`), value: regexp.MustCompile(`^-?\d+(\.\d+)?$`), samples: fixed("1", "2", "0", "01", "1.0")},
 	{name: lastWord(`algorithms?|cipher|hash`), samples: fixed("ECDSA", "RSA", "ED25519", "SHA256", "AES256")},
 	{name: lastWord(`curve`), samples: fixed("P256", "P384", "P-256")},

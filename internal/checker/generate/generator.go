@@ -200,7 +200,7 @@ func (g *Generator) pool(path scenario.Path, kind scenario.Kind) *pool {
 	key := poolKey{path.SchemaPath(g.resource.Object), kind}
 	p, ok := g.pools[key]
 	if !ok {
-		p = newPool(g.resource, key.schemaPath, path.Shape(g.resource.Object), kind)
+		p = newPool(g.resource, path, kind)
 		if kind == scenario.Number && !p.maySleep && !g.options.RealTarget && takesHugeNumbers(key.schemaPath) {
 			p.add(priorAwkward/2, hugeNumbers...)
 		}

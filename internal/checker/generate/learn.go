@@ -140,8 +140,8 @@ func (g *Generator) countRejection(candidates []change, below scenario.Path) {
 
 var (
 	identifier   = regexp.MustCompile(`[a-z][a-z0-9_]*`)
-	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|mutually|not both|more than (1|one)`)
-	missingWord  = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|at least one|one \(and only one\)|needs`)
+	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|mutually|(not|specify|set|use) both|more than (1|one)`)
+	missingWord  = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|is not (specified|set)|at least one|one \(and only one\)|needs`)
 )
 
 // learnFromError works out which change an error is about, and what it asks for.
@@ -183,7 +183,7 @@ func (g *Generator) learnFromError(config scenario.Value, changes []change, diag
 				echo := word == v.Text || v.Kind == scenario.String && len(word) > 1 && strings.Contains(v.Text, word)
 				// A message often quotes the object's name, or another of its values.
 				echo = echo || len(config.Where(func(other scenario.Value) bool { return other.Kind == scenario.String && other.Text == word })) > 0
-				return echo || word == redact.Placeholder || word == lastName(path) || g.resource.Field(word) != nil
+				return echo || word == redact.Placeholder || word == lastName(path) || isArgumentNear(g.resource, path, word)
 			})
 			if pointedAt || len(candidates) == 1 && path.Within(candidates[0].path) && strings.Contains(diagnostic.Text, strconv.Quote(v.Text)) {
 				g.pool(path, v.Kind).restrictTo(extractAllowed(diagnostic.Text))

@@ -3,6 +3,7 @@ package generate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
 )
@@ -25,6 +26,9 @@ func (g *Generator) plausible(path scenario.Path, filled bool) scenario.Value {
 		}
 		return v
 	case shape.IsMap():
+		if similar := g.similarMap(path); similar.Kind != scenario.Null {
+			return similar
+		}
 		return scenario.Object(map[string]scenario.Value{mapKeys[0]: g.plausible(path.Key(mapKeys[0]), filled)})
 	case shape.IsDynamic() || shape.Type.IsTupleType():
 		return g.build(path, 0)
@@ -45,7 +49,8 @@ func (g *Generator) neededKeys(path scenario.Path) []string {
 	return slices.DeleteFunc(g.settable(path), func(key string) bool { return object != nil && !object.Field(key).Needed() })
 }
 
-// simplestFirst lists an object's arguments, the primitive ones first.
+// simplestFirst lists an object's arguments: the primitive ones first, and among them those with
+// the shortest names, since `end_port` needs `port` and not the other way round.
 func (g *Generator) simplestFirst(path scenario.Path) []string {
 	var primitive, others []string
 	for _, key := range g.settable(path) {
@@ -55,6 +60,7 @@ func (g *Generator) simplestFirst(path scenario.Path) []string {
 			others = append(others, key)
 		}
 	}
+	slices.SortStableFunc(primitive, func(a, b string) int { return strings.Count(a, "_") - strings.Count(b, "_") })
 	return append(primitive, others...)
 }
 

@@ -107,7 +107,8 @@ func (p *pool) addFormat(prior float64, f *format) {
 }
 
 // addFromText takes values from a description or an error message. ignore reports words
-// that are not values, such as the names of attributes.
+// that are not values, such as the names of attributes. A description may mention a format in
+// passing, so its samples count for less than those of a format that an error asks for.
 func (p *pool) addFromText(prior float64, text string, ignore func(string) bool) {
 	switch {
 	case p.kind == scenario.Number && !p.maySleep && !p.samplesOnly:
@@ -119,7 +120,7 @@ func (p *pool) addFromText(prior float64, text string, ignore func(string) bool)
 	case p.kind == scenario.String && !p.samplesOnly:
 		for _, f := range formats {
 			if matches(f.text, text) {
-				p.addFormat(prior/priorHinted, f)
+				p.addFormat(max(priorPlain, prior-priorHinted), f)
 			}
 		}
 		for _, s := range extractStrings(text) {
@@ -145,7 +146,7 @@ func (p *pool) restrictTo(allowed []string) {
 	}
 }
 
-// addExample adds an example's value, and others like it.
+// addExample adds an example's value, and further values of its format.
 func (p *pool) addExample(example scenario.Value) {
 	p.add(priorHinted, example)
 	switch {
@@ -165,7 +166,8 @@ func (p *pool) addExample(example scenario.Value) {
 }
 
 // newPool infers what a schema path takes from its name and its description.
-func newPool(resource *schema.Resource, schemaPath string, shape schema.Shape, kind scenario.Kind) *pool {
+func newPool(resource *schema.Resource, path scenario.Path, kind scenario.Kind) *pool {
+	schemaPath, shape := path.SchemaPath(resource.Object), path.Shape(resource.Object)
 	spaced := strings.NewReplacer("_", " ", ".", " ")
 	name := spaced.Replace(schemaPath[strings.LastIndex(schemaPath, ".")+1:])
 	description := shape.Field.Description
@@ -203,8 +205,18 @@ func newPool(resource *schema.Resource, schemaPath string, shape schema.Shape, k
 		}
 		p.add(priorPlain, scenario.Text(""))
 	}
-	p.addFromText(priorHinted, description, func(word string) bool { return resource.Field(word) != nil })
+	p.addFromText(priorHinted, description, func(word string) bool { return isArgumentNear(resource, path, word) })
 	return p
+}
+
+// isArgumentNear reports whether a word names an attribute of an object that a place is in.
+func isArgumentNear(resource *schema.Resource, path scenario.Path, word string) bool {
+	for length := range path {
+		if object := path[:length].Shape(resource.Object).Object; object != nil && object.Field(word) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // takesHugeNumbers reports whether an attribute's name shows that it is not a size.

@@ -63,21 +63,23 @@ func (g *Generator) meetConditions(t trial, text string) (config scenario.Value,
 
 // repairs lists the edits that may answer an error, the likeliest first.
 func (g *Generator) repairs(t trial, diagnostic Diagnostic) []edit {
-	var conflicting, missing, wrong, wrongNeighbours, blind []edit
+	var conflicting, incomplete, missing, wrong, wrongNeighbours, blind []edit
 	mentions := mentionsIn(diagnostic.Text)
 	for _, path := range g.placesNear(t) {
 		v, _ := t.config.At(path)
 		inside := path.Within(t.path)
 		named := mentions.has(lastName(path)) || len(diagnostic.Path) > 0 && path.Within(diagnostic.Path) && v.Kind != scenario.Null
 		switch {
+		case v.Kind == scenario.Null && named && inside:
+			incomplete = append(incomplete, edit{path, set})
 		case v.Kind == scenario.Null && named:
 			missing = append(missing, edit{path, set})
 		case v.Kind == scenario.Null && inside:
 			blind = append(blind, edit{path, set})
 		case v.Kind == scenario.Null || inside && t.furtherValue:
-		case inside && (v.IsPrimitive() || path.Shape(g.resource.Object).IsMap()) && named:
+		case inside && v.IsPrimitive() && named:
 			wrong = append(wrong, edit{path, alter})
-		case inside && (v.IsPrimitive() || path.Shape(g.resource.Object).IsMap()):
+		case inside && v.IsPrimitive():
 			blind = slices.Insert(blind, 0, edit{path, alter})
 		case !inside && g.removable(t.config, path) && conflictWord.MatchString(diagnostic.Text):
 			conflicting = append(conflicting, edit{path, remove})
@@ -92,16 +94,16 @@ func (g *Generator) repairs(t trial, diagnostic Diagnostic) []edit {
 		}
 		return len(lastName(e.path))
 	}
-	for _, edits := range [][]edit{conflicting, missing, wrong} {
+	for _, edits := range [][]edit{conflicting, incomplete, missing, wrong} {
 		slices.SortStableFunc(edits, func(a, b edit) int { return rank(b) - rank(a) })
 	}
 	if len(t.rejected) >= mostBlindAttempts {
 		blind = nil
 	}
 	if !missingWord.MatchString(diagnostic.Text) && !conditionWord.MatchString(diagnostic.Text) || enumeration.MatchString(diagnostic.Text) && len(wrong) > 0 {
-		return slices.Concat(conflicting, wrong, blind)
+		return slices.Concat(conflicting, wrong, incomplete, blind)
 	}
-	return slices.Concat(conflicting, missing, wrongNeighbours, wrong, blind)
+	return slices.Concat(conflicting, incomplete, missing, wrongNeighbours, wrong, blind)
 }
 
 // placesNear lists the places in what a trial has changed and beside it, whether they are set or not.
@@ -131,8 +133,7 @@ func (g *Generator) placesNear(t trial) (places []scenario.Path) {
 
 // repairValues lists what an edit could put at its place, the likeliest first.
 func (g *Generator) repairValues(t trial, e edit) (values []scenario.Value) {
-	config := t.config
-	current, _ := config.At(e.path)
+	current, _ := t.config.At(e.path)
 	switch {
 	case e.operation == remove:
 		return []scenario.Value{{}}
@@ -147,14 +148,7 @@ func (g *Generator) repairValues(t trial, e edit) (values []scenario.Value) {
 		}
 		return values
 	}
-	// A map may take only certain keys, which a map of the same type beside it may show.
-	parent, _ := config.At(e.path.Parent())
-	for _, key := range parent.Keys() {
-		if e.path.Parent().Key(key).Shape(g.resource.Object).Type.Equals(e.path.Shape(g.resource.Object).Type) && len(parent.Fields[key].Fields) > 0 {
-			values = append(values, parent.Fields[key])
-		}
-	}
-	return values
+	return nil
 }
 
 // mentions holds the words of a text, and each run of up to three, in lower case and

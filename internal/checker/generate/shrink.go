@@ -139,7 +139,7 @@ func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scena
 // simplestValues returns values to try in place of v. They come from the pool of its schema path,
 // so they are as safe as generated ones. A secret is worth more attempts.
 func simplestValues(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
-	candidates := newPool(resource, path.SchemaPath(resource.Object), path.Shape(resource.Object), v.Kind).candidates
+	candidates := newPool(resource, path, v.Kind).candidates
 	if !v.Secret {
 		candidates = candidates[:min(3, len(candidates))]
 	}

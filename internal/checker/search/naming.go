@@ -2,21 +2,17 @@ package search
 
 import (
 	"slices"
-	"time"
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 )
 
 // On a real target, each scenario is played under fresh names, so that nothing which an
-// earlier one has left can spoil it. That also lets further workers join in for a type
-// whose calls are slow.
+// earlier one has left can spoil it. That also lets further workers join in while the
+// others wait for a slow call.
 //
 // Until one renamed create succeeds, a failure may be due to the renaming, so such a
 // scenario is played again. Scenarios and findings always hold the plain names.
-
-// slowScenario is the mean time of a scenario from which on further workers help.
-const slowScenario = 3 * time.Second
 
 // A naming is what is known of how to give a type's objects different names.
 type naming struct {
@@ -29,6 +25,16 @@ type naming struct {
 	trying int
 	// failed is set once a create with the first choice has failed, and works once one has succeeded.
 	failed, works bool
+}
+
+// namesOf returns the arguments that name the object which a scenario has created. Where
+// the server makes up the id, `name` must often be unique all the same.
+func namesOf(s scenario.Scenario, outcome trace.Outcome) []scenario.Path {
+	name := s.Steps[0].Config.Fields["name"]
+	if len(outcome.Names) == 0 && outcome.Accepted > 0 && name.Kind == scenario.String && name.Text != "" && !name.Secret {
+		return []scenario.Path{scenario.Path{}.Key("name")}
+	}
+	return outcome.Names
 }
 
 // consider takes the names from the first object that has any: all of them
@@ -46,11 +52,11 @@ func (n *naming) consider(created scenario.Value, names []scenario.Path) {
 // ready reports whether a further play under other names may begin.
 func (n *naming) ready() bool { return n.works || len(n.choices) > 0 && !n.failed }
 
-// learn takes the outcome of a play under other names, and reports whether it
-// counts. A choice is given up once all scenarios that used it have failed.
-func (n *naming) learn(outcome trace.Outcome) bool {
+// learn takes the names of what a renamed scenario has created, and reports whether the
+// scenario counts. A choice is given up once all scenarios that used it have failed.
+func (n *naming) learn(names []scenario.Path) bool {
 	n.trying--
-	n.works = n.works || slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return slices.ContainsFunc(n.choices[0], name.Within) })
+	n.works = n.works || slices.ContainsFunc(names, func(name scenario.Path) bool { return slices.ContainsFunc(n.choices[0], name.Within) })
 	n.failed = !n.works
 	if n.failed && n.trying == 0 {
 		n.choices, n.failed = n.choices[1:], false
@@ -82,7 +88,7 @@ func (n *naming) renameIfTelling(j *job) {
 // renamedJob returns work for a further worker on a real target, or nil.
 func (s *search) renamedJob(worker int) *job {
 	typ := leastSearched(slices.DeleteFunc(slices.Clone(s.types), func(typ *typeSearch) bool {
-		return !typ.naming.ready() || typ.failedDeletes > 0 || typ.queue.spent < slowScenario*time.Duration(typ.stats.scenarios)
+		return !typ.naming.ready() || typ.failedDeletes > 0
 	}), s.options.Scenarios)
 	if typ == nil {
 		return nil

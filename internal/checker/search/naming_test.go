@@ -46,7 +46,6 @@ func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
 				j.outcome.Accepted, j.outcome.Names = len(j.toPlay.Steps), []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}
 				counted = append(counted, j.number)
 			}
-			thing.queue.spent += 2 * slowScenario
 			s.receive(j)
 		}
 		return names
@@ -64,5 +63,15 @@ func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
 	}
 	if !slices.Equal(counted, []int{0, 1, 2, 3}) || thing.stats.scenarios != 4 {
 		t.Errorf("each scenario should count once, and %v did, in %d scenarios", counted, thing.stats.scenarios)
+	}
+}
+
+func TestAnObjectWhoseIDTheServerMakesUpIsRenamedByItsName(t *testing.T) {
+	s := scenario.Scenario{Steps: []scenario.Step{{Config: scenario.Object(map[string]scenario.Value{"name": scenario.Text("web")})}}}
+	if names := namesOf(s, trace.Outcome{Accepted: 1}); len(names) != 1 || names[0].Last().Key != "name" {
+		t.Errorf("its names are %v", names)
+	}
+	if names := namesOf(s, trace.Outcome{}); names != nil {
+		t.Errorf("nothing was created, yet it has the names %v", names)
 	}
 }

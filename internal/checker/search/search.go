@@ -105,7 +105,7 @@ func (s *search) run(parent context.Context) error {
 // assign gives a job to each free worker for which there is one.
 func (s *search) assign(pool *workers) error {
 	for worker := range pool.busy {
-		for !pool.busy[worker] {
+		for pool.mayStart(worker, time.Now()) {
 			j, err := s.nextJob(worker)
 			if err != nil {
 				return err
@@ -155,7 +155,7 @@ func (s *search) receive(j *job) {
 	if j.outcome.LeftBehind {
 		typ.failedDeletes++
 	}
-	if j.renamed && !typ.naming.learn(j.outcome) && !j.outcome.Crashed() {
+	if j.renamed && !typ.naming.learn(namesOf(j.toPlay, j.outcome)) && !j.outcome.Crashed() {
 		typ.queue.retries = append(typ.queue.retries, j)
 		return
 	}

@@ -77,8 +77,9 @@ func (typ *typeSearch) newJob(worker int) *job {
 func (typ *typeSearch) record(s scenario.Scenario, outcome trace.Outcome) {
 	typ.stats.add(s, outcome)
 	typ.coverage.add(outcome)
-	if !slices.ContainsFunc(outcome.Names, func(name scenario.Path) bool { return typ.Settings.Fixed[name[0].Key].Kind != scenario.Null }) {
-		typ.naming.consider(s.Steps[0].Config.Known(), outcome.Names)
+	names := namesOf(s, outcome)
+	if !slices.ContainsFunc(names, func(name scenario.Path) bool { return typ.Settings.Fixed[name[0].Key].Kind != scenario.Null }) {
+		typ.naming.consider(s.Steps[0].Config.Known(), names)
 	}
 	typ.keepFailures(s, outcome)
 }
@@ -104,5 +105,5 @@ func (typ *typeSearch) trustedFailures() []*triage.Failure {
 
 // isUnusuallyLong compares the time of the scenario that has just ended with the mean of the earlier ones.
 func (typ *typeSearch) isUnusuallyLong(took time.Duration) bool {
-	return typ.stats.scenarios > 0 && took > slowScenario && took > 10*(typ.queue.spent-took)/time.Duration(typ.stats.scenarios)
+	return typ.stats.scenarios > 0 && took > 3*time.Second && took > 10*(typ.queue.spent-took)/time.Duration(typ.stats.scenarios)
 }

@@ -13,6 +13,9 @@ import (
 // slowQueueLength bounds the scenarios that wait for the slow worker.
 const slowQueueLength = 64
 
+// heldUpAfter is the time after which a scenario is taken to be waiting for something.
+const heldUpAfter = time.Second
+
 // workers plays jobs on the target's engines, one at a time on each.
 //
 // A scenario that restarts the provider mostly sleeps, so it goes to one extra engine
@@ -24,6 +27,8 @@ type workers struct {
 	// done receives each job that has ended. It must then be released.
 	done chan *job
 	busy []bool
+	// started holds when each worker began its last job.
+	started []time.Time
 
 	slowQueue  chan *job
 	slowJobs   int
@@ -35,7 +40,10 @@ func startWorkers(ctx context.Context, t *target.Target, deadline time.Time) (*w
 	if err != nil {
 		return nil, err
 	}
-	w := &workers{target: t, done: make(chan *job), busy: make([]bool, len(t.Engines)), slowQueue: make(chan *job, slowQueueLength)}
+	w := &workers{
+		target: t, done: make(chan *job), slowQueue: make(chan *job, slowQueueLength),
+		busy: make([]bool, len(t.Engines)), started: make([]time.Time, len(t.Engines)),
+	}
 	w.play = func(e *engine.Engine, j *job) {
 		if began := time.Now(); began.Before(deadline) && ctx.Err() == nil {
 			j.outcome, j.err = e.Play(ctx, engine.Request{Resource: j.typ.resource, Scenario: j.toPlay, ImportID: j.typ.Settings.ImportID, Deadline: deadline})
@@ -52,6 +60,23 @@ func startWorkers(ctx context.Context, t *target.Target, deadline time.Time) (*w
 	return w, nil
 }
 
+// mayStart reports whether a worker may take a job. On a real target, a further worker
+// joins only while all others are held up, as by a provider that waits or retries.
+func (w *workers) mayStart(worker int, now time.Time) bool {
+	if w.busy[worker] {
+		return false
+	}
+	if worker == 0 || !w.target.Policy.RealTarget {
+		return true
+	}
+	for other, busy := range w.busy {
+		if busy && now.Sub(w.started[other]) < heldUpAfter {
+			return false
+		}
+	}
+	return true
+}
+
 func (w *workers) start(j *job) {
 	j.onSlowWorker = j.toPlay.RestartEachPhase && !w.target.Policy.RealTarget && w.slowJobs < slowQueueLength
 	if j.onSlowWorker {
@@ -59,7 +84,7 @@ func (w *workers) start(j *job) {
 		w.slowQueue <- j
 		return
 	}
-	w.busy[j.worker] = true
+	w.busy[j.worker], w.started[j.worker] = true, time.Now()
 	go w.play(w.target.Engines[j.worker], j)
 }
 
