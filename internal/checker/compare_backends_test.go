@@ -168,6 +168,9 @@ func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 			}
 			result := run(t, options)
 			t.Log(text(t, result))
+			for _, f := range result.Findings {
+				t.Logf("to label: %s %s %s (%s, unusual: %v): %s %v %v", f.Severity, f.Rule, f.Title(), confirmation(f), f.UnusualInput, f.Summary, f.Steps, f.Details)
+			}
 			if !*searchOnly {
 				expectNothingFalse(t, result)
 			}
