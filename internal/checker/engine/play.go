@@ -196,6 +196,11 @@ func (p *play) converge(ctx context.Context) error {
 	action := p.event().Action
 	p.begin(trace.Plan)
 	next, err := p.planPhase(ctx, p.config.final)
+	if err != nil && p.failedValidation && action == contract.NoOp {
+		// An empty plan is not made again at apply, so a value that was unknown has only now been validated.
+		p.outcome.Accepted--
+		return err
+	}
 	if err != nil {
 		return p.mustSucceed(contract.Converge, "After a successful apply, the refresh or the plan fails", err)
 	}

@@ -8,20 +8,25 @@ import (
 	"terraform.local/asplanned/internal/schema"
 )
 
-// UnusualValues lists the places, in any step, with a value that few users would write.
-func UnusualValues(s scenario.Scenario) (places []scenario.Path) {
+// unusualValues lists the places, in any step, with a value that few users would write.
+func unusualValues(s scenario.Scenario) (places []scenario.Path) {
 	for _, step := range s.Steps {
-		places = append(places, step.Config.Where(isUnusual)...)
+		places = append(places, step.Config.Where(IsUnusual)...)
 	}
 	return places
 }
 
-func isUnusual(v scenario.Value) bool {
+// IsBlankOrPadded reports whether a value is an empty string, or one with a space at either end.
+func IsBlankOrPadded(v scenario.Value) bool {
+	return v.Kind == scenario.String && (v.Text == "" || strings.Trim(v.Text, " ") != v.Text)
+}
+
+// IsUnusual reports whether few users would write a value.
+func IsUnusual(v scenario.Value) bool {
 	isNull := func(item scenario.Value) bool { return item.Kind == scenario.Null }
 	switch v.Kind {
 	case scenario.String:
-		padded := strings.Trim(v.Text, " ") != v.Text
-		return v.Text == "" || padded || slices.ContainsFunc(awkwardStrings, func(awkward scenario.Value) bool { return awkward.Text == v.Text })
+		return IsBlankOrPadded(v) || slices.ContainsFunc(awkwardStrings, func(awkward scenario.Value) bool { return awkward.Text == v.Text })
 	case scenario.Number:
 		return IsHuge(v) || v.Text == "0" || strings.ContainsAny(v.Text, "-.")
 	case scenario.Sequence:

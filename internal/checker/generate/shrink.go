@@ -52,7 +52,7 @@ func minimize(
 
 // cost puts what a user would write before what is merely short. A secret is worse than
 // either, since a reproduction that needs one does not run as it stands.
-func cost(s scenario.Scenario) []int { return []int{len(s.Secrets()), len(UnusualValues(s)), s.Size()} }
+func cost(s scenario.Scenario) []int { return []int{len(s.Secrets()), len(unusualValues(s)), s.Size()} }
 
 // IsHuge reports whether a value is a number that may overflow something.
 func IsHuge(v scenario.Value) bool {

@@ -45,7 +45,7 @@ func NewFailure(typ *target.Type, resource *schema.Resource, s scenario.Scenario
 	s.Import = outcome.Events[violation.Event].Command == trace.Import
 	found := &Failure{typ: typ, resource: resource, scenario: s, outcome: outcome, violation: violation}
 	found.attributes, found.size = found.attributesOf(violation.Mismatches), s.Size()
-	for _, path := range generate.UnusualValues(s) {
+	for _, path := range found.unusualValues() {
 		found.unusual = append(found.unusual, found.attributeOf(path))
 	}
 	return found
@@ -184,7 +184,9 @@ func simplerFirst(a, b *Failure) int {
 // for shrinking, but it keeps every crash.
 func Keep(failures []*Failure, found *Failure) []*Failure {
 	for _, part := range found.byCause() {
-		failures = keepOne(failures, part)
+		if !part.isAboutABlankElement() {
+			failures = keepOne(failures, part)
+		}
 	}
 	return failures
 }
