@@ -90,7 +90,7 @@ func (typ *typeSearch) keepFailures(s scenario.Scenario, outcome trace.Outcome) 
 		if violation.GuessedImportID {
 			typ.guessedImports = triage.Keep(typ.guessedImports, failure)
 		} else {
-			typ.failures = triage.Keep(typ.failures, failure)
+			typ.failures = triage.KeepGenerated(typ.failures, failure)
 		}
 	}
 }

@@ -184,6 +184,14 @@ func simplerFirst(a, b *Failure) int {
 // for shrinking, but it keeps every crash.
 func Keep(failures []*Failure, found *Failure) []*Failure {
 	for _, part := range found.byCause() {
+		failures = keepOne(failures, part)
+	}
+	return failures
+}
+
+// KeepGenerated is Keep for a scenario that the search has made up, not all of whose failures are worth reporting.
+func KeepGenerated(failures []*Failure, found *Failure) []*Failure {
+	for _, part := range found.byCause() {
 		if !part.isAboutABlankElement() {
 			failures = keepOne(failures, part)
 		}

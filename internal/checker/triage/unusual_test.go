@@ -37,7 +37,7 @@ func TestABlankElementThatAServerTidiesAwayIsNoFinding(t *testing.T) {
 		violation := contract.Violation{Rule: c.rule, Kind: contract.Changed, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath(c.argument)}}}
 		s := scenario.Applying("role", scenario.Object(map[string]scenario.Value{c.argument: c.value}))
 		failure := NewFailure(typ, resource, s, trace.Outcome{Events: []trace.Event{{}}}, trace.Violation{Violation: violation})
-		if kept, unusual := len(Keep(nil, failure)) == 1, len(failure.unusual) > 0; kept != c.kept || unusual != c.unusual {
+		if kept, unusual := len(KeepGenerated(nil, failure)) == 1, len(failure.unusual) > 0; kept != c.kept || unusual != c.unusual {
 			t.Errorf("%s at %s = %s: kept %v, unusual %v", c.rule, c.argument, c.value, kept, unusual)
 		}
 	}
