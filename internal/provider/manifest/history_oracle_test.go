@@ -131,6 +131,14 @@ func shownBy(p proposal) []string {
 	return append(paths, "spec.selector.injected")
 }
 
+// defaulted returns the paths that the server has filled in because an apply gave the object a spec.
+func defaulted(before, after any) []string {
+	if cluster.At(before, "spec") == nil && fmt.Sprint(cluster.At(after, "spec.replicas")) == "1" {
+		return []string{"spec.replicas"}
+	}
+	return nil
+}
+
 func TestTheOracleSeesEachKindOfChange(t *testing.T) {
 	type object = cluster.Object
 	a, b := object{"name": "a"}, object{"name": "b"}

@@ -15,6 +15,11 @@ func TestRareHistoriesKeepThePromise(t *testing.T) {
 		"a list is changed after a plan that stops computing it":       3065,
 		"a key is added after a plan that removes its map":             3282,
 		"a computed list is emptied and then edited":                   2374,
+		"a key that a killed apply removed becomes computed":           7157,
+		"a removed key becomes computed after a refresh":               9100,
+		"an apply brings back spec, and with it a default":             5435,
+		"the server refuses to empty a list that is shared":            7650,
+		"a list becomes shared after the plan that removes it":         9045,
 	} {
 		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1) })
 	}

@@ -170,7 +170,8 @@ func (h *history) converge() {
 	said := h.applyMaybeLosingTheReply(p)
 	after := h.live()
 	switch failure := said.failure(); {
-	case failure == "Fields belong to another manager" && !h.force, failure == "Object changed since it was read" && overtaken:
+	case failure == "Fields belong to another manager" && !h.force, failure == "Object changed since it was read" && overtaken,
+		failure == "Change cannot be made in place" && h.serverRefusesManifest():
 		if changed := differences(before, after); len(changed) > 0 {
 			h.fail("the failed apply changed %v", changed)
 		}
@@ -186,7 +187,7 @@ func (h *history) converge() {
 	}
 	// The plan of an import shows the whole manifest as new, and cannot be overtaken.
 	if before != nil && (!overtaken || !p.before.GetAttr("manifest").IsNull()) {
-		if unplanned := outside(differences(before, after), shownBy(p)); len(unplanned) > 0 {
+		if unplanned := outside(differences(before, after), append(shownBy(p), defaulted(before, after)...)); len(unplanned) > 0 {
 			h.fail("the apply changed %v, which the plan did not show; the server was at %s", unplanned, jsonOf(h.t, before))
 		}
 	}
@@ -212,10 +213,22 @@ func (h *history) applyMaybeLosingTheReply(p proposal) (said messages) {
 	return said
 }
 
+// forcedDryRun returns what the server would make of the manifest.
+func (h *history) forcedDryRun() (cluster.Object, error) {
+	return shared.Apply(h.t.Context(), h.path+"?fieldManager=Terraform&dryRun=All", jsonOf(h.t, asSent(h.manifest)))
+}
+
+// serverRefusesManifest reports whether no client could apply the manifest: the server turns a list
+// that the apply empties into null if another manager has a share in it, and then rejects its own result.
+func (h *history) serverRefusesManifest() bool {
+	_, err := h.forcedDryRun()
+	return isRefusedEmptying(err)
+}
+
 // expectTrue judges an empty plan: a forced dry run of the manifest must change nothing.
 func (h *history) expectTrue(live cluster.Object) {
 	h.emptyPlans++
-	predicted, err := shared.Apply(h.t.Context(), h.path+"?fieldManager=Terraform&dryRun=All", jsonOf(h.t, asSent(h.manifest)))
+	predicted, err := h.forcedDryRun()
 	if isRefusedEmptying(err) && h.computedFields != nil {
 		h.emptyPlans-- // it removes a computed field, and the server will not say what else
 		return

@@ -25,7 +25,8 @@ func (l Layout) Spare(planned, seen, current tree.Value, ignored []tree.Path) (s
 		case bothObjects:
 			merged := v.mapped(spare)
 			for _, name := range v.live.Names() {
-				if member := v.member(name); !v.declared.Has(name) && member.previous.IsNull() && !member.live.IsNull() {
+				member := v.member(name)
+				if !v.declared.Has(name) && member.previous.IsNull() && !member.live.IsNull() && !member.path.Within(ignored) {
 					merged = merged.With(name, spare(member))
 				}
 			}
