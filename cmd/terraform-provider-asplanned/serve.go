@@ -14,16 +14,19 @@ import (
 	"google.golang.org/grpc"
 
 	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/provider"
 	"terraform.local/asplanned/internal/release"
 )
-
-func newServer() tfprotov6.ProviderServer { return provider.NewServer(time.Now) }
 
 func serve() error {
 	collectLessOften()
 	if err := silenceUnreadLogs(); err != nil {
 		return err
+	}
+	cli := os.Getppid()
+	newServer := func() tfprotov6.ProviderServer {
+		return provider.NewSharingServer(time.Now, func() (string, error) { return process.CommandDir(cli) })
 	}
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: plugin.Handshake(6),
@@ -50,6 +53,7 @@ func newGRPCServer(options []grpc.ServerOption) *grpc.Server {
 }
 
 func serveForDebugger() error {
+	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(time.Now) }
 	return tf6server.Serve(release.Address, newServer, tf6server.WithManagedDebug())
 }
 

@@ -14,6 +14,9 @@ func Isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
+// isIsolated reports whether this process was started as by Isolate.
+func isIsolated() bool { return syscall.Getpgrp() == syscall.Getpid() }
+
 // EndWithParent leaves a command in our process group, where it can use the
 // terminal. On Linux it is ended when we are killed.
 func EndWithParent(cmd *exec.Cmd) {

@@ -4,12 +4,19 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // Isolate gives a command a process group of its own. The console's Ctrl-C then
 // does not reach it, so a provider can still delete what it created.
 func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// isIsolated reports whether this process was started as by Isolate.
+func isIsolated() bool {
+	return windows.RtlGetCurrentPeb().ProcessParameters.ProcessGroupId == windows.GetCurrentProcessId()
 }
 
 // EndWithParent does nothing: only Linux offers it.

@@ -1,4 +1,5 @@
-// Package process starts children that can be ended with all that they started.
+// Package process starts children that can be ended with all that they started, and
+// gives the children of one process a folder to share.
 package process
 
 import "os/exec"

@@ -15,12 +15,14 @@ import (
 	"terraform.local/asplanned/internal/provider/schedule"
 )
 
-func awsFamily(now func() time.Time) family {
+func awsFamily(now func() time.Time, commandDir func() (string, error)) family {
 	connection := new(awsconn.Connection)
-	actions, buckets := new(awsresource.Registry), new(awsresource.Registry)
+	peers := awsresource.NewPeers(connection, commandDir)
+	actions, buckets := awsresource.NewRegistry(peers), awsresource.NewRegistry(peers)
 	return family{
 		blocks: map[string]schema.Block{awsconn.BlockName: awsconn.Block()},
 		configure: func(ctx context.Context, config tfsdk.Config) diag.Diagnostics {
+			peers.Configured()
 			actions.Reset()
 			buckets.Reset()
 			return connection.Configure(ctx, config)

@@ -111,9 +111,11 @@ type history struct {
 // A historyStep is one plan and its apply.
 type historyStep struct {
 	name string
-	// twin is the address of a second resource for the object.
-	twin                 string
+	// twin is the address of a second resource for the object, and twinAlias its alias.
+	twin, twinAlias      string
 	replace, createFirst bool
+	// slow lets calls start a minute apart, as under -parallelism=1 or behind a dependency.
+	slow bool
 	// mayFail is set if an error is a right result even without a fault.
 	mayFail bool
 	// undisturbed is for a step with no lost reply and no rule of somebody else's.
@@ -151,24 +153,28 @@ func (h *history) edit() historyStep {
 	}
 	// After an error, the state may hold an earlier name with earlier content.
 	differs := h.variant != before || h.failed
+	slow, someAlias := h.chance(40), h.alias
+	if h.chance(50) {
+		someAlias = h.newName()
+	}
 	switch choice := h.random.IntN(10); {
 	case h.address == "":
 		h.address = h.newName()
 		return historyStep{name: "create", mayFail: h.failed}
-	case choice < 2:
+	case choice == 0:
 		h.address = h.newName()
-		return historyStep{name: "rename", mayFail: differs}
-	case choice == 2 && !h.failed:
+		return historyStep{name: "rename", slow: slow, mayFail: differs}
+	case choice < 3:
 		h.address, h.alias = h.newName(), h.newName()
-		return historyStep{name: "rename to another alias"}
+		return historyStep{name: "rename to another alias", slow: slow, mayFail: h.failed || (differs && slow)}
 	case choice == 3:
 		return historyStep{name: "replace", replace: true, mayFail: h.failed}
 	case choice == 4:
 		return historyStep{name: "replace, creating first", replace: true, createFirst: true, mayFail: differs}
 	case choice == 5:
-		return historyStep{name: "add a second resource", twin: h.newName(), mayFail: true}
+		return historyStep{name: "add a second resource", twin: h.newName(), twinAlias: someAlias, slow: slow, mayFail: true}
 	case choice == 6 && !h.failed:
-		h.terraform.State[h.newName()] = awstest.Instance{Alias: h.alias, Value: h.terraform.State[h.address].Value}
+		h.terraform.State[h.newName()] = awstest.Instance{Alias: someAlias, Value: h.terraform.State[h.address].Value}
 		return historyStep{name: "remove one of two adopted resources", mayFail: true}
 	case choice == 7:
 		h.address = ""
@@ -179,9 +185,9 @@ func (h *history) edit() historyStep {
 
 func (h *history) config(step historyStep) map[string]awstest.Resource {
 	config := map[string]awstest.Resource{}
-	for _, address := range []string{h.address, step.twin} {
+	for address, alias := range map[string]string{h.address: h.alias, step.twin: step.twinAlias} {
 		if address != "" {
-			config[address] = awstest.Resource{Alias: h.alias, JSON: h.variant.json, Replace: step.replace, CreateFirst: step.createFirst}
+			config[address] = awstest.Resource{Alias: alias, JSON: h.variant.json, Replace: step.replace, CreateFirst: step.createFirst}
 		}
 	}
 	return config
@@ -189,7 +195,12 @@ func (h *history) config(step historyStep) map[string]awstest.Resource {
 
 func (h *history) run(step historyStep) {
 	h.model.ClearFaults()
-	h.terraform.Delay = func() time.Duration { return time.Duration(h.random.Int64N(int64(6 * time.Second))) }
+	spread := 6 * time.Second
+	if step.slow {
+		spread = time.Minute
+	}
+	h.terraform.Delay = func() time.Duration { return time.Duration(h.random.Int64N(int64(spread))) }
+	h.terraform.SavesPlans = h.chance(50)
 	if h.chance(30) {
 		h.model.Inject(awsmodel.Fault{Operation: awsmodel.DescribeActions, After: h.random.IntN(3), Times: 1, Empty: true})
 	}
@@ -204,9 +215,6 @@ func (h *history) run(step historyStep) {
 		run.Apply()
 		step.mayFail = step.mayFail || len(foreign) > 0
 		h.checkForeignRules(step, run, foreign)
-		if lostForGood && h.spansAliases() {
-			h.removeOrphans() // as docs/aws.md tells the user to
-		}
 	}
 	h.t.Logf("%s: the state has %v after the errors %q", step.name, slices.Sorted(maps.Keys(h.terraform.State)), run.Errors)
 	h.failed = len(run.Errors) > 0
@@ -275,11 +283,4 @@ func (h *history) removeOrphans() {
 			delete(h.terraform.State, address)
 		}
 	}
-}
-
-// spansAliases reports whether the state holds the configured resource and one of another
-// alias. No provider process sees both, so the next apply would delete the object.
-func (h *history) spansAliases() bool {
-	_, exists := h.terraform.State[h.address]
-	return exists && slices.ContainsFunc(slices.Collect(maps.Values(h.terraform.State)), func(i awstest.Instance) bool { return i.Alias != h.alias })
 }

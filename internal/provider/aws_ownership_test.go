@@ -1,9 +1,6 @@
 package provider_test
 
 import (
-	"encoding/json"
-	"maps"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +8,6 @@ import (
 	"terraform.local/asplanned/internal/testbed/awsmodel"
 	"terraform.local/asplanned/internal/testbed/awstest"
 	"terraform.local/asplanned/internal/testbed/cli"
-	"terraform.local/asplanned/internal/testbed/clitest"
 )
 
 const (
@@ -81,22 +77,6 @@ func TestCaseARenameWithoutMovedWarnsAndLosesNothing(t *testing.T) {
 	})
 }
 
-func TestARenameToAnotherAliasLosesNothing(t *testing.T) {
-	t.Parallel()
-	model := awsmodel.Start(awsmodel.Options{AnyName: true, OnRequest: slowDeletes})
-	defer model.Close()
-	b := &awstest.Bed{Module: clitest.NewModule(t), Model: model}
-	b.MirrorOurs() // so that each alias is a process
-	block := model.Arguments(awsmodel.Region)
-	b.Write("provider.tf", awstest.Ours(block)+"provider \"aws\" {\nalias = \"other\"\naws {"+block+"}\n}\n")
-	b.Write("main.tf", named("x", ""))
-	b.Run("init")
-	b.Apply()
-	b.Write("main.tf", named("y", "provider = aws.other"))
-	b.Apply()
-	expectBothServed(t, b, false)
-}
-
 func TestCaseCreateBeforeDestroyKeepsTheObject(t *testing.T) {
 	t.Parallel()
 	b := awstest.New(t, awsmodel.Options{})
@@ -129,31 +109,12 @@ func TestCaseTwoResourcesForOneObjectAreAnError(t *testing.T) {
 	}
 }
 
-// duplicateInState copies each resource as y, with no private state: hashicorp/aws and
-// version 0.1.0 both let two resources share an object.
-func duplicateInState(t *testing.T, b *awstest.Bed) {
-	t.Helper()
-	var state map[string]any
-	b.Must(json.Unmarshal([]byte(clitest.ReadFile(t, filepath.Join(b.Dir, cli.StateFile))), &state))
-	resources := state["resources"].([]any)
-	for _, resource := range resources {
-		twin := maps.Clone(resource.(map[string]any))
-		twin["name"] = "y"
-		delete(twin["instances"].([]any)[0].(map[string]any), "private")
-		resources = append(resources, twin)
-	}
-	state["resources"] = resources
-	encoded, err := json.Marshal(state)
-	b.Must(err)
-	b.Write(cli.StateFile, string(encoded))
-}
-
 func TestCaseRemovingOneOfTwoResourcesDeletesNothing(t *testing.T) {
 	t.Parallel()
 	b := awstest.New(t, awsmodel.Options{})
 	b.Write("main.tf", named("x", ""))
 	b.Apply()
-	duplicateInState(t, b)
+	awstest.DuplicateInState(t, b.Module, "")
 	b.ExpectNoWrite(func() {
 		b.Write("main.tf", named("x", "")+named("y", ""))
 		expectForBoth(t, b.Fail("plan"), twoResources)

@@ -4,6 +4,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
@@ -36,7 +37,13 @@ type family struct {
 // NewServer returns the provider as Terraform talks to it. now is its only
 // source of the current time.
 func NewServer(now func() time.Time) tfprotov6.ProviderServer {
-	p := &asplanned{families: []family{{resources: times.Resources(now)}, kubernetesFamily(), awsFamily(now)}}
+	return NewSharingServer(now, func() (string, error) { return "", errors.ErrUnsupported })
+}
+
+// NewSharingServer is NewServer for a process that serves one alias in one plan or apply.
+// commandDir returns the folder through which it learns what the other aliases do.
+func NewSharingServer(now func() time.Time, commandDir func() (string, error)) tfprotov6.ProviderServer {
+	p := &asplanned{families: []family{{resources: times.Resources(now)}, kubernetesFamily(), awsFamily(now, commandDir)}}
 	server := providerserver.NewProtocol6(p)()
 	for _, family := range p.families {
 		if family.wrap != nil {

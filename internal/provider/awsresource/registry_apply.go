@@ -16,13 +16,13 @@ import (
 
 // A create that finds its object there looks again renameLooks times, after a pause
 // each, in case a delete is coming. Terraform starts the two halves of a rename
-// together, possibly in two processes, and tells neither of the other.
+// together, and tells neither of the other.
 const (
 	renameLooks = 5
 	renamePause = 2 * time.Second
 )
 
-// A Creation is a resource's part of a create. Nothing else in this process creates
+// A Creation is a resource's part of a create. Nothing else in this apply creates
 // or deletes the object from the last call of IsVacant until Write returns.
 type Creation struct {
 	// IsVacant reads the server, and reports whether nothing is in the way.
@@ -33,29 +33,30 @@ type Creation struct {
 
 // Create runs a create, unless another instance has created the object in this apply.
 func (r *Registry) Create(ctx context.Context, object Object, resp *resource.CreateResponse, creation Creation) {
-	done, err := r.tryCreate(ctx, object, resp, creation, false)
+	e := r.entryOf(ctx, object)
+	done, err := e.tryCreate(ctx, resp, creation, false)
 	for look := 1; !done && err == nil; look++ {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-time.After(renamePause):
-			done, err = r.tryCreate(ctx, object, resp, creation, look == renameLooks)
+			done, err = e.tryCreate(ctx, resp, creation, look == renameLooks)
 		}
 	}
 	if err != nil {
-		r.update(object, func(known *record) { known.createFailed = true })
+		e.update(func(known *record) { known.CreateFailed = true })
 		resp.Diagnostics.AddError("Cannot create "+object.Title, awsconn.Explain(err))
 	}
 }
 
-func (r *Registry) tryCreate(ctx context.Context, object Object, resp *resource.CreateResponse, creation Creation, last bool) (done bool, err error) {
-	leave, err := r.turns.Enter(ctx, object.Key)
+func (e entry) tryCreate(ctx context.Context, resp *resource.CreateResponse, creation Creation, last bool) (done bool, err error) {
+	leave, err := e.enter(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer leave()
-	if r.update(object, func(known *record) { clear(known.planned) }).createdBy != "" {
-		resp.Diagnostics.Append(duplicate(object))
+	if createdBy, _ := e.update(clearPlans); createdBy != "" {
+		resp.Diagnostics.Append(duplicate(e.object))
 		return true, nil
 	}
 	if vacant, err := creation.IsVacant(); err != nil || (!vacant && !last) {
@@ -63,34 +64,35 @@ func (r *Registry) tryCreate(ctx context.Context, object Object, resp *resource.
 	}
 	var id string
 	if creation.Write() {
-		id = EnsureInstanceID(ctx, resp.Private, &resp.Diagnostics)
+		id = ensureInstanceID(ctx, resp.Private, &resp.Diagnostics)
 	}
-	r.update(object, func(known *record) { known.createdBy, known.createFailed = id, id == "" })
+	e.update(func(known *record) { known.CreatedBy, known.CreateFailed = id, id == "" })
 	return true, nil
 }
 
 // Delete calls remove, unless another instance has created the object in this apply
 // or has failed to. That is a rename, or a replacement under create_before_destroy.
 func (r *Registry) Delete(ctx context.Context, object Object, req resource.DeleteRequest, resp *resource.DeleteResponse, remove func() error) {
-	leave, err := r.turns.Enter(ctx, object.Key)
+	e := r.entryOf(ctx, object)
+	leave, err := e.enter(ctx)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot delete "+object.Title, awsconn.Explain(err))
 		return
 	}
 	defer leave()
-	known := r.update(object, func(known *record) { clear(known.planned) })
+	createdBy, createFailed := e.update(clearPlans)
 	switch {
-	case known.createdBy != "" && known.createdBy != instanceKey.Load(ctx, req.Private):
+	case createdBy != "" && createdBy != instanceKey.Load(ctx, req.Private):
 		resp.Diagnostics.AddWarning("Nothing was deleted", fmt.Sprintf(
 			"Another resource has just created %s, so this one was only removed from the state.", object.Title))
-	case known.createdBy == "" && known.createFailed:
+	case createdBy == "" && createFailed:
 		resp.Diagnostics.AddError("Cannot delete "+object.Title, fmt.Sprintf(
 			"The resource that was to take its place could not be created, so this one was kept. If this is a rename, add a moved block:\n\n%s", movedBlock))
 	default:
 		if err := remove(); err != nil {
 			resp.Diagnostics.AddError("Cannot delete "+object.Title, awsconn.Explain(err))
 		}
-		r.update(object, func(known *record) { known.createdBy, known.createFailed = "", false })
+		e.update(func(known *record) { known.CreatedBy, known.CreateFailed, known.Preview = "", false, "" })
 	}
 }
 
@@ -109,6 +111,6 @@ func ImportAdvice(typeName, id string, region types.String) string {
 // TakeoverWarning is for a create that found exactly what it was to write.
 func TakeoverWarning(object Object) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("An existing object was taken over", fmt.Sprintf(
-		"The server already had %s, exactly as configured. Check that no resource of another provider configuration or another state manages the same: "+
+		"The server already had %s, exactly as configured. Check that no resource of another state manages the same: "+
 			"destroying either would delete it for both.", object.Title))
 }

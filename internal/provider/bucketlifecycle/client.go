@@ -40,6 +40,8 @@ type answer struct {
 	raw []types.LifecycleRule
 	// neverStale is set for MinIO, whose reads always show the last write.
 	neverStale bool
+	// noBucket is set if the bucket itself is missing.
+	noBucket bool
 }
 
 func isAbsent(err error) bool {
@@ -51,7 +53,7 @@ func (c client) read(ctx context.Context) (answer, error) {
 	output, err := c.api.GetBucketLifecycleConfiguration(ctx, &s3.GetBucketLifecycleConfigurationInput{Bucket: &c.bucket, ExpectedBucketOwner: c.owner},
 		s3.WithAPIOptions(awsconn.ExpectAnswer("Lifecycle")))
 	if isAbsent(err) {
-		return answer{}, nil
+		return answer{noBucket: awsconn.Code(err) == noSuchBucket}, nil
 	}
 	if err != nil {
 		return answer{}, err

@@ -40,6 +40,10 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 				resp.Diagnostics.Append(refuseOccupied(tfvalue.Of(req.Config.Raw), planned, before.lifecycle))
 				return false
 			}
+			if err := c.checkPreviewed(ctx, planned, before.lifecycle); err != nil {
+				resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
+				return false
+			}
 			var err error
 			m := privateState{}.replacing(before.seen, c.now())
 			m.Dropped, written, err = bucket.write(ctx, wanted, before.answer, m, c.now)
@@ -106,6 +110,21 @@ func (c configuration) previewCreate(ctx context.Context, planned tfvalue.Value)
 	if err != nil {
 		return nil
 	}
-	live, _ := newClient(session, planned).read(ctx) // it has no rules after an error
+	live, err := newClient(session, planned).read(ctx)
+	if err != nil || live.noBucket {
+		return nil
+	}
+	c.registry.NotePreview(ctx, objectOf(planned), live.digest())
 	return warnOfDefaultRule(planned, live.lifecycle)
+}
+
+// checkPreviewed refuses to replace a default rule that the bucket did not have at the plan.
+func (c configuration) checkPreviewed(ctx context.Context, planned tfvalue.Value, live lifecycle) error {
+	if len(warnOfDefaultRule(planned, live)) == 0 {
+		return nil
+	}
+	if previewed := c.registry.Preview(ctx, objectOf(planned)); previewed != "" && previewed != live.digest() {
+		return changedAfterPlan([]string{strconv.Quote(live.rules[0].id)})
+	}
+	return nil
 }

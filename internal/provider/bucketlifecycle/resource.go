@@ -66,10 +66,11 @@ func title(resource tfvalue.Value) string {
 }
 
 func objectOf(resource tfvalue.Value) awsresource.Object {
-	return awsresource.Object{Key: resource.Get("bucket").Text(), Title: title(resource)}
+	return awsresource.Object{Key: resource.Get("bucket").Text(), Title: title(resource), Service: awsconn.S3Service, Region: resource.Get("region").Text()}
 }
 
-func (configuration) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (c configuration) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	c.registry.Validating()
 	resp.Diagnostics = validate(tfvalue.Of(req.Config.Raw))
 }
 
@@ -140,10 +141,10 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	case err != nil:
 		resp.Diagnostics.AddError("Cannot read "+title(state), awsconn.Explain(err))
 	case len(live.rules) == 0:
-		c.registry.ForgetPlans(objectOf(state))
+		c.registry.ForgetPlans(ctx, objectOf(state))
 		resp.State.RemoveResource(ctx)
 	default:
-		awsresource.EnsureInstanceID(ctx, resp.Private, &resp.Diagnostics)
+		c.registry.Refreshed(ctx, objectOf(state), resp)
 		if len(m.Dropped) > 0 {
 			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
 			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)

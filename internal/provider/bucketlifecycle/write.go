@@ -39,7 +39,7 @@ func (c configuration) Update(ctx context.Context, req resource.UpdateRequest, r
 	planned, prior := tfvalue.Of(req.Plan.Raw), tfvalue.Of(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, planned, "update")
 	defer cancel()
-	c.registry.ForgetPlans(objectOf(prior))
+	c.registry.ForgetPlans(ctx, objectOf(prior))
 	session, ok := awsresource.Open(ctx, c.connection, planned.Get("region").Text(), &resp.Diagnostics)
 	if !ok {
 		return
@@ -89,10 +89,14 @@ func checkNotChanged(live lifecycle, prior tfvalue.Value, wanted lifecycle, m pr
 		}
 	}
 	if len(ids) > 0 {
-		return fmt.Errorf("the plan did not show these rules as they are now, since they were added or changed after its refresh: %s. "+
-			"Nothing was written. Please plan again, and see what would happen to them", joinFirstFew(ids))
+		return changedAfterPlan(ids)
 	}
 	return nil
+}
+
+func changedAfterPlan(quotedIDs []string) error {
+	return fmt.Errorf("the plan did not show these rules as they are now, since they were added or changed after its refresh: %s. "+
+		"Nothing was written. Please plan again, and see what would happen to them", joinFirstFew(quotedIDs))
 }
 
 // needsWrite is false for an update that only spells the same rules otherwise.

@@ -30,6 +30,7 @@ type schedule struct {
 }
 
 var _ interface {
+	resource.ResourceWithValidateConfig
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithImportState
 	resource.ResourceWithIdentity
@@ -56,6 +57,10 @@ func (schedule) IdentitySchema(_ context.Context, _ resource.IdentitySchemaReque
 		"autoscaling_group_name": "The group's name.",
 		"scheduled_action_name":  "The action's name.",
 	})
+}
+
+func (s schedule) ValidateConfig(context.Context, resource.ValidateConfigRequest, *resource.ValidateConfigResponse) {
+	s.registry.Validating()
 }
 
 func (s schedule) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -123,7 +128,7 @@ func (m *model) title() string {
 }
 
 func (m *model) object() awsresource.Object {
-	object := awsresource.Object{Title: m.title()}
+	object := awsresource.Object{Title: m.title(), Service: awsconn.AutoScalingService, Region: m.home()}
 	if parts := []string{m.home(), m.Group.ValueString(), m.Name.ValueString()}; !slices.Contains(parts, "") {
 		object.Key = fmt.Sprintf("%q", parts)
 	}
@@ -156,12 +161,12 @@ func (s schedule) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	case state.action().hasNoRunsLeft(now):
 		m.Finished = true
 	default:
-		s.registry.ForgetPlans(state.object())
+		s.registry.ForgetPlans(ctx, state.object())
 		resp.State.RemoveResource(ctx)
 		return
 	}
 	state.Region = types.StringValue(session.Region)
-	awsresource.EnsureInstanceID(ctx, resp.Private, &resp.Diagnostics)
+	s.registry.Refreshed(ctx, state.object(), resp)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 }

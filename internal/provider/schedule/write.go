@@ -79,7 +79,7 @@ func (s schedule) Update(ctx context.Context, req resource.UpdateRequest, resp *
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	s.registry.ForgetPlans(prior.object())
+	s.registry.ForgetPlans(ctx, prior.object())
 	session, ok := awsresource.Open(ctx, s.connection, cmp.Or(planned.home(), prior.home()), &resp.Diagnostics)
 	if !ok {
 		return

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run/record"
 )
 
@@ -75,6 +77,10 @@ func (c *children) start(ctx context.Context, binary string) (*child, error) {
 func (c *children) startProcess(ctx context.Context, binary string) (*plugin.Process, error) {
 	launch := c.launch
 	launch.Binary = binary
+	if binary == c.config.OurProvider || c.config.Address == release.Address {
+		// Our provider cannot tell the command by its parent, which is this shim.
+		launch.Env = append(slices.Clip(launch.Env), process.CommandDirVariable+"="+c.config.CommandDir)
+	}
 	process, err := plugin.Start(ctx, launch)
 	if err != nil {
 		return nil, err

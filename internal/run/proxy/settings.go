@@ -6,6 +6,7 @@ import (
 
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/run/route"
 )
 
 // answerSchema passes the provider's schema on. It is a command's first call, so
@@ -26,12 +27,13 @@ func (s *shim) answerSchema(ctx context.Context, request []byte) ([]byte, error)
 		return reply, nil //nolint:nilerr // see above
 	}
 	s.log.Add(record.Entry{Schema: s.config.Address})
-	errorsOnly := protocol.NewCall(protocol.GetSchema, s.official.Protocol).Reply
+	additions := protocol.NewCall(protocol.GetSchema, s.official.Protocol).Reply
 	for _, mistake := range slices.Concat(s.checkRoutes(catalog), s.checkMends(catalog)) {
 		s.log.Add(record.Entry{Mistake: mistake.Error()})
-		errorsOnly.AddError(protocol.Diagnostic{Summary: "asplanned: a mistake in the settings", Detail: mistake.Error()})
+		additions.AddError(protocol.Diagnostic{Summary: "asplanned: a mistake in the settings", Detail: mistake.Error()})
 	}
+	route.AskForDestroyPlans(additions, s.config.Settings.Routes, s.config.Address)
 	// One encoded message after another reads as the two merged.
-	added, err := errorsOnly.Marshal()
+	added, err := additions.Marshal()
 	return append(reply, added...), err
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
+	"terraform.local/asplanned/internal/testbed/awstest"
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
@@ -29,7 +31,7 @@ func expectNextRun(t *testing.T, model *awsmodel.Model, want string) {
 	}
 }
 
-// Version 4.8.0 has the legacy SDK's private state, no region, no identity, and no plan before a delete.
+// Version 4.8.0 has the legacy SDK's private state, no region, no identity, and no plan_destroy.
 func TestCaseScheduleInAGitModuleIsCuredUnderVersion4(t *testing.T) {
 	model, providerBlock := newModel(t)
 	plain, routed := newModule(t, tools.OldAWSProvider, `route "aws_autoscaling_schedule" {}`, providerBlock+stepVariable+scheduleModule(t))
@@ -42,6 +44,31 @@ func TestCaseScheduleInAGitModuleIsCuredUnderVersion4(t *testing.T) {
 	if _, exists := model.Action("group", "action"); exists {
 		t.Error("the destroy left the action")
 	}
+}
+
+func TestRemovingOneOfTwoRoutedResourcesDeletesNothingUnderVersion4(t *testing.T) {
+	model, providerBlock := newModel(t)
+	schedule := providerCase(t, "schedule/testdata/recurrence-change.tf")
+	otherAlias := strings.Replace(providerBlock, "{", "{\n  alias = \"other\"", 1)
+	plain, routed := newModule(t, tools.OldAWSProvider, `route "aws_autoscaling_schedule" {}`, providerBlock+otherAlias+schedule)
+	routed.Apply()
+	for _, alias := range []string{"", "other"} {
+		awstest.DuplicateInState(t, plain, alias)
+		clitest.ExpectText(t, routed.Fail("apply", "-auto-approve"), "destroys one resource", "terraform state rm")
+		plain.Run("state", "rm", "aws_autoscaling_schedule.y")
+	}
+	if _, exists := model.Action("group", "action"); !exists {
+		t.Error("the action was deleted")
+	}
+}
+
+func TestAnUnroutedTypeIsStillDestroyedUnderVersion4(t *testing.T) {
+	_, providerBlock := newModel(t)
+	plain, routed := newModule(t, tools.OldAWSProvider, `route "aws_autoscaling_schedule" {}`, providerBlock)
+	plain.Write(cli.StateFile, `{"version": 4, "serial": 1, "lineage": "test", "resources": [{
+		"mode": "managed", "type": "aws_s3_bucket_lifecycle_configuration", "name": "x", "provider": "provider[\"registry.terraform.io/hashicorp/aws\"]",
+		"instances": [{"attributes": {"id": "bucket", "bucket": "bucket"}}]}]}`)
+	clitest.ExpectText(t, routed.Apply("-refresh=false"), "1 destroyed")
 }
 
 func TestWhatVersion4CannotRouteIsRefused(t *testing.T) {

@@ -13,10 +13,6 @@ import (
 // A bridge carries the calls about one type to our provider, and brings each reply
 // back in the form that the locked schema demands. Private state passes as it is:
 // our resources write only what the official ones can read.
-//
-// If the locked provider plans no destroys, ours gets a delete with no plan before it.
-// Making that plan during the apply would be wrong: our AWS resources weigh it against
-// the other plans of the same process, which then belong to what was just created.
 type bridge struct {
 	provider   Provider
 	lockedName string

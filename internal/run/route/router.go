@@ -70,6 +70,9 @@ func (r *router) handle(ctx context.Context, call protocol.Call) error {
 		r.connection.Store(r.newConnection(call.Request))
 	case r.bridges[call.ResourceType()] != nil && !staysOfficial(call):
 		return r.route(ctx, call)
+	case r.isUnwantedDestroyPlan(call):
+		planDestroy(call)
+		return nil
 	}
 	return r.locked.Send(ctx, call)
 }

@@ -144,6 +144,35 @@ func TestNothingIsReadBeforeTheProviderIsConfigured(t *testing.T) {
 	b.expectError(b.call(protocol.Read, "time_sleep", values{"current_state": sleep}), "has not configured")
 }
 
+func TestADestroyIsPlannedByTheLockedProviderOnlyIfItAsksForThat(t *testing.T) {
+	b := newBench(t)
+	b.configure()
+	static := map[string]string{"id": "2030-01-01T00:00:00Z", "rfc3339": "2030-01-01T00:00:00Z"}
+	for _, asks := range []bool{false, true} {
+		b.catalog.PlansDestroy = asks
+		call := b.newCall(protocol.Plan, "time_static", values{"prior_state": static, "config": nil, "proposed_new_state": nil})
+		protocol.Set(call.Request, "prior_private", []byte(`{"key":"e30="}`))
+		reply := b.send(call)
+		planned := runtest.Must(reply.Value("planned_state", runtest.Must(b.catalog.Resource("time_static")).Type))
+		if !reply.Has("planned_state") || !planned.IsNull() || string(reply.Get("planned_private").Bytes()) != `{"key":"e30="}` {
+			t.Errorf("the reply is %v", reply.Proto())
+		}
+		if b.locked.got(protocol.Plan) != asks {
+			t.Errorf("with plan_destroy = %t, the locked provider got %v", asks, b.locked.calls)
+		}
+	}
+}
+
+func TestACreateIsPlannedByALockedProviderThatPlansNoDestroys(t *testing.T) {
+	b := newBench(t)
+	b.configure()
+	b.catalog.PlansDestroy = false
+	b.call(protocol.Plan, "time_static", values{"prior_state": nil, "config": {}, "proposed_new_state": {}})
+	if !b.locked.got(protocol.Plan) {
+		t.Errorf("the locked provider got %v", b.locked.calls)
+	}
+}
+
 func TestStopInterruptsBothProviders(t *testing.T) {
 	b := newBench(t)
 	b.configure()

@@ -144,7 +144,7 @@ func (m *Model) serveLifecycle(request Request) reply {
 		moved := refuse(http.StatusMovedPermanently, "PermanentRedirect", "The bucket must be addressed using the specified endpoint")
 		moved.header = map[string]string{"X-Amz-Bucket-Region": b.region}
 		return moved
-	case m.accountOf(request) != Account, cmp.Or(request.Header.Get("X-Amz-Expected-Bucket-Owner"), Account) != Account:
+	case m.accountOf(request) != m.options.Account, cmp.Or(request.Header.Get("X-Amz-Expected-Bucket-Owner"), m.options.Account) != m.options.Account:
 		return refuse(http.StatusForbidden, "AccessDenied", "Access Denied")
 	case strings.HasSuffix(request.Target, "--x-s3") && request.Header.Get("X-Amz-Expected-Bucket-Owner") != "":
 		return refuse(http.StatusNotImplemented, "NotImplemented", "A directory bucket takes no expected owner")

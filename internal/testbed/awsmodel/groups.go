@@ -113,7 +113,7 @@ func (m *Model) serveActions(request Request) reply {
 		m.groups[request.Target] = &group{region: request.Region, actions: map[string]Action{}}
 	}
 	g := m.groups[request.Target]
-	if g == nil || g.region != request.Region || m.accountOf(request) != Account {
+	if g == nil || g.region != request.Region || m.accountOf(request) != m.options.Account {
 		return invalid("Group %s not found", request.Target)
 	}
 	g.runUntil(m.options.Now())
@@ -183,7 +183,7 @@ func (m *Model) putAction(g *group, request Request) reply {
 	m.serial++
 	action.ScheduledActionARN = cmp.Or(old.ScheduledActionARN, fmt.Sprintf(
 		"arn:aws:autoscaling:%s:%s:scheduledUpdateGroupAction:00000000-0000-0000-0000-%012d:autoScalingGroupName/%s:scheduledActionName/%s",
-		g.region, Account, m.serial, action.AutoScalingGroupName, action.ScheduledActionName))
+		g.region, m.options.Account, m.serial, action.AutoScalingGroupName, action.ScheduledActionName))
 	g.actions[action.ScheduledActionName] = action
 	return queryReply(PutAction, struct{}{})
 }

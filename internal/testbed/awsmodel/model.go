@@ -22,7 +22,7 @@ import (
 	"time"
 )
 
-// The account that owns everything, and the region of what names no other.
+// The default account, and the region of what names no other.
 const (
 	Account = "123456789012"
 	Region  = "us-east-1"
@@ -32,6 +32,8 @@ const (
 // real clock.
 type Options struct {
 	Now func() time.Time
+	// Account owns everything.
+	Account string
 	// AnyName makes each bucket and group exist from its first mention.
 	AnyName bool
 	// OmittedValuesStay makes a Put of an existing action keep what the request
@@ -78,6 +80,7 @@ func Start(options Options) *Model {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	options.Account = cmp.Or(options.Account, Account)
 	m := &Model{
 		options: options, closing: make(chan struct{}),
 		buckets: map[string]*bucket{}, groups: map[string]*group{}, sessions: map[string]string{},

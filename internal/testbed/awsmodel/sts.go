@@ -11,9 +11,9 @@ import (
 // SessionKey is the access key that the model hands out for a role.
 func SessionKey(roleName string) string { return "session-of-" + roleName }
 
-// accountOf returns the account of the role that a key was issued for, or else Account.
+// accountOf returns the account of the role that a key was issued for, or else the model's.
 func (m *Model) accountOf(request Request) string {
-	return cmp.Or(m.sessions[request.AccessKey], Account)
+	return cmp.Or(m.sessions[request.AccessKey], m.options.Account)
 }
 
 func (m *Model) serveSTS(request Request) reply {

@@ -55,6 +55,15 @@ func NewAt(t testing.TB, timestamp string, options awsmodel.Options) *Bed {
 	return b
 }
 
+// NewShipped returns a bed whose provider the CLI starts itself, after `init`. It has no
+// provider block and no Clock.
+func NewShipped(t testing.TB, model *awsmodel.Model) *Bed {
+	t.Helper()
+	b := &Bed{Module: clitest.NewModule(t), Model: model, t: t}
+	b.MirrorOurs()
+	return b
+}
+
 func newBed(t testing.TB, now func() time.Time) *Bed {
 	t.Helper()
 	b := &Bed{Module: clitest.NewModule(t), t: t}

@@ -29,9 +29,13 @@ type Simulator struct {
 	State map[string]Instance
 	// KeepsProviders uses one provider for each alias throughout, as the checker does.
 	KeepsProviders bool
+	// SavesPlans makes each apply another command than its plan.
+	SavesPlans bool
 
 	mu        sync.Mutex
 	providers map[string]tfprotov6.ProviderServer
+	// commandDir is the folder that the providers of the current command share.
+	commandDir string
 }
 
 // A Resource is a resource block.
@@ -70,6 +74,7 @@ type Change struct {
 // Plan refreshes and plans. It leaves State as it is.
 func (s *Simulator) Plan(config map[string]Resource) *Run {
 	s.nextPhase()
+	s.commandDir = s.T.TempDir()
 	r := &Run{Simulator: s, Prior: map[string]Instance{}}
 	addresses := slices.Concat(slices.Collect(maps.Keys(config)), slices.Collect(maps.Keys(s.State)))
 	slices.Sort(addresses)
@@ -124,6 +129,9 @@ func (r *Run) planInstance(address string, resource Resource) {
 // Apply carries out the plan, and updates State.
 func (r *Run) Apply() {
 	r.nextPhase()
+	if r.SavesPlans {
+		r.commandDir = r.T.TempDir()
+	}
 	r.State = maps.Clone(r.Prior)
 	var running sync.WaitGroup
 	for _, change := range r.Changes {
@@ -200,7 +208,7 @@ func (r *Run) provider(alias string) tfprotov6.ProviderServer {
 		r.providers = map[string]tfprotov6.ProviderServer{}
 	}
 	if r.providers[alias] == nil {
-		r.providers[alias] = provider.NewServer(time.Now)
+		r.providers[alias] = r.newProvider()
 		configured, err := r.providers[alias].ConfigureProvider(r.T.Context(),
 			&tfprotov6.ConfigureProviderRequest{Config: &tfprotov6.DynamicValue{JSON: []byte(r.Provider)}})
 		r.must(err)
@@ -209,6 +217,14 @@ func (r *Run) provider(alias string) tfprotov6.ProviderServer {
 		}
 	}
 	return r.providers[alias]
+}
+
+func (s *Simulator) newProvider() tfprotov6.ProviderServer {
+	if s.KeepsProviders {
+		return provider.NewServer(time.Now)
+	}
+	dir := s.commandDir
+	return provider.NewSharingServer(time.Now, func() (string, error) { return dir, nil })
 }
 
 func isError(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError }
