@@ -113,10 +113,17 @@ func (a *Argument) UnmarshalText(stored []byte) error {
 }
 
 // Compare orders findings as reports list them: errors first, then those that a user is
-// likely to meet, and then by type, rule and path.
+// likely to meet, then crashes, and then by type, rule and path.
 func Compare(a, b Finding) int {
-	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.unlikeliness(), b.unlikeliness()),
+	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.unlikeliness(), b.unlikeliness()), cmp.Compare(a.mildness(), b.mildness()),
 		cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
+}
+
+func (f Finding) mildness() int {
+	if f.Rule == contract.Crash {
+		return 0
+	}
+	return 1
 }
 
 func (f Finding) unlikeliness() int {

@@ -23,6 +23,13 @@ func (e *TransportError) Error() string { return e.Reason }
 
 func (e *TransportError) Unwrap() error { return Reject(e.Reason) }
 
+// NotSent is the error of a call whose context had ended before it began. It has had no effect.
+type NotSent struct{ Cause error }
+
+func (e *NotSent) Error() string { return e.Cause.Error() }
+
+func (e *NotSent) Unwrap() error { return e.Cause }
+
 // A Malformed reply holds a value that does not fit the schema.
 type Malformed struct {
 	Call string

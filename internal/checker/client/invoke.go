@@ -25,7 +25,7 @@ const (
 func (p *Provider) invoke(ctx context.Context, call call, reply proto.Message, limit time.Duration, largest int) error {
 	enforceCallDeadline(ctx)
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		return &NotSent{context.Cause(ctx)}
 	}
 	p.calls++
 	limited, cancel := context.WithTimeout(ctx, limit)

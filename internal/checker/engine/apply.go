@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/plugin"
 )
 
 // apply does what `terraform apply` does.
@@ -67,15 +69,18 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 	}
 	result, err := p.engine.provider.Apply(ctx, p.resource, planned.prior.Value, planned.Object, p.config.final, configuredWait(p.config.final))
 	p.valuesSeen = append(p.valuesSeen, result.Value)
+	if creating && errors.As(err, new(*client.NotSent)) {
+		return cmp.Or(p.store(p.noObject()), err)
+	}
 
 	// A create without an answer may have made anything, so its entry stays open.
 	rejected := errors.As(err, new(*client.Rejection)) && !errors.As(err, new(*client.TransportError))
 	if rejected {
 		p.failedAction = planned.action
 	}
-	if creating && rejected && result.Value.IsNull() {
-		p.failedCreate = &failedCreate{p.entry, planned.Object}
-	} else if creating && err == nil {
+	if crashed := errors.As(err, new(*plugin.Crash)); creating && (rejected || crashed) && result.Value.IsNull() {
+		p.failedCreate = &failedCreate{crashed: crashed, entry: p.entry, planned: planned.Object}
+	} else if creating {
 		p.keepIDSample(result.Value)
 	}
 	if err != nil && !creating {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +18,9 @@ import (
 // If a type's id is made of a fresh name, an earlier object shows what the orphan's id would be,
 // and whatever has that id can only be this scenario's.
 
-// A failedCreate is one that answered with an error and no object.
+// A failedCreate is one that answered with an error and no object, or that crashed the provider.
 type failedCreate struct {
+	crashed bool
 	entry   journal.Entry
 	planned client.Object
 }
@@ -34,44 +37,51 @@ func (p *play) keepIDSample(created cty.Value) {
 	}
 }
 
-// idFor returns the id that a planned object would get, if that follows from the sample.
+// idFor returns the id that a planned object would get, if that follows from the sample: each
+// value that is a part of the sample's id gives way to the planned one.
 func (s idSample) idFor(planned scenario.Value, suffix scenario.Suffix) (id string, known bool) {
-	id, known = s.state.Fields["id"].Text, true
-	var renamed [][2]string
+	sampleID := s.state.Fields["id"].Text
+	changes, known := map[string]string{}, true
 	s.state.Walk(func(path scenario.Path, old scenario.Value) {
 		now, _ := planned.At(path)
-		switch {
-		case old.Kind != scenario.String || now.Kind == scenario.Null || !strings.Contains(id, old.Text):
-		case s.suffix.IsIn(old.Text):
-			renamed = append(renamed, [2]string{old.Text, now.Text})
-		case old.Text != "" && old.Text != now.Text:
-			known = false // it may be in another namespace, say
+		if old.Kind != scenario.String || old.Text == "" || now.Kind == scenario.Null || !strings.Contains(sampleID, old.Text) {
+			return
 		}
+		if other, met := changes[old.Text]; met && other != now.Text {
+			known = false // either argument could be the one in the id
+		}
+		changes[old.Text] = now.Text
 	})
-	// One name may be a part of another.
-	slices.SortFunc(renamed, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
-	for _, pair := range renamed {
-		id = strings.ReplaceAll(id, pair[0], pair[1])
+	var parts []string
+	// One value may be a part of another.
+	for _, old := range slices.SortedFunc(maps.Keys(changes), func(a, b string) int { return len(b) - len(a) }) {
+		parts = append(parts, regexp.QuoteMeta(old))
 	}
+	pattern, err := regexp.Compile(`\b(` + strings.Join(parts, "|") + `)\b`)
+	if err != nil || len(parts) == 0 {
+		return "", false
+	}
+	id = pattern.ReplaceAllStringFunc(sampleID, func(old string) string { return changes[old] })
 	return id, known && suffix.IsIn(id) && (suffix == s.suffix || !s.suffix.IsIn(id))
 }
 
-// removeOrphan deletes what the scenario's failed create has made, or reports that create if there is no telling.
+// removeOrphan deletes what the scenario's failed create has made. If there is no telling, a
+// create that crashed stays in the journal, and another is reported.
 func (p *play) removeOrphan(parent context.Context) error {
-	if p.failedCreate == nil || p.engine.config.OnUnverified == nil {
+	failed := p.failedCreate
+	if failed == nil || p.engine.config.OnUnverified == nil {
 		return nil
 	}
 	ctx, cancel := p.engine.cleanUpContext(parent)
 	defer cancel()
 	orphan, certain := p.findOrphan(ctx)
 	if !certain {
-		p.engine.config.OnUnverified(p.failedCreate.entry)
+		if !failed.crashed {
+			p.engine.config.OnUnverified(failed.entry)
+		}
 		return nil
 	}
-	if orphan.Value.IsNull() {
-		return nil
-	}
-	p.entry = journal.Entry{Resource: p.resource.Name, Config: p.failedCreate.entry.Config}
+	p.entry = failed.entry
 	if err := p.store(orphan); err != nil {
 		return p.recordError(ctx, err)
 	}

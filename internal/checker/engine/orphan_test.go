@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/plugin"
 )
 
 func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {
@@ -46,21 +47,39 @@ func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {
 	}
 }
 
-func TestAnOrphansIDIsKnownOnlyIfAllElseInItStays(t *testing.T) {
-	object := func(id, space, name string) scenario.Value {
-		fields := map[string]scenario.Value{"space": scenario.Text(space), "name": scenario.Text(name)}
-		if id != "" {
-			fields["id"] = scenario.Text(id)
+func TestACreateThatCrashedLeavesTheJournalOnlyIfItIsSeenToHaveMadeNothing(t *testing.T) {
+	t.Setenv("FAULTY_STORE", t.TempDir())
+	e, provider := spyOn(t, "name")
+	e.config.OnUnverified = func(entry journal.Entry) { t.Errorf("%+v is in the journal already", entry) }
+	s := setting("probe_orphaning", "name", "web")
+	s.FreshNames = []scenario.Path{scenario.Path{}.Key("name")}
+	crash := &plugin.Crash{Call: "apply", Reason: "panic: nil"}
+	// Only the last has an earlier object to go by.
+	for _, err := range []error{crash, nil, crash} {
+		provider.failApply = func(string) error { return err }
+		if mustPlay(t, e, s); len(e.config.Journal.Entries()) != 1 {
+			t.Fatalf("the journal holds %+v", e.config.Journal.Entries())
 		}
-		return scenario.Object(fields)
 	}
-	sample := idSample{object("default/webxold", "default", "webxold"), "xold"}
-	if id, known := sample.idFor(object("", "default", "dbxnew"), "xnew"); !known || id != "default/dbxnew" {
-		t.Errorf("got %s, %t", id, known)
+}
+
+func TestAnOrphansIDFollowsFromAnEarlierOne(t *testing.T) {
+	object := func(space, name, label string) scenario.Value {
+		return scenario.Object(map[string]scenario.Value{"space": scenario.Text(space), "name": scenario.Text(name), "label": scenario.Text(label)})
 	}
-	for _, planned := range []scenario.Value{object("", "other", "dbxnew"), object("", "default", "/"), scenario.Object(nil)} {
-		if id, known := sample.idFor(planned, "xnew"); known {
-			t.Errorf("%s would be %s", planned, id)
+	for _, c := range []struct {
+		sample, planned scenario.Value
+		want            string
+	}{
+		{object("web", "webxold", "a"), object("web", "dbxnew", "b"), "web/data/dbxnew"},
+		{object("web", "webxold", "a"), object("other", "dbxnew", "a"), "other/data/dbxnew"},
+		{object("web", "webxold", "web"), object("other", "dbxnew", "web"), ""},
+		{object("web", "webxold", "a"), object("web", "/", "a"), ""},
+		{object("web", "webxold", "a"), scenario.Object(nil), ""},
+	} {
+		c.sample.Fields["id"] = scenario.Text("web/data/webxold")
+		if id, known := (idSample{c.sample, "xold"}).idFor(c.planned, "xnew"); known != (c.want != "") || known && id != c.want {
+			t.Errorf("%s: got %q, %t, want %q", c.planned, id, known, c.want)
 		}
 	}
 }

@@ -10,11 +10,13 @@ import (
 func unstyled(styled string) string { return strings.TrimSpace(ansi.Strip(styled)) }
 
 // LeftoversText lists what may be left behind, without styles.
-func LeftoversText(r *Report) string { return unstyled(leftoversText(r.Leftovers, r.Sweep)) }
+func LeftoversText(r *Report) string { return unstyled(leftoversText(r.Leftovers, r.Sweep, allLines)) }
 
 // Summary returns all of the text format that is not about one resource type,
 // without styles.
-func (r *Report) Summary() string { return unstyled(remarksText(r) + closingText(r)) }
+func (r *Report) Summary() string {
+	return unstyled(remarksText(r) + leftoversText(r.Leftovers, r.Sweep, allLines) + closingText(r))
+}
 
 // Summary says in a few lines what was and was not exercised.
 func (r Resource) Summary() string {

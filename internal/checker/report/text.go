@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -29,10 +30,10 @@ func show(w io.Writer, text string) error {
 	return err
 }
 
-// Text writes the report for a person, errors first, on a screen or two. Only the list
-// of leftovers is never cut.
+// Text writes the report for a person, errors first, on a screen or two. Every type
+// with leftovers is named.
 func Text(w io.Writer, r *Report) error {
-	const rows, noteLines, remarkLines = 15, 10, 9
+	const rows, noteLines, remarkLines, leftoverLines = 15, 10, 9, 4
 	resources := r.Resources
 	if len(resources) > rows {
 		// What is cut should be what has passed.
@@ -41,7 +42,8 @@ func Text(w io.Writer, r *Report) error {
 		resources = slices.SortedStableFunc(slices.Values(resources), byStatus)
 	}
 	table, notes := tableAndNotes(resources)
-	return show(w, groupsText(r.groups())+firstLines(remarksText(r), remarkLines)+firstLines(table, rows)+firstLines(notes, noteLines)+closingText(r))
+	return show(w, groupsText(r.groups())+firstLines(remarksText(r), remarkLines)+firstLines(table, rows)+firstLines(notes, noteLines)+
+		leftoversText(r.Leftovers, r.Sweep, leftoverLines)+closingText(r))
 }
 
 // FullText is Text with every finding by itself, and nothing left out.
@@ -50,7 +52,7 @@ func FullText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		text.WriteString(found.Styled() + "\n")
 	}
-	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+leftoversText(r.UnverifiedCreates, "")+closingText(r))
+	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+r.allLeftoversText()+closingText(r))
 }
 
 // toleratedText counts in one line what is not listed, or returns nothing.
@@ -91,7 +93,6 @@ func (r *Report) footnotes() []string {
 
 func closingText(r *Report) string {
 	var text strings.Builder
-	text.WriteString(leftoversText(r.Leftovers, r.Sweep))
 	fmt.Fprintf(&text, "\n%s\n", verdict(r))
 	for _, footnote := range r.footnotes() {
 		text.WriteString(footnote + "\n")
@@ -108,7 +109,7 @@ func FindingsText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		texts = append(texts, found.Styled())
 	}
-	return show(w, strings.Join(texts, "\n")+leftoversText(slices.Concat(r.Leftovers, r.UnverifiedCreates), r.Sweep))
+	return show(w, strings.Join(texts, "\n")+r.allLeftoversText())
 }
 
 func resourcesText(resources []Resource) string {
@@ -164,14 +165,24 @@ const NotReached = "the run ended before its turn"
 
 func (r Resource) unreached() bool { return r.Status == NotChecked && r.Scenarios == 0 }
 
-func leftoversText(leftovers []Leftover, sweep string) string {
+func (r *Report) allLeftoversText() string {
+	return leftoversText(slices.Concat(r.UnverifiedCreates, r.Leftovers), r.Sweep, allLines)
+}
+
+// allLines is more than any text has.
+const allLines = math.MaxInt32 - 1
+
+// leftoversText shows about configLines configurations for each type.
+func leftoversText(leftovers []Leftover, sweep string, configLines int) string {
 	var text strings.Builder
 	for _, leftover := range leftovers {
 		fmt.Fprintf(&text, "\n%s  %d of %s: %s\n",
 			yellow.Render("may be left behind"), leftover.Count, printable.Line(leftover.Resource), printable.Line(leftover.Reason))
+		var configs strings.Builder
 		for _, config := range leftover.Configs {
-			fmt.Fprintf(&text, "    %s\n", printable.Line(config))
+			fmt.Fprintf(&configs, "    %s\n", printable.Line(config))
 		}
+		text.WriteString(firstLines(configs.String(), configLines))
 	}
 	if sweep != "" {
 		fmt.Fprintf(&text, "Try again with: %s\n", printable.Line(sweep))

@@ -29,6 +29,8 @@ func (r Repro) StepTF(step int) string {
 // of the resource itself is indented by four spaces.
 var plannedChange = regexp.MustCompile(`(?ms)^  # \S+\.(` + resourceName + `|` + importedName + `\[0\]) (will be|must be|is tainted).*?^    \}$`)
 
+var dependentChange = regexp.MustCompile(`(?ms)^  # ` + regexp.QuoteMeta(dependentAddress) + ` will be.*?^    \}$`)
+
 // Diff returns the change that the CLI planned in the command that shows a violation, if any.
 func Diff(violation trace.Violation, events []trace.Event, results []Result) string {
 	at := len(results) - 1
@@ -36,5 +38,9 @@ func Diff(violation trace.Violation, events []trace.Event, results []Result) str
 		// The later commands make the object that the update is compared with.
 		at = min(at, max(0, slices.IndexFunc(events, func(e trace.Event) bool { return e.Step == 1 })))
 	}
-	return plannedChange.FindString(strings.ReplaceAll(results[at].Output, "\r\n", "\n"))
+	pattern := plannedChange
+	if violation.Kind == trace.StaleForDependents {
+		pattern = dependentChange
+	}
+	return pattern.FindString(strings.ReplaceAll(results[at].Output, "\r\n", "\n"))
 }

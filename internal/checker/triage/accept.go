@@ -60,13 +60,23 @@ func heads(a settings.Acceptance, f finding.Finding) bool {
 
 // describes reports whether all that a block says is true of a finding, at any of its attributes.
 func describes(a settings.Acceptance, f finding.Finding) bool {
-	texts := append([]redact.Text{f.Summary}, f.Details...)
+	texts := append([]redact.Text{f.Summary, functionsOf(f.Site)}, f.Details...)
 	if f.Difference != nil {
 		texts = append(texts, f.Difference.Text())
 	}
 	return a.Concerns(f.Resource) && a.Rule == f.Rule && (a.Kind == "" || a.Kind == f.Kind) &&
 		(heads(a, f) || slices.ContainsFunc(f.OtherPaths, a.CoversPath)) &&
 		slices.ContainsFunc(texts, func(text redact.Text) bool { return strings.Contains(string(text), a.Containing) })
+}
+
+// functionsOf takes the line out of a crash's site, since any edit moves it. The innermost function
+// alone would not do: it is often a library's, in which many faults end.
+func functionsOf(site redact.Text) redact.Text {
+	innermost, rest := site.Cut(" ")
+	if _, caller := rest.Cut(" "); caller != "" {
+		return innermost + " " + caller
+	}
+	return innermost
 }
 
 // Baseline returns accept blocks for each finding that is not accepted, as narrow as holds for any seed.
@@ -82,7 +92,7 @@ func Baseline(findings []finding.Finding, reason string) (blocks []settings.Acce
 		case f.Kind == "":
 			paths = append([]string{f.Path}, f.OtherPaths...)
 		case f.Site != "":
-			a.Containing, _, _ = strings.Cut(string(f.Site), " ") // the function or the call, since a line's number changes
+			a.Containing = string(functionsOf(f.Site))
 		case f.Attribute == "":
 			a.Kind = f.Kind
 		default:

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/redact"
 )
 
 func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
@@ -77,5 +78,16 @@ func TestAnAcceptanceDoesNotReachANewFaultThroughAlsoAt(t *testing.T) {
 		if slices.ContainsFunc(c.findings, func(f finding.Finding) bool { return !f.Accepted }) {
 			t.Errorf("%s: a baseline leaves %+v", name, c.findings)
 		}
+	}
+}
+
+func TestTheBaselineOfACrashHoldsOnAnotherLineButNotForAnotherCaller(t *testing.T) {
+	crash := func(site redact.Text) finding.Finding {
+		return finding.Finding{Resource: "thing", Rule: contract.Crash, Kind: contract.CallFailed, Site: site, Details: []redact.Text{"at cty.AsString ops.go:1"}}
+	}
+	later := []finding.Finding{crash("cty.AsString ops.go:2 shop.create"), crash("cty.AsString ops.go:1 shop.update")}
+	Accept(later, Baseline([]finding.Finding{crash("cty.AsString ops.go:1 shop.create")}, "Known."))
+	if !later[0].Accepted || later[1].Accepted {
+		t.Errorf("got %+v", later)
 	}
 }

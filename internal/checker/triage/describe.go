@@ -57,9 +57,12 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 		command = trace.Apply
 	}
 	for i, step := range failure.scenario.Steps {
-		d.finding.Steps = append(d.finding.Steps, finding.Step{
-			Command: string(command), Arguments: d.arguments(step.Config), Config: d.secrets.Redact(d.repro.StepTF(i)),
-		})
+		arguments := d.arguments(step.Config)
+		if i > 0 {
+			markHiddenChanges(arguments, d.finding.Steps[i-1].Arguments, step.Config, failure.scenario.Steps[i-1].Config)
+		}
+		// Like main.tf, this shows the values that were made up for sensitive arguments.
+		d.finding.Steps = append(d.finding.Steps, finding.Step{Command: string(command), Arguments: arguments, Config: t.Secrets.Redact(d.repro.StepTF(i))})
 	}
 	if len(violation.Mismatches) > 0 {
 		d.showMismatch(failure.leading())
@@ -223,6 +226,15 @@ func (d *draft) arguments(config scenario.Value) []finding.Argument {
 		arguments = append(arguments, finding.Argument{Name: name, Value: value})
 	}
 	return arguments
+}
+
+// markHiddenChanges points out the arguments that have changed since the step before, and yet look the same.
+func markHiddenChanges(arguments, earlier []finding.Argument, config, earlierConfig scenario.Value) {
+	for i, argument := range arguments {
+		if slices.Contains(earlier, argument) && !config.Fields[argument.Name].Equal(earlierConfig.Fields[argument.Name]) {
+			arguments[i].Value += "   (changed)"
+		}
+	}
 }
 
 // valuesOf returns an argument's value in each step that has it.

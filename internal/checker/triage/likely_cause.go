@@ -76,13 +76,36 @@ func likelyCause(f *Failure) string {
 		return "a computed attribute is not set on this path through Create or Update."
 	case v.Kind == contract.ObjectGone:
 		return "apply ended without an error and without an object, for instance with an empty id."
-	case v.Kind == contract.Appeared || v.Kind == contract.Vanished:
-		return "null was confused with an empty or a default value."
 	case v.Rule == contract.Converge:
-		return "Read or the plan gives the value in another form than apply stored."
+		return whyNotConverging(f)
+	case v.Kind == contract.Appeared || v.Kind == contract.Vanished:
+		return confusedNull
 	case len(f.scenario.Steps) > 1:
 		return "the plan kept a value that the update then changed."
 	default:
 		return "the provider stored its own form of the value in place of the planned one."
+	}
+}
+
+const confusedNull = "null was confused with an empty or a default value."
+
+// whyNotConverging compares what the refresh has found with what the next plan wants.
+func whyNotConverging(f *Failure) string {
+	const otherForm = "Read or the plan gives the value in another form than apply stored."
+	if len(f.violation.Mismatches) == 0 {
+		return otherForm
+	}
+	m := f.leading()
+	switch noneFound, noneWanted := isEmpty(m.Want), isEmpty(m.Got); {
+	case noneFound && noneWanted:
+		return confusedNull
+	case noneFound && f.stripped && f.scenario.HasUnknowns():
+		return "an argument that was unknown in the plan was taken for unchanged, and so was not sent."
+	case noneFound:
+		return "the value is not sent, or the server drops it, or Read does not set it."
+	case noneWanted:
+		return "the server fills in or keeps a value that the configuration leaves empty, and the plan tries to remove it."
+	default:
+		return otherForm
 	}
 }
