@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"slices"
 
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -11,6 +12,18 @@ import (
 
 // UseFreshNames has every replay of the failure give these arguments a new suffix.
 func (f *Failure) UseFreshNames(names []scenario.Path) { f.scenario.FreshNames = names }
+
+// losesFreshName reports whether a smaller scenario leaves out a name that the failure has in every
+// step. Its object would get a default name, which other plays share, or one that nobody could look for.
+func (f *Failure) losesFreshName(smaller scenario.Scenario) bool {
+	lacks := func(s scenario.Scenario, name scenario.Path) bool {
+		return slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
+			v, _ := step.Config.At(name)
+			return v.Text == ""
+		})
+	}
+	return slices.ContainsFunc(f.scenario.FreshNames, func(name scenario.Path) bool { return lacks(smaller, name) && !lacks(f.scenario, name) })
+}
 
 // runUnspoilt runs a CLI as the engine plays a scenario: after the reset, and under fresh
 // names. The output has the plain ones.

@@ -30,3 +30,17 @@ func TestAReplayThatIsRejectedBeforeTheFailureIsNoEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestShrinkingKeepsAFreshName(t *testing.T) {
+	named := func(name string) scenario.Scenario {
+		return scenario.Applying("a_thing", scenario.Object(map[string]scenario.Value{"name": scenario.Text(name)}))
+	}
+	failure, nameless := &Failure{scenario: named("web")}, scenario.Applying("a_thing", scenario.Object(nil))
+	if failure.losesFreshName(nameless) {
+		t.Error("without fresh names, any argument may go")
+	}
+	failure.UseFreshNames([]scenario.Path{scenario.Path{}.Key("name")})
+	if !failure.losesFreshName(nameless) || !failure.losesFreshName(named("")) || failure.losesFreshName(named("a")) {
+		t.Error("the name may be shortened, and no more")
+	}
+}

@@ -169,7 +169,7 @@ func (s *shrinker) canContinue(limited context.Context) bool {
 func (s *shrinker) reduce(ctx, limited context.Context, search func(fails func(scenario.Scenario) bool)) bool {
 	before := *s.best
 	search(func(candidate scenario.Scenario) bool {
-		return s.canContinue(limited) && s.tryCandidate(ctx, candidate)
+		return s.canContinue(limited) && !s.best.losesFreshName(candidate) && s.tryCandidate(ctx, candidate)
 	})
 	complete := s.canContinue(limited)
 	if !s.failsReliably(ctx, limited) {
