@@ -115,7 +115,7 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	for i, resource := range result.Resources {
 		result.Resources[i].Tolerated = triage.AttributesOf(tolerated, resource.Resource)
 		if slices.Contains(triaged.HistoryUndecided, resource.Resource) && resource.RulesNotChecked != nil {
-			resource.RulesNotChecked[contract.History] = "an update ended elsewhere than a create, but there was no time to rule out chance: raise --confirm-limit"
+			resource.RulesNotChecked[contract.History] = "an update ended elsewhere than a create, but the confirming ended with no time to rule out chance"
 		}
 	}
 	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)

@@ -249,6 +249,16 @@ func TestKnownBugsInReleasedProvidersAreFoundFromTheSchemaAlone(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsLostUnderCreateBeforeDestroyIsFound(t *testing.T) {
+	t.Parallel()
+	result := check(t, binaryOf(t, tools.LocalProvider), 150, "local_file")
+	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
+		return f.Kind == contract.ObjectGone && confirmation(f) == "confirmed" && slices.Contains(f.Notes, "with create_before_destroy = true")
+	}) {
+		t.Error(text(t, result))
+	}
+}
+
 func TestTheCommandLinksNoCloudClient(t *testing.T) {
 	info, err := buildinfo.ReadFile(clitest.Build(t, "cmd/asplanned"))
 	if err != nil {

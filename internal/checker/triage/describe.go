@@ -59,7 +59,8 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	for i, step := range failure.scenario.Steps {
 		arguments := d.arguments(step.Config)
 		if i > 0 {
-			markHiddenChanges(arguments, d.finding.Steps[i-1].Arguments, step.Config, failure.scenario.Steps[i-1].Config)
+			earlier := failure.scenario.Steps[i-1].Config
+			markHiddenChanges(arguments, d.arguments(earlier), step.Config, earlier)
 		}
 		// Like main.tf, this shows the values that were made up for sensitive arguments.
 		d.finding.Steps = append(d.finding.Steps, finding.Step{Command: string(command), Arguments: arguments, Config: t.Secrets.Redact(d.repro.StepTF(i))})
