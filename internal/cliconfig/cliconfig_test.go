@@ -150,6 +150,16 @@ func TestAnUnreadableFileIsNamedAndTheOthersStillCount(t *testing.T) {
 	}
 }
 
+func TestAByteOrderMarkIsNamed(t *testing.T) {
+	files := map[string]string{"UTF-8": "\ufeffa = 1", "JSON": "\ufeff{}", "UTF-16": "\xff\xfea\x00", "big-endian UTF-16": "\xfe\xff\x00a"}
+	newHome(t, files)
+	for name := range files {
+		if _, err := Load(name); err == nil || !strings.Contains(err.Error(), "UTF-8 without a byte-order mark") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 // FuzzRender checks that whatever is read can be written, and then reads the same.
 func FuzzRender(f *testing.F) {
 	f.Add(mainFile)

@@ -2,6 +2,7 @@ package cliconfig
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,6 +50,11 @@ func parse(content []byte) (items []item, err error) {
 	}()
 	if bytes.Count(content, []byte("{"))+bytes.Count(content, []byte("[")) > maxBrackets {
 		return nil, fmt.Errorf("it has more than %d blocks and lists", maxBrackets)
+	}
+	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(content, []byte(mark)) {
+			return nil, errors.New("the CLI reads it only as UTF-8 without a byte-order mark: save it as that")
+		}
 	}
 	parseFile := parser.Parse
 	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {

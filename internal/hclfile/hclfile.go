@@ -60,7 +60,14 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 	if isJSON {
 		return hcljson.Parse(src, name)
 	}
-	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	// Text copied from a web page often has this character, which looks like a space.
+	for _, diag := range diags {
+		if at := diag.Subject; at != nil && string(at.SliceBytes(src)) == "\u00a0" {
+			return file, refusal(name, at.Start.Line, "A no-break space is outside a string", "Replace it with a plain space.")
+		}
+	}
+	return file, diags
 }
 
 // ParseTemplate reads a template that starts at a position in a file.
