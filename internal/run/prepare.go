@@ -30,7 +30,8 @@ func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) 
 		return nil, err
 	}
 	p := preparation{session: s, invocation: readInvocation(args), stderr: stderr}
-	p.command = command{PID: os.Getpid(), CLI: cli, Subcommand: p.invocation.subcommand, DetailedExitCode: slices.Contains(p.invocation.flags, "detailed-exitcode")}
+	p.command = command{PID: os.Getpid(), CLI: cli, Subcommand: p.invocation.subcommand}
+	p.DetailedExitCode = slices.Contains(p.invocation.flags, "detailed-exitcode")
 	p.RootModule = followChdir(dir, p.invocation.chdir)
 	p.DataDir = cliconfig.DataDir(p.RootModule)
 	if p.Dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
