@@ -61,7 +61,8 @@ not run, or checked nothing, as when no create succeeded with --apply.`,
 	flags.BoolVar(&options.Tolerated, "tolerated", false, "list what Terraform tolerates from the legacy SDK, in place of counting it")
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
-	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", 0, fmt.Sprintf("time for shrinking all findings, after the search (default %s)", checker.DefaultShrinkLimit))
+	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", 0,
+		fmt.Sprintf("time for shrinking all findings, after the search (default %s)", checker.DefaultShrinkLimit))
 	flags.DurationVar(&options.ConfirmLimit, "confirm-limit", 0,
 		fmt.Sprintf("time for confirming them on a real CLI, errors first (default %s, or a --shrink-limit that you give)", checker.ConfirmLimitFor(0)))
 	flags.DurationVar(&options.Deadline, "deadline", 0, "time for the whole run, clean-up aside (default none)")

@@ -38,7 +38,9 @@ func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
 func findingsAt(kind contract.Kind, places ...string) (findings []finding.Finding) {
 	for _, place := range places {
 		paths := strings.Fields(place)
-		findings = append(findings, finding.Finding{Resource: "thing", Rule: contract.ApplyResult, Kind: kind, Path: paths[0], Attribute: paths[0], OtherPaths: paths[1:]})
+		findings = append(findings, finding.Finding{
+			Resource: "thing", Rule: contract.ApplyResult, Kind: kind, Path: paths[0], Attribute: paths[0], OtherPaths: paths[1:],
+		})
 	}
 	return findings
 }

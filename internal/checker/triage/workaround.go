@@ -32,7 +32,9 @@ func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 		return err
 	}
 	defer e.Close()
-	outcome, err := e.Play(ctx, engine.Request{Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID, Deadline: c.deadline})
+	outcome, err := e.Play(ctx, engine.Request{
+		Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID, Deadline: c.deadline,
+	})
 	if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
 		return nil // the finding stands without a workaround
 	}
