@@ -27,7 +27,6 @@ below. Each text follows the files that it was taken from. A module's source is
 at its path, and "go version -m PROGRAM" gives the version that a program links.
 `
 
-
 func main() {
 	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, "notices:", err)
