@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"terraform.local/asplanned/internal/cliconfig"
 	"terraform.local/asplanned/internal/hclfile"
 	"terraform.local/asplanned/internal/tfconfig"
 )
@@ -114,12 +115,7 @@ func (m *module) initialisedBackend() backendRecord {
 }
 
 // dataDir returns the folder into which init writes, for a root module.
-func (m *module) dataDir() string {
-	if dir := os.Getenv("TF_DATA_DIR"); dir != "" {
-		return m.within(dir)
-	}
-	return m.within(".terraform")
-}
+func (m *module) dataDir() string { return m.within(cliconfig.DataDir("")) }
 
 // within resolves a path as a CLI that runs in the module's folder does.
 func (m *module) within(path string) string {

@@ -133,7 +133,7 @@ func hclFilesAround(dir string) []string {
 		}
 	}
 	top := dir
-	folders := foldersFrom(dir)
+	folders := tfconfig.DirAndParents(dir)
 	if i := slices.IndexFunc(folders, func(folder string) bool { return exists(filepath.Join(folder, ".git")) }); i >= 0 {
 		top = folders[i]
 	} else {
@@ -155,14 +155,6 @@ func hclFilesAround(dir string) []string {
 		return nil
 	})
 	return names
-}
-
-// foldersFrom lists an absolute dir and each folder above it.
-func foldersFrom(dir string) []string {
-	if parent := filepath.Dir(dir); parent != dir {
-		return append([]string{dir}, foldersFrom(parent)...)
-	}
-	return []string{dir}
 }
 
 var (

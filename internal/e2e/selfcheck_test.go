@@ -75,7 +75,7 @@ func TestOurProviderPassesItsOwnChecker(t *testing.T) {
 	for _, f := range families {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			f.check(t, "--seed", "1", "--scenarios", "40", "--budget", "5m", "--shrink-limit", "2s")
+			f.check(t, "--seed", "1", "--scenarios", "40", "--budget", "5m", "--shrink-limit", "2s", "--confirm-limit", "5m")
 		})
 	}
 }

@@ -29,6 +29,16 @@ func (m Message) Unmarshal(encoded []byte) error { return proto.Unmarshal(encode
 // Marshal encodes the message.
 func (m Message) Marshal() ([]byte, error) { return proto.Marshal(m.Proto()) }
 
+// Overwrite replaces the message's content with a copy of another's. That may be its counterpart
+// in the other protocol, if the two have the same encoding, as the messages about resources do.
+func (m Message) Overwrite(from Message) error {
+	encoded, err := from.Marshal()
+	if err != nil {
+		return err
+	}
+	return m.Unmarshal(encoded)
+}
+
 func (m Message) field(name Field) protoreflect.FieldDescriptor {
 	return m.m.Descriptor().Fields().ByName(name)
 }

@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/hclfile"
 	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // loadSettings returns the settings for a root module, which are empty without a file.
@@ -36,7 +37,7 @@ func (s session) loadSettings(rootModule string) (settings.File, error) {
 // asplanned.hcl and .git. What counts is the folder of the unit that uses it.
 func findSettings(rootModule, startDir string) string {
 	unit := ""
-	for _, dir := range selfAndParents(rootModule) {
+	for _, dir := range tfconfig.DirAndParents(rootModule) {
 		if filepath.Base(dir) == ".terragrunt-cache" {
 			unit = filepath.Dir(dir)
 		}
@@ -54,7 +55,7 @@ func findSettings(rootModule, startDir string) string {
 
 // nearestSettings looks in a folder and above it, up to the root of its repository.
 func nearestSettings(from string) string {
-	for _, dir := range selfAndParents(from) {
+	for _, dir := range tfconfig.DirAndParents(from) {
 		if name := filepath.Join(dir, settings.FileName); exists(name) {
 			return name
 		}
@@ -63,15 +64,6 @@ func nearestSettings(from string) string {
 		}
 	}
 	return ""
-}
-
-func selfAndParents(dir string) []string {
-	dirs := []string{dir}
-	for dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		dirs = append(dirs, dir)
-	}
-	return dirs
 }
 
 // exists counts a broken link too, so that reading it can fail loudly.

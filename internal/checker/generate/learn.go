@@ -140,8 +140,10 @@ func (g *Generator) countRejection(candidates []change, below scenario.Path) {
 
 var (
 	identifier   = regexp.MustCompile(`[a-z][a-z0-9_]*`)
-	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|mutually|(not|specify|set|use) both|more than (1|one)`)
-	missingWord  = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|is not (specified|set)|at least one|one \(and only one\)|needs`)
+	conflictWord = words(`conflicts?|cannot be (specified|set|used|combined)|only one|exactly one|one \(and only one\)|` +
+		`mutually|(not|specify|set|use) both|more than (1|one)`)
+	missingWord = words(`must (also )?be (specified|set|configured|provided)|required|requires|missing|` +
+		`is not (specified|set)|at least one|one \(and only one\)|needs`)
 )
 
 // learnFromError works out which change an error is about, and what it asks for.

@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
 // A bridge carries the calls about one type to our provider, and brings each reply
@@ -81,7 +82,7 @@ func (b *bridge) send(ctx context.Context, call protocol.Call) error {
 		return nil
 	}
 	inner := protocol.NewCall(call.Method, b.provider.Protocol)
-	if err := transcribe(inner.Request, call.Request); err != nil {
+	if err := inner.Request.Overwrite(call.Request); err != nil {
 		return err
 	}
 	if inner.Request.Has("provider_meta") {
@@ -101,7 +102,7 @@ func (b *bridge) send(ctx context.Context, call protocol.Call) error {
 	if err := b.convertReply(inner); err != nil {
 		return err
 	}
-	return transcribe(call.Reply, inner.Reply)
+	return call.Reply.Overwrite(inner.Reply)
 }
 
 func (b *bridge) convertReply(call protocol.Call) error {
@@ -150,6 +151,6 @@ func (b *bridge) importsFromNamedRegion(call protocol.Call) bool {
 	}
 	return slices.ContainsFunc(call.Reply.Children("imported_resources"), func(imported protocol.Message) bool {
 		state, _ := imported.Value("state", b.ours.Type) // null if it is malformed, which convert reports
-		return !state.IsNull() && strings.HasSuffix(call.Request.Get("id").String(), "@"+text(state.GetAttr(region)))
+		return !state.IsNull() && strings.HasSuffix(call.Request.Get("id").String(), "@"+values.Text(state.GetAttr(region)))
 	})
 }

@@ -49,7 +49,7 @@ func (r *router) configureOurs(request protocol.Message) ([]protocol.Diagnostic,
 		return nil, err
 	}
 	validate, configure := protocol.NewCall(protocol.ValidateProvider, ours.Protocol), protocol.NewCall(protocol.Configure, ours.Protocol)
-	if err := transcribe(configure.Request, request); err != nil {
+	if err := configure.Request.Overwrite(request); err != nil {
 		return nil, err
 	}
 	var warnings []protocol.Diagnostic

@@ -48,13 +48,3 @@ func (p Provider) identity(ctx context.Context, resourceType string) (*protocol.
 	}
 	return call.Reply.IdentitySchema(resourceType)
 }
-
-// transcribe fills a message from its counterpart in either protocol. The messages
-// about resources have the same encoding in both.
-func transcribe(to, from protocol.Message) error {
-	encoded, err := from.Marshal()
-	if err != nil {
-		return err
-	}
-	return to.Unmarshal(encoded)
-}

@@ -83,14 +83,6 @@ func isSet(value cty.Value) bool {
 	}
 }
 
-// text returns a known string, and "" for any other value.
-func text(value cty.Value) string {
-	if !isSet(value) || !value.IsKnown() || value.Type() != cty.String {
-		return ""
-	}
-	return value.AsString()
-}
-
 // elements returns what a known collection holds, and nothing for any other value.
 func elements(value cty.Value) []cty.Value {
 	if !isSet(value) || !value.IsKnown() || !value.Type().IsCollectionType() {

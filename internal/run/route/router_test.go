@@ -64,10 +64,10 @@ func newBench(t *testing.T) *bench {
 	return b
 }
 
-// values are the attributes that are not null, for each field of a request. A nil map is a null object.
-type values map[protocol.Field]map[string]string
+// fieldValues are the attributes that are not null, for each field of a request. A nil map is a null object.
+type fieldValues map[protocol.Field]map[string]string
 
-func (b *bench) newCall(method protocol.Method, resourceType string, fields values) protocol.Call {
+func (b *bench) newCall(method protocol.Method, resourceType string, fields fieldValues) protocol.Call {
 	call := protocol.NewCall(method, b.locked.Protocol)
 	object := b.catalog.Provider
 	if resourceType != "" {
@@ -97,11 +97,11 @@ func (b *bench) send(call protocol.Call) protocol.Message {
 	return call.Reply
 }
 
-func (b *bench) call(method protocol.Method, resourceType string, fields values) protocol.Message {
+func (b *bench) call(method protocol.Method, resourceType string, fields fieldValues) protocol.Message {
 	return b.send(b.newCall(method, resourceType, fields))
 }
 
-func (b *bench) configure() { b.call(protocol.Configure, "", values{"config": {}}) }
+func (b *bench) configure() { b.call(protocol.Configure, "", fieldValues{"config": {}}) }
 
 func (b *bench) expectError(reply protocol.Message, phrase string) {
 	b.t.Helper()
@@ -115,13 +115,13 @@ var sleep = map[string]string{"id": "2030-01-01T00:00:00Z", "destroy_duration": 
 func TestOurProviderStartsWithTheFirstRoutedCall(t *testing.T) {
 	b := newBench(t)
 	b.configure()
-	b.call(protocol.Validate, "time_static", values{"config": {}})
+	b.call(protocol.Validate, "time_static", fieldValues{"config": {}})
 	b.call(protocol.Stop, "", nil)
 	if b.starts != 0 || !b.locked.got(protocol.Configure) || !b.locked.got(protocol.Validate) || !b.locked.got(protocol.Stop) {
 		t.Errorf("ours started %d times, and the locked provider got %v", b.starts, b.locked.calls)
 	}
 	for range 2 {
-		b.call(protocol.Read, "time_sleep", values{"current_state": sleep})
+		b.call(protocol.Read, "time_sleep", fieldValues{"current_state": sleep})
 	}
 	if b.starts != 1 || !b.ours.got(protocol.Configure) || !b.ours.got(protocol.Read) || b.locked.got(protocol.Read) {
 		t.Errorf("ours started %d times and got %v, and the locked provider got %v", b.starts, b.ours.calls, b.locked.calls)
@@ -132,7 +132,7 @@ func TestARoutedCallNeverFallsBackOnTheLockedProvider(t *testing.T) {
 	b := newBench(t)
 	b.startErr = errors.New("no such file")
 	b.configure()
-	b.expectError(b.call(protocol.Read, "time_sleep", values{"current_state": sleep}), "did not start: no such file")
+	b.expectError(b.call(protocol.Read, "time_sleep", fieldValues{"current_state": sleep}), "did not start: no such file")
 	if b.locked.got(protocol.Read) {
 		t.Error("the locked provider got the call")
 	}
@@ -140,8 +140,8 @@ func TestARoutedCallNeverFallsBackOnTheLockedProvider(t *testing.T) {
 
 func TestNothingIsReadBeforeTheProviderIsConfigured(t *testing.T) {
 	b := newBench(t)
-	b.expectError(b.call(protocol.Validate, "time_sleep", values{"config": {"create_duration": "soon"}}), "duration")
-	b.expectError(b.call(protocol.Read, "time_sleep", values{"current_state": sleep}), "has not configured")
+	b.expectError(b.call(protocol.Validate, "time_sleep", fieldValues{"config": {"create_duration": "soon"}}), "duration")
+	b.expectError(b.call(protocol.Read, "time_sleep", fieldValues{"current_state": sleep}), "has not configured")
 }
 
 func TestADestroyIsPlannedByTheLockedProviderOnlyIfItAsksForThat(t *testing.T) {
@@ -150,7 +150,7 @@ func TestADestroyIsPlannedByTheLockedProviderOnlyIfItAsksForThat(t *testing.T) {
 	static := map[string]string{"id": "2030-01-01T00:00:00Z", "rfc3339": "2030-01-01T00:00:00Z"}
 	for _, asks := range []bool{false, true} {
 		b.catalog.PlansDestroy = asks
-		call := b.newCall(protocol.Plan, "time_static", values{"prior_state": static, "config": nil, "proposed_new_state": nil})
+		call := b.newCall(protocol.Plan, "time_static", fieldValues{"prior_state": static, "config": nil, "proposed_new_state": nil})
 		protocol.Set(call.Request, "prior_private", []byte(`{"key":"e30="}`))
 		reply := b.send(call)
 		planned := runtest.Must(reply.Value("planned_state", runtest.Must(b.catalog.Resource("time_static")).Type))
@@ -167,7 +167,7 @@ func TestACreateIsPlannedByALockedProviderThatPlansNoDestroys(t *testing.T) {
 	b := newBench(t)
 	b.configure()
 	b.catalog.PlansDestroy = false
-	b.call(protocol.Plan, "time_static", values{"prior_state": nil, "config": {}, "proposed_new_state": {}})
+	b.call(protocol.Plan, "time_static", fieldValues{"prior_state": nil, "config": {}, "proposed_new_state": {}})
 	if !b.locked.got(protocol.Plan) {
 		t.Errorf("the locked provider got %v", b.locked.calls)
 	}
@@ -179,7 +179,7 @@ func TestStopInterruptsBothProviders(t *testing.T) {
 	long := map[string]string{"create_duration": "1h"}
 	applied := make(chan protocol.Message)
 	go func() {
-		applied <- b.call(protocol.Apply, "time_sleep", values{"prior_state": nil, "config": long, "planned_state": long})
+		applied <- b.call(protocol.Apply, "time_sleep", fieldValues{"prior_state": nil, "config": long, "planned_state": long})
 	}()
 	// A stop interrupts only the calls that have arrived, so it is repeated.
 	for deadline := time.After(time.Minute); ; {
@@ -208,7 +208,7 @@ func TestAMoveGoesToTheProviderThatKnowsItsSource(t *testing.T) {
 		return b.send(call)
 	}
 	state := runtest.Must(move("time_sleep").Value("target_state", runtest.Must(b.catalog.Resource("time_sleep")).Type))
-	if text(attributes(state)["id"]) != "2030-01-01T00:00:00Z" || b.locked.got(protocol.MoveState) {
+	if !attributes(state)["id"].RawEquals(cty.StringVal("2030-01-01T00:00:00Z")) || b.locked.got(protocol.MoveState) {
 		t.Errorf("a move within the type gave %#v", state)
 	}
 	move("time_static")

@@ -15,6 +15,8 @@ import (
 	"github.com/mitchellh/go-homedir"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
+
+	"terraform.local/asplanned/internal/values"
 )
 
 // Our provider resolves a configuration as today's official ones do. The functions
@@ -112,7 +114,7 @@ func outsideEndpoint(settings map[string]cty.Value, getenv func(string) string) 
 		files = []cty.Value{cty.StringVal(cmp.Or(getenv("AWS_CONFIG_FILE"), "~/.aws/config"))}
 	}
 	for _, file := range files {
-		name, _ := homedir.Expand(os.Expand(text(file), getenv)) // what does not expand, the SDK cannot read either
+		name, _ := homedir.Expand(os.Expand(values.Text(file), getenv)) // what does not expand, the SDK cannot read either
 		// Any profile counts, since one can lead to another.
 		if content, _ := os.ReadFile(name); endpointSetting.Match(content) {
 			return "endpoint_url in the shared AWS configuration"

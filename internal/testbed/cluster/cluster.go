@@ -13,11 +13,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"terraform.local/asplanned/internal/testbed/daemon"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
@@ -43,7 +46,7 @@ type Cluster struct {
 	dir       string
 	identity  identity
 	client    *http.Client
-	processes []*serverProcess
+	processes []*daemon.Process
 	webhook   *httptest.Server
 	hooks     sync.Map // label value → Hook
 }
@@ -69,12 +72,13 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if c.identity, err = newIdentity(); err != nil {
 		return err
 	}
-	ports, err := freePorts(3)
+	addresses, err := daemon.FreeAddresses(3)
 	if err != nil {
 		return err
 	}
-	etcd, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	c.URL, c.Certificate, c.Key = "https://127.0.0.1:"+ports[2], string(c.identity.certificate), string(c.identity.key)
+	etcd, peer := "http://"+addresses[0], "http://"+addresses[1]
+	_, port, _ := strings.Cut(addresses[2], ":")
+	c.URL, c.Certificate, c.Key = "https://"+addresses[2], string(c.identity.certificate), string(c.identity.key)
 	c.client = &http.Client{Transport: c.identity.transport()}
 	file := func(name, content string) string {
 		path := filepath.Join(c.dir, name)
@@ -94,7 +98,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		return err
 	}
 	if err := c.run(tools.KubeAPIServer, "--etcd-servers="+etcd,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
 		"--tls-cert-file="+certificate, "--tls-private-key-file="+key, "--client-ca-file="+certificate,
 		"--token-auth-file="+tokens, "--authorization-mode=RBAC",
 		"--service-account-issuer=https://cluster.invalid", "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
@@ -110,30 +114,29 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	return c.installWebhook(ctx)
 }
 
+func (c *Cluster) run(tool tools.Tool, args ...string) error {
+	binary, err := tool.Path()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(binary, args...)
+	cmd.Dir, cmd.Env = c.dir, []string{"HOME=" + c.dir, "GOGC=300"} // collecting garbage is much of their work
+	server, err := daemon.Launch(cmd, c.dir)
+	if err == nil {
+		c.processes = append(c.processes, server)
+	}
+	return err
+}
+
 // eventually repeats a check until it passes, or a server or the context ends.
 func (c *Cluster) eventually(ctx context.Context, check func() error) error {
-	for {
-		err := check()
-		if err == nil {
-			return nil
-		}
-		for _, p := range c.processes {
-			if err := p.exited(); err != nil {
-				return err
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(ctx.Err(), err)
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
+	return daemon.Await(ctx, check, c.processes...)
 }
 
 // Stop ends the servers and removes their files.
 func (c *Cluster) Stop() {
 	for _, p := range slices.Backward(c.processes) {
-		p.kill()
+		p.Stop()
 	}
 	if c.webhook != nil {
 		c.webhook.Close()

@@ -9,72 +9,111 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"time"
+
+	"terraform.local/asplanned/internal/process"
 )
 
 const startTimeout = 2 * time.Minute
 
 // A Process is a running server.
 type Process struct {
-	process *os.Process
-	exited  chan struct{}
+	cmd    *exec.Cmd
+	log    string
+	exited chan struct{}
 }
 
-// FreeAddress returns a loopback address whose port was free a moment ago.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// FreeAddresses returns distinct loopback addresses whose ports were free a moment ago.
+func FreeAddresses(count int) ([]string, error) {
+	var addresses []string
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
 	}
-	return listener.Addr().String(), listener.Close()
+	return addresses, nil
 }
 
-// Start runs cmd with its log in dir, and waits until ready succeeds. If the server
-// exits first or is never ready, the error holds the log.
-func Start(ctx context.Context, cmd *exec.Cmd, dir string, ready func(context.Context) error) (*Process, error) {
-	name := filepath.Base(cmd.Path)
-	log, err := os.Create(filepath.Join(dir, name+".log"))
+// Launch runs cmd with its log in dir, and does not wait until it is ready.
+func Launch(cmd *exec.Cmd, dir string) (*Process, error) {
+	log, err := os.Create(filepath.Join(dir, filepath.Base(cmd.Path)+".log"))
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	p := &Process{process: cmd.Process, exited: make(chan struct{})}
+	p := &Process{cmd: cmd, log: log.Name(), exited: make(chan struct{})}
+	started := make(chan error)
 	go func() {
-		_ = cmd.Wait() // Stop kills it, and an early exit is explained by the log
-		close(p.exited)
+		defer close(p.exited)
+		// A test that panics or times out must not leave a server behind. The kernel
+		// watches the starting thread, so that must live as long as the command.
+		runtime.LockOSThread()
+		process.EndWithParent(cmd)
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait() // exitError reports it, with the log
+		}
 	}()
-	if err := p.await(ctx, ready); err != nil {
-		p.Stop()
-		output, readErr := os.ReadFile(log.Name())
-		return nil, fmt.Errorf("starting %s: %w\n%s", name, errors.Join(err, readErr), output)
+	if err := <-started; err != nil {
+		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Process) await(ctx context.Context, ready func(context.Context) error) error {
+// Start launches cmd and waits until ready succeeds.
+func Start(ctx context.Context, cmd *exec.Cmd, dir string, ready func(context.Context) error) (*Process, error) {
+	p, err := Launch(cmd, dir)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
+	if err := Await(ctx, func() error { return ready(ctx) }, p); err != nil {
+		p.Stop()
+		return nil, fmt.Errorf("starting %s: %w", filepath.Base(cmd.Path), err)
+	}
+	return p, nil
+}
+
+// Await repeats a check until it passes, or one of the servers or the context ends.
+func Await(ctx context.Context, check func() error, servers ...*Process) error {
 	for {
-		err := ready(ctx)
+		err := check()
 		if err == nil {
 			return nil
 		}
+		for _, p := range servers {
+			if err := p.exitError(); err != nil {
+				return err
+			}
+		}
 		select {
-		case <-p.exited:
-			return errors.New("it exited")
 		case <-ctx.Done():
-			return err
+			return errors.Join(ctx.Err(), err)
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }
 
-// Stop ends the server and waits for it.
+// exitError returns the end of the server's log as an error, if it has ended.
+func (p *Process) exitError() error {
+	select {
+	case <-p.exited:
+		log, _ := os.ReadFile(p.log) // an unreadable log leaves the exit status
+		return fmt.Errorf("%s: %s\n%s", filepath.Base(p.cmd.Path), p.cmd.ProcessState, log[max(0, len(log)-2000):])
+	default:
+		return nil
+	}
+}
+
+// Stop kills the server and waits for it. Its data is thrown away, and a graceful stop is slow.
 func (p *Process) Stop() {
-	_ = p.process.Kill() // fails only if it has already exited
+	_ = p.cmd.Process.Kill() // fails only if it has already exited
 	<-p.exited
 }

@@ -32,10 +32,11 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, err := daemon.FreeAddress()
+	addresses, err := daemon.FreeAddresses(1)
 	if err != nil {
 		return nil, err
 	}
+	address := addresses[0]
 	cmd := exec.Command(binary, "server", "--quiet", "--address", address, filepath.Join(dir, "data"))
 	// With no console and no check for updates, it opens one port and calls nobody.
 	cmd.Env = []string{

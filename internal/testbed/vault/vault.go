@@ -46,10 +46,11 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, err := daemon.FreeAddress()
+	addresses, err := daemon.FreeAddresses(1)
 	if err != nil {
 		return nil, err
 	}
+	address := addresses[0]
 	cmd := exec.Command(binary, "server", "-dev", "-dev-no-store-token", "-dev-listen-address="+address)
 	// Without an address for D-Bus, a library inside Vault starts a bus that outlives it.
 	cmd.Env = append(cli.Environment(dir), "VAULT_DEV_ROOT_TOKEN_ID="+Token, "DBUS_SESSION_BUS_ADDRESS="+os.DevNull)

@@ -176,7 +176,7 @@ func (r *resource) replaceState(ctx context.Context, call protocol.Call, object 
 // withRequestValues returns a new call with a copy of a call's request, in which some values are replaced.
 func withRequestValues(call protocol.Call, object *schema.Object, values map[protocol.Field]cty.Value) (protocol.Call, error) {
 	copied := protocol.NewCall(call.Method, call.Version)
-	if err := overwrite(copied.Request, call.Request); err != nil {
+	if err := copied.Request.Overwrite(call.Request); err != nil {
 		return copied, err
 	}
 	for field, value := range values {
@@ -185,12 +185,4 @@ func withRequestValues(call protocol.Call, object *schema.Object, values map[pro
 		}
 	}
 	return copied, nil
-}
-
-func overwrite(to, from protocol.Message) error {
-	encoded, err := from.Marshal()
-	if err != nil {
-		return err
-	}
-	return to.Unmarshal(encoded)
 }

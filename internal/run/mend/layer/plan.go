@@ -87,7 +87,7 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call, refreshed b
 		if err := p.call.Reply.SetValue("planned_state", sent.shown.Planned, object.Type); err != nil {
 			return err
 		}
-		if err := overwrite(call.Reply, p.call.Reply); err != nil {
+		if err := call.Reply.Overwrite(p.call.Reply); err != nil {
 			return err
 		}
 	}
