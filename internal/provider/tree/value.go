@@ -81,7 +81,18 @@ func (v Value) Text() string { return v.text }
 func (v Value) Fields() Fields { return v.fields }
 
 // Names returns the names of an object's members, sorted.
-func (v Value) Names() []string { return slices.Sorted(maps.Keys(v.fields)) }
+func (v Value) Names() []string {
+	if len(v.fields) == 0 {
+		return nil
+	}
+	// slices.Sorted would allocate several times, and this runs for every object of a manifest.
+	names := make([]string, 0, len(v.fields))
+	for name := range v.fields {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
 
 // Items returns a list's items, which the caller must not change.
 func (v Value) Items() []Value { return v.items }
