@@ -71,7 +71,8 @@ func (g *Generator) pickUnknowns(config scenario.Value) []scenario.Path {
 }
 
 // canBeUnknown reports whether a configuration can leave the place unknown. Blocks
-// can be only all at once, through a dynamic block.
+// can be only all at once, through a dynamic block. Nobody writes one for a block that
+// must occur exactly once.
 func (g *Generator) canBeUnknown(config scenario.Value, path scenario.Path) bool {
 	if len(path) == 0 || g.options.Fixed.covers(path) || g.isGivenTimeout(config, path) {
 		return false
@@ -80,7 +81,8 @@ func (g *Generator) canBeUnknown(config scenario.Value, path scenario.Path) bool
 	parent, _ := config.At(path.Parent())
 	shape := path.Shape(g.resource.Object)
 	if shape.IsBlock() {
-		return shape.IsField() && len(v.Items) > 0 && (shape.Field.Nesting == schema.List || shape.Field.Nesting == schema.Set)
+		exactlyOnce := shape.Field.MinItems == 1 && shape.Field.MaxItems == 1
+		return shape.IsField() && !exactlyOnce && len(v.Items) > 0 && (shape.Field.Nesting == schema.List || shape.Field.Nesting == schema.Set)
 	}
 	return present || shape.IsField() && parent.Kind == scenario.Mapping
 }
