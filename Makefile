@@ -73,7 +73,7 @@ demo: tools-demo ## Show the official providers' faults beside ours; SCENES pick
 bench: tools-bench ## Measure speed beside the peers; BENCH picks benchmarks by pattern
 	ASPLANNED_CORPUS='$(abspath $(CORPUS))' go test -vet=off -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m ./...
 
-COMPARE_FLAGS := -vet=off -p 1 -tags compare -count=1 -v -timeout 90m -run '^TestCompare$(COMPARE)'
+COMPARE_FLAGS := -vet=off -p 1 -tags compare -count=1 -v -timeout 4h -run '^TestCompare$(COMPARE)'
 
 compare: tools-compare ## Run the comparisons too heavy for `make test`; COMPARE picks some by pattern
 	ASPLANNED_CORPUS='$(abspath $(CORPUS))' go test $(COMPARE_FLAGS) ./...
