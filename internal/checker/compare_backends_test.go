@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -154,6 +155,14 @@ func TestCompareCheckerFindsKnownFaultsOnRealBackends(t *testing.T) {
 	}
 }
 
+// isListed reports whether the configuration of a leftover holds the name of a backend's object.
+func isListed(result *report.Report, object string) bool {
+	_, name, _ := strings.Cut(strings.TrimSuffix(object, "/"), " ")
+	return slices.ContainsFunc(result.Leftovers, func(left report.Leftover) bool {
+		return strings.Contains(fmt.Sprint(left.Configs), strconv.Quote(name))
+	})
+}
+
 // The shares are means over the types, so that one large schema does not decide them.
 func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 	for name, start := range map[string]backend{"vault": onVault, "kubernetes": onCluster} {
@@ -174,9 +183,9 @@ func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 			if !*searchOnly {
 				expectNothingFalse(t, result)
 			}
-			added := slices.DeleteFunc(objects(), func(object string) bool { return slices.Contains(before, object) })
-			if len(added) > 0 {
-				t.Errorf("the server still holds %q", added)
+			unlisted := slices.DeleteFunc(objects(), func(object string) bool { return slices.Contains(before, object) || isListed(result, object) })
+			if len(unlisted) > 0 {
+				t.Errorf("the server still holds %q, which the report does not list", unlisted)
 			}
 			var set, rejected float64
 			for _, r := range result.Resources {

@@ -20,6 +20,7 @@ func (r *Result) Failures() (failures []*triage.Failure) {
 	for _, typ := range r.search.types {
 		for _, failure := range typ.trustedFailures() {
 			failure.UseFreshNames(typ.naming.freshNames())
+			failure.UseNamesOf(typ.naming.created)
 			failures = append(failures, failure)
 		}
 	}

@@ -69,7 +69,7 @@ func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) err
 }
 
 // confirmWithRetries runs the CLI again if it does not show the violation. Before the
-// engine is blamed, it rules out the step variable and a flaky fault.
+// engine is blamed, it rules out the step variable, a flaky fault and a target that has changed.
 func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d *draft) (verdict, error) {
 	const flakeAttempts = 3
 	answer, err := c.runCLI(ctx, e, d)
@@ -80,11 +80,15 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 		d.repro.StepInFile = answer.shown
 	}
 	if notShown() && !d.finding.Flaky {
-		err = (&shrinker{engine: e, best: d.failure, deadline: c.deadline}).replayAcrossASecond(ctx)
-		if d.failure.passes > 0 {
+		replays := &shrinker{engine: e, best: d.failure, deadline: c.deadline}
+		err = replays.replayAcrossASecond(ctx)
+		switch {
+		case d.failure.passes > 0:
 			d.markFlaky()
-		} else if passed(c.deadline) {
+		case passed(c.deadline):
 			return verdict{outOfTime: true}, err // a flake has not been ruled out
+		case replays.rejected:
+			return verdict{text: "the target now rejects the scenario, perhaps because of an object that was left behind"}, err
 		}
 	}
 	for attempt := 0; attempt < flakeAttempts && notShown() && d.finding.Flaky; attempt++ {

@@ -26,6 +26,8 @@ type Failure struct {
 	// size is the scenario's, and unusual lists its attributes with a value that few users would write.
 	size    int
 	unusual []string
+	// named is a configuration that sets the scenario's fresh names. It is null if none is known.
+	named scenario.Value
 	// merged holds the other failures with the same cause, if this is the simplest.
 	merged []*Failure
 	// passes counts the replays that did not fail, out of replays.

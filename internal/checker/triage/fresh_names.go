@@ -13,6 +13,27 @@ import (
 // UseFreshNames has every replay of the failure give these arguments a new suffix.
 func (f *Failure) UseFreshNames(names []scenario.Path) { f.scenario.FreshNames = names }
 
+// UseNamesOf gives the failure a configuration from which to take the fresh names that it leaves out.
+func (f *Failure) UseNamesOf(config scenario.Value) { f.named = config }
+
+// addMissingNames gives the failure the fresh names that it leaves out, if it still fails with them.
+// Otherwise all its replays would share one default name, which an earlier object may still hold.
+func (s *shrinker) addMissingNames(ctx, limited context.Context) {
+	added := false
+	candidate := s.best.scenario.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+		for _, path := range s.best.scenario.FreshNames {
+			own, _ := config.At(path)
+			if name, ok := s.best.named.At(path); ok && own.Kind == scenario.Null {
+				config, added = config.With(path, name), true
+			}
+		}
+		return config
+	})
+	if added && s.canContinue(limited) {
+		s.tryCandidate(ctx, candidate)
+	}
+}
+
 // losesFreshName reports whether a smaller scenario leaves out a name that the failure has in every
 // step. Its object would get a default name, which other plays share, or one that nobody could look for.
 func (f *Failure) losesFreshName(smaller scenario.Scenario) bool {

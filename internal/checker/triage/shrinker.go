@@ -138,6 +138,7 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 // Here and in shrink, limited is this failure's share of the time: no scenario is started
 // once it has ended. ctx is that of the whole run, and ending it cancels the call under way.
 func (s *shrinker) strip(ctx, limited context.Context) error {
+	s.addMissingNames(ctx, limited)
 	if !s.failsReliably(ctx, limited) && !s.failsReliablyWithRestarts(ctx, limited) {
 		return s.err
 	}

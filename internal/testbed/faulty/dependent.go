@@ -78,3 +78,27 @@ func orphaning(p *provider) resource {
 		remove: func(state object) error { return os.Remove(file(state)) },
 	}
 }
+
+// defaulting keeps a file under its name, or else under a default one, and refuses a name that is taken. With
+// a label, its create writes that file and then crashes: always, or if onlyUnnamed is set, under the default name.
+func defaulting(onlyUnnamed bool) func(*provider) resource {
+	return func(p *provider) resource {
+		file := func(o object) string { return p.inStore(url.PathEscape(o.text("id")) + ".object") }
+		return resource{
+			attributes: attributes(optional("name", tftypes.String), optional("label", tftypes.String)),
+			plan:       func(_, _ object) []string { return []string{"name", "label"} },
+			apply: func(_ context.Context, _, result object) error {
+				result["id"] = text(cmp.Or(result.text("name"), "default"))
+				if _, err := os.Stat(file(result)); err == nil {
+					return errors.New("it exists already")
+				}
+				err := os.WriteFile(file(result), nil, 0o600)
+				if result.text("label") != "" && (!onlyUnnamed || result["name"].IsNull()) {
+					panic("the label cannot be attached")
+				}
+				return err
+			},
+			remove: func(state object) error { return os.Remove(file(state)) },
+		}
+	}
+}

@@ -30,6 +30,8 @@ var singles = map[string]func(*provider) resource{
 	"probe_exiting":     exiting,
 	"probe_remembering": remembering,
 	"probe_orphaning":   orphaning,
+	"probe_defaulting":  defaulting(false),
+	"probe_unnamed":     defaulting(true),
 }
 
 // stored keeps a file for each object in the provider's store, which stands in
