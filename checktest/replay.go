@@ -14,8 +14,8 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/triage"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
 )
 
 // Replay plays each saved finding in and below dir once, in a subtest named after

@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/checker"
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/report"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Run checks a provider, with a subtest for each resource type. Only the types

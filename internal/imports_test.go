@@ -36,9 +36,9 @@ var (
 // A rule forbids imports, also indirect ones. It does not apply to tests.
 type rule struct {
 	name string
-	// from, less notFrom, may not import to, less allowed.
+	// from, less notFrom, may not import to.
 	from, notFrom group
-	to, allowed   group
+	to            group
 }
 
 var rules = []rule{
@@ -47,7 +47,7 @@ var rules = []rule{
 		name: "shared packages know none of the parts",
 		from: group{"internal"}, notFrom: slices.Concat(parts, testSupport), to: parts,
 	},
-	{name: "the checker uses only the mends of run", from: checker, to: slices.Concat(run, provider), allowed: group{"internal/run/mend"}},
+	{name: "the checker uses neither run nor the provider", from: checker, to: slices.Concat(run, provider)},
 	{name: "run uses neither the checker nor the provider", from: run, to: slices.Concat(checker, provider)},
 	{name: "the provider uses neither the checker nor run", from: provider, to: slices.Concat(checker, run)},
 	{
@@ -65,7 +65,7 @@ func TestImportsKeepTheirDirection(t *testing.T) {
 	known := slices.Concat(slices.Concat(slices.Collect(maps.Values(imports))...), packages)
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
-			for _, name := range slices.Concat(r.from, r.notFrom, r.to, r.allowed) {
+			for _, name := range slices.Concat(r.from, r.notFrom, r.to) {
 				if !slices.ContainsFunc(known, group{name}.holds) {
 					t.Errorf("the rule names %s, which does not exist", name)
 				}
@@ -85,7 +85,7 @@ func TestImportsKeepTheirDirection(t *testing.T) {
 // forbiddenChain returns imports that lead from pkg to a forbidden package, or nil.
 func (r rule) forbiddenChain(imports map[string][]string, pkg string, visited map[string]bool) []string {
 	for _, imported := range imports[pkg] {
-		if visited[imported] || r.allowed.holds(imported) {
+		if visited[imported] {
 			continue
 		}
 		visited[imported] = true

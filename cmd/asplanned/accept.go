@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/checker/triage"
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 func newAcceptCommand() *cobra.Command {

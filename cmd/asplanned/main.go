@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform.local/asplanned/internal/printable"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // The exit codes of every subcommand.

@@ -8,7 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 func newReplayCommand() *cobra.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"terraform.local/asplanned/internal/plugin/locate"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
 )
 
 func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }

@@ -8,8 +8,8 @@ import (
 	"os"
 	"runtime"
 
-	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 const help = `terraform-provider-asplanned is a provider for Terraform and OpenTofu,

@@ -13,10 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/provider"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/process"
 )
 
 func serve() error {

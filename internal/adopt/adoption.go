@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // An adoption gathers what the adopted resources need, to add each thing once.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/tfconfig"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // copyIn ends a wiring in the module that configures the connection. Each

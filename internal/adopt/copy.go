@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // A setting is an argument or nested block of a provider block, as written.

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 const (

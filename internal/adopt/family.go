@@ -8,8 +8,8 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // decidingEnvironment names what decides the target of a configuration that has no settings.

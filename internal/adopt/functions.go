@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform.local/asplanned/internal/family"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // A functionCall is provider::NAME::FUNCTION, for one of the time functions.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/family"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // A generator is a place at which another tool writes provider blocks or their

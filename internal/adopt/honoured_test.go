@@ -14,8 +14,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/provider"
+	"terraform.local/asplanned/internal/release/family"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/tfconfig"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // installedModules reads what init has installed for a root module.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // A Report is what the adopt command tells the user.

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // An entry is our provider's line in a required_providers block.

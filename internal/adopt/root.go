@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"terraform.local/asplanned/internal/cliconfig"
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
 // checkRootModule asks whether the primary blocks really are what the module's

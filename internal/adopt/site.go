@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // A site is a block that says, or by default implies, which provider a resource uses.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/statefile"
+	"terraform.local/asplanned/internal/files/statefile"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Where the local backend keeps state, unless it is told otherwise.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
 // Terragrunt's files are read here, never evaluated: that could run commands and

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/tfconfig"
 )
 
 var testProviderHeaders = []hcl.BlockHeaderSchema{

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
 // A tree is a root module and the local modules that it calls, at any depth.

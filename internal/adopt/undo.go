@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // inUse holds, for each module, the aliases of our provider that something will

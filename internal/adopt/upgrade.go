@@ -5,7 +5,7 @@ import (
 
 	goversion "github.com/hashicorp/go-version"
 
-	"terraform.local/asplanned/internal/lockfile"
+	"terraform.local/asplanned/internal/files/lockfile"
 	"terraform.local/asplanned/internal/release"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/family"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
 )
 
 // A wiring is what must be added so that our provider, in one module, reaches

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/sync/errgroup"
 
-	"terraform.local/asplanned/internal/atomicfile"
+	"terraform.local/asplanned/internal/files/atomicfile"
 )
 
 // A Change is the new content of one file.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/adopt"
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 const static = "resource \"time_static\" \"x\" {}\n"

@@ -13,16 +13,16 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/progress"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/search"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
 )
 
 // Run checks a provider. When ctx ends, it deletes what it made and reports what

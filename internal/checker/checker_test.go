@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/redact"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
 	"terraform.local/asplanned/internal/testbed/cluster"
 	"terraform.local/asplanned/internal/testbed/tools"
 	"terraform.local/asplanned/internal/testbed/vault"

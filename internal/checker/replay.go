@@ -17,8 +17,8 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Replay plays a saved finding once, and reports each rule that it breaks now.

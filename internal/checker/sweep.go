@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/target"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Sweep deletes the objects in the journals under dir, with the provider and the

@@ -3,7 +3,7 @@ package contract
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A PlanCall is one decoded call of PlanResourceChange, with its reply. Prior is

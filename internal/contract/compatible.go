@@ -5,8 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // CheckCompatible lists the places at which a later value breaks the promise of

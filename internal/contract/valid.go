@@ -3,8 +3,8 @@ package contract
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // CheckPlan lists the places at which a plan contradicts the configuration. A

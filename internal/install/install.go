@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 	"terraform.local/asplanned/internal/release"
 )
 

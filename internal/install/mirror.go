@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"terraform.local/asplanned/internal/atomicfile"
+	"terraform.local/asplanned/internal/files/atomicfile"
 	"terraform.local/asplanned/internal/release"
 )
 

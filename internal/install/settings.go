@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 	"terraform.local/asplanned/internal/release"
 )
 

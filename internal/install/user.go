@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 )
 
 // A user is the one for whom the provider is installed.

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 )
 
 // cliName also matches the names under which people keep several versions, as in terraform_1.5.7.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"terraform.local/asplanned/internal/lockfile"
+	"terraform.local/asplanned/internal/files/lockfile"
 )
 
 // hasFailed tells an error from the exit code with which -detailed-exitcode reports changes.

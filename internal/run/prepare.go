@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 	"terraform.local/asplanned/internal/run/proxy"
 	"terraform.local/asplanned/internal/run/remote"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 )
 
 func TestOnlyCommandsThatUseProvidersAreWrapped(t *testing.T) {

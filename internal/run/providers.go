@@ -13,8 +13,8 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"terraform.local/asplanned/internal/cliconfig"
-	"terraform.local/asplanned/internal/lockfile"
+	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/lockfile"
 )
 
 // A provider is one that the CLI would start.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform.local/asplanned/internal/lockfile"
+	"terraform.local/asplanned/internal/files/lockfile"
 	"terraform.local/asplanned/internal/run/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 	"terraform.local/asplanned/internal/run/settings"
 )
 

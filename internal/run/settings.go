@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/run/settings"
-	"terraform.local/asplanned/internal/tfconfig"
 )
 
 // loadSettings returns the settings for a root module, which are empty without a file.

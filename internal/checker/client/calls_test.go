@@ -20,9 +20,9 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/client/clienttest"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // shop is a framework provider with one type, which has an identity and can be imported.

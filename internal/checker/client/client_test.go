@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 func TestAReplyOfTheWrongTypeIsMalformed(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A Rejection is an ordinary error from a provider that is still running.

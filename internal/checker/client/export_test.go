@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // Stop makes the call that the client otherwise sends only to interrupt a create.

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Import asks for the stub of an object, by its identity or, if that is nil, by

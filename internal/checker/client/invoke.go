@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A Launch says how to start a provider.

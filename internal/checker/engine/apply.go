@@ -12,7 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 // apply does what `terraform apply` does.

@@ -12,7 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // delete plans the destroy of an object, if the provider asks for that, and applies it.

@@ -15,8 +15,8 @@ import (
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Provider is one running and configured provider. Its calls are those of

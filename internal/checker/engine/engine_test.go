@@ -15,8 +15,8 @@ import (
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // inProcess returns an engine on the faulty provider, and a count of its starts. wrap

@@ -8,7 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // unknownImportID is for an importer that does not take the object's id.

@@ -12,9 +12,9 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A spy notes each apply as "prior>planned" of one argument, and may answer in the provider's place.

@@ -8,7 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {

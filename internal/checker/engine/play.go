@@ -14,8 +14,8 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/run/mend"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A play is one scenario in progress.

@@ -8,7 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 // record adds what a judge has found. It returns errBroken if Terraform would stop.

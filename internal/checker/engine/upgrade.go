@@ -10,8 +10,8 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // schemaOf decodes a type's schema once.

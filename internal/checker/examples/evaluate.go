@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 // A scope holds the names that exist only inside a block, such as each.

@@ -17,7 +17,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"terraform.local/asplanned/internal/hclfile"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 func isFile(name string) bool {

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // JSON files are turned into the native syntax tree, rather than read through hcl.Body

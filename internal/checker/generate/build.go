@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // mapKeys holds the keys for maps and dynamic objects, simplest first.

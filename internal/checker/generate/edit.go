@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // An operation is one way to change a configuration at a place.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Exercised lists the arguments that were set in an accepted configuration.

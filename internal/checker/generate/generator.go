@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Options says what to generate from.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // unusualValues lists the places, in any step, with a value that few users would write.

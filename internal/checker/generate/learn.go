@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/redact"
 )
 
 // Feedback is how the provider responded to a scenario.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // followUpWithLifecycle plays a scenario that went well once more with a lifecycle block:

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Shrink returns the smallest scenario that it reaches from s by steps that all

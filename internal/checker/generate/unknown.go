@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // makeUnknown makes parts of a configuration unknown at plan: what has just changed,

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 func TestABlockThatMustOccurExactlyOnceIsNeverUnknownAsAWhole(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A leaf is a primitive somewhere in an object.

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"sync"
 
-	"terraform.local/asplanned/internal/atomicfile"
+	"terraform.local/asplanned/internal/files/atomicfile"
 )
 
 const (

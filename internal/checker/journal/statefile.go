@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"terraform.local/asplanned/internal/statefile"
+	"terraform.local/asplanned/internal/files/statefile"
 )
 
 // ExpandStateFile replaces an entry that names a CLI's state file by entries for the

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform.local/asplanned/internal/finding"
+	"terraform.local/asplanned/internal/checker/finding"
 )
 
 // A diffLine is a line of a diff, split around the part to highlight.

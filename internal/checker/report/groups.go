@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // A group is findings in different resource types that seem to have one cause, such as a

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 var (

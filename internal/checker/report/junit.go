@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 type junitSuites struct {

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/journal"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/checker/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // AddLeftovers lists a journal's open entries by type and reason, with at most

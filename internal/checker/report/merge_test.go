@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {

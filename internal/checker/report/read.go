@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
 )
 
 // FileName returns the name under which a run saves the report.

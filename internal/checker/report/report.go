@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Version is that of the JSON form.

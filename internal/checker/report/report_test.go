@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/redact"
 )
 
 func render(t *testing.T, format Format, r *Report) string {

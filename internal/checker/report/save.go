@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"terraform.local/asplanned/internal/atomicfile"
+	"terraform.local/asplanned/internal/files/atomicfile"
 )
 
 // Save writes the JSON form into a folder, whole or not at all.

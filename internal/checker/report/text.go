@@ -14,7 +14,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 var (

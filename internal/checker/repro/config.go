@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A writer spells the steps of a scenario as one resource block.

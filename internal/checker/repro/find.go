@@ -11,7 +11,7 @@ import (
 
 	goversion "github.com/hashicorp/go-version"
 
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Finder looks for CLIs, and asks each for its version only once. It is safe for

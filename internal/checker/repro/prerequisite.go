@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Prerequisite is an object that the configuration creates before the first step.

@@ -11,8 +11,8 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 const (

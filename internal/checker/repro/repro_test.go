@@ -15,8 +15,8 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 var thing = &schema.Resource{Name: "a_thing", Object: schema.NewObject(

@@ -17,9 +17,9 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
-	"terraform.local/asplanned/internal/process"
-	"terraform.local/asplanned/internal/schema"
-	"terraform.local/asplanned/internal/statefile"
+	"terraform.local/asplanned/internal/files/statefile"
+	"terraform.local/asplanned/internal/wire/process"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A CLI is a real Terraform or OpenTofu.

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/checker/redact"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 // FileName is the scenario's name in a finding's folder.

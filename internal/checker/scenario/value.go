@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/checker/redact"
 )
 
 // Kind is the sort of literal that a Value is.

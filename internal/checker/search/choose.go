@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/examples"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // ChooseTypes returns the types that match the patterns. Without patterns it returns

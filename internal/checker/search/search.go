@@ -11,12 +11,12 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/progress"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Options says how long to search.

@@ -11,7 +11,7 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A typeSearch is all that the search knows of one resource type.

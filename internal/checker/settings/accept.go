@@ -11,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // An Acceptance describes known findings, which do not fail a run.

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/examples"
-	"terraform.local/asplanned/internal/schema"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/text/suggest"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // self is the name of the object in an import template.

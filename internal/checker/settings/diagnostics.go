@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 func errorAt(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {

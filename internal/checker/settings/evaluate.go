@@ -10,7 +10,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Describes reports whether the file has a block for a resource type.

@@ -14,8 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/examples"
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // FileName is the name under which the settings are found without being named.

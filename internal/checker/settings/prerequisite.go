@@ -9,7 +9,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Prerequisite is an object that is created once, for others to use.

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 type catalog map[string]*schema.Object

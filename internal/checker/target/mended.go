@@ -5,9 +5,9 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/run/mend"
-	"terraform.local/asplanned/internal/run/mend/layer"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/run/layer"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // NewMendedEngine returns an engine that sees the provider through mends, as a CLI does

@@ -10,8 +10,8 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Prerequisite is an object that exists for the whole run.

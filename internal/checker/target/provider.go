@@ -14,8 +14,8 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/timetravel"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // An OldVersion is the provider that the upgrade rule starts from.

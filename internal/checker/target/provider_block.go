@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/redact"
 )
 
 // readProviderConfig sets the provider block, and decodes it for both versions.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/checker/settings"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // takeReset keeps the settings' command if this run writes to a real target.

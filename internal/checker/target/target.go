@@ -15,12 +15,12 @@ import (
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/timetravel"
-	"terraform.local/asplanned/internal/plugin/locate"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/redact"
+	"terraform.local/asplanned/internal/wire/plugin/locate"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // Config says which target to open, and what for.

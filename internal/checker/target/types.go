@@ -8,8 +8,8 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/settings"
-	"terraform.local/asplanned/internal/schema"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/text/suggest"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Type is one resource type to check.

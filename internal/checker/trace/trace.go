@@ -7,8 +7,8 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // An Outcome is what happened when a scenario was played.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/redact"
 )
 
 // Accept marks the findings that the accept blocks cover.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/redact"
 )
 
 func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/redact"
 )
 
 // A confirmer has a real CLI confirm findings. It is safe for concurrent use.

@@ -8,15 +8,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
-	"terraform.local/asplanned/internal/redact"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A draft is a finding that has yet to be confirmed and saved, with what that takes.

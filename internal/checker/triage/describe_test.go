@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/redact"
 )
 
 func TestALongValueIsShownWhereItsStepsDiffer(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Failure is a scenario that has broken a rule, with one of its violations.

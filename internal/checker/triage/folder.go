@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"slices"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
-	"terraform.local/asplanned/internal/finding"
 )
 
 // shardFile names the shard that has written a finding's folder. A whole run writes none.

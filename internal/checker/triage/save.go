@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/finding"
-	"terraform.local/asplanned/internal/printable"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 const scriptHeader = `#!/bin/sh

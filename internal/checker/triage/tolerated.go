@@ -3,8 +3,8 @@ package triage
 import (
 	"slices"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/target"
-	"terraform.local/asplanned/internal/finding"
 )
 
 // SetAsideTolerated takes out the failures that Terraform tolerates from the legacy SDK. It

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/checker/target"
-	"terraform.local/asplanned/internal/finding"
 )
 
 // Options says how long to shrink and to confirm, and where to save.

@@ -10,7 +10,7 @@ import (
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 func TestABlankElementThatAServerTidiesAwayIsNoFinding(t *testing.T) {

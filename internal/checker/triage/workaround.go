@@ -10,7 +10,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 )
 
 // addWorkaround gives a finding the mends that `asplanned run` would suggest, if its

@@ -6,10 +6,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 var causesByKind = map[contract.Kind]record.Cause{

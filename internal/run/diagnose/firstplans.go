@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // FirstPlans carries the plans of a command's plan phase to its apply phase, for

@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/schema"
-	"terraform.local/asplanned/internal/tfconfig"
+	"terraform.local/asplanned/internal/files/tfconfig"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // ignoredChanges holds, by resource type, what the ignore_changes of any resource

@@ -11,11 +11,11 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
 	"terraform.local/asplanned/internal/testbed/runtest"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // mockProvider is the mock as a Provider.

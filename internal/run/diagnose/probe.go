@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/process"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/process"
 )
 
 // A child is a provider behind the shim. If it ends, the shim stays and fails

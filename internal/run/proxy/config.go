@@ -16,8 +16,8 @@ import (
 	"runtime"
 	"strings"
 
-	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 // A Config is all that a shim needs to know. It lies beside the shim as JSON, so

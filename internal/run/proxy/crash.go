@@ -8,9 +8,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // watchForCrash makes a call, and records a process that ends during it. The error

@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run/diagnose"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // withDiagnosis explains the faults that are left after routes and mends.

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // messageLimit leaves it to the CLI and the provider to refuse a large message.

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/run/mend"
-	"terraform.local/asplanned/internal/run/mend/layer"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/run/layer"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // checkMends records the blocks that name a type of this provider, and returns

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
 )
 

@@ -3,9 +3,9 @@ package proxy
 import (
 	"context"
 
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // checkRoutes records the blocks that name a type of this provider, and returns

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // schemas gives the locked provider's schema. A CLI asks only the first instance of

@@ -14,9 +14,9 @@ import (
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A shim is one provider instance, as the CLI sees it.

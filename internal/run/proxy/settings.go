@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // answerSchema passes the provider's schema on. It is a command's first call, so

@@ -24,11 +24,11 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // The test's own program is the shim, and under this name the provider behind it.

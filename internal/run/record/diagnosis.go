@@ -2,8 +2,8 @@ package record
 
 import (
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A Diagnosis is one broken rule, with all that could be a value left out. It is

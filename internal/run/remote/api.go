@@ -19,7 +19,7 @@ import (
 	"github.com/hashicorp/terraform-svchost/auth"
 	"github.com/hashicorp/terraform-svchost/disco"
 
-	"terraform.local/asplanned/internal/cliconfig"
+	"terraform.local/asplanned/internal/files/cliconfig"
 )
 
 // RunsRemotely asks the service what the CLI is about to ask it, with the same

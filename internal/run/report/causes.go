@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
 )
 

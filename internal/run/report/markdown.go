@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // markdown writes a report for a provider's tracker. Every name from a provider or

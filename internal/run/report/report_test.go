@@ -10,12 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/run/settings"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 var role = schema.NewObject(&schema.Field{Name: "max_ttl", Type: cty.String}, &schema.Field{Name: "tags", Type: cty.Map(cty.String)})

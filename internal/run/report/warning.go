@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
 )
 

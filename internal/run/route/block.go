@@ -11,8 +11,8 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // A Block is a `route` block of the settings.

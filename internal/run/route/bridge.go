@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A bridge carries the calls about one type to our provider, and brings each reply

@@ -12,10 +12,10 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"terraform.local/asplanned/internal/schema"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // evaluate evaluates an expression. Nested blocks are written as list([{...}]).

@@ -5,8 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // AskForDestroyPlans sets plan_destroy in a reply to GetSchema, if the blocks route a type

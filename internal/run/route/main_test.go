@@ -11,12 +11,12 @@ import (
 
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/plugin"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
+	"terraform.local/asplanned/internal/wire/plugin"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }

@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // An option is an argument of our provider's configuration that the official one lacks.

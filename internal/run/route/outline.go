@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // An outline is as much of a resource's schema as decides whether its state can

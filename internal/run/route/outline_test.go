@@ -11,11 +11,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/release/family"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 var update = flag.Bool("update", false, "rewrite outlines.json")

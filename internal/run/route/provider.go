@@ -6,7 +6,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A Provider is a running provider.

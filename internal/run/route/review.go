@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A Review is what one locked provider's schema says about a block.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"terraform.local/asplanned/internal/family"
-	"terraform.local/asplanned/internal/protocol"
+	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A router stands before one instance of an official provider. A CLI starts one

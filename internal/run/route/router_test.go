@@ -11,11 +11,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/protocol"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A spy notes the calls that a real provider gets.

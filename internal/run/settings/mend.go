@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 )
 
 var mendArguments = []string{mend.ArgEquivalent, mend.ArgPlanUnknown, mend.ArgFillUnknown, mend.ArgKeepKnown, mend.ArgRecomputeWhen}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform.local/asplanned/internal/hclfile"
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/files/hclfile"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/route"
-	"terraform.local/asplanned/internal/suggest"
+	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // FileName is the name under which the settings are found without being named.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"terraform.local/asplanned/internal/run/mend"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/route"
 )
 

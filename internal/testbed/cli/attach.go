@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
-	"terraform.local/asplanned/internal/plugin"
 	"terraform.local/asplanned/internal/release"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 // Attach serves a provider from this process, under our address, so that it can

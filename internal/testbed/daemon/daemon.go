@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"time"
 
-	"terraform.local/asplanned/internal/process"
+	"terraform.local/asplanned/internal/wire/process"
 )
 
 const startTimeout = 2 * time.Minute

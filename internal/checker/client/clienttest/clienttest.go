@@ -22,7 +22,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"terraform.local/asplanned/internal/checker/client"
-	"terraform.local/asplanned/internal/plugin"
+	"terraform.local/asplanned/internal/wire/plugin"
 )
 
 // Connect5 serves a provider of protocol 5. The test cannot be a parallel one.

@@ -22,8 +22,8 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/protocol"
-	"terraform.local/asplanned/internal/schema"
+	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // ForeignPlan is the summary of a warning from an apply that did not get the

@@ -1,0 +1,157 @@
+// Package tfconfig reads the configuration files of one module, choosing and
+// ordering them as Terraform and OpenTofu do. It does not evaluate or merge them.
+package tfconfig
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"golang.org/x/sync/errgroup"
+
+	"terraform.local/asplanned/internal/files/hclfile"
+)
+
+// CLIs is a set of the programs that read configurations.
+type CLIs int
+
+// Terraform ignores x.tofu, and OpenTofu ignores x.tf if x.tofu exists.
+const (
+	Terraform CLIs = 1 << iota
+	OpenTofu
+
+	Both = Terraform | OpenTofu
+)
+
+// A File is one configuration file.
+type File struct {
+	// Path is the module's folder joined with the file's name.
+	Path string
+	// Override is true for override.tf, x_override.tf and their like, whose blocks
+	// change those of the primary files argument by argument.
+	Override bool
+	ReadBy   CLIs
+
+	// Source is the text to which the ranges in Body refer.
+	Source []byte
+	// Body is a *hclsyntax.Body unless the file is JSON. It is never nil: with Err
+	// set, it holds as much as could be parsed.
+	Body hcl.Body
+	// Err is the first reason why the file could not be read or parsed.
+	Err error
+}
+
+// IsJSON reports whether the file is in the JSON syntax.
+func (f *File) IsJSON() bool { return strings.HasSuffix(f.Path, ".json") }
+
+// Files are a module's files in the order in which they apply: the primary files
+// by name, then the overrides by name. Of two definitions, the later one wins.
+type Files []*File
+
+// Load reads every file in dir that either CLI would read. It fails only if the
+// folder cannot be listed: see File.Err and Files.Err for the rest.
+func Load(dir string) (Files, error) {
+	files, err := list(dir)
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, f := range files {
+		group.Go(func() error {
+			f.Err = f.parse()
+			return nil
+		})
+	}
+	return files, group.Wait()
+}
+
+// ReadBy returns the files that one CLI reads.
+func (files Files) ReadBy(cli CLIs) Files {
+	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.ReadBy&cli == 0 })
+}
+
+// Err joins the errors of all files that could not be read or parsed.
+func (files Files) Err() error {
+	var errs []error
+	for _, f := range files {
+		errs = append(errs, f.Err)
+	}
+	return errors.Join(errs...)
+}
+
+// ReadFile reads one file that is not part of the module proper, such as a test file.
+func ReadFile(path string) *File {
+	f := &File{Path: path, ReadBy: Both}
+	f.Err = f.parse()
+	return f
+}
+
+func (f *File) parse() (err error) {
+	f.Body = &hclsyntax.Body{}
+	if f.IsJSON() {
+		f.Body = hcl.EmptyBody()
+	}
+	if f.Source, err = hclfile.Read(f.Path); err != nil {
+		return err
+	}
+	if f.IsJSON() { // the native parser skips a byte-order mark by itself
+		f.Source = bytes.TrimPrefix(f.Source, []byte("\ufeff"))
+	}
+	parsed, diags := hclfile.Parse(f.Source, f.Path)
+	if parsed != nil {
+		f.Body = parsed.Body
+	}
+	if diags.HasErrors() {
+		return diags.Errs()[0] // later ones mostly follow from it
+	}
+	return nil
+}
+
+func list(dir string) (Files, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, os.DirEntry.IsDir)
+	names := map[string]bool{}
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	var primary, overrides Files
+	for _, entry := range entries {
+		stem, extension, ok := splitName(entry.Name())
+		if !ok {
+			continue
+		}
+		f := &File{Path: filepath.Join(dir, entry.Name()), ReadBy: Both, Override: stem == "override" || strings.HasSuffix(stem, "_override")}
+		if strings.HasPrefix(extension, ".tofu") {
+			f.ReadBy = OpenTofu
+		} else if names[stem+strings.Replace(extension, ".tf", ".tofu", 1)] {
+			f.ReadBy = Terraform
+		}
+		if f.Override {
+			overrides = append(overrides, f)
+		} else {
+			primary = append(primary, f)
+		}
+	}
+	return append(primary, overrides...), nil
+}
+
+// splitName takes a configuration file's name apart. ok is false for hidden files
+// and for any other extension, which covers the backups of editors (x.tf~, #x.tf#).
+func splitName(name string) (stem, extension string, ok bool) {
+	for _, extension := range []string{".tf", ".tofu", ".tf.json", ".tofu.json"} {
+		if stem, ok := strings.CutSuffix(name, extension); ok {
+			return stem, extension, !strings.HasPrefix(name, ".")
+		}
+	}
+	return "", "", false
+}
