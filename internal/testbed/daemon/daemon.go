@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"terraform.local/asplanned/internal/wire/process"
@@ -36,6 +38,34 @@ func FreeAddresses(count int) ([]string, error) {
 		addresses = append(addresses, listener.Addr().String())
 	}
 	return addresses, nil
+}
+
+// FreePorts is FreeAddresses for a server that takes 127.0.0.1 and a port apart.
+func FreePorts(count int) ([]string, error) {
+	ports, err := FreeAddresses(count)
+	for i, address := range ports {
+		_, ports[i], _ = strings.Cut(address, ":")
+	}
+	return ports, err
+}
+
+// Answers returns a check for Start that passes once a GET of url succeeds.
+func Answers(url string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("GET %s: %s", url, response.Status)
+		}
+		return nil
+	}
 }
 
 // Launch runs cmd with its log in dir, and does not wait until it is ready.
@@ -113,7 +143,10 @@ func (p *Process) exitError() error {
 }
 
 // Stop kills the server and waits for it. Its data is thrown away, and a graceful stop is slow.
-func (p *Process) Stop() {
-	_ = p.cmd.Process.Kill() // fails only if it has already exited
+func (p *Process) Stop() { p.StopWith(os.Kill) }
+
+// StopWith is Stop for a server that leaves something behind if it is killed.
+func (p *Process) StopWith(signal os.Signal) {
+	_ = p.cmd.Process.Signal(signal) // fails only if it has already exited
 	<-p.exited
 }

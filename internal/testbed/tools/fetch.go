@@ -12,7 +12,7 @@ import (
 )
 
 // startEnvironment is taken before a test gives itself another home and a proxy
-// that leads nowhere. micromamba needs the user's settings and the network.
+// that leads nowhere. An installer needs the user's settings and the network.
 var startEnvironment = os.Environ()
 
 // fetch installs the tool into the cache. Any number of goroutines and processes
@@ -31,30 +31,44 @@ func (t Tool) fetch() error {
 		return nil
 	}
 
-	scratch, err := os.MkdirTemp(cacheDir, "fetching-")
-	if err != nil {
+	// A prefix with dependencies holds its own path, so it is made where it stays.
+	if err := errors.Join(os.WriteFile(t.unfinishedMark(), nil, 0o644), os.RemoveAll(t.prefix())); err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	// Every tool is a self-contained Go binary, so its prefix can be moved, and
-	// its dependencies (a provider's is a whole Terraform) are not needed.
-	staged := filepath.Join(scratch, "prefix")
-	cmd := exec.Command("micromamba", "create", "--yes", "--quiet", "--no-deps",
-		"--root-prefix", filepath.Join(cacheDir, "micromamba"), "--prefix", staged,
-		"--override-channels", "--channel", "conda-forge", t.Package+"=="+t.Version)
-	cmd.Env = startEnvironment
-	output, err := cmd.CombinedOutput()
-	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New("micromamba is missing: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
+	install := t.installFromConda
+	if t.source == debian {
+		install = t.installFromDebian
 	}
-	if err != nil {
-		return fmt.Errorf("%w\n%s", err, strings.TrimSpace(string(output)))
+	if err := install(); err != nil {
+		return err
 	}
-	if _, ok := t.findIn(staged); !ok {
+	if _, ok := t.findIn(t.prefix()); !ok {
 		return fmt.Errorf("the package holds no program named %s", t.Program)
 	}
-	if err := os.RemoveAll(t.prefix()); err != nil {
-		return err
+	return os.Remove(t.unfinishedMark())
+}
+
+func (t Tool) installFromConda() error {
+	args := []string{
+		"create", "--yes", "--quiet", "--root-prefix", filepath.Join(cacheDir, "micromamba"), "--prefix", t.prefix(),
+		"--override-channels", "--channel", "conda-forge", t.Package + "==" + t.Version,
 	}
-	return os.Rename(staged, t.prefix())
+	if t.source == condaAlone {
+		args = append(args, "--no-deps")
+	}
+	err := runInstaller("micromamba", append(args, t.extras...)...)
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("micromamba is missing: see " +
+			"https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
+	}
+	return err
+}
+
+func runInstaller(program string, args ...string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Env = startEnvironment
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, strings.TrimSpace(string(output)))
+	}
+	return nil
 }

@@ -5,7 +5,7 @@ package tools
 var (
 	TimeProvider       = pinProvider("time", "0.14.0", "test", "demo", "bench", "compare")
 	KubernetesProvider = pinProvider("kubernetes", "3.1.0", "test", "demo", "bench", "compare")
-	KubectlProvider    = pinProvider("kubectl", "2.1.3", "bench")
+	KubectlProvider    = pinProvider("kubectl", "2.1.3", "bench", "compare")
 	AWSProvider        = pinProvider("aws", "6.46.0", "bench", "compare")
 	OldAWSProvider     = pinProvider("aws", "4.8.0", "test", "demo", "compare")
 )

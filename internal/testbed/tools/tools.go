@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,14 +13,29 @@ import (
 	"testing"
 )
 
-// A Tool is one program out of one version of a conda-forge package.
+// A Tool is one program out of one version of a package.
 type Tool struct {
 	Package string
 	Version string
 	Program string
 
 	targets []string // the make targets that need it
+	source  source
+	extras  []string // further packages that the program needs, but its own does not name
 }
+
+// A source says where a package comes from, and what is installed with it.
+type source int
+
+const (
+	// condaAlone is a conda-forge package without its dependencies, which a Go program
+	// does not need. A provider's dependency is a whole Terraform.
+	condaAlone source = iota
+	condaWithDependencies
+	// debian is for what conda-forge lacks. Debian serves only a package's latest
+	// release, so Version pins nothing and only names the folder in the cache.
+	debian
+)
 
 func (t Tool) String() string { return t.Package + " " + t.Version }
 
@@ -27,13 +43,25 @@ var pinned []Tool
 
 // pin declares a tool and the make targets that fetch it.
 func pin(pkg, version, program string, targets ...string) Tool {
-	tool := Tool{Package: pkg, Version: version, Program: program, targets: targets}
+	return declare(Tool{Package: pkg, Version: version, Program: program, targets: targets})
+}
+
+func declare(tool Tool) Tool {
 	pinned = append(pinned, tool)
 	return tool
 }
 
 func pinProvider(name, version string, targets ...string) Tool {
 	return pin("terraform-provider-"+name, version, "terraform-provider-"+name, targets...)
+}
+
+// Lookup returns the pin of a package's version.
+func Lookup(pkg, version string) (Tool, error) {
+	index := slices.IndexFunc(pinned, func(t Tool) bool { return t.Package == pkg && t.Version == version })
+	if index < 0 {
+		return Tool{}, fmt.Errorf("%s %s is not pinned: add it to internal/testbed/tools", pkg, version)
+	}
+	return pinned[index], nil
 }
 
 // NeededBy lists the tools that a make target runs.
@@ -65,13 +93,19 @@ func CacheDir() string { return cacheDir }
 
 func (t Tool) prefix() string { return filepath.Join(cacheDir, t.Package+"-"+t.Version) }
 
+// unfinishedMark is a file that exists from before the prefix is made until it is whole.
+func (t Tool) unfinishedMark() string { return t.prefix() + ".unfinished" }
+
 // BinDir returns the folder that holds a command once it is fetched, for PATH.
 func (t Tool) BinDir() string { return filepath.Join(t.prefix(), "bin") }
 
 // Cached reports whether Path has nothing to fetch.
 func (t Tool) Cached() bool {
-	_, ok := t.findIn(t.prefix())
-	return ok
+	if _, ok := t.findIn(t.prefix()); !ok {
+		return false
+	}
+	_, err := os.Stat(t.unfinishedMark())
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Path returns the program, and first fetches it if the cache lacks it. Tests
@@ -98,10 +132,18 @@ func (t Tool) findIn(prefix string) (path string, ok bool) {
 		"bin/" + t.Program + "_v*",
 		"plugins/*/*/*/*/" + platform + "/" + t.Program + "*",
 	} {
-		// Glob fails only on a malformed pattern.
-		if matches, _ := fs.Glob(os.DirFS(prefix), pattern); len(matches) > 0 {
-			return filepath.Join(prefix, matches[0]), true
+		if matches := glob(prefix, pattern); len(matches) > 0 {
+			return matches[0], true
 		}
 	}
 	return "", false
+}
+
+// glob returns the paths that match a pattern under dir, whose own name is not read as one.
+func glob(dir, pattern string) []string {
+	matches, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a malformed pattern
+	for i, match := range matches {
+		matches[i] = filepath.Join(dir, match)
+	}
+	return matches
 }
