@@ -69,15 +69,8 @@ func Compare(earlier, later cty.Value, paths []cty.Path) []Mismatch {
 }
 
 func isWriteOnly(object *schema.Object, path cty.Path) bool {
-	shape := object.Shape()
-	for _, step := range path {
-		if key := values.KeyOf(step); key.Type() == cty.String {
-			shape = shape.Key(key.AsString())
-		} else {
-			shape = shape.Index(0)
-		}
-	}
-	return shape.Field != nil && shape.Field.WriteOnly
+	field := object.Shape().At(path).Field
+	return field != nil && field.WriteOnly
 }
 
 // NormaliseBlocks tidies the result of a Read as Terraform does: blocks that are
@@ -102,7 +95,7 @@ func NormaliseBlocks(object *schema.Object, value cty.Value) cty.Value {
 		case field.HoldsOne():
 			attributes[field.Name] = NormaliseBlocks(field.Nested, blocks)
 		default:
-			attributes[field.Name] = mapElements(blocks, func(_, block cty.Value) cty.Value { return NormaliseBlocks(field.Nested, block) })
+			attributes[field.Name] = values.MapElements(blocks, func(_, block cty.Value) cty.Value { return NormaliseBlocks(field.Nested, block) })
 		}
 	}
 	if attributes == nil {

@@ -40,7 +40,7 @@ func proposeField(field *schema.Field, prior, config cty.Value) cty.Value {
 	case field.Nesting == schema.Set:
 		return proposeSet(field.Nested, prior, config)
 	default:
-		return mapElements(config, func(key, element cty.Value) cty.Value {
+		return values.MapElements(config, func(key, element cty.Value) cty.Value {
 			before, paired := values.Child(prior, key)
 			if !paired {
 				return element
@@ -57,7 +57,7 @@ func proposeSet(object *schema.Object, prior, config cty.Value) cty.Value {
 	if !values.Opaque(prior) {
 		unused = prior.AsValueSlice()
 	}
-	return mapElements(config, func(_, element cty.Value) cty.Value {
+	return values.MapElements(config, func(_, element cty.Value) cty.Value {
 		before := cty.NullVal(object.Type)
 		if i := slices.IndexFunc(unused, func(candidate cty.Value) bool { return couldComeFrom(object, candidate, element) }); i >= 0 {
 			before = unused[i]

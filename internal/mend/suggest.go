@@ -7,37 +7,27 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
-// Calls holds the calls that broke a rule, as the CLI saw them. plan-valid has Plan,
-// final-plan has FirstPlan and Plan, apply-result has Apply, and converge has Apply,
-// Read and NextPlan. apply-result may have the Plan that was applied too, which shows
-// where an unknown would force a replacement.
-type Calls struct {
-	FirstPlan, Plan *contract.PlanCall
-	Apply           *contract.ApplyCall
-	Read            *contract.ReadCall
-	NextPlan        *contract.PlanCall
-}
-
-// Suggest returns mends with which the calls would have kept the rule, for every
+// Suggest returns mends with which an object would have kept the rule, for every
 // attribute at fault at once, or nil if it has tested none that do. They hold no value:
 // no key of a map, and below a sensitive attribute only names from the schema.
-func Suggest(resourceType string, rule contract.Rule, calls Calls) []Mend {
+func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 	var strategies []strategy
 	switch {
-	case rule == contract.PlanValid && calls.Plan != nil:
-		strategies = planStrategies(*calls.Plan)
-	case rule == contract.FinalPlan && calls.FirstPlan != nil && calls.Plan != nil:
-		strategies = finalPlanStrategies(*calls.FirstPlan, *calls.Plan)
-	case rule == contract.ApplyResult && calls.Apply != nil:
-		strategies = applyStrategies(*calls.Apply, calls.Plan)
-	case rule == contract.Converge && calls.Apply != nil && calls.Read != nil && calls.NextPlan != nil:
-		strategies = convergeStrategies(*calls.Apply, *calls.Read, *calls.NextPlan)
+	case rule == contract.PlanValid && o.LastPlan() != nil:
+		strategies = planStrategies(*o.LastPlan())
+	case rule == contract.FinalPlan && o.Promise() != nil && o.FinalPlan != nil:
+		strategies = finalPlanStrategies(*o.Promise(), *o.FinalPlan)
+	case rule == contract.ApplyResult && o.Apply != nil:
+		strategies = applyStrategies(o.Apply.ApplyCall, o.LastPlan())
+	case rule == contract.Converge && o.Plan != nil:
+		strategies = convergeStrategies(o)
 	}
 	for _, s := range strategies {
-		if mends := s.run(resourceType); len(mends) > 0 {
+		if mends := s.run(o.Type); len(mends) > 0 {
 			return mends
 		}
 	}
@@ -175,7 +165,8 @@ func applyStrategies(call contract.ApplyCall, plan *contract.PlanCall) []strateg
 	}}
 }
 
-func convergeStrategies(apply contract.ApplyCall, read contract.ReadCall, next contract.PlanCall) []strategy {
+func convergeStrategies(o *timeline.Object) []strategy {
+	next := *o.Plan
 	if !isSet(next.Prior) || !isSet(next.Planned) {
 		return nil
 	}
@@ -191,9 +182,11 @@ func convergeStrategies(apply contract.ApplyCall, read contract.ReadCall, next c
 			// The provider is not asked again. The mends pass if the mended state equals every known
 			// value of the next plan: the provider then sees no change, and so plans no unknowns.
 			passes: func(set *Set) bool {
-				mendedRead, mended := read, next
-				mendedRead.Prior, _ = set.Applied(apply)
-				mended.Prior, _ = set.Read(mendedRead)
+				read, mended := contract.ReadCall{Schema: next.Schema, Prior: next.Planned, Result: next.Prior}, next
+				if o.Previous != nil && o.Previous.Apply != nil {
+					read.Prior, _ = set.Applied(o.Previous.Apply.ApplyCall)
+				}
+				mended.Prior, _ = set.Read(read)
 				left, ok := searchIn(set.mendPlan(mended))
 				return ok && len(left) == 0
 			},

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
 )
 
 func expectMends(t *testing.T, got, want []Mend) {
@@ -60,21 +61,21 @@ func TestSuggestionsForAnApply(t *testing.T) {
 				}
 			}
 			call.Config = keyedLike(call.Planned, config)
-			expectMends(t, Suggest("", contract.ApplyResult, Calls{Apply: &call}), c.want)
+			expectMends(t, Suggest(&timeline.Object{Apply: &timeline.Applied{ApplyCall: call}}, contract.ApplyResult), c.want)
 		})
 	}
 }
 
 func TestAnInputThatChangesBetweenPlansGetsNoSuggestion(t *testing.T) {
 	first, second := planCall(t, "null", `name = "a"`, `name = "a", etag = "1"`), planCall(t, "null", `name = "b"`, `name = "b", etag = "2"`)
-	expectMends(t, Suggest("", contract.FinalPlan, Calls{FirstPlan: &first, Plan: &second}), nil)
+	expectMends(t, Suggest(&timeline.Object{Plan: &first, FinalPlan: &second}, contract.FinalPlan), nil)
 }
 
 func TestASuggestionThatWouldStandAsideIsNotMade(t *testing.T) {
 	for _, replace := range [][]string{nil, {"etag"}} {
 		first := planCall(t, `etag = "1"`, `name = unknown`, `name = unknown, etag = "1"`, replace...)
 		second := planCall(t, `etag = "1"`, `name = "b"`, `name = "b", etag = "2"`)
-		if got := Suggest("", contract.FinalPlan, Calls{FirstPlan: &first, Plan: &second}); (got == nil) != (replace != nil) {
+		if got := Suggest(&timeline.Object{Plan: &first, FinalPlan: &second}, contract.FinalPlan); (got == nil) != (replace != nil) {
 			t.Errorf("with requires_replace %v: %+v", replace, got)
 		}
 	}
@@ -83,18 +84,15 @@ func TestASuggestionThatWouldStandAsideIsNotMade(t *testing.T) {
 func TestAStaleValueThatWouldForceAReplacementGetsNoSuggestion(t *testing.T) {
 	plan := planCall(t, `etag = "1"`, `size = 1`, `size = 1, etag = "1"`, "etag")
 	apply := contract.ApplyCall{Schema: example, Prior: plan.Prior, Config: plan.Config, Planned: plan.Planned, Result: value(t, `size = 1, etag = "2"`)}
-	expectMends(t, Suggest("", contract.ApplyResult, Calls{Plan: &plan, Apply: &apply}), nil)
+	expectMends(t, Suggest(&timeline.Object{Plan: &plan, Apply: &timeline.Applied{ApplyCall: apply}}, contract.ApplyResult), nil)
 }
 
 func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
 	state := value(t, `etag = "1"`)
 	for _, replace := range [][]string{nil, {"etag"}} {
 		next := planCall(t, `etag = "1"`, ``, `etag = unknown`, replace...)
-		calls := Calls{
-			Apply: &contract.ApplyCall{Schema: example, Planned: next.Planned, Result: state},
-			Read:  &contract.ReadCall{Schema: example, Prior: state, Result: state}, NextPlan: &next,
-		}
-		if got := Suggest("", contract.Converge, calls); (got == nil) != (replace != nil) {
+		calls := &timeline.Object{Read: &contract.ReadCall{Schema: example, Prior: state, Result: state}, Plan: &next}
+		if got := Suggest(calls, contract.Converge); (got == nil) != (replace != nil) {
 			t.Errorf("with requires_replace %v: %+v", replace, got)
 		}
 	}

@@ -1,4 +1,6 @@
 // Package values looks into cty values without panicking on null, unknown or missing parts.
+// It says once what is empty, which elements belong together, and where two values differ.
+// A path is always a cty.Path.
 package values
 
 import "github.com/zclconf/go-cty/cty"
@@ -37,11 +39,11 @@ func Child(v, key cty.Value) (cty.Value, bool) {
 	switch t := v.Type(); {
 	case Opaque(v):
 	case t.IsObjectType():
-		if key.Type() == cty.String && t.HasAttribute(key.AsString()) {
+		if key.Type() == cty.String && !Opaque(key) && t.HasAttribute(key.AsString()) {
 			return v.GetAttr(key.AsString()), true
 		}
 	case t.IsMapType() || t.IsListType() || t.IsTupleType():
-		if v.HasIndex(key).True() {
+		if v.HasIndex(key).RawEquals(cty.True) {
 			return v.Index(key), true
 		}
 	}
@@ -65,29 +67,6 @@ func SameKeys(a, b cty.Value) bool {
 		}
 	}
 	return true
-}
-
-// Follow returns the value at a path, or null and false. Anything may be inside
-// an unknown.
-func Follow(value cty.Value, path cty.Path) (cty.Value, bool) {
-	for _, step := range path {
-		if !value.IsKnown() {
-			return cty.DynamicVal, true
-		}
-		var ok bool
-		if value, ok = Child(value, KeyOf(step)); !ok {
-			return value, false
-		}
-	}
-	return value, true
-}
-
-// KeyOf returns the name or the index of a step.
-func KeyOf(step cty.PathStep) cty.Value {
-	if index, ok := step.(cty.IndexStep); ok {
-		return index.Key
-	}
-	return cty.StringVal(step.(cty.GetAttrStep).Name)
 }
 
 // Text returns a string's content, and nothing for any other value.

@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/plugin"
 )
 
@@ -95,7 +96,7 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 		Schema: p.resource.Object, Prior: planned.prior.Value, Config: p.config.final, Planned: planned.Value,
 		Result: result.Value, Legacy: result.Legacy, Failed: err != nil,
 	}
-	p.calls.Apply = &call
+	p.life.Apply = &timeline.Applied{ApplyCall: call}
 	violations := contract.JudgeApply(call)
 	if broken := p.record(violations...); broken != nil {
 		p.failedAction = ""

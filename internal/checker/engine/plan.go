@@ -103,7 +103,7 @@ func (p *play) read(ctx context.Context, stored client.Object) (client.Object, e
 	}
 	current.Value = cty.UnknownAsNull(contract.NormaliseBlocks(p.resource.Object, current.Value))
 	p.valuesSeen = append(p.valuesSeen, current.Value)
-	p.calls.Read = &contract.ReadCall{Schema: p.resource.Object, Prior: stored.Value, Result: current.Value}
+	p.life.Read = &contract.ReadCall{Schema: p.resource.Object, Prior: stored.Value, Result: current.Value}
 	return current, nil
 }
 
@@ -133,7 +133,7 @@ func (p *play) plan(ctx context.Context, prior client.Object, config cty.Value) 
 		return plan{}, err
 	}
 	actionCall := p.planCall(prior, kept, change)
-	p.calls.Plan = &actionCall
+	p.life.Plan, p.life.FinalPlan = &actionCall, nil
 	if err := p.record(contract.JudgePlan(actionCall)...); err != nil {
 		return plan{}, err
 	}
@@ -183,6 +183,6 @@ func (p *play) finalPlan(ctx context.Context, first plan, prior client.Object) (
 	if err != nil {
 		return plan{}, err
 	}
-	p.calls.FirstPlan = &first.valuesCall
+	p.life.Plan, p.life.FinalPlan = &first.valuesCall, &second.actionCall
 	return second, p.record(contract.JudgeFinalPlan(first.valuesCall, second.actionCall)...)
 }

@@ -14,7 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -62,8 +62,8 @@ type play struct {
 	importKey func() trace.ImportKey
 	// valuesSeen holds the configurations, plans and states, which may hold secrets.
 	valuesSeen []cty.Value
-	// calls holds the last call of each kind.
-	calls mend.Calls
+	// life holds the last call of each kind.
+	life timeline.Object
 
 	// These save calls whose answer is known already.
 	validated []cty.Value
@@ -208,7 +208,7 @@ func (p *play) converge(ctx context.Context) error {
 		p.converged = append(p.converged, convergedStep{p.config.final, next.prior.Value, action})
 		return nil
 	}
-	p.calls.NextPlan = new(next.actionCall)
+	p.life = timeline.Object{Read: p.life.Read, Plan: new(next.actionCall), Previous: &timeline.Object{Apply: p.life.Apply}}
 	at := len(p.outcome.Violations)
 	p.add(trace.Violation{Violation: contract.JudgeConverge(next.actionCall)[0], Severity: contract.Error})
 	recorded := func() *trace.Violation { return &p.outcome.Violations[at] }

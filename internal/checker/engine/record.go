@@ -26,7 +26,8 @@ func (p *play) record(violations ...contract.Violation) error {
 // add puts a violation into the outcome, as shown by the current event.
 func (p *play) add(violation trace.Violation) {
 	violation.Event = len(p.outcome.Events) - 1
-	violation.Calls = p.calls
+	violation.Object = p.life
+	violation.Object.Type, violation.Object.Schema = p.resource.Name, p.resource.Object
 	p.outcome.Violations = append(p.outcome.Violations, violation)
 }
 

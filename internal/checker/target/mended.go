@@ -6,7 +6,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/layer"
+	"terraform.local/asplanned/internal/mend/layer"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 

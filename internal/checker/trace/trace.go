@@ -7,7 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
@@ -92,8 +92,8 @@ type Violation struct {
 	Severity contract.Severity
 	// Event is the position of the event that showed it.
 	Event int
-	// Calls holds the last calls before it, from which a mend can be suggested.
-	Calls mend.Calls
+	// Object holds the last calls before it, from which its cause and a mend can be found.
+	Object timeline.Object
 	// Site tells crashes apart by their stack, and hangs by their call.
 	Site   string
 	Frames []string

@@ -47,7 +47,7 @@ func (f *Failure) plansAChange() bool {
 
 // isCause reports whether a mismatch is a fault by itself.
 func (f *Failure) isCause(m contract.Mismatch) bool {
-	if next := f.violation.Calls.NextPlan; f.Rule() == contract.Converge && next != nil && next.Action() == contract.Replace {
+	if next := f.violation.Object.Plan; f.Rule() == contract.Converge && next != nil && next.Action() == contract.Replace {
 		// All else differs only because the new object is planned from no state.
 		return slices.ContainsFunc(next.ReplacePaths(), func(forcing cty.Path) bool {
 			a, b := scenario.PathFromCty(forcing), scenario.PathFromCty(m.Path)

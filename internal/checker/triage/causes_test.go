@@ -56,7 +56,7 @@ func TestTheCauseOfAReplacementIsWhatForcesIt(t *testing.T) {
 		Schema: object, Prior: state("A", "EU"), Config: state("a", "eu"), Planned: state("a", "eu"), RequiresReplace: []cty.Path{cty.GetAttrPath("zone")},
 	}
 	violation := trace.Violation{Violation: contract.JudgeConverge(next)[0]}
-	violation.Calls.NextPlan = &next
+	violation.Object.Plan = &next
 	s := scenario.Applying("role", scenario.FromCty(next.Config))
 	kept := Keep(nil, NewFailure(nil, &schema.Resource{Object: object}, s, trace.Outcome{Events: []trace.Event{{}}}, violation))
 	if got := fmt.Sprint(len(kept), kept[0].attributes, kept[0].attributesOf(kept[0].consequences)); got != "1 [zone] [note]" {

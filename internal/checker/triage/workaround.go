@@ -22,7 +22,7 @@ func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 	if d.finding.Flaky || failure.scenario.Upgrade || violation.Tolerated && violation.Rule == contract.PlanValid || !inTime() {
 		return nil
 	}
-	mends := mend.Suggest(failure.resource.Name, violation.Rule, violation.Calls)
+	mends := mend.Suggest(&violation.Object, violation.Rule)
 	// A path into a dynamic value may hold a key that is a secret.
 	if len(mends) == 0 || slices.ContainsFunc(mends, func(m mend.Mend) bool { return !d.isPublic(m.Path) }) {
 		return nil

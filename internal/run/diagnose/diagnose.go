@@ -12,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/report"
 	"terraform.local/asplanned/internal/wire/protocol"
@@ -96,7 +95,7 @@ func (d *diagnoser) judgePlan(call protocol.Call) {
 	for _, violation := range contract.JudgePlan(plan) {
 		// What the legacy SDK may do to a plan, such as filling in defaults, harms nothing.
 		if !violation.Tolerated {
-			d.report(call, fault{resource, violation, mend.Calls{Plan: &plan}})
+			d.report(call, fault{resource, violation, calls{Plan: &plan}})
 			return
 		}
 	}
@@ -108,7 +107,7 @@ func (d *diagnoser) judgePlan(call protocol.Call) {
 		providerConfig = configured.value()
 	}
 	if first, violations := d.FirstPlans.judge(resource, providerConfig, plan); len(violations) > 0 {
-		d.report(call, fault{resource, violations[0], mend.Calls{FirstPlan: &first, Plan: &plan}})
+		d.report(call, fault{resource, violations[0], calls{FirstPlan: &first, Plan: &plan}})
 		return
 	}
 	d.FirstPlans.add(resource, providerConfig, plan)
@@ -138,12 +137,12 @@ func (d *diagnoser) judgeApply(ctx context.Context, call protocol.Call) {
 	}
 	for _, violation := range contract.JudgeApply(apply) {
 		if !violation.Tolerated {
-			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
+			d.report(call, fault{resource, violation, calls{Plan: plan, Apply: &apply}})
 			return
 		}
 		violation.Mismatches = staleComputed(apply, violation.Mismatches)
 		if len(violation.Mismatches) > 0 {
-			d.report(call, fault{resource, violation, mend.Calls{Plan: plan, Apply: &apply}})
+			d.report(call, fault{resource, violation, calls{Plan: plan, Apply: &apply}})
 		}
 	}
 	configured := d.configured.Load()

@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -17,7 +18,7 @@ import (
 type fault struct {
 	resource  *schema.Resource
 	violation contract.Violation
-	calls     mend.Calls
+	calls     calls
 }
 
 // diagnosis describes the fault without any value.
@@ -35,7 +36,7 @@ func (f fault) diagnosis() record.Diagnosis {
 		Rule:      f.violation.Rule,
 		Calls:     f.sequence(),
 		Tolerated: f.violation.Tolerated,
-		Mends:     mend.Suggest(f.resource.Name, f.violation.Rule, f.calls),
+		Mends:     mend.Suggest(f.object(), f.violation.Rule),
 	}
 	for _, m := range mismatches {
 		// Hiding a step can make several paths one.
@@ -100,4 +101,22 @@ func (f fault) sequence() []record.Call {
 	}
 	addPlan(f.calls.NextPlan)
 	return calls
+}
+
+type calls struct {
+	FirstPlan, Plan *contract.PlanCall
+	Apply           *contract.ApplyCall
+	Read            *contract.ReadCall
+	NextPlan        *contract.PlanCall
+}
+
+func (f fault) object() *timeline.Object {
+	o := &timeline.Object{Type: f.resource.Name, Schema: f.resource.Object, Plan: f.calls.FirstPlan, FinalPlan: f.calls.Plan}
+	if f.calls.Apply != nil {
+		o.Apply = &timeline.Applied{ApplyCall: *f.calls.Apply}
+	}
+	if f.calls.NextPlan != nil {
+		return &timeline.Object{Type: o.Type, Schema: o.Schema, Read: f.calls.Read, Plan: f.calls.NextPlan, Previous: o}
+	}
+	return o
 }

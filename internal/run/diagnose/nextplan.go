@@ -8,7 +8,6 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
@@ -67,7 +66,7 @@ func planNext(ctx context.Context, send protocol.Handler, a applied, ignored ign
 		next.Planned = ignored.apply(object, next.Prior, next.Planned)
 	}
 	if violations := contract.JudgeConverge(next); len(violations) > 0 {
-		return &fault{a.resource, violations[0], mend.Calls{Apply: &a.decoded, Read: &refreshed, NextPlan: &next}}, nil
+		return &fault{a.resource, violations[0], calls{Apply: &a.decoded, Read: &refreshed, NextPlan: &next}}, nil
 	}
 	return nil, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/layer"
+	"terraform.local/asplanned/internal/mend/layer"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/wire/protocol"

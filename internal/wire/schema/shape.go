@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/values"
 )
 
 // A Shape is what may stand at one place in a configuration. It lets a walk go
@@ -85,6 +87,29 @@ func (s Shape) Index(i int) Shape {
 	default:
 		return s.part(cty.DynamicPseudoType)
 	}
+}
+
+// Step returns the shape under one step of a path.
+func (s Shape) Step(step cty.PathStep) Shape {
+	switch key := values.KeyOf(step); {
+	case values.Opaque(key) || s.Type.IsSetType():
+		return s.Index(0)
+	case key.Type() == cty.String:
+		return s.Key(key.AsString())
+	case key.Type() == cty.Number:
+		position, _ := key.AsBigFloat().Int64()
+		return s.Index(max(0, int(position)))
+	default:
+		return s.Index(0)
+	}
+}
+
+// At returns the shape at a path.
+func (s Shape) At(path cty.Path) Shape {
+	for _, step := range path {
+		s = s.Step(step)
+	}
+	return s
 }
 
 func (s Shape) part(t cty.Type) Shape { return Shape{Field: s.Field, Type: t, Secret: s.Secret} }

@@ -10,7 +10,7 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/layer"
+	"terraform.local/asplanned/internal/mend/layer"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/wire/protocol"

@@ -14,7 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/layer"
+	"terraform.local/asplanned/internal/mend/layer"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/wire/plugin"

@@ -53,7 +53,7 @@ func compareLifecycles(t *testing.T, total int) {
 				}
 			}
 			for _, violation := range plain.Violations {
-				mends = append(mends, mend.Suggest(name, violation.Rule, violation.Calls)...)
+				mends = append(mends, mend.Suggest(&violation.Object, violation.Rule)...)
 			}
 			// Without mends, nothing is known of the steps after a failure.
 			s := generated.Scenario

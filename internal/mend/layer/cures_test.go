@@ -36,7 +36,7 @@ func cureLifecycles(t *testing.T, perType int) {
 			for len(played.Violations) > 0 {
 				before := len(mends)
 				for _, violation := range played.Violations {
-					for _, m := range mend.Suggest(name, violation.Rule, violation.Calls) {
+					for _, m := range mend.Suggest(&violation.Object, violation.Rule) {
 						if !slices.ContainsFunc(mends, m.Equal) {
 							mends = append(mends, m)
 						}
