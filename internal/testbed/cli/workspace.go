@@ -115,7 +115,10 @@ func (r Result) Text() string { return strings.Join(strings.Fields(r.Output()), 
 
 // Command prepares a run of the CLI, for a caller that must signal it.
 func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
-	line := slices.Concat(w.Wrapper, []string{w.binary}, args)
+	return w.command(ctx, slices.Concat(w.Wrapper, []string{w.binary}, args))
+}
+
+func (w *Workspace) command(ctx context.Context, line []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir = w.Dir
 	cmd.Env = append([]string{"TF_CLI_ARGS=-no-color"}, w.Env...)
@@ -127,8 +130,17 @@ func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Run runs the CLI. Any exit code but 0 is an error that holds the output.
 func (w *Workspace) Run(ctx context.Context, args ...string) (Result, error) {
+	return run(w.Command(ctx, args...), append([]string{w.CLI.Program}, args...))
+}
+
+// RunProgram is Run for any command line, whose program is found on the PATH of Env.
+func (w *Workspace) RunProgram(ctx context.Context, line ...string) (Result, error) {
+	// os/exec would search the PATH of this process.
+	return run(w.command(ctx, append([]string{"env"}, line...)), line)
+}
+
+func run(cmd *exec.Cmd, line []string) (Result, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := w.Command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
@@ -137,7 +149,7 @@ func (w *Workspace) Run(ctx context.Context, args ...string) (Result, error) {
 		result.ExitCode, result.CPU = state.ExitCode(), state.UserTime()+state.SystemTime()
 	}
 	if err != nil {
-		return result, fmt.Errorf("%s %s: %w\n%s", w.CLI.Program, strings.Join(args, " "), err, result.Output())
+		return result, fmt.Errorf("%s: %w\n%s", strings.Join(line, " "), err, result.Output())
 	}
 	return result, nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -18,11 +19,7 @@ var startEnvironment = os.Environ()
 // fetch installs the tool into the cache. Any number of goroutines and processes
 // may call it at once. An interrupted fetch leaves nothing that Path would accept.
 func (t Tool) fetch() error {
-	if err := os.MkdirAll(cacheDir, 0o755); err != nil {
-		return err
-	}
-	// One lock serves all tools, because they share micromamba's package cache.
-	unlock, err := lockedfile.MutexAt(filepath.Join(cacheDir, "fetch.lock")).Lock()
+	unlock, err := lockCache()
 	if err != nil {
 		return err
 	}
@@ -35,11 +32,12 @@ func (t Tool) fetch() error {
 	if err := errors.Join(os.WriteFile(t.unfinishedMark(), nil, 0o644), os.RemoveAll(t.prefix())); err != nil {
 		return err
 	}
-	install := t.installFromConda
 	if t.source == debian {
-		install = t.installFromDebian
+		err = t.installFromDebian()
+	} else {
+		err = t.installFromConda(t.prefix())
 	}
-	if err := install(); err != nil {
+	if err != nil {
 		return err
 	}
 	if _, ok := t.findIn(t.prefix()); !ok {
@@ -48,15 +46,34 @@ func (t Tool) fetch() error {
 	return os.Remove(t.unfinishedMark())
 }
 
-func (t Tool) installFromConda() error {
+// InstallIn installs a conda-forge tool once more, in a new folder, for a user who cannot
+// read the cache. Path must have fetched it, because this downloads nothing.
+func (t Tool) InstallIn(prefix string) error {
+	unlock, err := lockCache()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return t.installFromConda(prefix, "--offline")
+}
+
+// lockCache takes the one lock of all tools, which share micromamba's package cache.
+func lockCache() (unlock func(), err error) {
+	if err := os.MkdirAll(cacheDir, 0o755); err != nil {
+		return nil, err
+	}
+	return lockedfile.MutexAt(filepath.Join(cacheDir, "fetch.lock")).Lock()
+}
+
+func (t Tool) installFromConda(prefix string, flags ...string) error {
 	args := []string{
-		"create", "--yes", "--quiet", "--root-prefix", filepath.Join(cacheDir, "micromamba"), "--prefix", t.prefix(),
+		"create", "--yes", "--quiet", "--root-prefix", filepath.Join(cacheDir, "micromamba"), "--prefix", prefix,
 		"--override-channels", "--channel", "conda-forge", t.Package + "==" + t.Version,
 	}
 	if t.source == condaAlone {
 		args = append(args, "--no-deps")
 	}
-	err := runInstaller("micromamba", append(args, t.extras...)...)
+	err := runInstaller("micromamba", slices.Concat(args, t.extras, flags)...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return errors.New("micromamba is missing: see " +
 			"https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")

@@ -20,7 +20,9 @@ func isIsolated() bool { return syscall.Getpgrp() == syscall.Getpid() }
 // EndWithParent leaves a command in our process group, where it can use the
 // terminal. On Linux it is ended when we are killed.
 func EndWithParent(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
 	dieWithParent(cmd.SysProcAttr)
 }
 
