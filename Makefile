@@ -25,7 +25,7 @@ ORACLE := internal/provider/awsconn/oracle
 # The race detector compiles every dependency again. So `make test` uses it on the
 # packages whose tests run concurrent code in their own process, unless they link a
 # cloud SDK. Those that do are left to `make release-check`.
-CONCURRENT := $(addprefix ./internal/,wire/plugin run run/proxy run/record run/route \
+CONCURRENT := $(addprefix ./internal/,wire/plugin run run/shim run/record run/route \
 	checker checker/client checker/engine checker/journal checker/search checker/target checker/triage)
 RACED = $(shell go list -test -f '{{.ImportPath}} {{.Deps}}' $(CONCURRENT) | \
 	awk 'sub(/\.test$$/, "", $$1) && !/aws-sdk-go|k8s.io\/client-go/ { print $$1 }')

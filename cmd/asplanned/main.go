@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/run"
+	"terraform.local/asplanned/internal/run/launch"
 	"terraform.local/asplanned/internal/text/printable"
 )
 
@@ -35,7 +35,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	if code, isHelper := run.Helper(); isHelper {
+	if code, isHelper := launch.Helper(); isHelper {
 		os.Exit(code)
 	}
 	os.Exit(execute())

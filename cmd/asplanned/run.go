@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform.local/asplanned/internal/run"
+	"terraform.local/asplanned/internal/run/launch"
 )
 
 func newRunCommand() *cobra.Command {
-	var options run.Options
+	var options launch.Options
 	cmd := &cobra.Command{
 		Use:   "run [--settings FILE] [--report FILE] -- COMMAND...",
 		Short: "Run Terraform or OpenTofu, explain a provider's faults, and cure them",
@@ -36,7 +36,7 @@ Exit codes: that of COMMAND; 2 if the settings have a mistake or cannot take eff
 		PersistentPreRun: func(*cobra.Command, []string) {},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Command, options.Stderr = args, cmd.ErrOrStderr()
-			code, err := run.Run(options)
+			code, err := launch.Run(options)
 			if err != nil {
 				return err
 			}

@@ -96,3 +96,8 @@ func useHomeConfiguration(t *testing.T, m *clitest.Module) {
 	writeFile(t, filepath.Join(m.Home, ".terraformrc"), clitest.ReadFile(t, filepath.Join(m.Home, "..", "offline.tfrc")))
 	m.Env = append(m.Env, "TF_CLI_CONFIG_FILE=")
 }
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}

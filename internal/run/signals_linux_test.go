@@ -60,7 +60,7 @@ func expectPrivateAndNoToken(t *testing.T, runDir string) {
 		if content, _ := os.ReadFile(name); strings.Contains(string(content), fakeToken) {
 			t.Errorf("the token is in %s", name)
 		}
-		sawConfiguration = sawConfiguration || entry.Name() == configName
+		sawConfiguration = sawConfiguration || entry.Name() == "cli.tfrc"
 		return nil
 	}))
 	if info, err := os.Stat(runDir); err != nil || info.Mode().Perm() != 0o700 || !sawConfiguration {
@@ -137,7 +137,7 @@ func findRunDir(t *testing.T, workingDir string) string {
 	t.Helper()
 	for _, pid := range processesIn(workingDir) {
 		line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
-		if dir, ok := strings.CutSuffix(string(line), "/"+watcherName+"\x00"); ok {
+		if dir, ok := strings.CutSuffix(string(line), "/run-watcher\x00"); ok {
 			return dir
 		}
 	}

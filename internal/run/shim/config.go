@@ -1,11 +1,11 @@
-// Package proxy is the shim that a CLI starts in place of a provider. It starts
+// Package shim is the shim that a CLI starts in place of a provider. It starts
 // the real one, and passes every call on:
 //
 //	CLI → diagnose → mend → route → the locked provider, or ours
 //
 // Calls that it does not know pass as raw bytes, and so do the fields of known
 // calls that it does not know.
-package proxy
+package shim
 
 import (
 	"crypto/rand"

@@ -1,4 +1,4 @@
-package run
+package launch
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
-	"terraform.local/asplanned/internal/run/proxy"
+	"terraform.local/asplanned/internal/run/shim"
 )
 
 // A link is this program under a CLI's name. An outer tool starts it, in whatever
@@ -45,7 +45,7 @@ func (s session) makeLink(dir, target string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), proxy.Link(s.Self, name)); err != nil {
+	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), shim.Link(s.Self, name)); err != nil {
 		return "", err
 	}
 	return exec.LookPath(name)

@@ -1,6 +1,6 @@
 //go:build unix
 
-package run
+package launch
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"terraform.local/asplanned/internal/run/proxy"
+	"terraform.local/asplanned/internal/run/shim"
 )
 
 // A watcher is a second process in our process group, with two jobs.
@@ -41,7 +41,7 @@ var relayedSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP
 
 func startWatcher(s session) (*watcher, error) {
 	name := filepath.Join(s.Dir, watcherName)
-	if err := proxy.Link(s.Self, name); err != nil {
+	if err := shim.Link(s.Self, name); err != nil {
 		return nil, err
 	}
 	process := exec.Command(name)

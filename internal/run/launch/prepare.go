@@ -1,4 +1,4 @@
-package run
+package launch
 
 import (
 	"errors"
@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
-	"terraform.local/asplanned/internal/run/proxy"
 	"terraform.local/asplanned/internal/run/remote"
+	"terraform.local/asplanned/internal/run/shim"
 )
 
 // A preparation is the work before one start of a CLI.
@@ -86,7 +86,7 @@ func (p *preparation) environmentEntries() ([]string, error) {
 	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
 		say(p.stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
 	}
-	entries = append(entries, proxy.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.Dir, configName))
+	entries = append(entries, shim.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.Dir, configName))
 	entries = append(entries, config.TokenVariables()...)
 	enclosing := newEnclosingCLI(p.Dir, entries)
 	return append(entries, enclosing.entry()), p.installShims(providers, config, enclosing)
@@ -139,7 +139,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 	for i, found := range providers {
 		dir := filepath.Join(p.Dir, fmt.Sprintf("%d-%s", i, found.address.Type))
 		overrides[found.address.String()] = dir
-		err := proxy.Install(dir, p.session.Self, proxy.Config{
+		err := shim.Install(dir, p.session.Self, shim.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
 			CLI: string(p.CLI), Command: p.Subcommand, RootModule: p.RootModule, DataDir: p.DataDir, Settings: p.Settings,
 			RunDir: p.session.Dir, CommandDir: p.Dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
