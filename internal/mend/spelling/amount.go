@@ -16,6 +16,7 @@ import (
 var (
 	decimalForm  = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 	quantityForm = regexp.MustCompile(`^([+-]?(?:\d+\.?\d*|\.\d+))([numkMGTPE]|[KMGTPE]i)$`)
+	daysForm     = regexp.MustCompile(`^(-?)(\d+)d$`)
 	isoForm      = regexp.MustCompile(fmt.Sprintf(`^-?P(%[1]sY)?(%[1]sM)?(%[1]sW)?(%[1]sD)?(T(%[1]sH)?(%[1]sM)?(%[1]sS)?)?$`, `(\d{1,15}|\d{1,6}\.\d{1,9})`))
 )
 
@@ -60,7 +61,7 @@ func Quantity(text string) (string, bool) {
 	return formatDecimal(amount.Mul(amount, factor)), true
 }
 
-// Duration reads Go's form, ISO 8601 or plain seconds. A day has 24 hours, but a
+// Duration reads Go's form, whole days, ISO 8601 or plain seconds. A day has 24 hours, but a
 // month has no fixed length, and so equals only a month.
 func Duration(text string) (string, bool) {
 	if seconds, ok := Number(text); ok {
@@ -68,6 +69,9 @@ func Duration(text string) (string, bool) {
 	}
 	if parsed, err := time.ParseDuration(text); err == nil && !partOfNanosecond.MatchString(text) {
 		return formatDecimal(big.NewRat(int64(parsed), int64(time.Second))), true
+	}
+	if days := daysForm.FindStringSubmatch(text); days != nil {
+		text = days[1] + "P" + days[2] + "D"
 	}
 	if !isoForm.MatchString(text) || text[len(text)-1] == 'P' || text[len(text)-1] == 'T' {
 		return "", false

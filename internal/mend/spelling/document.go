@@ -130,11 +130,8 @@ func (r *yamlReader) node(node *yaml.Node, depth int) (string, bool) {
 	return tag + standard, ok
 }
 
-var (
-	// Without quotes, YAML 1.1 reads these as booleans or as numbers in base 60, and YAML 1.2 as text.
-	ambiguousText = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$|^[+-]?\d+(:[0-5]?\d)+(\.\d*)?$`)
-	leadingZero   = regexp.MustCompile(`^[+-]?0\d`)
-)
+// Without quotes, YAML 1.1 reads these as booleans or as numbers in base 60, and YAML 1.2 as text.
+var ambiguousText = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$|^[+-]?\d+(:[0-5]?\d)+(\.\d*)?$`)
 
 func yamlScalar(node *yaml.Node) string {
 	switch tag := node.ShortTag(); tag {
@@ -147,13 +144,8 @@ func yamlScalar(node *yaml.Node) string {
 		return "null"
 	case "!!bool":
 		return strings.ToLower(node.Value)
-	case "!!int", "!!float":
-		// A leading zero may mean base 8.
-		if number, ok := Number(node.Value); ok && !leadingZero.MatchString(node.Value) {
-			return number
-		}
-		fallthrough
 	default:
+		// A number stays as it is written: a reader that fills a string tells 1.10 from 1.1, and 3.0 from 3.
 		return tag + " " + strconv.Quote(node.Value)
 	}
 }
