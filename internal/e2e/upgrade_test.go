@@ -14,7 +14,7 @@ import (
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/report"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/tools"

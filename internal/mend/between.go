@@ -39,4 +39,6 @@ func EquivalencesBetween(configured, returned cty.Value) []Equivalence {
 	return found
 }
 
-func losesZero(d values.Difference) bool { return values.IsEmpty(d.Before) && !values.IsBlank(d.Before) }
+func losesZero(d values.Difference) bool {
+	return values.IsEmpty(d.Before) && !values.IsBlank(d.Before)
+}

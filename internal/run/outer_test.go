@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"

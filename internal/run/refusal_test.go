@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/files/lockfile"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 )

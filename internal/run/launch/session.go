@@ -10,7 +10,7 @@ import (
 	"runtime"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 )
 
 // A session is one `asplanned run`. It reaches the links as JSON. All paths are absolute.

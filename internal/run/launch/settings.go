@@ -8,7 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/files/tfconfig"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 )
 
 // loadSettings returns the settings for a root module, which are empty without a file.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/run/record"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 )
 
 // A Run is a finished `asplanned run`.

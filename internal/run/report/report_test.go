@@ -12,8 +12,7 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/record"
-	"terraform.local/asplanned/internal/run/route"
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -112,7 +111,7 @@ func TestEveryEquivalenceHasWords(t *testing.T) {
 func TestTheRunEndsWithALineForEachMend(t *testing.T) {
 	run := Run{
 		Settings: settings.File{
-			Routes: []route.Block{{Pattern: "time_*", Where: "f:1"}, {Pattern: "aws_*", Where: "f:2"}},
+			Routes: []settings.Route{{Pattern: "time_*", Where: "f:1"}, {Pattern: "aws_*", Where: "f:2"}},
 			Mends: []mend.Mend{
 				{Type: "a", Path: "x", Where: "f:3"}, {Type: "a", Path: "y", Where: "f:4"}, {Type: "b", Path: "z", Where: "f:5"}, {Type: "a", Path: "z", Where: "f:6"},
 			},

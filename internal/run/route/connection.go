@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -77,36 +78,36 @@ func (r *router) configureOurs(request protocol.Message) ([]protocol.Diagnostic,
 
 // ourConfiguration returns the configuration with which our provider reaches what the
 // locked one reaches with official. Our provider's schema decides what is honoured.
-func ourConfiguration(official cty.Value, locked Locked, blocks []Block, ours *schema.Object, getenv func(string) string) (cty.Value, error) {
+func ourConfiguration(official cty.Value, locked Locked, blocks []settings.Route, ours *schema.Object, getenv func(string) string) (cty.Value, error) {
 	f := officialFamily(locked.Address)
 	block := schema.NewObject()
 	if field := ours.Field(string(f)); field != nil {
 		block = field.Nested
 	}
-	settings := attributes(official)
-	maps.DeleteFunc(settings, func(name string, _ cty.Value) bool { return f.Ignores(name) })
-	if names := unhonoured("", cty.ObjectVal(settings), block); len(names) > 0 {
+	arguments := attributes(official)
+	maps.DeleteFunc(arguments, func(name string, _ cty.Value) bool { return f.Ignores(name) })
+	if names := unhonoured("", cty.ObjectVal(arguments), block); len(names) > 0 {
 		return cty.NilVal, fmt.Errorf("the provider block sets %s, which our provider does not honour, so it might connect elsewhere than %s. "+
 			"Use the argument's present name if it has been renamed, remove it, or remove the route", strings.Join(names, ", "), locked)
 	}
 	var err error
 	switch f {
 	case family.Kubernetes:
-		err = followKubernetes(settings, locked, getenv)
+		err = followKubernetes(arguments, locked, getenv)
 	case family.AWS:
-		err = followAWS(settings, locked, getenv)
+		err = followAWS(arguments, locked, getenv)
 	case family.Time:
 	}
 	if err != nil {
 		return cty.NilVal, err
 	}
-	for name, value := range optionValues(blocks, f) {
+	for name, value := range settings.RouteOptions(blocks, f) {
 		if block.Field(name) == nil {
 			return cty.NilVal, fmt.Errorf("terraform-provider-asplanned has no option %s. Take it from the same release as asplanned", name)
 		}
-		settings[name] = value
+		arguments[name] = value
 	}
-	config, err := reshape(cty.ObjectVal(map[string]cty.Value{string(f): cty.ObjectVal(settings)}), ours)
+	config, err := reshape(cty.ObjectVal(map[string]cty.Value{string(f): cty.ObjectVal(arguments)}), ours)
 	if err != nil {
 		return cty.NilVal, fmt.Errorf("the provider block of %s does not fit ours: %w", locked, err)
 	}

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
@@ -89,7 +91,8 @@ func TestOurConfigurationReachesWhatTheLockedVersionWould(t *testing.T) {
 			variable, value, _ := strings.Cut(c.env, "=")
 			official := evaluate(t, "{"+c.block+"}", map[string]cty.Value{"unknown": cty.UnknownVal(cty.String)})
 			config, err := ourConfiguration(official, Locked{Address: "registry.terraform.io/hashicorp/" + provider, Version: version},
-				blocksOf(t, `* {"object_fields": ["spec"]}`), ours, func(name string) string { return map[string]string{variable: value}[name] })
+				[]settings.Route{{Pattern: "*", Options: map[string]json.RawMessage{"object_fields": []byte(`["spec"]`)}}},
+				ours, func(name string) string { return map[string]string{variable: value}[name] })
 			if c.refusal != "" {
 				if err == nil || !strings.Contains(err.Error(), c.refusal) || strings.Contains(err.Error(), "secret") {
 					t.Errorf("got %v, want a refusal with %q and no value", err, c.refusal)

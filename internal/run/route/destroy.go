@@ -6,13 +6,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // AskForDestroyPlans sets plan_destroy in a reply to GetSchema, if the blocks route a type
 // of the provider at an address. Our resources check a destroy in its plan, and a CLI
 // makes that plan for all of a provider's types or for none.
-func AskForDestroyPlans(reply protocol.Message, blocks []Block, address string) {
+func AskForDestroyPlans(reply protocol.Message, blocks []settings.Route, address string) {
 	if slices.ContainsFunc(family.Types(), func(name string) bool { return Routed(blocks, address, name) }) {
 		protocol.Set(reply.Edit("server_capabilities"), "plan_destroy", true)
 	}

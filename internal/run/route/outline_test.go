@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
@@ -29,9 +30,9 @@ func TestOutlinesAndOptionsAreThoseOfOurProvider(t *testing.T) {
 	for _, name := range catalog.Resources() {
 		outlines[name] = outlineOf(runtest.Must(catalog.Resource(name)))
 	}
-	for name, option := range options {
-		if field := catalog.Provider.Field(string(option.family)).Nested.Field(name); field == nil || !field.Type.Equals(option.typ) {
-			t.Errorf("the provider's %s block has no %s of type %s", option.family, name, option.typ.FriendlyName())
+	for name, option := range settings.Options {
+		if field := catalog.Provider.Field(string(option.Family)).Nested.Field(name); field == nil || !field.Type.Equals(option.Type) {
+			t.Errorf("the provider's %s block has no %s of type %s", option.Family, name, option.Type.FriendlyName())
 		}
 	}
 	if *update {

@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
@@ -20,12 +21,12 @@ type Review struct {
 	Mistakes []error
 }
 
-// Review judges the block against the provider at an address. version is empty if
+// ReviewOf judges a block against the provider at an address. version is empty if
 // it is not known.
-func (b Block) Review(address, version string, catalog *protocol.Catalog) Review {
+func ReviewOf(b settings.Route, address, version string, catalog *protocol.Catalog) Review {
 	var review Review
 	var namesakes []string
-	for _, name := range slices.DeleteFunc(b.types(), func(name string) bool { return !catalog.Has(name) }) {
+	for _, name := range slices.DeleteFunc(b.Types(), func(name string) bool { return !catalog.Has(name) }) {
 		if officialFamily(address) != family.Of(name) {
 			namesakes = append(namesakes, name)
 			continue
@@ -36,7 +37,7 @@ func (b Block) Review(address, version string, catalog *protocol.Catalog) Review
 			err = ourOutlines()[name].fits(outlineOf(locked))
 		}
 		if err != nil {
-			review.Mistakes = append(review.Mistakes, b.errorf("%s cannot be routed under %s: %v. That version could not open the state that "+
+			review.Mistakes = append(review.Mistakes, b.Errorf("%s cannot be routed under %s: %v. That version could not open the state that "+
 				"our resource writes. Upgrade the provider (or asplanned, if the provider is newer), switch with `asplanned adopt`, or do not route this type.",
 				name, providerName(address, version), err))
 		}

@@ -10,13 +10,14 @@ import (
 	"sync/atomic"
 
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
 // A router stands before one instance of an official provider. A CLI starts one
 // for each provider configuration, so each alias has a router and a connection of its own.
 type router struct {
-	blocks []Block
+	blocks []settings.Route
 	locked Locked
 	// bridges has an entry for each routed type.
 	bridges map[string]func() (*bridge, error)
@@ -34,7 +35,7 @@ type ourProvider struct {
 
 // Handler returns a handler that sends the calls about routed types to our provider,
 // and all others to the locked one. It calls startOurs for the first routed call.
-func Handler(blocks []Block, locked Locked, startOurs func() (Provider, error)) protocol.Handler {
+func Handler(blocks []settings.Route, locked Locked, startOurs func() (Provider, error)) protocol.Handler {
 	r := &router{blocks: blocks, locked: locked, bridges: map[string]func() (*bridge, error){}}
 	r.ours = sync.OnceValues(func() (*ourProvider, error) { return r.start(startOurs) })
 	for _, name := range family.Types() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
@@ -57,7 +58,7 @@ func newBench(t *testing.T) *bench {
 	catalog := runtest.Must(official.catalog(t.Context()))
 	b := &bench{t: t, catalog: catalog, locked: newSpy(official), ours: newSpy(start(t, clitest.Build(t, cli.ProviderPackage)))}
 	locked := Locked{b.locked.Provider, "registry.terraform.io/hashicorp/time", "0.14.0", func() (*protocol.Catalog, error) { return b.catalog, nil }}
-	b.handle = Handler(blocksOf(t, "time_sleep"), locked, func() (Provider, error) {
+	b.handle = Handler([]settings.Route{{Pattern: "time_sleep"}}, locked, func() (Provider, error) {
 		b.starts++
 		return b.ours.Provider, b.startErr
 	})

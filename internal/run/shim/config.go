@@ -16,7 +16,7 @@ import (
 	"runtime"
 	"strings"
 
-	"terraform.local/asplanned/internal/run/settings"
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/wire/plugin"
 )
 

@@ -13,7 +13,7 @@ import (
 func (s *shim) checkRoutes(catalog *protocol.Catalog) []error {
 	var mistakes []error
 	for _, block := range s.config.Settings.Routes {
-		review := block.Review(s.config.Address, s.config.Version, catalog)
+		review := route.ReviewOf(block, s.config.Address, s.config.Version, catalog)
 		if review.Matched {
 			s.log.Add(record.Entry{Matched: block.Where})
 		}

@@ -11,7 +11,6 @@ import (
 
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/text/suggest"
 )
 
@@ -22,7 +21,7 @@ const FileName = "asplanned.hcl"
 type File struct {
 	// Name is empty if there is no settings file.
 	Name   string
-	Routes []route.Block
+	Routes []Route
 	Mends  []mend.Mend
 }
 

@@ -1,4 +1,4 @@
-package route
+package settings
 
 import (
 	"encoding/json"
@@ -8,12 +8,12 @@ import (
 )
 
 // blocksOf numbers blocks, each written as its pattern and then its options in JSON.
-func blocksOf(t *testing.T, written ...string) []Block {
+func blocksOf(t *testing.T, written ...string) []Route {
 	t.Helper()
-	var blocks []Block
+	var blocks []Route
 	for i, text := range written {
 		pattern, options, hasOptions := strings.Cut(text, " ")
-		block := Block{Pattern: pattern, Where: fmt.Sprintf("asplanned.hcl:%d", i+1)}
+		block := Route{Pattern: pattern, Where: fmt.Sprintf("asplanned.hcl:%d", i+1)}
 		if hasOptions {
 			if err := json.Unmarshal([]byte(options), &block.Options); err != nil {
 				t.Fatal(err)
@@ -25,7 +25,7 @@ func blocksOf(t *testing.T, written ...string) []Block {
 }
 
 func TestCheckAcceptsBlocksThatAgree(t *testing.T) {
-	mistakes := Check(blocksOf(t,
+	mistakes := checkRoutes(blocksOf(t,
 		"time_*", "time_*", "time_rotating", "aws_autoscaling_schedule", "kubernetes_manifest",
 		`kubernetes_manifest {"object_fields": ["spec"], "strict_drift": null}`,
 		`* {"object_fields": [ "spec" ], "strict_drift": true, "dry_run": false}`,
@@ -50,30 +50,9 @@ func TestCheckNamesTheLineAndTheFix(t *testing.T) {
 		`kubernetes_manifest {"dry_run": "no"}`:         "must be true or false",
 		`kube* {"strict_drift": false}`:                 "another value in the block at asplanned.hcl:1",
 	} {
-		mistakes := Check(blocksOf(t, `kubernetes_manifest {"strict_drift": true}`, block))
+		mistakes := checkRoutes(blocksOf(t, `kubernetes_manifest {"strict_drift": true}`, block))
 		if len(mistakes) != 1 || !strings.HasPrefix(mistakes[0].Error(), "asplanned.hcl:2: ") || !strings.Contains(mistakes[0].Error(), want) {
 			t.Errorf("%s: got %v, want one mistake on line 2 with %q", block, mistakes, want)
-		}
-	}
-}
-
-func TestOnlyOurTypesOfTheOfficialProviderAreRouted(t *testing.T) {
-	blocks := blocksOf(t, "time_r*", "aws_*")
-	for subject, want := range map[string]bool{
-		"registry.terraform.io/hashicorp/time time_rotating":           true,
-		"registry.opentofu.org/hashicorp/time time_rotating":           true,
-		"registry.opentofu.org/opentofu/time time_rotating":            true,
-		"registry.example.com/hashicorp/aws aws_autoscaling_schedule":  true,
-		"registry.terraform.io/hashicorp/time time_static":             false,
-		"registry.terraform.io/hashicorp/aws aws_instance":             false,
-		"registry.terraform.io/acme/time time_rotating":                false,
-		"registry.terraform.io/acme/aws aws_instance":                  false,
-		"registry.terraform.io/hashicorp/aws time_rotating":            false,
-		"terraform.local/asplanned/asplanned aws_autoscaling_schedule": false,
-	} {
-		address, resourceType, _ := strings.Cut(subject, " ")
-		if got := Routed(blocks, address, resourceType); got != want {
-			t.Errorf("%s: routed is %t", subject, got)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"terraform.local/asplanned/internal/mend"
-	"terraform.local/asplanned/internal/run/route"
 )
 
 const sample = `version = 1
@@ -54,7 +53,7 @@ func TestLoadReadsAFileHoweverItWasSaved(t *testing.T) {
 		const name = FileName
 		want := File{
 			Name: name,
-			Routes: []route.Block{
+			Routes: []Route{
 				{Pattern: "time_*", Options: map[string]json.RawMessage{}, Where: name + ":2"},
 				{Pattern: "kubernetes_manifest", Options: map[string]json.RawMessage{"object_fields": []byte(`["status"]`)}, Where: name + ":3"},
 			},

@@ -8,8 +8,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
-
-	"terraform.local/asplanned/internal/run/route"
 )
 
 func (d *decoder) decodeRoute(block *hclsyntax.Block) {
@@ -29,8 +27,8 @@ func (d *decoder) decodeRoute(block *hclsyntax.Block) {
 	if !d.hasLabels(block, 1, `route "kubernetes_manifest" {}`) || len(d.mistakes) > before {
 		return
 	}
-	decoded := route.Block{Pattern: block.Labels[0], Options: options, Where: d.where(block.TypeRange)}
-	earlier := slices.IndexFunc(d.file.Routes, func(other route.Block) bool { return other.Pattern == decoded.Pattern })
+	decoded := Route{Pattern: block.Labels[0], Options: options, Where: d.where(block.TypeRange)}
+	earlier := slices.IndexFunc(d.file.Routes, func(other Route) bool { return other.Pattern == decoded.Pattern })
 	switch {
 	case earlier < 0:
 		d.file.Routes = append(d.file.Routes, decoded)
@@ -42,7 +40,7 @@ func (d *decoder) decodeRoute(block *hclsyntax.Block) {
 // checkRoutes adds the mistakes in patterns and options, each at the block whose
 // place it starts with.
 func (d *decoder) checkRoutes(blocks hclsyntax.Blocks) {
-	for _, err := range route.Check(d.file.Routes) {
+	for _, err := range checkRoutes(d.file.Routes) {
 		found := mistake{text: err.Error()}
 		for _, block := range blocks {
 			if strings.HasPrefix(found.text, d.where(block.TypeRange)+":") {
