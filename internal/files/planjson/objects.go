@@ -1,0 +1,143 @@
+package planjson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/wire/schema"
+)
+
+// The actions that no provider takes part in.
+const (
+	// Reading is a data source that waits for the apply.
+	Reading contract.Action = "read"
+	// Forgetting takes an object out of the state, and leaves it as it is.
+	Forgetting contract.Action = "forget"
+)
+
+// Action is empty for a list of actions that no CLI writes.
+func (c Change) Action() contract.Action {
+	switch joined := strings.Join(c.Actions, ","); joined {
+	case "no-op", "create", "update", "delete", "read", "forget":
+		return contract.Action(joined)
+	case "delete,create", "create,delete", "create,forget", "forget,create":
+		return contract.Replace
+	default:
+		return ""
+	}
+}
+
+// A SchemaFinder returns nil for a type whose schema is not at hand.
+type SchemaFinder = func(providerAddress, resourceType string) *schema.Object
+
+// Objects returns an object for each instance of a managed resource, also if it does not change.
+// Without a schema from schemaOf, which may be nil, one is inferred from the values.
+func (p *Plan) Objects(schemaOf SchemaFinder) []*timeline.Object {
+	return p.objects(schemaOf, func(r ResourceChange) bool { return r.Mode != "data" })
+}
+
+// DeferredReads returns an object for each instance of a data source that is read only during the apply.
+func (p *Plan) DeferredReads() []*timeline.Object {
+	return p.objects(nil, func(r ResourceChange) bool { return r.Mode == "data" && r.Change.Action() == Reading })
+}
+
+func (p *Plan) objects(schemaOf SchemaFinder, wanted func(ResourceChange) bool) []*timeline.Object {
+	unwanted := func(r ResourceChange) bool { return !wanted(r) }
+	changes, drift := slices.DeleteFunc(slices.Clone(p.Changes), unwanted), slices.DeleteFunc(slices.Clone(p.Drift), unwanted)
+	schemas := schemasFor(slices.Concat(changes, drift), schemaOf)
+	bodies := map[string]Body{}
+	p.Configuration.Root.collect("", bodies)
+	drifted := map[string]*Change{}
+	for i, r := range drift {
+		drifted[r.Address+r.Deposed] = &drift[i].Change
+	}
+
+	objects := make([]*timeline.Object, 0, len(changes))
+	for _, r := range changes {
+		o := newObject(r, drifted[r.Address+r.Deposed], schemas)
+		delete(drifted, r.Address+r.Deposed)
+		body, isConfigured := bodies[BlockAddress(r.Address)]
+		addPlan(o, r.Change, body, isConfigured)
+		objects = append(objects, o)
+	}
+	// What has no change is gone from the configuration too, or the plan is refresh-only.
+	for _, r := range drift {
+		if change := drifted[r.Address+r.Deposed]; change != nil {
+			o := newObject(r, change, schemas)
+			o.Listing.Action, o.Listing.Reason = contract.NoOp, ""
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
+type typeKey struct{ provider, name string }
+
+func schemasFor(changes []ResourceChange, schemaOf SchemaFinder) map[typeKey]*schema.Object {
+	schemas, samples := map[typeKey]*schema.Object{}, map[typeKey]*sample{}
+	for _, r := range changes {
+		key := typeKey{r.Provider, r.Type}
+		if schemas[key] == nil && samples[key] == nil && schemaOf != nil {
+			schemas[key] = schemaOf(r.Provider, r.Type)
+		}
+		if schemas[key] != nil {
+			continue
+		}
+		if samples[key] == nil {
+			samples[key] = &sample{}
+		}
+		samples[key].add(r.Change.Before, false)
+		samples[key].add(r.Change.After, false)
+		samples[key].add(r.Change.AfterUnknown, true)
+	}
+	for key, s := range samples {
+		schemas[key] = s.object()
+	}
+	return schemas
+}
+
+func newObject(r ResourceChange, drift *Change, schemas map[typeKey]*schema.Object) *timeline.Object {
+	object := schemas[typeKey{r.Provider, r.Type}]
+	o := &timeline.Object{
+		Type: r.Type, Provider: timeline.Provider{Address: r.Provider}, Schema: object, Inferred: true,
+		Listing: &timeline.Listing{Address: r.Address, Action: r.Change.Action(), Reason: r.Reason},
+	}
+	// A plan that does not say what is sensitive could hide anything.
+	marks := []any{r.Change.BeforeSensitive, r.Change.AfterSensitive, !r.Change.marksSensitive()}
+	if drift != nil {
+		o.Read = &contract.ReadCall{Schema: object, Prior: state(drift.Before, nil, object), Result: state(drift.After, nil, object)}
+		marks = append(marks, drift.BeforeSensitive, drift.AfterSensitive)
+	}
+	o.Listing.Sensitive = sensitivePaths(nil, object.Type, marks)
+	return o
+}
+
+// state decodes a whole resource, which is an object or null.
+func state(raw, unknown any, object *schema.Object) cty.Value {
+	attributes, isObject := raw.(map[string]any)
+	marks, _ := unknown.(map[string]any)
+	if !isObject && len(marks) == 0 {
+		return cty.NullVal(object.Type)
+	}
+	return decodeKeyed(attributes, marks, object.Type)
+}
+
+func addPlan(o *timeline.Object, change Change, body Body, isConfigured bool) {
+	plan := &contract.PlanCall{Schema: o.Schema, Prior: state(change.Before, nil, o.Schema)}
+	plan.Planned = state(change.After, change.AfterUnknown, o.Schema)
+	plan.Config = cty.UnknownAsNull(plan.Planned)
+	if isConfigured {
+		plan.Config = pieceConfig(o.Schema, body.Expressions, plan.Prior, plan.Planned)
+	}
+	for _, steps := range change.ReplacePaths {
+		plan.RequiresReplace = append(plan.RequiresReplace, decodePath(steps, o.Schema.Type))
+	}
+	o.Plan = plan
+	if o.Listing.Action == contract.Replace {
+		o.Recreate = &contract.PlanCall{Schema: o.Schema, Prior: cty.NullVal(o.Schema.Type), Config: plan.Config, Planned: plan.Planned}
+	}
+}
