@@ -58,7 +58,9 @@ type Fault struct {
 	Address   string `json:"address"`
 	// ConflictsWith is the address of the other resource of a conflict.
 	ConflictsWith string `json:"conflicts_with"`
-	Cause         string `json:"cause"`
+	// CausedBy is an address that a diagnosis must give as the cause, or empty.
+	CausedBy string `json:"caused_by"`
+	Cause    string `json:"cause"`
 }
 
 // Load reads the case in dir.
