@@ -10,6 +10,9 @@ import (
 	"terraform.local/asplanned/internal/values"
 )
 
+// Value gives decoded JSON the type that it implies.
+func Value(raw any) cty.Value { return decode(raw, nil, cty.DynamicPseudoType) }
+
 // decode joins a value with the marks of its unknowns. A part that does not
 // fit the type keeps the type that its JSON implies.
 func decode(raw, unknown any, t cty.Type) cty.Value {
@@ -109,7 +112,7 @@ func elementAt(elements []any, i int) any {
 func decodePath(steps []any, t cty.Type) cty.Path {
 	var path cty.Path
 	for _, raw := range steps {
-		key := decode(raw, nil, cty.DynamicPseudoType)
+		key := Value(raw)
 		if t.IsSetType() || key.IsNull() || key.Type() != cty.String && key.Type() != cty.Number {
 			break
 		}

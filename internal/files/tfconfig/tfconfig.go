@@ -5,6 +5,7 @@ package tfconfig
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -56,20 +57,38 @@ type Files []*File
 
 // Load reads every file in dir that either CLI would read. It fails only if the
 // folder cannot be listed: see File.Err and Files.Err for the rest.
-func Load(dir string) (Files, error) {
-	files, err := list(dir)
+func Load(dir string) (Files, error) { return LoadAs(dir, dir) }
+
+// LoadAs is Load, with paths and ranges that name the folder as shownDir.
+func LoadAs(dir, shownDir string) (Files, error) {
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
+	var names []string
+	for _, entry := range slices.DeleteFunc(entries, os.DirEntry.IsDir) {
+		names = append(names, entry.Name())
+	}
+	return load(shownDir, names, func(name string) ([]byte, error) { return hclfile.Read(filepath.Join(dir, name)) }), nil
+}
+
+// Parse is Load for a copy of a folder, whose files are given by name.
+func Parse(dir string, sources map[string][]byte) Files {
+	return load(dir, slices.Sorted(maps.Keys(sources)), func(name string) ([]byte, error) { return sources[name], nil })
+}
+
+func load(dir string, names []string, read func(name string) ([]byte, error)) Files {
+	files := choose(dir, names)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, f := range files {
 		group.Go(func() error {
-			f.Err = f.parse()
+			f.Err = f.parse(read(filepath.Base(f.Path)))
 			return nil
 		})
 	}
-	return files, group.Wait()
+	_ = group.Wait() // each file holds its own error
+	return files
 }
 
 // ReadBy returns the files that one CLI reads.
@@ -87,19 +106,22 @@ func (files Files) Err() error {
 }
 
 // ReadFile reads one file that is not part of the module proper, such as a test file.
-func ReadFile(path string) *File {
-	f := &File{Path: path, ReadBy: Both}
-	f.Err = f.parse()
+func ReadFile(path string) *File { return ReadFileAs(path, path) }
+
+// ReadFileAs is ReadFile, with ranges that name the file as shownPath.
+func ReadFileAs(path, shownPath string) *File {
+	f := &File{Path: shownPath, ReadBy: Both}
+	f.Err = f.parse(hclfile.Read(path))
 	return f
 }
 
-func (f *File) parse() (err error) {
+func (f *File) parse(source []byte, readErr error) error {
 	f.Body = &hclsyntax.Body{}
 	if f.IsJSON() {
 		f.Body = hcl.EmptyBody()
 	}
-	if f.Source, err = hclfile.Read(f.Path); err != nil {
-		return err
+	if f.Source = source; readErr != nil {
+		return readErr
 	}
 	if f.IsJSON() { // the native parser skips a byte-order mark by itself
 		f.Source = bytes.TrimPrefix(f.Source, []byte("\ufeff"))
@@ -114,26 +136,18 @@ func (f *File) parse() (err error) {
 	return nil
 }
 
-func list(dir string) (Files, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	entries = slices.DeleteFunc(entries, os.DirEntry.IsDir)
-	names := map[string]bool{}
-	for _, entry := range entries {
-		names[entry.Name()] = true
-	}
+// choose picks the configuration files among a folder's sorted names.
+func choose(dir string, names []string) Files {
 	var primary, overrides Files
-	for _, entry := range entries {
-		stem, extension, ok := splitName(entry.Name())
+	for _, name := range names {
+		stem, extension, ok := splitName(name)
 		if !ok {
 			continue
 		}
-		f := &File{Path: filepath.Join(dir, entry.Name()), ReadBy: Both, Override: stem == "override" || strings.HasSuffix(stem, "_override")}
+		f := &File{Path: filepath.Join(dir, name), ReadBy: Both, Override: stem == "override" || strings.HasSuffix(stem, "_override")}
 		if strings.HasPrefix(extension, ".tofu") {
 			f.ReadBy = OpenTofu
-		} else if names[stem+strings.Replace(extension, ".tf", ".tofu", 1)] {
+		} else if _, ok := slices.BinarySearch(names, stem+strings.Replace(extension, ".tf", ".tofu", 1)); ok {
 			f.ReadBy = Terraform
 		}
 		if f.Override {
@@ -142,7 +156,7 @@ func list(dir string) (Files, error) {
 			primary = append(primary, f)
 		}
 	}
-	return append(primary, overrides...), nil
+	return append(primary, overrides...)
 }
 
 // splitName takes a configuration file's name apart. ok is false for hidden files

@@ -1,0 +1,148 @@
+// Package tracer reads a configuration as a graph of references. It follows an argument back through
+// locals, variables, modules, outputs and dynamic blocks to where its value starts. It evaluates
+// nothing but constants, so it gives every place from which a value may come.
+//
+// File names are relative to the root module's folder. A Config is not safe for concurrent use.
+package tracer
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform.local/asplanned/internal/files/planjson"
+)
+
+// The limits on what is read, and on one question. What lies beyond them is an Untraced origin.
+const (
+	MaxModules = 20_000
+	MaxSteps   = 50_000
+	MaxDepth   = 400
+)
+
+// A Config is a root module with all that it calls. A nil Config has no blocks.
+type Config struct {
+	// HasText is false if only a plan's JSON was read, which has no locals, function calls or positions.
+	HasText bool
+	// Unread lists the files and the modules that could not be read.
+	Unread []string
+
+	root    *Module
+	modules int
+	blocks  map[string]*Block
+	ordered []*Block
+	sources map[string][]byte
+	// inputs holds what the .tfvars files that load by themselves set.
+	inputs hclsyntax.Attributes
+	uses   *useIndex
+}
+
+// A Module is the root module, or one call of another.
+type Module struct {
+	// Address has no instance keys, and is empty for the root module.
+	Address string
+	// Downloaded is set for a module that `init` fetched, and for all within it. An edit there would be lost.
+	Downloaded bool
+
+	config *Config
+	parent *Module
+	// call is the module block in the parent.
+	call *hclsyntax.Block
+
+	locals                        hclsyntax.Attributes
+	variables, outputs, providers map[string]*hclsyntax.Block
+	children                      map[string]*Module
+}
+
+// A Block is a resource block or a data block.
+type Block struct {
+	// Address has no instance keys, as in module.db.data.aws_vpc.main.
+	Address string
+	Type    string
+	IsData  bool
+	Module  *Module
+	// Syntax has override files merged in. For a file in JSON, or a plan's JSON, it is made up to match.
+	Syntax *hclsyntax.Block
+
+	origins map[string][]Origin
+}
+
+// Block returns the block that declares an instance, or nil.
+func (c *Config) Block(address string) *Block {
+	if c == nil {
+		return nil
+	}
+	return c.blocks[planjson.BlockAddress(address)]
+}
+
+// Source returns the text to which the ranges in a file refer.
+func (c *Config) Source(filename string) []byte { return c.sources[filename] }
+
+// Range is that of the block's header.
+func (b *Block) Range() hcl.Range { return b.Syntax.DefRange() }
+
+// Place gives a range as file:line, or "" if there is no text.
+func Place(r hcl.Range) string {
+	if r.Filename == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", filepath.ToSlash(r.Filename), r.Start.Line)
+}
+
+// qualify turns an address within the module into one from the root.
+func (m *Module) qualify(address string) string {
+	return strings.TrimPrefix(m.Address+"."+address, ".")
+}
+
+func (c *Config) newModule(parent *Module, call *hclsyntax.Block) *Module {
+	c.modules++
+	m := &Module{
+		config: c, parent: parent, call: call, locals: hclsyntax.Attributes{}, children: map[string]*Module{},
+		variables: map[string]*hclsyntax.Block{}, outputs: map[string]*hclsyntax.Block{},
+		providers: map[string]*hclsyntax.Block{},
+	}
+	if parent != nil {
+		source := constantText(call.Body.Attributes["source"])
+		isLocal := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+		m.Address, m.Downloaded = parent.qualify("module."+call.Labels[0]), parent.Downloaded || !isLocal
+		parent.children[call.Labels[0]] = m
+	}
+	return m
+}
+
+func newConfig() *Config {
+	return &Config{blocks: map[string]*Block{}, sources: map[string][]byte{}, inputs: hclsyntax.Attributes{}}
+}
+
+// declare takes a module's top-level blocks, with overrides last, and returns its module blocks.
+func (m *Module) declare(blocks []*hclsyntax.Block) (calls []*hclsyntax.Block) {
+	for _, block := range mergeOverrides(blocks) {
+		switch labels := block.Labels; {
+		case block.Type == "locals":
+			for name, attribute := range block.Body.Attributes {
+				m.locals[name] = attribute
+			}
+		case len(labels) == 2 && (block.Type == "resource" || block.Type == "data"):
+			address := strings.TrimPrefix(block.Type+"."+labels[0]+"."+labels[1], "resource.")
+			b := &Block{Address: m.qualify(address), Type: labels[0], IsData: block.Type == "data", Module: m, Syntax: block}
+			m.config.blocks[b.Address], m.config.ordered = b, append(m.config.ordered, b)
+		case len(labels) != 1:
+		case block.Type == "variable":
+			m.variables[labels[0]] = block
+		case block.Type == "output":
+			m.outputs[labels[0]] = block
+		case block.Type == "provider":
+			m.providers[providerName(block)] = block
+		case block.Type == "module":
+			calls = append(calls, block)
+		}
+	}
+	return calls
+}
+
+func providerName(block *hclsyntax.Block) string {
+	return strings.TrimSuffix(block.Labels[0]+"."+constantText(block.Body.Attributes["alias"]), ".")
+}
