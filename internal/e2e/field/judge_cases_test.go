@@ -43,23 +43,47 @@ func TestJudgeTellsRightFromWrong(t *testing.T) {
 		{"inside the attribute", "aws-18311", "not-returned", "aws_vpc", `tags["team"]`, "", "", right},
 		{"a missing object", "vault-883", "missing", "vault_auth_backend", "", "", "", right},
 
-		{"the source", "kubernetes-1315", "stale-computed", settings, "metadata[0].resource_version", settings + ".settings", "", right},
-		{"its follower", "kubernetes-1315", "stale-computed", settings, "metadata[0].resource_version", settings + ".follower", "", wrong},
-		{"a further stale value", "helm-716", "stale-computed", "helm_release", "metadata[0].values", "", "", besideThePoint},
+		{
+			"the source", "kubernetes-1315", "stale-computed",
+			settings, "metadata[0].resource_version", settings + ".settings", "", right,
+		},
+		{
+			"its follower", "kubernetes-1315", "stale-computed",
+			settings, "metadata[0].resource_version", settings + ".follower", "", wrong,
+		},
+		{
+			"a further stale value", "helm-716", "stale-computed",
+			"helm_release", "metadata[0].values", "", "", besideThePoint,
+		},
 		{"a value that is not stale", "helm-716", "stale-computed", "helm_release", "metadata[0].name", "", "", wrong},
 		{"the same fault elsewhere", "helm-805", "unstable-plan", "helm_release", "resources[*]", "", "", right},
-		{"a reader and its source", "kubernetes-2518", "changing-input", "local_file", "content", "", "data.kubernetes_secret_v1.source", right},
+		{
+			"a reader and its source", "kubernetes-2518", "changing-input",
+			"local_file", "content", "", "data.kubernetes_secret_v1.source", right,
+		},
 		{"a reader alone", "kubernetes-2518", "changing-input", "local_file", "content", "", "", vague},
 
 		{"a conflict", "aws-32379", "conflict", group, "ingress", group + ".gate", rule + ".web", right},
 		{"its other side", "aws-32379", "conflict", rule, "", rule + ".web", group + ".gate", right},
 		{"one side alone", "aws-32379", "conflict", group, "ingress", group + ".gate", "", vague},
-		{"a bystander too", "aws-32379", "conflict", group, "ingress", group + ".gate", rule + ".web aws_vpc.net", wrong},
+		{
+			"a bystander too", "aws-32379", "conflict",
+			group, "ingress", group + ".gate", rule + ".web aws_vpc.net", wrong,
+		},
 		{"a bystander instead", "aws-32379", "conflict", group, "ingress", group + ".gate", "aws_vpc.net", wrong},
-		{"a conflict over something else", "aws-32379", "conflict", group, "egress", group + ".gate", rule + ".web", wrong},
+		{
+			"a conflict over something else", "aws-32379", "conflict",
+			group, "egress", group + ".gate", rule + ".web", wrong,
+		},
 		{"the server blamed", "aws-32379", "server-adds", group, "ingress", group + ".gate", "", wrong},
-		{"both at fault", "consul-17", "conflict", prefix, "subkeys", prefix + ".first " + prefix + ".second", "", right},
-		{"a twin's other attribute", "consul-17", "conflict", prefix, "path_prefix", prefix + ".second", prefix + ".first", wrong},
+		{
+			"both at fault", "consul-17", "conflict",
+			prefix, "subkeys", prefix + ".first " + prefix + ".second", "", right,
+		},
+		{
+			"a twin's other attribute", "consul-17", "conflict",
+			prefix, "path_prefix", prefix + ".second", prefix + ".first", wrong,
+		},
 		{"the other side missing", "aws-41166", "missing", "aws_lambda_function", "", "", "", wrong},
 	} {
 		d := diagnosis{

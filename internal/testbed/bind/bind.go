@@ -78,7 +78,8 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 
 func (s *Server) ready(ctx context.Context) error {
 	dig := filepath.Join(tools.BIND.BinDir(), "dig")
-	answer, err := exec.CommandContext(ctx, dig, "-r", "+short", "+tcp", "-p", s.Port, "@127.0.0.1", "ns."+Zone).Output()
+	query := exec.CommandContext(ctx, dig, "-r", "+short", "+tcp", "-p", s.Port, "@127.0.0.1", "ns."+Zone)
+	answer, err := query.Output()
 	if err == nil && strings.TrimSpace(string(answer)) != "127.0.0.1" {
 		return fmt.Errorf("the zone is not loaded: got %q", answer)
 	}

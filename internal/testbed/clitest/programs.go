@@ -66,6 +66,18 @@ func Build(t testing.TB, pkg string) string {
 	return binary
 }
 
+// NewServer fetches a server, and starts it in a folder of its own for this test alone.
+func NewServer[S interface{ Stop() }](t testing.TB, tool tools.Tool, start func(context.Context, string) (S, error)) S {
+	t.Helper()
+	Tool(t, tool)
+	server, err := start(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	return server
+}
+
 // needCluster fetches the servers before the time limit of a cluster's start begins.
 func needCluster(t testing.TB) {
 	t.Helper()

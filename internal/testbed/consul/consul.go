@@ -35,7 +35,8 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	cmd.Dir, cmd.Env = dir, cli.Environment(dir)
 	s := &Server{Address: "127.0.0.1:" + ports[0]}
 	// Without a leader, the catalog answers with an error.
-	if s.Process, err = daemon.Start(ctx, cmd, dir, daemon.Answers("http://"+s.Address+"/v1/catalog/nodes")); err != nil {
+	ready := daemon.Answers("http://" + s.Address + "/v1/catalog/nodes")
+	if s.Process, err = daemon.Start(ctx, cmd, dir, ready); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -72,7 +72,9 @@ var (
 	sharedVault    = shared(vault.Start)
 	sharedConsul   = shared(consul.Start)
 	sharedBIND     = shared(bind.Start)
-	sharedPostgres = shared(func(ctx context.Context, _ string) (*postgres.Server, error) { return postgres.Start(ctx) })
+	sharedPostgres = shared(func(ctx context.Context, _ string) (*postgres.Server, error) {
+		return postgres.Start(ctx)
+	})
 )
 
 // A connection leads a provider, and a case's shell commands, to a server.
@@ -93,11 +95,14 @@ func connect(t testing.TB, provider, version string) connection {
 	case "consul":
 		s := sharedConsul(t)
 		return connection{
-			arguments: s.Arguments(), shellEnv: []string{"CONSUL_HTTP_ADDR=" + s.Address}, clientDir: tools.Consul.BinDir(),
+			arguments: s.Arguments(), shellEnv: []string{"CONSUL_HTTP_ADDR=" + s.Address},
+			clientDir: tools.Consul.BinDir(),
 		}
 	case "dns":
 		s := sharedBIND(t)
-		return connection{arguments: s.Arguments(), shellEnv: []string{"DNS_PORT=" + s.Port}, clientDir: tools.BIND.BinDir()}
+		return connection{
+			arguments: s.Arguments(), shellEnv: []string{"DNS_PORT=" + s.Port}, clientDir: tools.BIND.BinDir(),
+		}
 	case "postgresql":
 		s := sharedPostgres(t)
 		return connection{arguments: s.Arguments(), env: s.Environment(), clientDir: tools.PostgreSQL.BinDir()}
@@ -106,7 +111,9 @@ func connect(t testing.TB, provider, version string) connection {
 		return connection{
 			// Unlike s.Arguments, these suit every release of the provider.
 			arguments: fmt.Sprintf("\n  address = %q\n  token   = %q\n", s.URL, vault.Token),
-			shellEnv:  []string{"VAULT_ADDR=" + s.URL, "VAULT_TOKEN=" + vault.Token, "DBUS_SESSION_BUS_ADDRESS=" + os.DevNull},
+			shellEnv: []string{
+				"VAULT_ADDR=" + s.URL, "VAULT_TOKEN=" + vault.Token, "DBUS_SESSION_BUS_ADDRESS=" + os.DevNull,
+			},
 			clientDir: tools.Vault.BinDir(),
 		}
 	case "helm", "kubectl", "kubernetes":

@@ -62,7 +62,8 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	server := command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.Port, "-k", "", "-F")
 	s.process, err = daemon.Start(ctx, server, s.dir, func(ctx context.Context) error {
-		return exec.CommandContext(ctx, filepath.Join(bin, "pg_isready"), "-h", "127.0.0.1", "-p", s.Port, "-U", User).Run()
+		probe := filepath.Join(bin, "pg_isready")
+		return exec.CommandContext(ctx, probe, "-h", "127.0.0.1", "-p", s.Port, "-U", User).Run()
 	})
 	return err
 }
@@ -80,5 +81,10 @@ func (s *Server) Environment() []string {
 
 // Arguments returns the HCL that leads a `provider "postgresql"` block here.
 func (s *Server) Arguments() string {
-	return fmt.Sprintf("\n  host     = \"127.0.0.1\"\n  port     = %s\n  username = %q\n  sslmode  = \"disable\"\n", s.Port, User)
+	return fmt.Sprintf(`
+  host     = "127.0.0.1"
+  port     = %s
+  username = %q
+  sslmode  = "disable"
+`, s.Port, User)
 }

@@ -23,5 +23,6 @@ func leaveRoot(dir string) (bin string, user syscall.SysProcAttr, err error) {
 	}
 	prefix := filepath.Join(dir, "prefix")
 	user.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-	return filepath.Join(prefix, "bin"), user, errors.Join(tools.PostgreSQL.InstallIn(prefix), os.Chown(dir, nobody, nobody))
+	err = errors.Join(tools.PostgreSQL.InstallIn(prefix), os.Chown(dir, nobody, nobody))
+	return filepath.Join(prefix, "bin"), user, err
 }

@@ -30,7 +30,8 @@ func (t Tool) installFromDebian() error {
 	}
 	apt := func(args ...string) error {
 		return runInstaller("apt-get", slices.Concat([]string{
-			"--yes", "--quiet", "-o", "Debug::NoLocking=true", "-o", "Dir::State::Lists=" + lists, "-o", "Dir::Cache=" + scratch,
+			"--yes", "--quiet", "-o", "Debug::NoLocking=true",
+			"-o", "Dir::State::Lists=" + lists, "-o", "Dir::Cache=" + scratch,
 		}, args)...)
 	}
 	if err := apt("update"); err != nil {

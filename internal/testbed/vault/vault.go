@@ -31,13 +31,7 @@ type Server struct {
 // New starts a server for one test.
 func New(t testing.TB) *Server {
 	t.Helper()
-	clitest.Tool(t, tools.Vault)
-	s, err := Start(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(s.Stop)
-	return s
+	return clitest.NewServer(t, tools.Vault, Start)
 }
 
 // Start runs a server with dir as its home, and waits until it answers.
