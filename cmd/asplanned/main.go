@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/run/launch"
+	"terraform.local/asplanned/internal/run"
+	"terraform.local/asplanned/internal/run/observe"
 	"terraform.local/asplanned/internal/text/printable"
 )
 
@@ -24,6 +26,10 @@ const (
 	exitFound     = 1
 	exitCannotRun = 2
 )
+
+// plansLikeTheCLI lists the subcommands that fail with the CLI's own code for an error,
+// because a pipeline takes exitCannotRun for a plan with changes.
+var plansLikeTheCLI = []string{"run", "why", "fix"}
 
 // errFound ends a command with exitFound, after it has printed what it found.
 // Any other error is printed, and ends it with exitCannotRun.
@@ -35,7 +41,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	if code, isHelper := launch.Helper(); isHelper {
+	if code, isHelper := observe.Helper(); isHelper {
 		os.Exit(code)
 	}
 	os.Exit(execute())
@@ -52,17 +58,20 @@ func catchSignals(cmd *cobra.Command, _ []string) {
 
 func execute() int {
 	var code exitCode
-	switch err := newRootCommand().Execute(); {
+	cmd, err := newRootCommand().ExecuteC()
+	switch {
 	case err == nil:
 		return exitClean
 	case errors.As(err, &code):
 		return int(code)
 	case errors.Is(err, errFound):
 		return exitFound
-	default:
-		fmt.Fprintln(os.Stderr, "asplanned:", printable.Lines(err.Error())) // it may quote a provider
-		return exitCannotRun
 	}
+	fmt.Fprintln(os.Stderr, "asplanned:", printable.Lines(err.Error())) // it may quote a provider
+	if slices.Contains(plansLikeTheCLI, cmd.Name()) {
+		return run.ExitFailed
+	}
+	return exitCannotRun
 }
 
 func newRootCommand() *cobra.Command {

@@ -5,24 +5,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform.local/asplanned/internal/run/launch"
+	"terraform.local/asplanned/internal/run"
 )
 
 func newRunCommand() *cobra.Command {
-	var options launch.Options
+	var options run.Options
 	cmd := &cobra.Command{
-		Use:   "run [--settings FILE] [--report FILE] -- COMMAND...",
+		Use:   "run [--verify] [--settings FILE] [--report FILE] -- COMMAND...",
 		Short: "Run Terraform or OpenTofu, explain a provider's faults, and cure them",
 		Long: `Runs COMMAND, which is terraform, tofu, or a tool that starts them, such as
-terragrunt. Where a provider breaks the plan, a warning names the attribute, the
-likely cause and what to do. It never shows a value.
+terragrunt. If the apply fails, it then names the attribute, the cause and what to
+do. With --verify it also makes the next plan, and explains whatever is in it.
 
 The route and mend blocks of asplanned.hcl cure such faults. The nearest file in
 or above the root module counts, up to the root of the repository. No module,
 lock file or state needs a change.
 
-Exit codes: that of COMMAND; 2 if the settings have a mistake or cannot take effect.`,
+Exit codes: that of COMMAND; 1 for a failure of asplanned's own, such as a mistake
+in the settings; with --verify, 2 if the next plan is not empty.`,
 		Example: `  asplanned run -- terraform apply
+  asplanned run --verify -- terraform apply saved.tfplan
   asplanned run --report fault.md -- tofu -chdir=prod apply
   asplanned run -- terragrunt run --all plan`,
 		DisableFlagsInUseLine: true,
@@ -34,9 +36,9 @@ Exit codes: that of COMMAND; 2 if the settings have a mistake or cannot take eff
 		}),
 		// It passes signals on to COMMAND, so they must not be caught as for the other subcommands.
 		PersistentPreRun: func(*cobra.Command, []string) {},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Command, options.Stderr = args, cmd.ErrOrStderr()
-			code, err := launch.Run(options)
+		RunE: func(_ *cobra.Command, args []string) error {
+			options.Command = args
+			code, err := run.Run(options)
 			if err != nil {
 				return err
 			}
@@ -45,6 +47,7 @@ Exit codes: that of COMMAND; 2 if the settings have a mistake or cannot take eff
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // all from COMMAND on is its own, also without the --
+	flags.BoolVar(&options.Verify, "verify", false, "after an apply, make the next plan and explain whatever is in it")
 	flags.StringVar(&options.SettingsFile, "settings", "", "read the routes and mends from `FILE`, not from the nearest asplanned.hcl")
 	flags.StringVar(&options.ReportFile, "report", "", "write the diagnoses to `FILE` as JSON, or as Markdown if its name ends in .md")
 	return cmd

@@ -12,8 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/run/record"
-	"terraform.local/asplanned/internal/run/report"
+	"terraform.local/asplanned/internal/report"
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -159,12 +158,15 @@ func TestAStoredRunReportsTheSameAndIsCuredByItsSuggestions(t *testing.T) {
 		u := newUserOf(t, folder)
 		u.withVault()
 		u.Run("init")
-		u.shell(`rm -f "$1"; asplanned run --report "$2" -- $CLI apply -auto-approve`, cli.StateFile, reportName)
+		u.shell(`rm -f "$1"; asplanned run --verify --report "$2" -- $CLI apply -auto-approve || test $? = 2`, cli.StateFile, reportName)
 		state := storedFile(t, folder, u.Dir, cli.StateFile)
 		stored := readReport(t, storedFile(t, folder, u.Dir, reportName))
-		sameText := cmp.Comparer(func(a, b record.Path) bool { return a == b })
 		wording := cmpopts.IgnoreFields(report.Diagnosis{}, "Cause", "Suggestion")
-		if diff := cmp.Diff(stored, readReport(t, filepath.Join(u.Dir, reportName)), sameText, wording); diff != "" {
+		added := cmp.Options{
+			cmpopts.IgnoreFields(report.Document{}, "NotChecked"),
+			cmpopts.IgnoreFields(report.Diagnosis{}, "Kind", "Addresses", "CausedBy", "Follows", "Certain"),
+		}
+		if diff := cmp.Diff(stored, readReport(t, filepath.Join(u.Dir, reportName)), wording, added); diff != "" {
 			t.Errorf("the stored report (-) is not today's (+):\n%s", diff)
 		}
 

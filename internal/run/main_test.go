@@ -28,6 +28,9 @@ terraform {
 	healthy = requiresFaulty + `resource "faulty_uppercase_twin" "a" { name = "a" }` + "\n"
 	// someMend gives a run something that must take effect.
 	someMend = `mend "faulty_uppercase_twin" "name" { equivalent = "case" }`
+	// needsMend is a module whose apply succeeds only with neededMend.
+	needsMend  = requiresFaulty + `resource "faulty_uppercase" "a" { name = "a" }` + "\n"
+	neededMend = `mend "faulty_uppercase" "name" { equivalent = "case" }`
 	// overridesNotice is how the CLI shows that its providers are wrapped.
 	overridesNotice = "Provider development overrides are in effect"
 )

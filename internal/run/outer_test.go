@@ -19,29 +19,29 @@ func TestTerragruntIsWrappedHoweverItFindsTheCLI(t *testing.T) {
 	terragrunt, program := clitest.Tool(t, tools.Terragrunt), clitest.Tool(t, clitest.CLI())
 	m := newModule(t, "")
 	m.Env = append(m.Env, "PATH="+filepath.Dir(program)+":/usr/bin:/bin", "TG_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true")
-	m.Write("modules/a/main.tf", healthy)
+	m.Write("modules/a/main.tf", needsMend)
 	m.Write("modules/a/"+settings.FileName, "the author's own, which is copied into the cache")
-	m.Write("live/"+settings.FileName, someMend)
+	m.Write("live/"+settings.FileName, neededMend)
 	m.Write(settings.FileName, `mend "other_thing" "name" { equivalent = "case" }`)
 	const unit = `terraform { source = "../../modules/a" }` + "\n"
 	m.Write("live/a/terragrunt.hcl", unit)
 	run := func(args ...string) []string {
 		return append([]string{"--", terragrunt, "--working-dir", "live/a"}, args...)
 	}
-	const mendSeen = `asplanned: live/asplanned.hcl:1: mend "faulty_uppercase_twin"`
+	const mendSeen = `asplanned: live/asplanned.hcl:1: mend "faulty_uppercase"`
 
 	applied := runCommand(t, m, run("apply", "-auto-approve")...)
 	expect(t, applied, 0, overridesNotice, "1 added", mendSeen)
 	expectNo(t, applied, nothingSeen)
 	expectNo(t, applied, "other_thing") // only `-version` has run in that folder
-	expect(t, runCommand(t, m, run("plan", "--tf-path", program)...), 0, overridesNotice, mendSeen)
+	expect(t, runCommand(t, m, run("plan", "--tf-path", program)...), 0, overridesNotice)
 
 	m.Write("live/a/terragrunt.hcl", unit+fmt.Sprintf("terraform_binary = %q\n", program))
 	unseen := runCommand(t, m, run("plan")...)
 	expect(t, unseen, 0, nothingSeen)
 	expectNo(t, unseen, overridesNotice)
 	m.Env = append(m.Env, "TG_TF_PATH="+program)
-	expect(t, runCommand(t, m, run("plan")...), 0, overridesNotice, mendSeen)
+	expect(t, runCommand(t, m, run("plan")...), 0, overridesNotice)
 }
 
 func TestACLIIsFoundUnderAnyNameAndBehindAVersionManager(t *testing.T) {
@@ -117,8 +117,8 @@ output "guard" { value = var.asplanned }`)
 }
 
 func TestTheUsersOwnOverrideIsWrappedAndSeesTheUsersEnvironment(t *testing.T) {
-	m := newModule(t, healthy)
-	m.Write(settings.FileName, someMend)
+	m := newModule(t, needsMend)
+	m.Write(settings.FileName, neededMend)
 	faulty := clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty")
 	writeFile(t, filepath.Join(m.Dir, "build", "terraform-provider-faulty"), "#!/bin/sh\nenv >provider-env\nexec "+faulty+"\n")
 	m.Write("own.tfrc", `
@@ -130,7 +130,7 @@ provider_installation {
   }
 }`)
 	m.Env = append(m.Env, "TF_CLI_CONFIG_FILE=own.tfrc")
-	expect(t, runtest.Wrap(t, m).Apply(), 0, "1 added", "acme/not-built in /nowhere", `asplanned.hcl:1: mend "faulty_uppercase_twin"`)
+	expect(t, runtest.Wrap(t, m).Apply(), 0, "1 added", "acme/not-built in /nowhere", `asplanned.hcl:1: mend "faulty_uppercase"`)
 	env := "\n" + clitest.ReadFile(t, filepath.Join(m.Dir, "provider-env"))
 	for text, want := range map[string]bool{
 		"TF_CLI_CONFIG_FILE=own.tfrc\n": true, "PATH=" + os.Getenv("PATH") + "\n": true, "TF_TOKEN_": false, "ASPLANNED_": false, "TF_VAR_": false,

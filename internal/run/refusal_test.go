@@ -38,7 +38,7 @@ func TestTheCLIStillRefusesWhatTheLockFileDoesNotAllow(t *testing.T) {
 
 	// A CLI that accepts the package all the same has run without the mend.
 	writeFile(t, filepath.Join(m.Home, "terraform"), "#!/bin/sh\n")
-	expect(t, runCommand(t, m, filepath.Join(m.Home, "terraform"), "plan"), 2, "So it ran without the routes and mends in asplanned.hcl")
+	expect(t, runCommand(t, m, filepath.Join(m.Home, "terraform"), "plan"), 1, "So it ran without the routes and mends in asplanned.hcl")
 }
 
 // newFakeCLI returns a module with a script for a CLI, which prints what it was given.
@@ -66,7 +66,7 @@ func TestWhatCannotBeWrappedIsANoticeOrWithMendsAnError(t *testing.T) {
 			expect(t, runCommand(t, m, program, "test"), 0, test.reason, "CLI started")
 			m.Write(settings.FileName, someMend)
 			refused := runCommand(t, m, program, "test")
-			expect(t, refused, 2, test.reason)
+			expect(t, refused, 1, test.reason)
 			expectNo(t, refused, "CLI started")
 		})
 	}
@@ -85,7 +85,7 @@ func TestMistakesStopTheRunBeforeTheCLI(t *testing.T) {
 		"a command is missing":    {"--"},
 	} {
 		result := runCommand(t, m, args...)
-		expect(t, result, 2, want)
+		expect(t, result, 1, want)
 		expectNo(t, result, "CLI started")
 	}
 	if report := clitest.ReadFile(t, filepath.Join(m.Dir, "report.json")); !strings.Contains(report, `"diagnoses"`) {
@@ -108,7 +108,7 @@ func TestARouteNeedsOurProviderBesideTheProgram(t *testing.T) {
 	alone := filepath.Join(m.Home, "asplanned")
 	writeFile(t, alone, clitest.ReadFile(t, wrapped.Wrapper[0]))
 	wrapped.Wrapper[0] = alone
-	expect(t, finish(t, wrapped.Command(t.Context(), "plan")), 2, "asplanned.hcl:1: a route needs", "terraform-provider-asplanned")
+	expect(t, finish(t, wrapped.Command(t.Context(), "plan")), 1, "asplanned.hcl:1: a route needs", "terraform-provider-asplanned")
 }
 
 func TestTheDocumentedGuardStopsAPlainCLI(t *testing.T) {

@@ -91,7 +91,7 @@ func TestCredentialsReachABackendThatDemandsThem(t *testing.T) {
 	expectNo(t, result, "DEBUG")
 
 	must(t, os.Remove(login))
-	expect(t, finish(t, wrapped.Command(t.Context(), "plan", "-lock=false")), 2, "cannot tell whether", "401 Unauthorized")
+	expect(t, finish(t, wrapped.Command(t.Context(), "plan", "-lock=false")), 1, "cannot tell whether", "401 Unauthorized")
 
 	writeFile(t, filepath.Join(m.Home, ".terraform.d", "helper.tfrc"), `credentials_helper "fake" { args = ["`+fakeToken+`"] }`)
 	writeFile(t, filepath.Join(m.Home, ".terraform.d", "plugins", "terraform-credentials-fake"), "#!/bin/sh\necho \"{\\\"token\\\": \\\"$1\\\"}\"\n")
@@ -109,7 +109,7 @@ func TestARemoteRunIsANoticeOrWithMendsAnError(t *testing.T) {
 	wrapped := runtest.Wrap(t, m)
 
 	m.Write(settings.FileName, someMend)
-	expect(t, finish(t, wrapped.Command(t.Context(), "plan")), 2, s.host+"/acme/prod runs remotely", "cannot take effect")
+	expect(t, finish(t, wrapped.Command(t.Context(), "plan")), 1, s.host+"/acme/prod runs remotely", "cannot take effect")
 	if s.runsPosted.Load() != 0 {
 		t.Error("a remote run was started without the mend")
 	}

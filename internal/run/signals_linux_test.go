@@ -137,7 +137,8 @@ func findRunDir(t *testing.T, workingDir string) string {
 	t.Helper()
 	for _, pid := range processesIn(workingDir) {
 		line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
-		if dir, ok := strings.CutSuffix(string(line), "/run-watcher\x00"); ok {
+		// Below an outer tool, the link has a watcher and a folder of its own.
+		if dir, ok := strings.CutSuffix(string(line), "/run-watcher\x00"); ok && !exists(filepath.Join(dir, "units")) {
 			return dir
 		}
 	}

@@ -158,7 +158,7 @@ func match(objects, others []*Object, viewOwn, viewOther viewer) []*Object {
 		other := otherGroups[k]
 		partners := []int{0}
 		if len(own.indexes) != 1 || len(other.indexes) != 1 {
-			partners = values.Pair(own.details, other.details)
+			partners = pairAll(own.details, other.details)
 		}
 		for i, j := range partners {
 			if j >= 0 {
@@ -167,6 +167,26 @@ func match(objects, others []*Object, viewOwn, viewOther viewer) []*Object {
 		}
 	}
 	return found
+}
+
+// pairAll also pairs what has nothing in common, in order: all that was known of a create may have changed.
+func pairAll(own, others []cty.Value) []int {
+	partners, taken := values.Pair(own, others), make([]bool, len(others))
+	for _, j := range partners {
+		if j >= 0 {
+			taken[j] = true
+		}
+	}
+	free := 0
+	for i := range partners {
+		for free < len(others) && taken[free] {
+			free++
+		}
+		if partners[i] < 0 && free < len(others) {
+			partners[i], taken[free] = free, true
+		}
+	}
+	return partners
 }
 
 // preferKeptPromises guards against a wrong match among creates that differ only in what was unknown. A final

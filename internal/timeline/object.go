@@ -46,11 +46,14 @@ type Object struct {
 	Apply, Delete *Applied
 	// Errors holds what the provider answered in place of a plan or a result. It may quote any value.
 	Errors []string
+	// CrashedIn names the call during which the provider's process ended, if it did. Type is empty
+	// if that call was about no resource, and nothing else may be known.
+	CrashedIn string
 
 	// Previous is the round before this one, if its apply was seen.
 	Previous *Object
 
-	// process is where the last call went.
+	// process is where the first call went.
 	process *Process
 	// private is the private state that came with the last plan.
 	private []byte
@@ -123,6 +126,11 @@ func (o *Object) LastPlan() *contract.PlanCall {
 		return o.FinalPlan
 	}
 	return o.Promise()
+}
+
+// HadUnknownProviderConfig reports whether the provider's own configuration was partly unknown in the plan.
+func (o *Object) HadUnknownProviderConfig() bool {
+	return o.process != nil && o.process.Config != cty.NilVal && !o.process.Config.IsWhollyKnown()
 }
 
 // MayShow reports whether the CLI's plan would show all of the value at a path, and the keys that

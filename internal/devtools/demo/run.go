@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"terraform.local/asplanned/internal/run/report"
+	"terraform.local/asplanned/internal/report"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/tools"
 )

@@ -22,9 +22,6 @@ func TestSuggestionsCureEachCommonFault(t *testing.T) {
 		"mock_flipping_default force equivalent = empty",
 		"mock_left_unknown slot.serial fill_unknown = true",
 		"mock_left_unknown status fill_unknown = true",
-		"mock_legacy_respelt host equivalent = case",
-		"mock_legacy_respelt host equivalent = trailing_dot",
-		"mock_legacy_respelt ttl equivalent = duration",
 		"mock_null_zero enabled equivalent = empty",
 		"mock_null_zero network equivalent = empty",
 		"mock_null_zero prefix equivalent = empty",
@@ -41,8 +38,14 @@ func TestSuggestionsCureEachCommonFault(t *testing.T) {
 		"mock_respelt rule.name equivalent = case",
 		"mock_respelt tags equivalent = case",
 		"mock_respelt unique.name equivalent = case",
-		"mock_unknown_every_plan status keep_known = true",
 		"mock_unknown_misread hash plan_unknown = true",
+	})
+	// Only an apply that succeeds has a next plan.
+	m.pasteSuggestions([]string{
+		"mock_legacy_respelt host equivalent = case",
+		"mock_legacy_respelt host equivalent = trailing_dot",
+		"mock_legacy_respelt ttl equivalent = duration",
+		"mock_unknown_every_plan status keep_known = true",
 	})
 	m.converge()
 	m.ExpectAttributes("mock_left_unknown.x", map[string]string{"status": "chosen", "slot": "[map[name:a serial:chosen] map[name:b serial:chosen]]"})
@@ -65,8 +68,9 @@ func TestFaultsThatNoMendCuresGetNoSuggestion(t *testing.T) {
 	m, _ := newMockModule(t, clitest.ReadFile(t, "testdata/incurable.tf"))
 	m.expectNoSuggestion([]string{
 		"mock_default_not_taken", "mock_id_unknown", "mock_not_echoed", "mock_not_taken", "mock_server_adds",
-		"mock_set_mismatch", "mock_thing", "mock_usage_refused", "mock_vanished",
+		"mock_set_mismatch", "mock_thing", "mock_vanished",
 	})
+	m.expectNoSuggestion([]string{"mock_usage_refused"}, "-target=mock_usage_refused.x")
 	m.expectNoSuggestion([]string{"mock_action_changed", "mock_id_changed"}, "-var=step=2", "-target=mock_action_changed.x", "-target=mock_id_changed.x")
 }
 
@@ -84,7 +88,7 @@ func TestMendsLeaveDriftVisibleUnderProtocol5(t *testing.T) {
 			size  = var.step
 		}`, mock.ProtocolVariable+"=5")
 	m.paste(thingMends)
-	clitest.ExpectText(t, m.converge(), `mend "mock_thing" "name" acted once`, `mend "mock_thing" "text" was not needed`)
+	clitest.ExpectText(t, m.converge(), `mend "mock_thing" "name" acted`)
 	m.ExpectPlan(map[string]string{"mock_thing.x": "update"}, "-var=step=2")
 	m.Run("apply", "saved.tfplan")
 
@@ -118,7 +122,7 @@ func TestMendOnAMissingAttributeStopsTheRun(t *testing.T) {
 	m.paste("\n" + `mend "mock_thing" "zone" { equivalent = "order" }`)
 	result, _ := m.try()
 	clitest.ExpectText(t, result, "asplanned.hcl:2", `Did you mean "zones"?`)
-	if created := runtest.Must(filepath.Glob(filepath.Join(store, "*.json"))); result.ExitCode != 2 || len(created) > 0 {
+	if created := runtest.Must(filepath.Glob(filepath.Join(store, "*.json"))); result.ExitCode != 1 || len(created) > 0 {
 		t.Errorf("exit code %d, and the server has %v", result.ExitCode, created)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"terraform.local/asplanned/internal/run/report"
+	"terraform.local/asplanned/internal/report"
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -55,7 +55,7 @@ func initialise(t *testing.T, plain *clitest.Module, config string) *module {
 	t.Helper()
 	plain.Write("main.tf", stepVariable+config)
 	plain.Run("init")
-	return &module{Module: runtest.Wrap(t, plain, "--report", "report.json"), plain: plain, t: t}
+	return &module{Module: runtest.Wrap(t, plain), plain: plain, t: t}
 }
 
 // paste appends blocks to the settings.
@@ -64,10 +64,10 @@ func (m *module) paste(blocks string) {
 	m.Write(settings.FileName, m.settings)
 }
 
-// try runs an apply that may fail, and returns the diagnoses of its report.
+// try runs an apply that may fail, and then the next plan. It returns the diagnoses of its report.
 func (m *module) try(args ...string) (cli.Result, []report.Diagnosis) {
 	m.t.Helper()
-	result, _ := m.Workspace.Apply(m.t.Context(), args...)
+	result, _ := runtest.Wrap(m.t, m.plain, "--verify", "--report", "report.json").Workspace.Apply(m.t.Context(), args...)
 	var document report.Document
 	if err := json.Unmarshal([]byte(clitest.ReadFile(m.t, filepath.Join(m.Dir, "report.json"))), &document); err != nil {
 		m.t.Fatal(err)

@@ -1,56 +1,100 @@
 package launch
 
 import (
-	"os"
 	"slices"
 	"strings"
+
+	"github.com/mattn/go-shellwords"
 )
 
-// An invocation is what a CLI's arguments ask of it.
-type invocation struct {
-	// subcommand is empty for a request for help or for the version.
-	subcommand string
-	chdir      string
-	// flags are the subcommand's, also those from TF_CLI_ARGS, without dashes and values.
-	flags []string
-	// operand is the last argument, unless that is a flag or a flag's file.
-	operand string
+// An Invocation is what a CLI's arguments ask of it.
+type Invocation struct {
+	// Subcommand is empty for a request for help or for the version.
+	Subcommand string
+	// Chdir is the value of -chdir, or empty.
+	Chdir string
+	// Flags are the subcommand's, in order, after those from TF_CLI_ARGS.
+	Flags []Flag
+	// Operand is the first argument after the flags, such as a saved plan.
+	Operand string
 }
 
-// fileFlags are those of apply that may be followed by a file's name.
-var fileFlags = []string{"var-file", "state", "state-out", "backup"}
+// A Flag is one option of a subcommand.
+type Flag struct {
+	// Name has no dashes. Value is "true" for a flag that stands alone.
+	Name, Value string
+}
 
-func readInvocation(args []string) invocation {
-	var in invocation
-	for i, arg := range args {
-		switch {
-		case slices.Contains([]string{"-h", "-help", "--help", "-v", "-version", "--version"}, arg):
-			return invocation{chdir: in.chdir}
-		case in.subcommand != "":
-			in.addFlag(arg)
-			in.operand = ""
-			if !strings.HasPrefix(arg, "-") && !slices.Contains(fileFlags, strings.TrimLeft(args[i-1], "-")) {
-				in.operand = arg
-			}
-		case strings.HasPrefix(arg, "-chdir="):
-			in.chdir = strings.TrimPrefix(arg, "-chdir=")
-		case !strings.HasPrefix(arg, "-"):
-			in.subcommand = arg
+func (f Flag) String() string { return "-" + f.Name + "=" + f.Value }
+
+// valueFlags are those that may be followed by their value, as in -var a=1.
+var valueFlags = []string{
+	"backup", "cloud-run", "deprecation", "exclude", "exclude-file", "filter", "generate-config-out", "invoke", "json-into", "junit-xml",
+	"lock-timeout", "out", "parallelism", "replace", "state", "state-out", "target", "target-file", "test-directory", "var", "var-file",
+}
+
+// ReadInvocation reads a CLI's arguments, and those that it takes from the environment.
+func ReadInvocation(args []string, getenv func(string) string) Invocation {
+	var in Invocation
+	for len(args) > 0 && in.Subcommand == "" {
+		if dir, ok := strings.CutPrefix(args[0], "-chdir="); ok {
+			in.Chdir = dir
+		} else if isHelp(args[0]) || args[0] == "version" {
+			return in
+		} else if !strings.HasPrefix(args[0], "-") {
+			in.Subcommand = args[0]
 		}
+		args = args[1:]
 	}
-	for _, arg := range strings.Fields(os.Getenv("TF_CLI_ARGS") + " " + os.Getenv("TF_CLI_ARGS_"+in.subcommand)) {
-		in.addFlag(arg)
+	if slices.ContainsFunc(args, isHelp) {
+		return Invocation{Chdir: in.Chdir}
 	}
-	if in.subcommand == "version" {
-		in.subcommand = ""
-	}
+	// The CLI reads these with the same library, and complains itself if they are not valid.
+	forSubcommand, _ := shellwords.Parse(getenv("TF_CLI_ARGS_" + strings.ReplaceAll(in.Subcommand, "-", "_")))
+	forAll, _ := shellwords.Parse(getenv("TF_CLI_ARGS"))
+	in.readFlags(slices.Concat(forSubcommand, forAll, args))
 	return in
 }
 
-func (in *invocation) addFlag(arg string) {
-	if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "-") {
-		in.flags = append(in.flags, strings.TrimLeft(name, "-"))
+func isHelp(arg string) bool {
+	return slices.Contains([]string{"-h", "-help", "--help", "-v", "-version", "--version"}, arg)
+}
+
+func (in *Invocation) readFlags(args []string) {
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		switch {
+		case args[i] == "--":
+			continue
+		case !strings.HasPrefix(args[i], "-"):
+			if in.Operand == "" {
+				in.Operand = args[i]
+			}
+			continue
+		case hasValue:
+		case slices.Contains(valueFlags, name) && i+1 < len(args):
+			i++
+			value = args[i]
+		default:
+			value = "true"
+		}
+		in.Flags = append(in.Flags, Flag{name, value})
 	}
+}
+
+// Value returns that of the last flag with a name, or "".
+func (in Invocation) Value(name string) string {
+	for _, flag := range slices.Backward(in.Flags) {
+		if flag.Name == name {
+			return flag.Value
+		}
+	}
+	return ""
+}
+
+// IsOn reports whether a flag is given, and not as false.
+func (in Invocation) IsOn(name string) bool {
+	return !slices.Contains([]string{"", "false", "0", "f", "F", "FALSE", "False"}, in.Value(name))
 }
 
 // unwrappedSubcommands start no provider, or ask one only for its schema. The list
@@ -60,18 +104,25 @@ var unwrappedSubcommands = []string{
 	"output", "providers", "show", "stacks", "state", "taint", "untaint", "workspace",
 }
 
-func (in invocation) needsWrapping() bool {
-	return !slices.Contains(unwrappedSubcommands, in.subcommand)
+func (in Invocation) needsWrapping() bool {
+	return !slices.Contains(unwrappedSubcommands, in.Subcommand)
+}
+
+// SavedPlan returns the file that an apply is given, or "".
+func (in Invocation) SavedPlan(rootModule string) string {
+	if name := absolute(rootModule, in.Operand); in.Subcommand == "apply" && in.Operand != "" && exists(name) {
+		return name
+	}
+	return ""
 }
 
 // checksConstraints reports whether the CLI would hold the lock file against the
 // configuration on disk. A saved plan brings a configuration of its own.
-func (in invocation) checksConstraints(rootModule string) bool {
-	appliesSavedPlan := in.subcommand == "apply" && in.operand != "" && exists(absolute(rootModule, in.operand))
-	return !appliesSavedPlan && in.subcommand != "validate" && in.subcommand != "test"
+func (in Invocation) checksConstraints(rootModule string) bool {
+	return in.SavedPlan(rootModule) == "" && !slices.Contains([]string{"validate", "test", "show"}, in.Subcommand)
 }
 
 // plansOrApplies tells the subcommands that a remote workspace would run on its own machines.
-func (in invocation) plansOrApplies() bool {
-	return slices.Contains([]string{"plan", "apply", "destroy", "refresh", "query"}, in.subcommand)
+func (in Invocation) plansOrApplies() bool {
+	return slices.Contains([]string{"plan", "apply", "destroy", "refresh", "query"}, in.Subcommand)
 }

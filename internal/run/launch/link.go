@@ -4,22 +4,51 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
 	"terraform.local/asplanned/internal/run/shim"
 )
 
-// A link is this program under a CLI's name. An outer tool starts it, in whatever
-// folder, and it wraps the real CLI there. It lies beside the link as JSON.
-type link struct {
-	Session session
+// A Link is this program under a CLI's name. An outer tool starts it, in whatever
+// folder, and it runs the real CLI there. It lies beside the link as JSON.
+type Link struct {
+	Options Options
+	// Task is for the caller of RunTool to fill and to read.
+	Task json.RawMessage
+	// SessionDir is the folder of the session that made the link.
+	SessionDir string
 	// Target is the real CLI: a path, or a name to look up on PATH.
 	Target string
+}
+
+// FindProgram looks a command up as the user's shell would. It returns a CLI without a name for any other tool.
+func FindProgram(name string) (CLI, error) {
+	program, err := findProgram(name)
+	if err != nil {
+		return CLI{}, fmt.Errorf("cannot start %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+	}
+	cli, _ := identify(program)
+	return CLI{Name: cli, Program: program}, nil
+}
+
+// RunTool runs an outer tool to its end, and leads it to links that are given the task.
+func (s *Session) RunTool(program string, args []string, task json.RawMessage, streams Streams) (exitCode int, err error) {
+	// Each CLI will look for its own settings, but a mistake in these can be told now.
+	if _, err := s.loadSettings(s.StartDir); err != nil {
+		return 0, err
+	}
+	cmd := &exec.Cmd{Path: program, Args: args, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr}
+	if err := errors.Join(s.linkCLIsOnPath(task), s.redirectToLinks(cmd, task)); err != nil {
+		return 0, err
+	}
+	return s.watcher.run(cmd)
 }
 
 const linkSuffix = ".asplanned-link"
@@ -28,24 +57,27 @@ const linkSuffix = ".asplanned-link"
 func linksDir(runDir string) string { return filepath.Join(runDir, "bin") }
 
 // linkCLIsOnPath makes links only for the CLIs that exist, since Terragrunt picks tofu if it finds one.
-func (s session) linkCLIsOnPath() error {
+func (s *Session) linkCLIsOnPath(task json.RawMessage) error {
+	if exists(linksDir(s.Dir)) {
+		return nil
+	}
 	problems := []error{os.Mkdir(linksDir(s.Dir), 0o700)}
 	for _, cli := range []cliconfig.CLI{cliconfig.Terraform, cliconfig.OpenTofu} {
 		if _, err := findProgram(string(cli)); err == nil {
-			_, err := s.makeLink(linksDir(s.Dir), string(cli))
+			_, err := s.makeLink(linksDir(s.Dir), string(cli), task)
 			problems = append(problems, err)
 		}
 	}
 	return errors.Join(problems...)
 }
 
-func (s session) makeLink(dir, target string) (string, error) {
+func (s *Session) makeLink(dir, target string, task json.RawMessage) (string, error) {
 	name := filepath.Join(dir, withoutExe(filepath.Base(target)))
-	encoded, err := json.Marshal(link{Session: s, Target: target})
+	encoded, err := json.Marshal(Link{Options: s.Options, Task: task, SessionDir: s.Dir, Target: target})
 	if err != nil {
 		return "", err
 	}
-	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), shim.Link(s.Self, name)); err != nil {
+	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), shim.Link(s.self, name)); err != nil {
 		return "", err
 	}
 	return exec.LookPath(name)
@@ -61,7 +93,7 @@ var (
 
 // redirectToLinks puts the links first on an outer tool's PATH, and a link in the
 // place of each CLI that an argument or a variable names by its path.
-func (s session) redirectToLinks(cmd *exec.Cmd) error {
+func (s *Session) redirectToLinks(cmd *exec.Cmd, task json.RawMessage) error {
 	var problems []error
 	redirect := func(value string, expectCLI bool) string {
 		program, ok := namedCLI(value, expectCLI)
@@ -70,7 +102,7 @@ func (s session) redirectToLinks(cmd *exec.Cmd) error {
 		}
 		dir, err := os.MkdirTemp(s.Dir, "link")
 		if err == nil {
-			value, err = s.makeLink(dir, absolute(s.StartDir, program))
+			value, err = s.makeLink(dir, absolute(s.StartDir, program), task)
 		}
 		problems = append(problems, err)
 		return value
@@ -112,8 +144,9 @@ func namedCLI(text string, expected bool) (program string, ok bool) {
 	return program, ok
 }
 
-// findOwnLink needs no variable, since a tool may start the CLI with an environment of its own.
-func findOwnLink() (l link, ok bool) {
+// FindOwnLink reports whether this process was started as a link. It needs no variable, since
+// a tool may start the CLI with an environment of its own.
+func FindOwnLink() (l Link, ok bool) {
 	// On Windows a link is a copy, and so it is the executable itself.
 	for _, find := range []func() (string, error){func() (string, error) { return exec.LookPath(os.Args[0]) }, os.Executable} {
 		if name, err := find(); err == nil && readJSON(withoutExe(name)+linkSuffix, &l) == nil {
@@ -123,37 +156,30 @@ func findOwnLink() (l link, ok bool) {
 	return l, false
 }
 
-// run becomes the real CLI. It fails with exit code 1, because an outer tool may
-// take 2 for a plan with changes.
-func (l link) run(args []string) int {
-	removeFromPath(linksDir(l.Session.Dir))
-	program, err := findProgram(l.Target)
-	var env []string
-	if err == nil {
-		env, err = l.environment(program, args)
+// Resolve returns the real CLI. If that is one which a wrapped CLI starts in turn, isInner is
+// set, and it must be run with Become.
+func (l Link) Resolve() (cli CLI, isInner bool, err error) {
+	removeFromPath(linksDir(l.SessionDir))
+	if cli, err = FindProgram(l.Target); err != nil {
+		return cli, false, err
 	}
-	exitCode := 0
-	if err == nil {
-		exitCode, err = become(program, args, env)
-	}
-	if err != nil {
-		say(os.Stderr, "%v", err)
-		return 1
-	}
-	return exitCode
-}
-
-func (l link) environment(program string, args []string) ([]string, error) {
-	enclosing, isNested := findEnclosingCLI()
+	cli.Name = cmp.Or(cli.Name, cliconfig.Terraform)
+	enclosing, isInner := findEnclosingCLI()
 	switch {
-	case !isNested:
-		cli, _ := identify(program)
-		return l.Session.prepareCLI(cmp.Or(cli, cliconfig.Terraform), args, os.Stderr)
+	case !isInner:
+		// The session waits for us, also if its tool does not.
+		_ = os.WriteFile(filepath.Join(l.SessionDir, linkPIDPrefix+strconv.Itoa(os.Getpid())), nil, 0o600)
 	case overridesPending(enclosing.CommandDir):
 		// No provider has started, so this is not a provisioner. A version manager's
 		// shim is looking on PATH for the CLI that we have already prepared.
 	default:
 		enclosing.leave()
 	}
-	return os.Environ(), nil
+	return cli, isInner, nil
 }
+
+// linkPIDPrefix starts the name of an empty file in a session's folder, which ends with the process id of a link.
+const linkPIDPrefix = "pid-"
+
+// Become runs a CLI as it is, in place of this process.
+func Become(cli CLI, args []string) (exitCode int, err error) { return become(cli.Program, args) }

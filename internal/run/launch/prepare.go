@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,32 +15,33 @@ import (
 
 // A preparation is the work before one start of a CLI.
 type preparation struct {
-	command
-	session    session
-	invocation invocation
-	stderr     io.Writer
+	Command
+	session *Session
+	start   Start
+	// dir is this command's own folder within the session's.
+	dir string
+	// env is the CLI's whole environment.
+	env []string
+	// mustFail is set if a provider was left unwrapped, despite routes or mends, for
+	// the CLI to reject. It is the error for the case that the CLI does not.
+	mustFail string
 }
 
-// prepareCLI returns the environment in which to start a CLI in the working
-// directory. With an error it must not be started.
-func (s session) prepareCLI(cli cliconfig.CLI, args []string, stderr io.Writer) ([]string, error) {
+// prepare does all that a start of a CLI needs. With an error it must not be started.
+func (s *Session) prepare(start Start) (*preparation, error) {
+	p := &preparation{Command: Command{CLI: start.CLI, Invocation: ReadInvocation(start.Args, start.Getenv)}, session: s, start: start}
 	dir, err := workingDir()
 	if err != nil {
-		return nil, err
+		return p, err
 	}
-	p := preparation{session: s, invocation: readInvocation(args), stderr: stderr}
-	p.command = command{PID: os.Getpid(), CLI: cli, Subcommand: p.invocation.subcommand}
-	p.DetailedExitCode = slices.Contains(p.invocation.flags, "detailed-exitcode")
-	p.RootModule = followChdir(dir, p.invocation.chdir)
+	p.RootModule = followChdir(dir, p.Invocation.Chdir)
 	p.DataDir = cliconfig.DataDir(p.RootModule)
-	if p.Dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
-		return nil, err
+	if p.dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
+		return p, err
 	}
 	entries, err := p.environmentEntries()
-	if err != nil {
-		p.Refusal = err.Error()
-	}
-	return environmentWith(entries...), errors.Join(err, p.save())
+	p.env = environmentWith(slices.Concat(start.Env, entries)...)
+	return p, err
 }
 
 // followChdir resolves ".." as the system will, from a folder's real place.
@@ -62,11 +62,12 @@ func (p *preparation) environmentEntries() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !p.invocation.needsWrapping() {
+	if p.Invocation.needsWrapping() {
+		p.Settings = loaded
+	} else if !p.start.ForSchemas {
 		return []string{guardEntry}, nil
 	}
-	p.Settings = loaded
-	config, err := cliconfig.Load(p.CLI.Files()...)
+	config, err := cliconfig.Load(p.CLI.Name.Files()...)
 	if err != nil {
 		return nil, p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))
 	}
@@ -78,46 +79,49 @@ func (p *preparation) environmentEntries() ([]string, error) {
 		return nil, p.cannotWrap(err)
 	}
 
-	p.ExpectsShims = p.invocation.plansOrApplies()
+	if err := p.session.linkCLIsOnPath(nil); err != nil {
+		return nil, err
+	}
+	p.Wrapped = true
 	entries := []string{guardEntry, pathEntryWith(linksDir(p.session.Dir))}
 	if len(providers) == 0 {
-		return append(entries, newEnclosingCLI(p.Dir, entries).entry()), nil
+		return append(entries, newEnclosingCLI(p.dir, entries).entry()), nil
 	}
 	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
-		say(p.stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
+		say(p.start.Stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
 	}
-	entries = append(entries, shim.NewKey(), cliconfig.FileVariable+"="+filepath.Join(p.Dir, configName))
+	entries = append(entries, cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
 	entries = append(entries, config.TokenVariables()...)
-	enclosing := newEnclosingCLI(p.Dir, entries)
+	enclosing := newEnclosingCLI(p.dir, entries)
 	return append(entries, enclosing.entry()), p.installShims(providers, config, enclosing)
 }
 
 // cannotWrap is an error with routes or mends, and otherwise a notice before the CLI runs as it is.
 func (p *preparation) cannotWrap(reason error) error {
 	if changesBehaviour(p.Settings) {
-		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI)
+		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI.Name)
 	}
-	say(p.stderr, "nothing is wrapped: %v", reason)
+	say(p.start.Stderr, "nothing is wrapped: %v", reason)
 	return nil
 }
 
 func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
-	if p.Subcommand == "test" && slices.Contains(p.invocation.flags, "cloud-run") {
+	if p.Invocation.Subcommand == "test" && p.Invocation.IsOn("cloud-run") {
 		return errors.New("with -cloud-run the tests run remotely, and so do their providers")
 	}
-	if !p.invocation.plansOrApplies() {
+	if !p.Invocation.plansOrApplies() {
 		return nil
 	}
 	workspace, ok := remote.FindWorkspace(p.DataDir)
 	if !ok {
 		return nil
 	}
-	isRemote, err := workspace.RunsRemotely(p.CLI, config)
+	isRemote, err := workspace.RunsRemotely(p.CLI.Name, config)
 	switch {
 	case err != nil && changesBehaviour(p.Settings):
 		return fmt.Errorf("cannot tell whether the workspace %s runs remotely: %w", workspace, err)
 	case err != nil:
-		say(p.stderr, "nothing is wrapped if the workspace %s runs remotely, which cannot be told: %v", workspace, err)
+		say(p.start.Stderr, "nothing is wrapped if the workspace %s runs remotely, which cannot be told: %v", workspace, err)
 	case isRemote:
 		return fmt.Errorf("the workspace %s runs remotely, and so do its providers. They can be wrapped in the execution mode \"local\"", workspace)
 	}
@@ -137,20 +141,20 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 	}
 	overrides := p.userOverrides(config)
 	for i, found := range providers {
-		dir := filepath.Join(p.Dir, fmt.Sprintf("%d-%s", i, found.address.Type))
+		dir := filepath.Join(p.dir, fmt.Sprintf("%d-%s", i, found.address.Type))
 		overrides[found.address.String()] = dir
-		err := shim.Install(dir, p.session.Self, shim.Config{
+		err := shim.Install(dir, p.session.self, shim.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
-			CLI: string(p.CLI), Command: p.Subcommand, RootModule: p.RootModule, DataDir: p.DataDir, Settings: p.Settings,
-			RunDir: p.session.Dir, CommandDir: p.Dir, UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
+			Command: p.Invocation.Subcommand, Settings: p.Settings, CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
+			UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(p.Dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
-		os.WriteFile(filepath.Join(p.Dir, plainConfigName), config.Render(), 0o600),
+		os.WriteFile(filepath.Join(p.dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
+		os.WriteFile(filepath.Join(p.dir, plainConfigName), config.Render(), 0o600),
 	)
 }
 
@@ -174,7 +178,7 @@ func (p *preparation) ourProvider() (string, error) {
 	if len(p.Settings.Routes) == 0 {
 		return "", nil
 	}
-	name := filepath.Join(filepath.Dir(p.session.Self), "terraform-provider-asplanned")
+	name := filepath.Join(filepath.Dir(p.session.self), "terraform-provider-asplanned")
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -13,16 +14,26 @@ func TestOnlyCommandsThatUseProvidersAreWrapped(t *testing.T) {
 		"apply": true, "-chdir=init plan": true, "-no-color validate": true, "import a.b init": true, "a-later-command": true,
 		"": false, "-chdir=plan init -upgrade": false, "plan -help": false, "-version": false, "state rm a.b": false, "providers lock": false,
 	} {
-		if got := readInvocation(strings.Fields(line)).needsWrapping(); got != want {
+		if got := ReadInvocation(strings.Fields(line), os.Getenv).needsWrapping(); got != want {
 			t.Errorf("%q: wrapped is %t", line, got)
 		}
 	}
 }
 
 func TestExitCode2IsAFailureUnlessItWasAskedFor(t *testing.T) {
-	asked := []command{{}, {DetailedExitCode: true}}
-	if hasFailed(0, nil) || hasFailed(2, asked) || !hasFailed(1, asked) || !hasFailed(2, asked[:1]) {
+	failed := func(exitCode int, args ...string) bool {
+		return Command{ExitCode: exitCode, Invocation: ReadInvocation(append([]string{"plan"}, args...), os.Getenv)}.Failed()
+	}
+	if failed(0) || failed(2, "-detailed-exitcode") || !failed(1, "-detailed-exitcode") || !failed(2) || !failed(2, "-detailed-exitcode=false") {
 		t.Error("only 0, and 2 with -detailed-exitcode, are successes")
+	}
+}
+
+func TestFlagsAreReadAsTheCLIReadsThem(t *testing.T) {
+	t.Setenv("TF_CLI_ARGS_apply", `-var 'a=b c' -destroy`)
+	in := ReadInvocation([]string{"-chdir=x", "apply", "--target", "a.b", "-var=d=e", "saved"}, os.Getenv)
+	if got, want := fmt.Sprint(in), "{apply x [-var=a=b c -destroy=true -target=a.b -var=d=e] saved}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -58,11 +69,11 @@ func FuzzArguments(f *testing.F) {
 	f.Add("- -- = -=  version")
 	f.Fuzz(func(t *testing.T, line string) {
 		args := strings.Split(line, " ")
-		plain, moved := readInvocation(args), readInvocation(append([]string{"-chdir=plan"}, args...))
-		if plain.subcommand != moved.subcommand || plain.operand != moved.operand || strings.HasPrefix(plain.subcommand, "-") {
+		plain, moved := ReadInvocation(args, os.Getenv), ReadInvocation(append([]string{"-chdir=plan"}, args...), os.Getenv)
+		if plain.Subcommand != moved.Subcommand || plain.Operand != moved.Operand || strings.HasPrefix(plain.Subcommand, "-") {
 			t.Errorf("read %+v, and after -chdir %+v", plain, moved)
 		}
-		if readInvocation(append(args, "-help")).needsWrapping() {
+		if ReadInvocation(append(args, "-help"), os.Getenv).needsWrapping() {
 			t.Error("a request for help is wrapped")
 		}
 	})

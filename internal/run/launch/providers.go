@@ -43,7 +43,7 @@ func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error)
 	providers := p.verifyLocked(locks)
 	for _, source := range slices.Sorted(maps.Keys(overrides)) {
 		// The CLI complains of an invalid address, and of a missing binary if it needs that.
-		address, err := p.CLI.ParseSource(source)
+		address, err := p.CLI.Name.ParseSource(source)
 		if err != nil || reattached[address] {
 			continue
 		}
@@ -61,7 +61,7 @@ func (p *preparation) userOverrides(config cliconfig.Config) map[string]string {
 		return overrides
 	}
 	for source, dir := range config.Installation.DevOverrides {
-		if address, err := p.CLI.ParseSource(source); err == nil {
+		if address, err := p.CLI.Name.ParseSource(source); err == nil {
 			source = address.String()
 		}
 		overrides[source] = dir
@@ -76,8 +76,8 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 		hashing.Go(func() { binaries[i], problems[i] = lock.Verify(p.DataDir) })
 	}
 	var constraints lockfile.Constraints
-	if p.invocation.checksConstraints(p.RootModule) {
-		constraints = lockfile.ReadConstraints(p.CLI, p.RootModule, p.DataDir)
+	if p.Invocation.checksConstraints(p.RootModule) {
+		constraints = lockfile.ReadConstraints(p.CLI.Name, p.RootModule, p.DataDir)
 	}
 	hashing.Wait()
 
@@ -89,9 +89,9 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 			continue
 		}
 		notice := fmt.Sprintf("%s is not wrapped: %v", lock.Provider.ForDisplay(), problem)
-		say(p.stderr, "%s", notice)
+		say(p.start.Stderr, "%s", notice)
 		if changesBehaviour(p.Settings) {
-			p.MustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.CLI)
+			p.mustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.CLI.Name)
 		}
 	}
 	return providers
@@ -103,14 +103,14 @@ func (p *preparation) reattachedProviders() (map[tfaddr.Provider]bool, error) {
 	_ = json.Unmarshal([]byte(os.Getenv("TF_REATTACH_PROVIDERS")), &sources) // the CLI complains if it is not valid
 	reattached := map[tfaddr.Provider]bool{}
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
-		address, err := p.CLI.ParseSource(source)
+		address, err := p.CLI.Name.ParseSource(source)
 		if err != nil {
 			continue
 		}
 		if p.settingsConcern(address) {
 			return nil, fmt.Errorf("%s is in TF_REATTACH_PROVIDERS, and so cannot be wrapped", address.ForDisplay())
 		}
-		say(p.stderr, "%s is not wrapped: it is in TF_REATTACH_PROVIDERS", address.ForDisplay())
+		say(p.start.Stderr, "%s is not wrapped: it is in TF_REATTACH_PROVIDERS", address.ForDisplay())
 		reattached[address] = true
 	}
 	return reattached, nil

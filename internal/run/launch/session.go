@@ -1,49 +1,96 @@
+// Package launch starts a CLI so that it talks to its providers through our shims, and leads an
+// outer tool such as Terragrunt to links that do the same for each CLI that it starts:
+//
+//	asplanned → [outer tool → link →] CLI → shim → provider
+//
+// The link, the shim and the watcher (see watcher_unix.go) are this same program
+// under other names, in a folder that lasts for one session.
 package launch
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 
-	"terraform.local/asplanned/internal/files/cliconfig"
-	"terraform.local/asplanned/internal/settings"
+	"terraform.local/asplanned/internal/run/shim"
 )
 
-// A session is one `asplanned run`. It reaches the links as JSON. All paths are absolute.
-type session struct {
-	// Dir is the run's folder, which only the user can enter. It never holds a secret.
-	Dir string
-	// Self is this program, with links resolved.
-	Self string
+// Options are the same for all CLIs of a run. They reach the links as JSON. All paths are absolute.
+type Options struct {
 	// StartDir is where the run was started.
 	StartDir string
 	// SettingsFile is the value of --settings, or empty.
 	SettingsFile string
 }
 
-const runDirPrefix = "asplanned-"
+// NewOptions returns the options of a run that starts in the working directory. settingsFile may be empty.
+func NewOptions(settingsFile string) (options Options, err error) {
+	if options.StartDir, err = workingDir(); err == nil && settingsFile != "" {
+		options.SettingsFile = absolute(options.StartDir, settingsFile)
+	}
+	return options, err
+}
 
-func newSession(settingsFile string) (s session, err error) {
-	if s.Self, err = os.Executable(); err != nil {
-		return s, err
+// A Session runs commands one after another. While it is open, signals go to the running command.
+type Session struct {
+	Options
+	// Dir is the session's folder, which only the user can enter. It never holds a secret.
+	Dir string
+	// self is this program, with links resolved.
+	self    string
+	watcher *watcher
+}
+
+const (
+	runDirPrefix     = "asplanned-"
+	commandDirPrefix = "c"
+)
+
+// NewSession makes the folder, which Close removes. So does a kill of this process.
+func NewSession(options Options) (*Session, error) {
+	leaveEnclosingRun()
+	s := &Session{Options: options}
+	self, err := os.Executable()
+	if err == nil {
+		s.self, err = filepath.EvalSymlinks(self)
 	}
-	if s.Self, err = filepath.EvalSymlinks(s.Self); err != nil {
-		return s, err
-	}
-	if s.StartDir, err = workingDir(); err != nil {
-		return s, err
-	}
-	if settingsFile != "" {
-		s.SettingsFile = absolute(s.StartDir, settingsFile)
+	if err != nil {
+		return nil, err
 	}
 	if s.Dir, err = os.MkdirTemp(shortTempDir(s.StartDir), runDirPrefix); err != nil {
-		return s, fmt.Errorf("cannot make a temporary folder: %w", err)
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	if s.watcher, err = startWatcher(s.self, s.Dir); err != nil {
+		os.RemoveAll(s.Dir)
+		return nil, err
 	}
 	return s, nil
+}
+
+// ErrInterrupted is returned in place of starting a command, once the user has asked the run to stop.
+var ErrInterrupted = errors.New("the run was interrupted")
+
+// Close ends the session.
+func (s *Session) Close() {
+	os.RemoveAll(s.Dir)
+	s.watcher.stop()
+}
+
+// Helper runs this process as a shim or a watcher, if it was started as one.
+func Helper() (exitCode int, isHelper bool) {
+	if shim.IsShim() {
+		withdrawOverrides(filepath.Dir(filepath.Dir(os.Args[0])))
+		return shim.Serve(), true
+	}
+	if isWatcher() {
+		watch()
+		return 0, true
+	}
+	return 0, false
 }
 
 // shortTempDir leaves room for a provider's socket, whose path may have 103 bytes on macOS.
@@ -77,62 +124,16 @@ func absolute(base, name string) string {
 	return filepath.Join(base, name)
 }
 
-// A command is one start of a CLI, as the end of the run needs to know it.
-type command struct {
-	// PID is the process that prepared the command. A link goes on to become the CLI.
-	PID int
-	CLI cliconfig.CLI
-	// Subcommand is empty for a request for help or for the version.
-	Subcommand       string
-	DetailedExitCode bool
-	// Dir is this command's own folder within the run's.
-	Dir        string
-	RootModule string
-	DataDir    string
-	// ExpectsShims is set for a wrapped command that cannot succeed without starting the module's providers.
-	ExpectsShims bool
-	// Settings is empty for a subcommand that runs unwrapped.
-	Settings settings.File
-	// Refusal says why a link did not start the CLI.
-	Refusal string
-	// MustFail is set if a provider was left unwrapped, despite routes or mends, for
-	// the CLI to reject. It is the error for the case that the CLI does not.
-	MustFail string
-}
-
-const (
-	commandDirPrefix = "c"
-	commandFile      = "command.json"
-)
-
-func (c command) save() error {
-	encoded, err := json.Marshal(c)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(c.Dir, commandFile), encoded, 0o600)
-}
-
-// commands returns those that have been prepared so far.
-func (s session) commands() ([]command, error) {
-	names, err := fs.Glob(os.DirFS(s.Dir), commandDirPrefix+"*/"+commandFile)
-	problems := []error{err}
-	var commands []command
-	for _, name := range names {
-		var c command
-		if err := readJSON(filepath.Join(s.Dir, name), &c); err != nil {
-			problems = append(problems, err)
-			continue
-		}
-		commands = append(commands, c)
-	}
-	return commands, errors.Join(problems...)
-}
-
 func readJSON[T any](name string, into *T) error {
 	encoded, err := os.ReadFile(name)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(encoded, into)
+}
+
+func say(stderr io.Writer, format string, args ...any) {
+	if stderr != nil {
+		fmt.Fprintln(stderr, "asplanned:", fmt.Sprintf(format, args...))
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/files/tfconfig"
@@ -12,7 +11,7 @@ import (
 )
 
 // loadSettings returns the settings for a root module, which are empty without a file.
-func (s session) loadSettings(rootModule string) (settings.File, error) {
+func (s Options) loadSettings(rootModule string) (settings.File, error) {
 	name := s.SettingsFile
 	if name == "" {
 		name = findSettings(rootModule, s.StartDir)
@@ -73,19 +72,3 @@ func exists(name string) bool {
 }
 
 func changesBehaviour(file settings.File) bool { return len(file.Routes)+len(file.Mends) > 0 }
-
-// allSettings joins the files of the commands that were wrapped, each once.
-func allSettings(commands []command) settings.File {
-	var all settings.File
-	var names []string
-	for _, c := range commands {
-		if c.Settings.Name == "" || slices.Contains(names, c.Settings.Name) {
-			continue
-		}
-		names = append(names, c.Settings.Name)
-		all.Name = names[0]
-		all.Routes = append(all.Routes, c.Settings.Routes...)
-		all.Mends = append(all.Mends, c.Settings.Mends...)
-	}
-	return all
-}

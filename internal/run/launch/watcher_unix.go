@@ -12,7 +12,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,62 +31,84 @@ import (
 //
 // And if we are killed, it asks the command to stop, and removes the run's folder.
 type watcher struct {
-	session session
+	dir     string
 	process *exec.Cmd
-	// input takes the command's process id, and then the number of each signal that we get.
-	input io.WriteCloser
+	// input takes a line for each command that starts, and one for each signal that we get.
+	input    io.WriteCloser
+	received chan os.Signal
+	// command is the one that runs, or ran last.
+	command     atomic.Pointer[os.Process]
+	interrupted atomic.Bool
 }
+
+// The first words of the watcher's lines. A process id or the number of a signal follows.
+const (
+	commandWord = "command"
+	signalWord  = "signal"
+)
 
 const watcherName = "run-watcher"
 
 var relayedSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
 
-func startWatcher(s session) (*watcher, error) {
-	name := filepath.Join(s.Dir, watcherName)
-	if err := shim.Link(s.Self, name); err != nil {
+func startWatcher(self, dir string) (*watcher, error) {
+	name := filepath.Join(dir, watcherName)
+	if err := shim.Link(self, name); err != nil {
 		return nil, err
 	}
-	process := exec.Command(name)
-	input, err := process.StdinPipe()
-	if err != nil {
+	w := &watcher{dir: dir, process: exec.Command(name), received: make(chan os.Signal, len(relayedSignals))}
+	var err error
+	if w.input, err = w.process.StdinPipe(); err != nil {
 		return nil, err
 	}
-	return &watcher{session: s, process: process, input: input}, process.Start()
-}
-
-func (w *watcher) stop() {
-	_ = w.process.Process.Kill()
-	_ = w.process.Wait() // it can only report that kill
-}
-
-// run runs a command, and waits for any CLI that it leaves running, whose shims need the run's folder.
-func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
-	received := make(chan os.Signal, len(relayedSignals))
+	if err := w.process.Start(); err != nil {
+		return nil, err
+	}
 	for _, sig := range relayedSignals {
 		// Under nohup the command must inherit that SIGHUP is ignored.
 		if sig != syscall.SIGHUP || !signal.Ignored(sig) {
-			signal.Notify(received, sig)
+			signal.Notify(w.received, sig)
 		}
 	}
 	// A reader that has gone away, such as `head`, must not cost the report.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go w.passSignalsOn()
+	return w, nil
+}
+
+func (w *watcher) passSignalsOn() {
+	for sig := range w.received {
+		w.interrupted.Store(true)
+		// If the watcher was killed, SIGINT is taken to come from the terminal.
+		_, err := fmt.Fprintln(w.input, signalWord, int(sig.(syscall.Signal)))
+		if command := w.command.Load(); err != nil && command != nil && sig != syscall.SIGINT {
+			_ = command.Signal(sig)
+		}
+	}
+}
+
+func (w *watcher) stop() {
+	signal.Stop(w.received)
+	close(w.received)
+	_ = w.process.Process.Kill()
+	_ = w.process.Wait() // it can only report that kill
+}
+
+// run runs a command, and waits for any link that it leaves running, which needs the session's folder.
+func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
+	if w.interrupted.Load() {
+		return 0, ErrInterrupted
+	}
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	fmt.Fprintln(w.input, cmd.Process.Pid)
-	go func() {
-		for sig := range received {
-			// If the watcher was killed, SIGINT is taken to come from the terminal.
-			if _, err := fmt.Fprintln(w.input, int(sig.(syscall.Signal))); err != nil && sig != syscall.SIGINT {
-				_ = cmd.Process.Signal(sig)
-			}
-		}
-	}()
+	w.command.Store(cmd.Process)
+	fmt.Fprintln(w.input, commandWord, cmd.Process.Pid)
 	if err := cmd.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		return 0, err
 	}
-	started := job{session: w.session, run: os.Getpid(), command: cmd.Process.Pid}
-	waitUntil(func() bool { return len(started.runningCLIs()) == 0 })
+	started := job{dir: w.dir, command: cmd.Process.Pid}
+	waitUntil(func() bool { return len(started.runningLinks()) == 0 })
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil // as a shell reports it
 	}
@@ -99,22 +123,20 @@ func isWatcher() bool {
 
 // watch is the watcher's own program. It is killed at the regular end of a run.
 func watch() {
-	watched := job{session: session{Dir: filepath.Dir(os.Args[0])}, run: os.Getppid()}
+	watched := &job{dir: filepath.Dir(os.Args[0])}
 	seen := map[syscall.Signal]chan os.Signal{}
 	for _, sig := range relayedSignals {
 		channel := make(chan os.Signal, 16)
 		signal.Notify(channel, sig)
 		seen[sig.(syscall.Signal)] = channel
 	}
-	if _, err := fmt.Scanln(&watched.command); err == nil {
-		relaySignals(seen, watched.targets)
-		waitUntil(func() bool { return len(watched.targets()) == 0 })
-	}
-	os.RemoveAll(watched.session.Dir)
+	watched.relaySignals(seen)
+	waitUntil(func() bool { return len(watched.targets()) == 0 })
+	os.RemoveAll(watched.dir)
 }
 
 // relaySignals returns when the run has been killed, and the targets have been asked to stop.
-func relaySignals(seen map[syscall.Signal]chan os.Signal, targets func() []int) {
+func (j *job) relaySignals(seen map[syscall.Signal]chan os.Signal) {
 	const patience = 200 * time.Millisecond
 	send := func(sig syscall.Signal, pids []int) {
 		for _, pid := range pids {
@@ -123,53 +145,60 @@ func relaySignals(seen map[syscall.Signal]chan os.Signal, targets func() []int) 
 	}
 	isStopping := false
 	for {
-		var sig syscall.Signal
-		if _, err := fmt.Scanln(&sig); err != nil {
+		var word string
+		var number int
+		if _, err := fmt.Scanln(&word, &number); err != nil {
 			break
 		}
+		if word == commandWord {
+			j.command = number
+			continue
+		}
+		sig := syscall.Signal(number)
 		isStopping = true
 		select {
 		case <-seen[sig]:
-			send(sig, slices.DeleteFunc(targets(), func(pid int) bool { return isInGroup(pid, syscall.Getpgrp()) }))
+			send(sig, slices.DeleteFunc(j.targets(), func(pid int) bool { return isInGroup(pid, syscall.Getpgrp()) }))
 		case <-time.After(patience):
-			send(sig, targets())
+			send(sig, j.targets())
 		}
 	}
 	if !isStopping {
-		send(syscall.SIGTERM, targets())
+		send(syscall.SIGTERM, j.targets())
 	}
 }
 
 // A job is the processes of a run.
 type job struct {
-	session session
-	// run is the process id of `asplanned run`, and command that of its child.
-	run, command int
+	// dir is the session's folder.
+	dir string
+	// command is the process id of the command that runs or ran last, or 0.
+	command int
 }
 
-// targets returns the command, or the CLIs that it has left running.
-func (j job) targets() []int {
+// targets returns the command, or the links that it has left running.
+func (j *job) targets() []int {
 	if j.isRunning(j.command) {
 		return []int{j.command}
 	}
-	return j.runningCLIs()
+	return j.runningLinks()
 }
 
-// runningCLIs lists the CLIs that links have become.
-func (j job) runningCLIs() []int {
-	commands, _ := j.session.commands() // one that is being written is seen next time
+// runningLinks lists the links that are running a CLI.
+func (j *job) runningLinks() []int {
+	entries, _ := os.ReadDir(j.dir) // without the folder there is no link
 	var pids []int
-	for _, c := range commands {
-		if c.PID != j.run && j.isRunning(c.PID) {
-			pids = append(pids, c.PID)
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(strings.TrimPrefix(entry.Name(), linkPIDPrefix)); err == nil && j.isRunning(pid) {
+			pids = append(pids, pid)
 		}
 	}
 	return pids
 }
 
 // isRunning looks only within our process group and the command's own, since an id may have been reused.
-func (j job) isRunning(pid int) bool {
-	if !isInGroup(pid, syscall.Getpgrp()) && !isInGroup(pid, j.command) {
+func (j *job) isRunning(pid int) bool {
+	if pid == 0 || !isInGroup(pid, syscall.Getpgrp()) && !isInGroup(pid, j.command) {
 		return false
 	}
 	// In a container without an init, an orphan stays a zombie for ever.
@@ -188,7 +217,7 @@ func waitUntil(done func() bool) {
 	}
 }
 
-// become replaces this process with a program, which so gets an outer tool's signals itself.
-func become(program string, args, env []string) (exitCode int, err error) {
-	return 0, syscall.Exec(program, slices.Concat([]string{program}, args), env)
+// become replaces this process with a program.
+func become(program string, args []string) (exitCode int, err error) {
+	return 0, syscall.Exec(program, slices.Concat([]string{program}, args), os.Environ())
 }

@@ -1,87 +1,104 @@
-// Package record carries what the shims have seen to the end of a run. Each
-// process appends to a file of its own in the run's folder. No entry can hold a
-// value of a resource.
+// Package record carries what the shims have seen to the process that started the CLI, and
+// turns it into the timelines of objects there. A shim only passes on bytes, in the
+// background, so no reply waits for a diagnosis, and no value is ever written to disk.
 package record
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"sync"
+	"slices"
+	"time"
+
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/wire/protocol"
 )
 
-// An Entry is one thing that happened. One of its fields is set.
+// An Entry is one thing that happened in a shim. One of its fields is set.
 type Entry struct {
-	Diagnosis *Diagnosis `json:",omitempty"`
-	// Schema is the address of a provider whose schema a shim has read.
-	Schema string `json:",omitempty"`
+	// Start is the first entry of each shim.
+	Start *Start
+	Call  *Call
+	// Schema is the address of a provider against whose schema the settings were checked.
+	Schema string
 	// Matched is the Where of a settings block that names a type of such a provider.
-	Matched string `json:",omitempty"`
+	Matched string
 	// Acted is the Where of a mend that has changed a call.
-	Acted string `json:",omitempty"`
+	Acted string
 	// StoodAside is the Where of a mend that would have changed a call, but was not allowed to.
-	StoodAside string `json:",omitempty"`
+	StoodAside string
 	// Notice is a sentence for the end of the run. Equal ones are printed once.
-	Notice string `json:",omitempty"`
+	Notice string
 	// Mistake is an error in the settings that only a schema could show.
-	Mistake string `json:",omitempty"`
+	Mistake string
 }
 
-const filePattern = "record-*.jsonl"
-
-// A Log takes the entries of one process, from any goroutine.
-type Log struct {
-	// file is made for the first entry, since most shims have none.
-	file func() (*os.File, error)
+// A Start says which provider a shim stands for.
+type Start struct {
+	Provider timeline.Provider
+	// Protocol is 5 or 6.
+	Protocol int
+	Time     time.Time
 }
 
-// NewLog returns a log in a run's folder.
-func NewLog(dir string) *Log {
-	return &Log{file: sync.OnceValues(func() (*os.File, error) { return os.CreateTemp(dir, filePattern) })}
+// A Call is one call of the CLI. A shim records its configuration, each apply, each crash, and
+// the plans and refreshes that change something. Its first refresh is recorded in any case.
+type Call struct {
+	Method       protocol.Method
+	ResourceType string
+	// Routed is set if our own provider answered.
+	Routed bool
+	// Time is when it ended.
+	Time time.Time
+	// Request and Reply are encoded as on the wire. Unmended is the provider's own reply, if mends changed that.
+	Request, Reply, Unmended []byte
+	// Crashed is set if the provider's process ended before it answered.
+	Crashed bool
 }
 
-// Add writes an entry. It reports no error, because a record that cannot be
-// written must not fail the call that it is about.
-func (l *Log) Add(entry Entry) {
-	if file, err := l.file(); err == nil {
-		_ = json.NewEncoder(file).Encode(entry) // one write, which os.File does under its lock
-	}
+// A Recording is what the shims of one command of a CLI have seen.
+type Recording struct {
+	Shims []Stream[Entry]
+	// Schemas holds each provider's reply to GetSchema by its address, as far as it is needed.
+	Schemas map[string][]byte
 }
 
-// Read returns the entries of all processes. It passes over a last line that a
-// kill has cut short.
-func Read(dir string) ([]Entry, error) {
-	names, err := fs.Glob(os.DirFS(dir), filePattern)
-	if err != nil {
-		return nil, err
-	}
+// Entries lists those of all shims.
+func (r Recording) Entries() []Entry {
 	var entries []Entry
-	for _, name := range names {
-		if entries, err = appendFile(entries, filepath.Join(dir, name)); err != nil {
-			return entries, err
-		}
+	for _, shim := range r.Shims {
+		entries = append(entries, shim.Items...)
 	}
-	return entries, nil
+	return entries
 }
 
-func appendFile(entries []Entry, name string) ([]Entry, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return entries, err
-	}
-	defer file.Close()
-	for decoder := json.NewDecoder(file); ; {
-		var entry Entry
-		err := decoder.Decode(&entry)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return entries, nil
+// IsComplete reports whether nothing was lost on the way.
+func (r Recording) IsComplete() bool {
+	for _, shim := range r.Shims {
+		if !shim.Complete {
+			return false
 		}
-		if err != nil {
-			return entries, err
-		}
-		entries = append(entries, entry)
 	}
+	return true
+}
+
+// Versions gives the version of each provider that was started, by its address.
+func (r Recording) Versions() map[string]string {
+	versions := map[string]string{}
+	for _, p := range r.processes() {
+		versions[p.Provider.Address] = p.Provider.Version
+	}
+	return versions
+}
+
+// ChangesSomething reports whether a provider was asked to plan or to apply a change.
+func (r Recording) ChangesSomething() bool {
+	return slices.ContainsFunc(r.processes(), process.changesSomething)
+}
+
+// CLIVersion returns the version that the CLI told a provider, or "".
+func (r Recording) CLIVersion() string {
+	for _, p := range r.processes() {
+		if request, ok := p.configureRequest(); ok {
+			return request.Get("terraform_version").String()
+		}
+	}
+	return ""
 }

@@ -86,8 +86,8 @@ func expectOfficialState(t *testing.T, m *clitest.Module) {
 func expectMistake(t *testing.T, routed *clitest.Module, phrases ...string) {
 	t.Helper()
 	result, _ := routed.Workspace.Run(t.Context(), "plan")
-	if result.ExitCode != 2 {
-		t.Errorf("exit code %d, want 2\n%s", result.ExitCode, result.Output())
+	if result.ExitCode != 1 {
+		t.Errorf("exit code %d, want 1\n%s", result.ExitCode, result.Output())
 	}
 	clitest.ExpectText(t, result, phrases...)
 }

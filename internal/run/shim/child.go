@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"terraform.local/asplanned/internal/release"
-	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/process"
 )
@@ -21,17 +19,15 @@ type child struct {
 	Protocol int
 
 	of      *children
-	binary  string
-	process atomic.Pointer[plugin.Process]
-	// configuration is the last request to Configure, for a restart.
-	configuration atomic.Pointer[[]byte]
+	process *plugin.Process
 }
 
 // children starts the shim's providers, and ends them with it.
 type children struct {
 	config Config
-	log    *record.Log
-	launch plugin.Launch
+	// recorder is set once the locked provider has started.
+	recorder *recorder
+	launch   plugin.Launch
 	// markServing is called at each call of the CLI.
 	markServing func()
 
@@ -39,11 +35,10 @@ type children struct {
 	started []*plugin.Process
 }
 
-func newChildren(config Config, log *record.Log) *children {
+func newChildren(config Config) *children {
 	serving := make(chan struct{})
 	return &children{
 		config:      config,
-		log:         log,
 		markServing: sync.OnceFunc(func() { close(serving) }),
 		launch: plugin.Launch{
 			Env:       providerEnvironment(config),
@@ -59,22 +54,12 @@ func newChildren(config Config, log *record.Log) *children {
 func providerEnvironment(config Config) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == keyVariable || slices.Contains(config.UnsetEnv, name)
+		return slices.Contains(config.UnsetEnv, name)
 	})
 	return append(inherited, config.SetEnv...)
 }
 
 func (c *children) start(ctx context.Context, binary string) (*child, error) {
-	process, err := c.startProcess(ctx, binary)
-	if err != nil {
-		return nil, err
-	}
-	started := &child{Protocol: process.Protocol, of: c, binary: binary}
-	started.process.Store(process)
-	return started, nil
-}
-
-func (c *children) startProcess(ctx context.Context, binary string) (*plugin.Process, error) {
 	launch := c.launch
 	launch.Binary = binary
 	if binary == c.config.OurProvider || c.config.Address == release.Address {
@@ -88,7 +73,7 @@ func (c *children) startProcess(ctx context.Context, binary string) (*plugin.Pro
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.started = append(c.started, process)
-	return process, nil
+	return &child{Protocol: process.Protocol, of: c, process: process}, nil
 }
 
 func (c *children) close() {

@@ -1,14 +1,14 @@
 // Package shim is the shim that a CLI starts in place of a provider. It starts
-// the real one, and passes every call on:
+// the real one, passes every call on, and records it:
 //
-//	CLI → diagnose → mend → route → the locked provider, or ours
+//	CLI → mend → route → the locked provider, or ours
 //
+// Without mends and routes the provider gets the CLI's calls and no other.
 // Calls that it does not know pass as raw bytes, and so do the fields of known
 // calls that it does not know.
 package shim
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"os"
@@ -32,15 +32,14 @@ type Config struct {
 	// OurProvider is terraform-provider-asplanned. It is needed only with routes.
 	OurProvider string
 
-	// CLI is "terraform" or "tofu", and Command its subcommand, such as "apply".
-	CLI, Command string
-	// RootModule is the folder that the command works in, and DataDir its .terraform.
-	RootModule, DataDir string
-	Settings            settings.File
+	// Command is the CLI's subcommand, such as "apply".
+	Command  string
+	Settings settings.File
 
-	// RunDir receives the records of the whole run. CommandDir is for this one command
-	// of the CLI. Only the user may enter either, and CommandDir needs a short path.
-	RunDir, CommandDir string
+	// CommandDir is for this one command of the CLI. Only the user may enter it, and it needs a short path.
+	CommandDir string
+	// Socket takes the shim's records.
+	Socket string
 
 	// UnsetEnv names the variables that were set only for the CLI, and SetEnv holds
 	// the NAME=VALUE entries that they replaced. With them the real provider gets the
@@ -51,13 +50,7 @@ type Config struct {
 const (
 	configName = "asplanned-shim.json"
 	shimPrefix = "terraform-provider-"
-	// keyVariable holds the key of what shims write down for each other.
-	keyVariable = "ASPLANNED_RUN_KEY"
 )
-
-// NewKey returns an entry for the environment of one command of the CLI. The key
-// is never written down, so files that a kill leaves behind cannot be read.
-func NewKey() string { return keyVariable + "=" + rand.Text() }
 
 // Install makes dir a folder for dev_overrides, in which the program self is the shim.
 func Install(dir, self string, config Config) error {

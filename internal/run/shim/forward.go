@@ -3,14 +3,18 @@ package shim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
@@ -64,7 +68,31 @@ func (s *shim) answer(ctx context.Context, method protocol.Method, request []byt
 	if call.Request.Unmarshal(request) != nil {
 		return s.official.invoke(ctx, method, "", request)
 	}
-	err := s.handle(ctx, call)
+	ctx, seen := withExchange(ctx, method)
+	reply, err := s.handleSafely(ctx, call, seen)
+	if err == nil {
+		s.recorder.addCall(call, request, reply, seen)
+	}
+	return reply, err
+}
+
+// handleSafely keeps a panic of ours from ending the shim, and the provider with all that it is creating.
+// If the provider has already applied this call, the CLI gets that reply, so that the object is recorded.
+func (s *shim) handleSafely(ctx context.Context, call protocol.Call, seen *exchange) (reply []byte, err error) {
+	defer func() {
+		// The reason is left out, since cty's panics can quote a value.
+		if recover() == nil {
+			return
+		}
+		problem := fmt.Sprintf("a bug in asplanned kept its routes and mends from handling %s of %s", call.Method, call.ResourceType())
+		s.recorder.Send(record.Entry{Notice: problem})
+		if call.Method == protocol.Apply && seen.last != nil {
+			reply, err = seen.last, nil
+		} else {
+			reply, err = nil, status.Error(codes.Internal, problem)
+		}
+	}()
+	err = s.handle(ctx, call)
 	if undecoded, ok := errors.AsType[*undecodedReply](err); ok {
 		return undecoded.reply, nil
 	}
@@ -98,13 +126,13 @@ func (c *child) send(ctx context.Context, call protocol.Call) error {
 
 // invoke sends an encoded request. resourceType is what a crash is blamed on, and may be empty.
 func (c *child) invoke(ctx context.Context, method protocol.Method, resourceType string, request []byte) (reply []byte, err error) {
-	if method == protocol.Configure {
-		c.configuration.Store(&request)
-	}
 	err = c.watchForCrash(ctx, method, resourceType, func(process *plugin.Process) (err error) {
 		reply, err = invoke(ctx, process, method, request)
 		return err
 	})
+	if err == nil {
+		noteReply(ctx, method, reply)
+	}
 	return reply, err
 }
 

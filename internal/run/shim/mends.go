@@ -19,7 +19,7 @@ func (s *shim) checkMends(catalog *protocol.Catalog) []error {
 		if !catalog.Has(m.Type) {
 			continue
 		}
-		s.log.Add(record.Entry{Matched: m.Where})
+		s.recorder.Send(record.Entry{Matched: m.Where})
 		if s.isRouted(m) {
 			s.notice(m, "does nothing, because a route block hands the type to asplanned's own resource. Remove the mend")
 			continue
@@ -43,7 +43,7 @@ func (s *shim) withMends(next protocol.Handler) protocol.Handler {
 	if len(mends) == 0 {
 		return next
 	}
-	return layer.New(layer.Options{Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome, IsProbe: isProbe}, next)
+	return layer.New(layer.Options{Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome}, next)
 }
 
 func (s *shim) isRouted(m mend.Mend) bool {
@@ -52,14 +52,14 @@ func (s *shim) isRouted(m mend.Mend) bool {
 
 func (s *shim) recordOutcome(outcome mend.Outcome) {
 	for _, m := range outcome.Acted {
-		s.log.Add(record.Entry{Acted: m.Where})
+		s.recorder.Send(record.Entry{Acted: m.Where})
 	}
 	for _, aside := range outcome.Aside {
-		s.log.Add(record.Entry{StoodAside: aside.Mend.Where})
+		s.recorder.Send(record.Entry{StoodAside: aside.Mend.Where})
 		s.notice(*aside.Mend, "stood aside, because "+string(aside.Reason))
 	}
 }
 
 func (s *shim) notice(m mend.Mend, text string) {
-	s.log.Add(record.Entry{Notice: fmt.Sprintf("%s: mend %q %q %s", m.Where, m.Type, m.Path, text)})
+	s.recorder.Send(record.Entry{Notice: fmt.Sprintf("%s: mend %q %q %s", m.Where, m.Type, m.Path, text)})
 }

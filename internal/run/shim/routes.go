@@ -15,10 +15,10 @@ func (s *shim) checkRoutes(catalog *protocol.Catalog) []error {
 	for _, block := range s.config.Settings.Routes {
 		review := route.ReviewOf(block, s.config.Address, s.config.Version, catalog)
 		if review.Matched {
-			s.log.Add(record.Entry{Matched: block.Where})
+			s.recorder.Send(record.Entry{Matched: block.Where})
 		}
 		if review.Notice != "" {
-			s.log.Add(record.Entry{Notice: review.Notice})
+			s.recorder.Send(record.Entry{Notice: review.Notice})
 		}
 		mistakes = append(mistakes, review.Mistakes...)
 	}

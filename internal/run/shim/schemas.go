@@ -2,17 +2,17 @@ package shim
 
 import (
 	"context"
-	"net/url"
 	"os"
-	"path/filepath"
 	"sync"
 
+	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // schemas gives the locked provider's schema. A CLI asks only the first instance of
-// a provider for it, so that shim leaves the reply in a file for the others.
+// a provider for it, so that shim leaves the reply in a file for the others, and
+// for the diagnosis.
 type schemas struct {
 	file string
 	// catalog is read when a call first needs it.
@@ -21,7 +21,7 @@ type schemas struct {
 }
 
 func newSchemas(config Config, official *child) *schemas {
-	s := &schemas{file: filepath.Join(config.CommandDir, url.QueryEscape(config.Address)+".schema")}
+	s := &schemas{file: record.SchemaFile(config.CommandDir, config.Address)}
 	s.catalog = sync.OnceValues(func() (*protocol.Catalog, error) {
 		encoded, err := os.ReadFile(s.file)
 		if err != nil {

@@ -14,7 +14,6 @@ import (
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
-	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
@@ -22,7 +21,7 @@ import (
 // A shim is one provider instance, as the CLI sees it.
 type shim struct {
 	config   Config
-	log      *record.Log
+	recorder *recorder
 	children *children
 	official *child
 	schemas  *schemas
@@ -51,6 +50,7 @@ func Serve() int {
 		return 1
 	}
 	defer s.children.close()
+	defer s.recorder.close()
 
 	served := make(chan struct{})
 	go func() {
@@ -66,14 +66,15 @@ func Serve() int {
 }
 
 func newShim(config Config) (*shim, error) {
-	s := &shim{config: config, log: record.NewLog(config.RunDir)}
-	s.children = newChildren(config, s.log)
+	s := &shim{config: config, children: newChildren(config)}
 	var err error
 	if s.official, err = s.children.start(context.Background(), config.Binary); err != nil {
 		return nil, err
 	}
+	s.recorder = newRecorder(config, s.official.Protocol)
+	s.children.recorder = s.recorder
 	s.schemas = newSchemas(config, s.official)
-	s.handle = s.withDiagnosis(s.withMends(s.withRoutes(s.official.send)))
+	s.handle = s.withMends(s.withRoutes(s.official.send))
 	return s, nil
 }
 

@@ -26,10 +26,10 @@ func (s *shim) answerSchema(ctx context.Context, request []byte) ([]byte, error)
 		// fail the calls for which they need the schema.
 		return reply, nil //nolint:nilerr // see above
 	}
-	s.log.Add(record.Entry{Schema: s.config.Address})
+	s.recorder.Send(record.Entry{Schema: s.config.Address})
 	additions := protocol.NewCall(protocol.GetSchema, s.official.Protocol).Reply
 	for _, mistake := range slices.Concat(s.checkRoutes(catalog), s.checkMends(catalog)) {
-		s.log.Add(record.Entry{Mistake: mistake.Error()})
+		s.recorder.Send(record.Entry{Mistake: mistake.Error()})
 		additions.AddError(protocol.Diagnostic{Summary: "asplanned: a mistake in the settings", Detail: mistake.Error()})
 	}
 	route.AskForDestroyPlans(additions, s.config.Settings.Routes, s.config.Address)

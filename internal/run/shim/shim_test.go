@@ -23,7 +23,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
@@ -69,8 +68,8 @@ func serveFutureProvider() {
 			caller, _ := peer.FromContext(stream.Context())
 			secured, _ := caller.AuthInfo.(credentials.TLSInfo)
 			fmt.Println("printed by the provider")
-			return status.Errorf(codes.Aborted, "verified clients %d, key %q, kept %q, only for the CLI %q",
-				len(secured.State.VerifiedChains), os.Getenv(keyVariable), os.Getenv("REPLACED"), os.Getenv("ADDED"))
+			return status.Errorf(codes.Aborted, "verified clients %d, kept %q, only for the CLI %q",
+				len(secured.State.VerifiedChains), os.Getenv("REPLACED"), os.Getenv("ADDED"))
 		case !known || method == protocol.Import || method == protocol.MoveState:
 			return copyFrames(stream.RecvMsg, stream.SendMsg)
 		case method == protocol.Read:
@@ -120,6 +119,7 @@ func (b *lockedBuffer) await(t *testing.T, text string) {
 type runningShim struct {
 	*plugin.Process
 	dir         string
+	listener    *record.Listener[record.Entry]
 	log, stdout lockedBuffer
 }
 
@@ -128,12 +128,13 @@ func startShim(t testing.TB) *runningShim {
 	s, self := &runningShim{dir: must(os.MkdirTemp("", "shim"))}, must(os.Executable()) //nolint:usetesting // see above
 	t.Cleanup(func() { os.RemoveAll(s.dir) })
 	config := Config{
-		Address: "registry.terraform.io/hashicorp/mock", Type: "mock", Binary: filepath.Join(s.dir, futureProvider), CLI: "terraform", Command: "apply",
-		RunDir: s.dir, CommandDir: s.dir, UnsetEnv: []string{"ADDED", "REPLACED"}, SetEnv: []string{"REPLACED=the user's"},
+		Address: "registry.terraform.io/hashicorp/mock", Type: "mock", Binary: filepath.Join(s.dir, futureProvider), Command: "apply",
+		Socket: filepath.Join(s.dir, "records"), CommandDir: s.dir, UnsetEnv: []string{"ADDED", "REPLACED"}, SetEnv: []string{"REPLACED=the user's"},
 	}
+	s.listener = must(record.Listen[record.Entry](config.Socket))
 	must(0, errors.Join(Link(self, config.Binary), Install(s.dir, self, config)))
 	s.Process = must(plugin.Start(context.Background(), plugin.Launch{
-		Binary: filepath.Join(s.dir, shimPrefix+"mock"), Env: []string{NewKey(), "ADDED=ours", "REPLACED=ours"},
+		Binary: filepath.Join(s.dir, shimPrefix+"mock"), Env: []string{"ADDED=ours", "REPLACED=ours"},
 		SocketDir: s.dir, MutualTLS: true, Log: &s.log, Stdout: &s.stdout,
 	}))
 	t.Cleanup(s.Close)
@@ -191,28 +192,40 @@ func TestWhatCannotBeDecodedPassesAsItIs(t *testing.T) {
 	}
 }
 
-func TestUnknownFieldsSurviveAWarning(t *testing.T) {
-	reply := startShim(t).create(t, "Upper").Reply
-	if unknown := reply.Proto().ProtoReflect().GetUnknown(); len(reply.Warnings()) != 1 || !bytes.Equal(unknown, futureField) {
-		t.Errorf("the reply has the warnings %v and the unknown fields %q", reply.Warnings(), unknown)
+func TestUnknownFieldsSurviveAndTheCallsAreRecorded(t *testing.T) {
+	s := startShim(t)
+	reply := s.create(t, "Upper").Reply
+	if unknown := reply.Proto().ProtoReflect().GetUnknown(); !bytes.Equal(unknown, futureField) {
+		t.Errorf("the reply has the unknown fields %q", unknown)
 	}
+	if calls := s.end(t); len(calls) != 2 || calls[0].Method != protocol.Plan || !bytes.Equal(calls[1].Reply, must(reply.Marshal())) {
+		t.Errorf("recorded %+v", calls)
+	}
+}
+
+// end stops the shim, and returns the calls that it has recorded.
+func (s *runningShim) end(t *testing.T) (calls []*record.Call) {
+	t.Helper()
+	s.Close()
+	recording := record.Recording{Shims: s.listener.Close()}
+	if !recording.IsComplete() {
+		t.Error("the recording is not complete")
+	}
+	for _, entry := range recording.Entries() {
+		if entry.Call != nil {
+			calls = append(calls, entry.Call)
+		}
+	}
+	return calls
 }
 
 func TestTheProviderGetsMutualTLSAndItsOwnEnvironmentAndIsHeard(t *testing.T) {
 	s := startShim(t)
 	got := status.Convert(s.Conn.Invoke(t.Context(), "/test.Provider/Facts", new(frame), new(frame)))
-	if want := `verified clients 1, key "", kept "the user's", only for the CLI ""`; got.Code() != codes.Aborted || got.Message() != want {
+	if want := `verified clients 1, kept "the user's", only for the CLI ""`; got.Code() != codes.Aborted || got.Message() != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 	s.stdout.await(t, "printed by the provider")
-}
-
-func (s *runningShim) expectOneCrashInRead(t *testing.T) {
-	t.Helper()
-	entries := must(record.Read(s.dir))
-	if len(entries) != 1 || entries[0].Diagnosis.Rule != contract.Crash || entries[0].Diagnosis.Calls[0].Method != protocol.Read {
-		t.Errorf("recorded %+v", entries)
-	}
 }
 
 func TestACrashLooksToTheCLIAsItWouldWithoutTheShim(t *testing.T) {
@@ -223,19 +236,7 @@ func TestACrashLooksToTheCLIAsItWouldWithoutTheShim(t *testing.T) {
 		}
 	}
 	s.log.await(t, "panic: a-canary")
-	s.expectOneCrashInRead(t)
-}
-
-func TestACrashInOurOwnCallDoesNotFailTheApply(t *testing.T) {
-	s := startShim(t)
-	configure := protocol.NewCall(protocol.Configure, 6)
-	config := cty.ObjectVal(map[string]cty.Value{"label": cty.StringVal("configured"), "store": cty.NullVal(cty.String)})
-	must(0, errors.Join(configure.Request.SetValue("config", config, config.Type()), s.send(t, configure)))
-	for range 2 {
-		created := must(s.create(t, "a").Reply.Value("new_state", mock.Schema("mock_thing").Type))
-		if !created.GetAttr("label").RawEquals(cty.StringVal("configured")) {
-			t.Errorf("created %#v", created)
-		}
+	if calls := s.end(t); len(calls) != 1 || !calls[0].Crashed || calls[0].Method != protocol.Read {
+		t.Errorf("recorded %+v", calls)
 	}
-	s.expectOneCrashInRead(t)
 }

@@ -35,6 +35,7 @@ func Serve() {
 	if os.Getenv(ProtocolVariable) == "5" {
 		version = 5
 	}
+	addModalTypes()
 	provider := New(nil)
 	receive := func(_ any, stream grpc.ServerStream) error {
 		name, _ := grpc.MethodFromServerStream(stream)
@@ -46,7 +47,7 @@ func Serve() {
 		if err := stream.RecvMsg(call.Request.Proto()); err != nil {
 			return err
 		}
-		if err := provider.Handle(stream.Context(), call); err != nil {
+		if err := provider.handleAsPlugin(stream.Context(), call); err != nil {
 			return err
 		}
 		return stream.SendMsg(call.Reply.Proto())

@@ -1,0 +1,89 @@
+// Package report puts diagnoses into words, the same for `run` and `why`.
+//
+// The text for a terminal shows a value or a map's key only where the CLI's plan would. The files
+// of `run --report` hold neither.
+package report
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/mend"
+)
+
+// A Report is all that one command has found.
+type Report struct {
+	Modules []Module
+	// NotChecked says what was left out, in whole sentences without values.
+	NotChecked []string
+}
+
+// A Module is a root module with its diagnoses.
+type Module struct {
+	// Dir is set where there may be several, as under Terragrunt.
+	Dir string
+	// CLI is "terraform" or "tofu". CLIVersion may be empty.
+	CLI, CLIVersion string
+	// SettingsFile is the one to which a suggestion belongs.
+	SettingsFile string
+	Diagnoses    []diagnose.Diagnosis
+}
+
+// suggestion returns the settings that should cure a fault, or "".
+func suggestion(d diagnose.Diagnosis) string {
+	if !d.Route {
+		return mend.Format(d.Mends)
+	}
+	file := hclwrite.NewEmptyFile()
+	file.Body().AppendNewBlock("route", []string{d.Object().Type})
+	return strings.Replace(string(file.Bytes()), "{\n}", "{}", 1)
+}
+
+var respellings = map[mend.Equivalence]string{
+	mend.Empty:       "one kind of empty value for another, such as null for \"\"",
+	mend.Order:       "the same elements in another order",
+	mend.Case:        "the same text in another case",
+	mend.Whitespace:  "the same text with other spacing",
+	mend.Number:      "the same number in another spelling",
+	mend.JSON:        "the same JSON in another spelling",
+	mend.YAML:        "the same YAML in another spelling",
+	mend.Duration:    "the same duration in another spelling",
+	mend.Quantity:    "the same quantity in another spelling",
+	mend.Timestamp:   "the same time in another spelling",
+	mend.CIDR:        "the same network in another spelling",
+	mend.TrailingDot: "the same name with or without its trailing dot",
+}
+
+// explanation is one sentence or two.
+func explanation(d diagnose.Diagnosis) string {
+	if d.Cause != diagnose.Respelt {
+		return d.Cause.Explanation
+	}
+	var returned []string
+	for _, equivalence := range d.Equivalences {
+		returned = append(returned, respellings[equivalence])
+	}
+	return "The provider returned " + joinWords(returned) + "."
+}
+
+func indent(text, by string) string {
+	var indented strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			indented.WriteString(by)
+		}
+		indented.WriteString(line)
+	}
+	return strings.TrimSuffix(indented.String(), "\n")
+}
+
+// joinWords gives "a, b and c".
+func joinWords(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}

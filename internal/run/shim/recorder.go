@@ -1,0 +1,87 @@
+package shim
+
+import (
+	"bytes"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"terraform.local/asplanned/internal/run/record"
+	"terraform.local/asplanned/internal/run/route"
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/wire/protocol"
+)
+
+// A recorder tells the process that started the CLI what the shim has seen. It never waits for that.
+type recorder struct {
+	*record.Sender[record.Entry]
+	config       Config
+	hasRefreshed atomic.Bool
+}
+
+func newRecorder(config Config, protocolVersion int) *recorder {
+	r := &recorder{Sender: record.NewSender[record.Entry](config.Socket), config: config}
+	r.Send(record.Entry{Start: &record.Start{
+		Provider: timeline.Provider{Address: config.Address, Version: config.Version}, Protocol: protocolVersion, Time: time.Now(),
+	}})
+	return r
+}
+
+// close leaves time to end the provider, within the two seconds after which the CLI kills a plugin.
+func (r *recorder) close() { _ = r.Close(time.Second) } // the listener notices an incomplete stream
+
+// addCall records a call that the CLI has made, unless it changes nothing, as most of a plan's do.
+func (r *recorder) addCall(call protocol.Call, request, reply []byte, seen *exchange) {
+	recorded := record.Call{Method: call.Method, ResourceType: call.ResourceType(), Request: request, Reply: reply}
+	switch call.Method {
+	case protocol.Configure, protocol.Apply:
+	case protocol.Read:
+		if r.hasRefreshed.Swap(true) && repeats(call, "current_state", "new_state") {
+			return
+		}
+	case protocol.Plan:
+		// A final plan, which never follows a refresh, can break its promise by changing nothing.
+		if repeats(call, "prior_state", "planned_state") && !call.Reply.Has("requires_replace") && (r.hasRefreshed.Load() || r.config.Command != "apply") {
+			return
+		}
+		if len(r.config.Settings.Mends) > 0 && !bytes.Equal(seen.first, reply) {
+			recorded.Unmended = seen.first
+		}
+	default:
+		return
+	}
+	r.add(recorded)
+}
+
+func (r *recorder) add(call record.Call) {
+	call.Time, call.Routed = time.Now(), route.Routed(r.config.Settings.Routes, r.config.Address, call.ResourceType)
+	r.Send(record.Entry{Call: &call})
+}
+
+// repeats reports whether a reply repeats a value of the request, byte for byte.
+func repeats(call protocol.Call, requested, replied protocol.Field) bool {
+	sent := call.Request.MessagePack(requested)
+	return len(sent) > 0 && bytes.Equal(sent, call.Reply.MessagePack(replied))
+}
+
+// An exchange holds the provider's own replies to one call of the CLI, for which a mend may ask it several times.
+type exchange struct {
+	method      protocol.Method
+	first, last []byte
+}
+
+type exchangeKey struct{}
+
+func withExchange(ctx context.Context, method protocol.Method) (context.Context, *exchange) {
+	seen := &exchange{method: method}
+	return context.WithValue(ctx, exchangeKey{}, seen), seen
+}
+
+// noteReply adds a provider's reply to the exchange that it is part of, if any.
+func noteReply(ctx context.Context, method protocol.Method, reply []byte) {
+	if seen, ok := ctx.Value(exchangeKey{}).(*exchange); ok && seen.method == method {
+		if seen.last = reply; seen.first == nil {
+			seen.first = reply
+		}
+	}
+}
