@@ -20,6 +20,7 @@ func TestEquivalencesBetweenNamesTheLeastClaim(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"24h"`, `"86400"`, "[duration]"},
 		{`"30d"`, `"2592000"`, "[duration]"},
+		{`"0644"`, `"644"`, "[]"},
 		{`"a"`, `"a"`, "[]"},
 		{`"a"`, `"b"`, "[]"},
 		{`"1m"`, `"1M"`, "[]"},

@@ -15,7 +15,12 @@ type cursor struct {
 	ahead []target
 	// active holds the mends for this attribute, and for those above it.
 	active []*Mend
+	// inherited is how many of the first of active are for attributes above this one.
+	inherited int
 }
+
+// everywhere is a cursor that no part of a value is idle under.
+var everywhere = cursor{active: []*Mend{{}}}
 
 // A target is a mend with what is left of a path.
 type target struct {
@@ -31,12 +36,37 @@ func cursorFor(mends ...*Mend) cursor {
 	return c
 }
 
+// cursorAt follows any path, for a walk that only looks.
+func cursorAt(path string) cursor { return cursorFor(&Mend{Path: path}) }
+
+// named returns the mends whose paths end at this very attribute.
+func (c cursor) named() []*Mend { return c.active[c.inherited:] }
+
+// only returns the cursor with those of its mends that pass a test.
+func (c cursor) only(keep func(*Mend) bool) cursor {
+	var kept cursor
+	for _, t := range c.ahead {
+		if keep(t.mend) {
+			kept.ahead = append(kept.ahead, t)
+		}
+	}
+	for i, m := range c.active {
+		if keep(m) {
+			kept.active = append(kept.active, m)
+			if i < c.inherited {
+				kept.inherited++
+			}
+		}
+	}
+	return kept
+}
+
 func (c cursor) isIdle() bool { return len(c.ahead)+len(c.active) == 0 }
 
 // enter steps into an attribute or a key. A key with dots in it takes several of a
 // path's names, so a path needs no quotes.
 func (c cursor) enter(name string) cursor {
-	inner := cursor{active: slices.Clip(c.active)}
+	inner := cursor{active: slices.Clip(c.active), inherited: len(c.active)}
 	for _, t := range c.ahead {
 		switch rest, found := strings.CutPrefix(t.rest, name); {
 		case found && rest == "":
@@ -51,17 +81,17 @@ func (c cursor) enter(name string) cursor {
 // enterList steps into a list's element. An `order` is about that list, and says
 // nothing about lists inside it.
 func (c cursor) enterList() cursor {
-	if len(c.with(Order)) > 0 {
-		c.active = without(c.active, Order)
+	if !claims(c.active, Order) {
+		return c
 	}
-	return c
+	return c.only(func(m *Mend) bool { return m.Equivalence() != Order || !slices.Contains(c.active, m) })
 }
 
 // with returns the active mends that claim an equivalence.
 func (c cursor) with(equivalence Equivalence) []*Mend {
 	var found []*Mend
 	for _, m := range c.active {
-		if m.Equivalent == equivalence {
+		if m.Equivalence() == equivalence {
 			found = append(found, m)
 		}
 	}

@@ -100,9 +100,11 @@ func TestOnlyWhatMeansTheSameIsRespelt(t *testing.T) {
 			equivalent("rule", Order), `rule = [{name = "b", args = ["y", "x"]}, {name = "a"}]`,
 			`rule = [{name = "a"}, {name = "b", args = ["x", "y"]}]`, `rule = [{name = "b", args = ["x", "y"]}, {name = "a"}]`,
 		},
-		"a map of objects":         {equivalent("named.name", Case), `named = {k = {name = "A"}}`, `named = {k = {name = "a"}}`, `named = {k = {name = "A"}}`},
-		"a single empty block":     {equivalent("only", Empty), ``, `only = [{name = ""}]`, ``},
-		"an empty block in a list": {equivalent("rule", Empty), ``, `rule = [{name = ""}]`, `rule = [{name = ""}]`},
+		"a map of objects":             {equivalent("named.name", Case), `named = {k = {name = "A"}}`, `named = {k = {name = "a"}}`, `named = {k = {name = "A"}}`},
+		"a single empty block":         {equivalent("only", Empty), ``, `only = [{name = ""}]`, ``},
+		"an empty block in a list":     {equivalent("rule", Empty), ``, `rule = [{name = ""}]`, `rule = [{name = ""}]`},
+		"one empty choice for another": {equivalent("body", Empty), `body = {block = {}}`, `body = {allow = {}}`, `body = {allow = {}}`},
+		"a block below the attribute":  {equivalent("body", Empty), `body = {a = {b = ""}}`, `body = {a = null}`, `body = {a = null}`},
 		"a dynamic value": {
 			slices.Concat(equivalent("body.items.cpu", Quantity), equivalent("body.ca", Empty), equivalent("body.added", Empty)),
 			`body = {items = [{cpu = 1}, {cpu = "2"}], ca = false, other = ""}`, `body = {items = [{cpu = "1000m"}, {cpu = "3"}], added = 0}`,
@@ -110,7 +112,7 @@ func TestOnlyWhatMeansTheSameIsRespelt(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, outcome := NewSet(c.mends).Applied(contract.ApplyCall{Schema: example, Planned: value(t, c.planned), Result: value(t, c.result)})
+			got, outcome := NewSet(c.mends).Apply(applying(t, c.planned, c.result, "null"))
 			expect(t, got, c.want)
 			if acted := len(outcome.Acted) > 0; acted != (c.want != c.result) {
 				t.Errorf("acted: %t", acted)
@@ -122,7 +124,7 @@ func TestOnlyWhatMeansTheSameIsRespelt(t *testing.T) {
 func TestOnlyAMendThatWasNeededCounts(t *testing.T) {
 	set := NewSet(equivalent("name", Whitespace, Case, Empty))
 	_, outcome := set.Read(contract.ReadCall{Schema: example, Prior: value(t, `name = "A"`), Result: value(t, `name = "a"`)})
-	if len(outcome.Acted) != 1 || outcome.Acted[0].Equivalent != Case {
+	if len(outcome.Acted) != 1 || outcome.Acted[0].Equivalence() != Case {
 		t.Errorf("acted: %+v", outcome.Acted)
 	}
 }
@@ -140,12 +142,12 @@ func BenchmarkRespellingASetOf1000Blocks(b *testing.B) {
 		return cty.ObjectVal(attributes)
 	}
 	call := contract.ApplyCall{
-		Schema:  example,
+		Schema: example, Prior: cty.NullVal(example.Type), Config: noConfig,
 		Planned: build("Host-%d", func(int) cty.Value { return cty.UnknownVal(cty.String) }),
 		Result:  build("host-%d", func(i int) cty.Value { return cty.StringVal(fmt.Sprint(i)) }),
 	}
 	for b.Loop() {
-		NewSet(equivalent("member.name", Case)).Applied(call)
+		NewSet(equivalent("member.name", Case)).Apply(Applying{ApplyCall: call})
 	}
 }
 

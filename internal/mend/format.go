@@ -6,66 +6,68 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/values"
 )
 
 // Format returns the blocks to paste into the settings, each with its risk in a
 // comment. The text ends with a newline, unless there are no mends.
-func Format(mends []Mend) string {
+func Format(mends []Mend) string { return FormatWithComment("", mends) }
+
+// FormatWithComment is Format with a comment above the first block. Whatever the comment holds stays a comment.
+func FormatWithComment(comment string, mends []Mend) string {
 	file := hclwrite.NewEmptyFile()
+	appendComment(file.Body(), comment)
 	for i, m := range mends {
 		if i > 0 {
 			file.Body().AppendNewline()
 		}
 		body := file.Body().AppendNewBlock("mend", []string{m.Type, m.Path}).Body()
-		set := func(name string, value cty.Value, risk string) {
-			for line := range strings.Lines("Risk: " + risk + "\n") {
-				body.AppendUnstructuredTokens(comment(line))
+		appendComment(body, "Risk: "+m.Risk())
+		if len(m.Where) > 0 {
+			body.SetAttributeRaw(whereArgument, tokensFor(m.Where.encode()))
+		}
+		arguments := m.Kind.encode()
+		for _, name := range m.Kind.arguments() {
+			if value, given := arguments[name]; given {
+				body.SetAttributeRaw(name, tokensFor(value))
 			}
-			body.SetAttributeValue(name, value)
-		}
-		if m.Equivalent != "" {
-			set(ArgEquivalent, cty.StringVal(string(m.Equivalent)), equivalenceRisks[m.Equivalent])
-		}
-		if m.PlanUnknown {
-			set(ArgPlanUnknown, cty.True, "the unknown reaches dependents, which are then updated\nor even replaced, and a count or for_each on it fails.")
-		}
-		if m.FillUnknown {
-			set(ArgFillUnknown, cty.True, "if a read gives no value, this is filled with null,\nand the null reaches dependents too.")
-		}
-		if m.KeepKnown {
-			set(ArgKeepKnown, cty.True, "this also stops an update that is wanted for its\nside effect.")
-		}
-		if len(m.RecomputeWhen) > 0 {
-			set(ArgRecomputeWhen, stringList(m.RecomputeWhen), "the server chooses the value anew, even if it was set\noutside Terraform.")
 		}
 	}
 	return string(file.Bytes())
 }
 
-// Lines are short, because the CLI wraps a warning at the terminal's width.
-var equivalenceRisks = map[Equivalence]string{
-	Empty:       "false is not null where the default is true, and\nneither is 0 or \"\" where the default is another value.",
-	Order:       "wrong if the order matters to the server, as it does\nfor rules that are tried in turn.",
-	Case:        "wrong if the server tells upper from lower case.",
-	Whitespace:  "wrong if spacing matters to the server.",
-	Number:      "wrong if this is a version or a name: 1.10 is not 1.1.",
-	JSON:        "wrong if the exact text matters, as under a signature.",
-	YAML:        "wrong if comments or the exact text matter.",
-	Duration:    "wrong if a plain number here does not mean seconds.",
-	Quantity:    "wrong if this is a tag or a name rather than an amount.",
-	Timestamp:   "wrong if the time zone itself matters. A time without\na zone is taken as UTC.",
-	CIDR:        "wrong if the exact text of the address matters.",
-	TrailingDot: "wrong if a name without the dot is relative to a zone.",
-}
+// Risk says what the mend may get wrong, in one or more short lines.
+func (m Mend) Risk() string { return m.Kind.risk() }
 
-func comment(line string) hclwrite.Tokens {
-	return hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte("# " + line)}}
-}
-
-func stringList(texts []string) cty.Value {
-	values := make([]cty.Value, len(texts))
-	for i, text := range texts {
-		values[i] = cty.StringVal(text)
+func appendComment(body *hclwrite.Body, text string) {
+	for line := range strings.Lines(text) {
+		written := strings.TrimSpace("# "+printable.Line(line)) + "\n"
+		body.AppendUnstructuredTokens(hclwrite.Tokens{{Type: hclsyntax.TokenComment, Bytes: []byte(written)}})
 	}
-	return cty.ListVal(values)
+}
+
+// tokensFor differs from hclwrite.TokensForValue in that it quotes the key "for", which would start a loop.
+func tokensFor(value cty.Value) hclwrite.Tokens {
+	switch {
+	case !values.IsContainer(value):
+		return hclwrite.TokensForValue(value)
+	case values.HasKeys(value):
+		var entries []hclwrite.ObjectAttrTokens
+		for key, element := range value.Elements() {
+			name := hclwrite.TokensForValue(key)
+			if text := key.AsString(); hclsyntax.ValidIdentifier(text) && text != "for" {
+				name = hclwrite.TokensForIdentifier(text)
+			}
+			entries = append(entries, hclwrite.ObjectAttrTokens{Name: name, Value: tokensFor(element)})
+		}
+		return hclwrite.TokensForObject(entries)
+	default:
+		var elements []hclwrite.Tokens
+		for _, element := range value.Elements() {
+			elements = append(elements, tokensFor(element))
+		}
+		return hclwrite.TokensForTuple(elements)
+	}
 }

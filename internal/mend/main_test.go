@@ -92,7 +92,14 @@ func expect(t *testing.T, got cty.Value, want string) {
 
 func equivalent(path string, equivalences ...Equivalence) (mends []Mend) {
 	for _, equivalence := range equivalences {
-		mends = append(mends, Mend{Path: path, Equivalent: equivalence})
+		mends = append(mends, Mend{Path: path, Kind: equivalence})
 	}
 	return mends
+}
+
+// applying returns a create, after which a read finds what is given.
+func applying(t *testing.T, planned, result, read string) Applying {
+	t.Helper()
+	call := contract.ApplyCall{Schema: example, Prior: value(t, "null"), Config: noConfig, Planned: value(t, planned), Result: value(t, result)}
+	return Applying{call, call.Planned, func(cty.Value) cty.Value { return value(t, read) }}
 }

@@ -23,8 +23,10 @@ type Reason string
 const (
 	WouldChange     Reason = "it would have turned a plan with no change into a change"
 	WouldReplace    Reason = "it would have turned an update into a replacement"
-	WouldNotReplace Reason = "it would have updated an object that the provider can only replace"
+	WouldNotReplace Reason = "it would have kept an object that the provider wants to replace"
 	WouldBeInvalid  Reason = "it would have made a plan that Terraform refuses"
+	WouldHideDrift  Reason = "the refresh changed the object, which the planned update may be there to put right"
+	CouldNotRead    Reason = "the object could not be read after its apply"
 	WouldLoseID     Reason = "the provider left the id unknown too, so the object may not be found again"
 )
 
@@ -52,8 +54,8 @@ func (o *Outcome) Add(other Outcome) {
 	o.Aside = append(o.Aside, other.Aside...)
 }
 
-// StoodAside returns an outcome in which each mend that acted here has stood aside instead.
-func (o *Outcome) StoodAside(reason Reason) Outcome {
+// stoodAside returns an outcome in which each mend that acted here has stood aside instead.
+func (o *Outcome) stoodAside(reason Reason) Outcome {
 	var aside Outcome
 	for _, m := range o.Acted {
 		aside.Aside = append(aside.Aside, Aside{m, reason})

@@ -3,61 +3,101 @@ package mend
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
-	"terraform.local/asplanned/internal/wire/schema"
+	"terraform.local/asplanned/internal/values"
 )
 
-// Suggest returns mends with which an object would have kept the rule, for every
-// attribute at fault at once, or nil if it has tested none that do. They hold no value:
+// Suggest returns mends with which an object would have kept the rule, for every attribute at fault
+// at once, or nil if it has tested none that do. They hold no value: no `skip`, no `where`,
 // no key of a map, and below a sensitive attribute only names from the schema.
 func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
-	var strategies []strategy
+	var faults []fault
 	switch {
 	case rule == contract.PlanValid && o.LastPlan() != nil:
-		strategies = planStrategies(*o.LastPlan())
+		faults = planFaults(*o.LastPlan())
 	case rule == contract.FinalPlan && o.Promise() != nil && o.FinalPlan != nil:
-		strategies = finalPlanStrategies(*o.Promise(), *o.FinalPlan)
+		faults = finalPlanFaults(*o.Promise(), *o.FinalPlan)
 	case rule == contract.ApplyResult && o.Apply != nil:
-		strategies = applyStrategies(o.Apply.ApplyCall, o.LastPlan())
+		faults = applyFaults(o.Apply.ApplyCall, o.LastPlan())
 	case rule == contract.Converge && o.Plan != nil:
-		strategies = convergeStrategies(o)
+		faults = convergeFaults(o)
 	}
-	for _, s := range strategies {
-		if mends := s.run(o.Type); len(mends) > 0 {
-			return mends
+	for _, f := range faults {
+		if hasHugeSet(f.root.value) || hasHugeSet(f.root.want) {
+			return nil
+		}
+		s := search{rule: rule, plan: f.plan, inferred: o.Inferred, isFine: f.isFine}
+		s.changes = sync.OnceValue(func() []change { return changesIn(f.plan) })
+		for _, s.kinds = range attempts() {
+			if guessed, ok := s.run(f.root, name{}); ok {
+				if mends := f.fewestThatCure(o.Type, guessed); len(mends) > 0 {
+					return mends
+				}
+			}
 		}
 	}
 	return nil
 }
 
-// A strategy is one way to guess at some mends, with the test that they must pass.
-type strategy struct {
-	schema *schema.Object
-	guess  func() ([]Mend, bool)
-	passes func(*Set) bool
+// hasHugeSet bounds the work: judging a set takes time that grows with the square of its size.
+func hasHugeSet(v cty.Value) bool {
+	const most = 1000
+	if !values.IsContainer(v) {
+		return false
+	}
+	return v.Type().IsSetType() && v.LengthInt() > most || slices.ContainsFunc(v.AsValueSlice(), hasHugeSet)
 }
 
-// run returns the fewest of the guessed mends that pass, or nil.
-func (s strategy) run(resourceType string) []Mend {
-	mends, ok := s.guess()
-	for i := range mends {
-		mends[i].Type = resourceType
+// attempts lists the kinds that guess together: first ever more of them, and then each alone.
+func attempts() [][]guesser {
+	var all []guesser
+	var growing, alone [][]guesser
+	for _, kind := range kinds {
+		if g, ok := kind.(guesser); ok {
+			all = append(all, g)
+			growing, alone = append(growing, slices.Clone(all)), append(alone, []guesser{g})
+		}
+	}
+	return append(growing, alone[1:]...)
+}
+
+// A fault is one way to look at what went wrong, with the test that a cure must pass.
+type fault struct {
+	// root holds the value at fault, against the wanted one.
+	root   place
+	isFine func(place) bool
+	// plan is the plan that the mends would have to change.
+	plan contract.PlanCall
+	// isCured plays the calls again through a set of mends.
+	isCured func(*Set) bool
+}
+
+func (f fault) fewestThatCure(resourceType string, guessed []Mend) []Mend {
+	var mends []Mend
+	seen := map[string]bool{}
+	for _, m := range guessed {
+		if m.Type = resourceType; !seen[m.Key()] {
+			seen[m.Key()] = true
+			mends = append(mends, m)
+		}
 	}
 	slices.SortStableFunc(mends, func(a, b Mend) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), slices.Index(Equivalences(), a.Equivalent)-slices.Index(Equivalences(), b.Equivalent))
+		rank := func(m Mend) int { return slices.Index(Equivalences(), m.Equivalence()) }
+		return cmp.Or(cmp.Compare(a.Path, b.Path), rank(a)-rank(b))
 	})
-	mends = slices.CompactFunc(mends, Mend.Equal)
-	if !ok || slices.ContainsFunc(mends, func(m Mend) bool { return m.check(s.schema) != nil }) || !s.passes(NewSet(mends)) {
+	isInvalid := func(m Mend) bool { return m.check(f.plan.Schema) != nil }
+	if len(mends) == 0 || slices.ContainsFunc(mends, isInvalid) || !f.isCured(NewSet(mends)) {
 		return nil
 	}
 	// Values under one path may have led to both `number` and `quantity`, which covers it.
 	for i := 0; i < len(mends); i++ {
 		fewer := slices.Delete(slices.Clone(mends), i, i+1)
-		if slices.ContainsFunc(fewer, func(m Mend) bool { return m.Path == mends[i].Path }) && s.passes(NewSet(fewer)) {
+		if slices.ContainsFunc(fewer, func(m Mend) bool { return m.Path == mends[i].Path }) && f.isCured(NewSet(fewer)) {
 			mends = fewer
 			i--
 		}
@@ -65,143 +105,113 @@ func (s strategy) run(resourceType string) []Mend {
 	return mends
 }
 
-func searchFrom(s search, object *schema.Object, value, want, prior, config cty.Value) ([]Mend, bool) {
-	p := root(object, value, cursor{})
-	p.want, p.prior, p.config = want, prior, config
-	return s.run(p, name{})
+func placeOfFault(plan contract.PlanCall, value, want cty.Value) place {
+	p := rootOf(plan, value, cursor{})
+	p.want = want
+	return p
 }
 
 func keepsWanted(p place) bool { return !isAbsent(p.want) && keeps(p.want, p.value) }
 
-// isPriorID finds the id of an object that exists. Planning it as unknown would replace
-// whatever depends on it, at every update.
-func isPriorID(object *schema.Object, p place) bool {
-	return p.shape.Field == object.Field(idAttribute) && isSet(p.prior)
-}
-
-func (s *Set) mendPlan(call contract.PlanCall) contract.PlanCall {
-	call.Planned, _ = s.Plan(call)
-	return call
-}
-
-func planStrategies(call contract.PlanCall) []strategy {
-	s := search{
+func planFaults(call contract.PlanCall) []fault {
+	return []fault{{
+		plan: call, root: placeOfFault(call, call.Planned, call.Config),
 		isFine: func(p place) bool {
-			keepsPrior := p.shape.IsField() && isSet(p.prior) && !p.config.IsNull() && p.value.RawEquals(p.prior)
-			return p.unset || keepsPrior || p.shape.IsField() && p.shape.Field.WriteOnly || keepsWanted(p) && keeps(p.value, p.want)
+			keepsPrior := p.shape.IsField() && !values.Opaque(p.prior) && !p.config.IsNull() && p.value.RawEquals(p.prior)
+			isWriteOnly := p.shape.IsField() && p.shape.Field.WriteOnly
+			return p.unset || keepsPrior || isWriteOnly || keepsWanted(p) && keeps(p.value, p.want)
 		},
-		mayBeUnknown: func(p place) bool { return !p.config.IsWhollyKnown() },
-	}
-	return []strategy{{
-		schema: call.Schema,
-		guess: func() ([]Mend, bool) {
-			return searchFrom(s, call.Schema, call.Planned, call.Config, call.Prior, call.Config)
+		isCured: func(set *Set) bool {
+			plan := set.Plan(replay(call, nil))
+			return plan.Stop == nil && len(contract.JudgePlan(plan.Shown)) == 0
 		},
-		passes: func(set *Set) bool { return len(contract.JudgePlan(set.mendPlan(call))) == 0 },
 	}}
 }
 
-func finalPlanStrategies(first, second contract.PlanCall) []strategy {
-	var strategies []strategy
-	for _, noEquivalences := range []bool{false, true} {
-		s := search{
-			isFine:         keepsWanted,
-			mayBeUnknown:   func(p place) bool { return (p.unset || !p.config.IsWhollyKnown()) && !isPriorID(first.Schema, p) },
-			noEquivalences: noEquivalences,
-		}
-		strategies = append(strategies, strategy{
-			schema: first.Schema,
-			guess: func() ([]Mend, bool) {
-				return searchFrom(s, first.Schema, second.Planned, first.Planned, first.Prior, first.Config)
-			},
-			passes: func(set *Set) bool {
-				return len(contract.JudgeFinalPlan(set.mendPlan(first), set.mendPlan(second))) == 0
-			},
-		})
-	}
-	return strategies
+func finalPlanFaults(first, second contract.PlanCall) []fault {
+	return []fault{{
+		plan: first, root: placeOfFault(first, second.Planned, first.Planned), isFine: keepsWanted,
+		isCured: func(set *Set) bool {
+			promise, final := set.Plan(replay(first, nil)), set.Plan(replay(second, nil))
+			return promise.Stop == nil && final.Stop == nil && len(contract.JudgeFinalPlan(promise.Shown, final.Shown)) == 0
+		},
+	}}
 }
 
-func applyStrategies(call contract.ApplyCall, plan *contract.PlanCall) []strategy {
-	if call.Failed || !isSet(call.Planned) || !isSet(call.Result) || !entry(call.Result, idAttribute).IsKnown() {
+func applyFaults(call contract.ApplyCall, plan *contract.PlanCall) []fault {
+	if call.Failed || values.Opaque(call.Planned) || values.Opaque(call.Result) || !entry(call.Result, idAttribute).IsKnown() {
 		return nil
 	}
 	if plan == nil {
 		plan = &contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: call.Legacy}
 	}
-	s := search{isFine: keepsWanted}
-	if call.Legacy {
-		// Terraform tolerates the rest, and only a computed value that was planned harms its dependents.
-		s.isFine = func(p place) bool {
-			return keepsWanted(p) || isBlank(p.want) && isBlank(p.value) || !p.unset && (p.isAttribute() || !sameOutline(p.value, p.want))
-		}
+	isFine := func(p place) bool {
+		// Terraform tolerates more from the legacy SDK, and only a computed value that was planned harms its dependents.
+		isTolerated := call.Legacy &&
+			(values.IsBlank(p.want) && values.IsBlank(p.value) || !p.unset && (p.isAttribute() || !sameOutline(p.value, p.want)))
+		return p.value.IsWhollyKnown() && (isTolerated || keepsWanted(p))
 	}
-	s.mayBeUnknown = func(p place) bool {
-		// A new object or block has no prior value, so its stale value is null. Any other value
-		// that is planned for an argument is its default, which the server has refused.
-		isStale := !isAbsent(p.want) && (p.want.RawEquals(p.prior) || p.want.IsNull() && p.prior.IsNull())
-		return p.unset && (p.readOnly || isStale) && !isPriorID(call.Schema, p)
+	rootIn := func(call contract.ApplyCall) place {
+		return placeOfFault(contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config}, call.Result, call.Planned)
 	}
-	searchIn := func(call contract.ApplyCall) ([]Mend, bool) {
-		return searchFrom(s, call.Schema, cty.UnknownAsNull(call.Result), call.Planned, call.Prior, call.Config)
-	}
-	return []strategy{{
-		schema: call.Schema,
-		guess: func() ([]Mend, bool) {
-			mends, ok := searchIn(call)
-			for _, path := range unknowns(root(call.Schema, call.Result, cursor{}), name{}) {
-				mends = append(mends, Mend{Path: path, FillUnknown: true})
-			}
-			return mends, ok
-		},
-		passes: func(set *Set) bool {
-			mended := call
-			mended.Planned, _ = set.Plan(*plan)
-			mended.Result, _ = set.Fill(mended, func(cty.Value) cty.Value { return absent })
-			mended.Result, _ = set.Applied(mended)
-			left, ok := searchIn(mended)
-			return ok && len(left) == 0 && !slices.ContainsFunc(contract.JudgeApply(mended), func(v contract.Violation) bool { return !v.Tolerated })
+	return []fault{{
+		plan: *plan, root: rootIn(call), isFine: isFine,
+		isCured: func(set *Set) bool {
+			planned, mended := set.Plan(replay(*plan, nil)), call
+			mended.Planned = planned.Shown.Planned
+			mended.Result, _ = set.Apply(Applying{mended, call.Planned, readsNothingNew})
+			isError := func(v contract.Violation) bool { return !v.Tolerated }
+			return planned.Stop == nil && isFineThroughout(rootIn(mended), isFine) &&
+				!slices.ContainsFunc(contract.JudgeApply(mended), isError)
 		},
 	}}
 }
 
-func convergeStrategies(o *timeline.Object) []strategy {
+func convergeFaults(o *timeline.Object) []fault {
 	next := *o.Plan
-	if !isSet(next.Prior) || !isSet(next.Planned) {
+	if values.Opaque(next.Prior) || values.Opaque(next.Planned) {
 		return nil
 	}
-	// Once the legacy SDK plans any change, it also mixes up null and "" elsewhere.
-	ignoringBlanks := func(p place) bool { return keepsWanted(p) || next.Legacy && isBlank(p.want) && isBlank(p.value) }
-	respelling := func(isFine func(place) bool) strategy {
-		searchIn := func(plan contract.PlanCall) ([]Mend, bool) {
-			return searchFrom(search{isFine: isFine}, plan.Schema, plan.Prior, plan.Planned, plan.Prior, plan.Config)
-		}
-		return strategy{
-			schema: next.Schema,
-			guess:  func() ([]Mend, bool) { return searchIn(next) },
-			// The provider is not asked again. The mends pass if the mended state equals every known
-			// value of the next plan: the provider then sees no change, and so plans no unknowns.
-			passes: func(set *Set) bool {
-				read, mended := contract.ReadCall{Schema: next.Schema, Prior: next.Planned, Result: next.Prior}, next
-				if o.Previous != nil && o.Previous.Apply != nil {
-					read.Prior, _ = set.Applied(o.Previous.Apply.ApplyCall)
-				}
-				mended.Prior, _ = set.Read(read)
-				left, ok := searchIn(set.mendPlan(mended))
-				return ok && len(left) == 0
-			},
-		}
+	if o.Unmended != nil && o.FinalPlan == nil {
+		// An unknown that a mend has planned is not the provider's.
+		next.Planned = withKnowns(newPlace(next.Schema.Shape(), next.Planned, everywhere).against(o.Unmended.Planned))
 	}
-	keeping := strategy{
-		schema: next.Schema,
-		guess: func() (mends []Mend, ok bool) {
-			for _, path := range unknowns(root(next.Schema, next.Planned, cursor{}), name{}) {
-				mends = append(mends, Mend{Path: path, KeepKnown: true})
-			}
-			// A provider that asks for a replacement means it, as for a certificate that is due.
-			return mends, next.Action() == contract.Update
-		},
-		passes: func(set *Set) bool { return set.mendPlan(next).Action() == contract.NoOp },
+	isCured := func(set *Set) bool { return converges(set, o, next) }
+	ignoringBlanks := func(p place) bool { return isUnchanged(p, next.Legacy) }
+	var faults []fault
+	for _, isFine := range []func(place) bool{
+		ignoringBlanks,
+		func(p place) bool { return p.want.IsWhollyKnown() && ignoringBlanks(p) },
+		keepsWanted,
+	} {
+		faults = append(faults, fault{plan: next, root: placeOfFault(next, next.Prior, next.Planned), isFine: isFine, isCured: isCured})
 	}
-	return []strategy{respelling(ignoringBlanks), keeping, respelling(keepsWanted)}
+	return faults
+}
+
+// converges reports whether a plan becomes empty with some mends, at once or after one more update.
+// The server is taken to answer as it has.
+func converges(set *Set, o *timeline.Object, next contract.PlanCall) bool {
+	state := next.Prior
+	if o.Read != nil {
+		state = o.Read.Prior
+	}
+	for range 2 {
+		refresh := contract.ReadCall{Schema: next.Schema, Prior: state, Result: next.Prior}
+		refresh.Result, _ = set.Read(refresh)
+		call := replay(next, &refresh)
+		call.PlanCall = *call.Ask(refresh.Result, next.Config)
+		plan := set.Plan(call)
+		if action := plan.Shown.Action(); action != contract.Update {
+			return action == contract.NoOp
+		}
+		if len(plan.Aside) > 0 {
+			return false
+		}
+		applied := contract.ApplyCall{
+			Schema: next.Schema, Prior: refresh.Result, Config: next.Config, Planned: plan.Shown.Planned, Result: next.Prior,
+		}
+		state, _ = set.Apply(Applying{applied, plan.Own.Planned, readsNothingNew})
+	}
+	return false
 }

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/values"
 )
 
 func expectMends(t *testing.T, got, want []Mend) {
@@ -14,6 +17,10 @@ func expectMends(t *testing.T, got, want []Mend) {
 	if !slices.EqualFunc(got, want, Mend.Equal) {
 		t.Errorf("want\n%s\ngot\n%s", Format(want), Format(got))
 	}
+}
+
+func unknownWhen(path string, changed ...string) []Mend {
+	return []Mend{{Path: path, Kind: PlanUnknown{WhenChanged: changed}}}
 }
 
 func TestSuggestionsForAnApply(t *testing.T) {
@@ -25,12 +32,15 @@ func TestSuggestionsForAnApply(t *testing.T) {
 		"one for all values":         {"null", `tags = {a = "1.0", b = "0.5"}`, `tags = {a = "1", b = "500m"}`, equivalent("tags", Quantity)},
 		"a set of amounts":           {"null", `hosts = ["0.1", "0.2"]`, `hosts = ["100m", "200m"]`, equivalent("hosts", Quantity)},
 		"sorted and respelt":         {"null", `zones = ["b", "A"]`, `zones = ["a", "b"]`, equivalent("zones", Order, Case)},
-		"dropped from a dynamic one": {"null", `body = {a = 1, ca = false}`, `body = {a = 1}`, equivalent("body.ca", Empty)},
+		"dropped from a dynamic one": {"null", `body = {a = 1, ca = ""}`, `body = {a = 1}`, equivalent("body.ca", Empty)},
 		"no key of a secret":         {"null", `secrets = {private = "A"}`, `secrets = {private = "a"}`, equivalent("secrets", Case)},
 		"no key of a map of objects": {"null", `named = {private = {name = "A"}}`, `named = {private = {name = "a"}}`, equivalent("named.name", Case)},
-		"a stale value":              {`start = "a"`, `start = "a", size = 1`, `start = "b", size = 1`, []Mend{{Path: "start", PlanUnknown: true}}},
+		"a stale value":              {`start = "a"`, `start = "a", size = 1`, `start = "b", size = 1`, unknownWhen("start", "size")},
 		"a null in a new block": {
-			`size = 1`, `size = 1, rule = [{name = "a"}]`, `size = 1, rule = [{name = "a", start = "b"}]`, []Mend{{Path: "rule.start", PlanUnknown: true}},
+			`size = 1`, `size = 1, rule = [{name = "a"}]`, `size = 1, rule = [{name = "a", start = "b"}]`, unknownWhen("rule.start", "rule.name"),
+		},
+		"the argument that a stale value quotes": {
+			`name = "a/", etag = "x:a/"`, `name = "b/", size = 1, etag = "x:a/"`, `name = "b/", size = 1, etag = "x:b/"`, unknownWhen("etag", "name"),
 		},
 		"amounts beside durations": {
 			"null", `tags = {a = "0.5", b = "24h"}`, `tags = {a = "500m", b = "86400"}`, equivalent("tags", Duration, Quantity),
@@ -40,17 +50,21 @@ func TestSuggestionsForAnApply(t *testing.T) {
 			equivalent("etag", Timestamp),
 		},
 		"all at once": {
-			"null", `name = "A", status = unknown`, `name = "a", status = unknown`, append(equivalent("name", Case), Mend{Path: "status", FillUnknown: true}),
+			"null", `name = "A", status = unknown`, `name = "a", status = unknown`, append(equivalent("name", Case), Mend{Path: "status", Kind: FillUnknown{}}),
 		},
 
-		"not only some":                {"null", `name = "A", size = 100`, `name = "a", size = 50`, nil},
-		"milli is not mega":            {"null", `name = "1M"`, `name = "1m"`, nil},
-		"a thousand times larger":      {"null", `name = "2000000000"`, `name = "2000000000000"`, nil},
-		"a cut password":               {"null", `name = "a #b"`, `name = "a"`, nil},
-		"a block that was lost":        {"null", `only = [{}]`, ``, nil},
-		"a refused default":            {"null", `start = "a"`, `start = "b"`, nil},
-		"a value that was not cleared": {`start = "a"`, ``, `start = "a"`, nil},
-		"an id that moves":             {`id = "a"`, `id = "a", size = 1`, `id = "b", size = 1`, nil},
+		"a lost false":                  {"null", `body = {a = 1, ca = false}`, `body = {a = 1}`, nil},
+		"a lost 0":                      {"null", `size = 0`, ``, nil},
+		"one empty choice for another":  {"null", `body = {block = {}}`, `body = {allow = {}}`, nil},
+		"an empty block that was added": {"null", ``, `only = [{}]`, nil},
+		"not only some":                 {"null", `name = "A", size = 100`, `name = "a", size = 50`, nil},
+		"milli is not mega":             {"null", `name = "1M"`, `name = "1m"`, nil},
+		"a thousand times larger":       {"null", `name = "2000000000"`, `name = "2000000000000"`, nil},
+		"a cut password":                {"null", `name = "a #b"`, `name = "a"`, nil},
+		"a block that was lost":         {"null", `only = [{}]`, ``, nil},
+		"a refused default":             {"null", `start = "a"`, `start = "b"`, nil},
+		"a value that was not cleared":  {`start = "a"`, ``, `start = "a"`, nil},
+		"an id that moves":              {`id = "a"`, `id = "a", size = 1`, `id = "b", size = 1`, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			call := contract.ApplyCall{Schema: example, Prior: value(t, c.prior), Planned: value(t, c.planned), Result: value(t, c.result)}
@@ -60,7 +74,7 @@ func TestSuggestionsForAnApply(t *testing.T) {
 					config[field.Name] = field.Empty()
 				}
 			}
-			call.Config = keyedLike(call.Planned, config)
+			call.Config = values.KeyedLike(call.Planned, config)
 			expectMends(t, Suggest(&timeline.Object{Apply: &timeline.Applied{ApplyCall: call}}, contract.ApplyResult), c.want)
 		})
 	}
@@ -100,7 +114,8 @@ func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
 
 func TestEverySuggestionStatesItsRisk(t *testing.T) {
 	mends := append(equivalent("a", Equivalences()...),
-		Mend{PlanUnknown: true}, Mend{FillUnknown: true}, Mend{KeepKnown: true}, Mend{RecomputeWhen: []string{"b"}})
+		Mend{Kind: PlanUnknown{}}, Mend{Kind: FillUnknown{}}, Mend{Kind: KeepKnown{}}, Mend{Kind: RecomputeWhen{"b"}},
+		Mend{Kind: Skip{cty.True, cty.False}}, Mend{Kind: ServerAdds{"a"}})
 	for _, m := range mends {
 		if lines := strings.Split(Format([]Mend{m}), "\n"); !strings.HasPrefix(lines[1], "  # Risk: ") || len(lines[1]) < 30 {
 			t.Errorf("%q", lines)

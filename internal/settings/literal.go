@@ -5,28 +5,46 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
 
 // literal returns the value of an argument that is written out. Nothing else is
 // evaluated, so no file can keep the launcher busy.
-func (d *decoder) literal(attribute *hclsyntax.Attribute) (cty.Value, bool) {
+func literal(name string, expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	written, huge := true, false
-	_ = hclsyntax.VisitAll(attribute.Expr, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor returns no diagnostics
+	_ = hclsyntax.VisitAll(expr.(hclsyntax.Expression), func(node hclsyntax.Node) hcl.Diagnostics { // it returns none
 		written = written && isLiteral(node)
 		huge = huge || isHugeNumber(node)
 		return nil
 	})
-	if huge {
-		d.addf(attribute.Expr.Range(), "%s holds a number that is out of range.", attribute.Name)
-		return cty.NilVal, false
+	switch {
+	case huge:
+		return cty.NilVal, errorAt(expr.Range(), "Invalid "+name, "It holds a number that is out of range.")
+	case !written:
+		return cty.NilVal, errorAt(expr.Range(), "Invalid "+name,
+			"It takes no references, functions or operators. Write its value out, with text in quotes.")
+	default:
+		return expr.Value(nil)
 	}
-	if !written {
-		d.addf(attribute.Expr.Range(), "%s takes no references, functions or operators. Write its value out, with text in quotes.", attribute.Name)
-		return cty.NilVal, false
+}
+
+// literalOrPaths is literal, but takes the elements of a list, such as rule.days, with or without quotes.
+func literalOrPaths(attribute *hcl.Attribute) (cty.Value, hcl.Diagnostics) {
+	list, ok := attribute.Expr.(*hclsyntax.TupleConsExpr)
+	if !ok {
+		return literal(attribute.Name, attribute.Expr)
 	}
-	value, diags := attribute.Expr.Value(nil)
-	return value, d.report(diags)
+	elements := make([]cty.Value, len(list.Exprs))
+	for i, expr := range list.Exprs {
+		var diags hcl.Diagnostics
+		if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+			elements[i] = cty.StringVal(string(hclwrite.TokensForTraversal(reference.Traversal).Bytes()))
+		} else if elements[i], diags = literal(attribute.Name, expr); diags.HasErrors() {
+			return cty.NilVal, diags
+		}
+	}
+	return cty.TupleVal(elements), nil
 }
 
 // isHugeNumber finds a number such as 1e99999999, which would take minutes to print.
@@ -36,14 +54,15 @@ func isHugeNumber(node hclsyntax.Node) bool {
 }
 
 func isLiteral(node hclsyntax.Node) bool {
-	switch node.(type) {
-	case *hclsyntax.LiteralValueExpr:
+	switch node := node.(type) {
+	case *hclsyntax.LiteralValueExpr, *hclsyntax.TemplateExpr, *hclsyntax.ParenthesesExpr:
 		return true
-	case *hclsyntax.TemplateExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ObjectConsKeyExpr, *hclsyntax.ParenthesesExpr:
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ObjectConsKeyExpr:
 		return true
+	case *hclsyntax.UnaryOpExpr:
+		_, isSign := node.Val.(*hclsyntax.LiteralValueExpr)
+		return isSign && node.Op == hclsyntax.OpNegate
 	default:
 		return false
 	}
 }
-
-func isString(value cty.Value) bool { return value.Type() == cty.String && !value.IsNull() }

@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,144 +12,68 @@ import (
 	"terraform.local/asplanned/internal/mend"
 )
 
-var mendArguments = []string{mend.ArgEquivalent, mend.ArgPlanUnknown, mend.ArgFillUnknown, mend.ArgKeepKnown, mend.ArgRecomputeWhen}
+var mendSchema = func() *hcl.BodySchema {
+	body := new(hcl.BodySchema)
+	for _, name := range mend.Arguments() {
+		body.Attributes = append(body.Attributes, hcl.AttributeSchema{Name: name})
+	}
+	return body
+}()
 
-func (d *decoder) decodeMend(block *hclsyntax.Block) {
-	m := mend.Mend{Where: d.where(block.TypeRange)}
-	if d.hasLabels(block, 2, `mend "example_cluster" "node_pool.disk_size" { ... }`) {
-		m.Type, m.Path = block.Labels[0], block.Labels[1]
-		if !hclsyntax.ValidIdentifier(m.Type) {
-			d.addf(block.LabelRanges[0], "%q is not a valid resource type. A mend names one type, without a pattern or a resource's name.", m.Type)
-		}
-		d.checkPath(m.Path, block.LabelRanges[1])
-	}
-	if len(block.Body.Attributes) == 0 {
-		d.addf(block.TypeRange, "this mend is empty. Give it one of: %s.", strings.Join(mendArguments, ", "))
-	}
-	for name, attribute := range block.Body.Attributes {
-		switch name {
-		case mend.ArgEquivalent:
-			m.Equivalent = d.equivalence(attribute)
-		case mend.ArgPlanUnknown:
-			m.PlanUnknown = d.isOn(m, attribute)
-		case mend.ArgFillUnknown:
-			m.FillUnknown = d.isOn(m, attribute)
-		case mend.ArgKeepKnown:
-			m.KeepKnown = d.isOn(m, attribute)
-		case mend.ArgRecomputeWhen:
-			m.RecomputeWhen = d.paths(attribute)
-		default:
-			d.addf(attribute.NameRange, "%q is not a valid argument of a mend.%s", name, hint(name, mendArguments))
-		}
-	}
-	if !m.DoesNothing() && !slices.ContainsFunc(d.file.Mends, m.Equal) {
-		d.file.Mends = append(d.file.Mends, m)
-	}
+// A use is one block's word on whether an argument of a mend is on.
+type use struct {
+	on     bool
+	origin string
 }
 
-// position matches the [0], ["key"] or [*] with which Terraform's messages name an element.
-var position = regexp.MustCompile(`\[[^\]]*\]`)
-
-func (d *decoder) checkPath(path string, at hcl.Range) {
-	plain := strings.Trim(position.ReplaceAllString(path, ""), ".")
-	switch {
-	case slices.Contains(strings.Split(plain, "."), ""):
-		d.addf(at, "%q is not a valid attribute path. Write names with dots between them, as in \"node_pool.disk_size\".", path)
-	case plain != path:
-		d.addf(at, "%q is not a valid attribute path: it has only names, with dots between them and no positions. Did you mean %q?", path, plain)
+func (d *decoder) decodeMend(block *hcl.Block) hcl.Diagnostics {
+	header := mend.Mend{Type: block.Labels[0], Path: block.Labels[1], Origin: originOf(block.TypeRange)}
+	content, diags := block.Body.Content(mendSchema)
+	diags = append(diags, checkLabels(header, block.LabelRanges)...)
+	arguments := map[string]cty.Value{}
+	for name, attribute := range content.Attributes {
+		var more hcl.Diagnostics
+		arguments[name], more = literalOrPaths(attribute)
+		diags = append(diags, more...)
 	}
-}
-
-func (d *decoder) equivalence(attribute *hclsyntax.Attribute) mend.Equivalence {
-	value, ok := d.literal(attribute)
-	if !ok {
-		return ""
+	if diags.HasErrors() {
+		return diags
 	}
-	if !isString(value) {
-		d.addf(attribute.Expr.Range(), `equivalent takes one name, as in equivalent = "duration". For several, write a mend block for each.`)
-		return ""
+	on, off, mistakes := mend.Decode(header, arguments)
+	for _, mistake := range mistakes {
+		diags = append(diags, errorAt(content.Attributes[mistake.Argument].Expr.Range(), "Invalid "+mistake.Argument, "%s", mistake)...)
 	}
-	var names []string
-	for _, known := range mend.Equivalences() {
-		names = append(names, string(known))
+	if len(on)+len(off)+len(mistakes) == 0 {
+		return errorAt(block.DefRange, "Empty mend", "Say what it does, as in equivalent = \"duration\". Its arguments are %s.",
+			strings.Join(mend.Arguments(), ", "))
 	}
-	name := value.AsString()
-	if !slices.Contains(names, name) {
-		slices.Sort(names)
-		d.addf(attribute.Expr.Range(), "%q is not a valid equivalence.%s", name, hint(strings.ToLower(name), names))
-	}
-	return mend.Equivalence(name)
-}
-
-// A switchKey names one true-or-false argument for one attribute.
-type switchKey struct{ resourceType, path, argument string }
-
-type switchUse struct {
-	on   bool
-	line int
-}
-
-// isOn reads a true-or-false argument, on which all blocks for an attribute must agree.
-func (d *decoder) isOn(m mend.Mend, attribute *hclsyntax.Attribute) bool {
-	value, ok := d.literal(attribute)
-	if !ok {
-		return false
-	}
-	if value.Type() != cty.Bool {
-		d.addf(attribute.Expr.Range(), "%s takes true or false, without quotes.", attribute.Name)
-		return false
-	}
-	key := switchKey{m.Type, m.Path, attribute.Name}
-	if earlier, seen := d.switches[key]; seen && earlier.on != value.True() {
-		d.addf(attribute.NameRange, "line %d sets %s to %t for the same attribute. Keep one of the two.", earlier.line, attribute.Name, earlier.on)
-	}
-	d.switches[key] = switchUse{value.True(), attribute.NameRange.Start.Line}
-	return value.True()
-}
-
-// paths reads a list of attribute paths, each with or without quotes.
-func (d *decoder) paths(attribute *hclsyntax.Attribute) []string {
-	list, ok := attribute.Expr.(*hclsyntax.TupleConsExpr)
-	if !ok || len(list.Exprs) == 0 {
-		d.addf(attribute.Expr.Range(), `%s takes a list of one or more arguments of the resource, as in ["recurrence"].`, attribute.Name)
-		return nil
-	}
-	var paths []string
-	for _, element := range list.Exprs {
-		path, ok := pathText(element)
-		if !ok {
-			d.addf(element.Range(), `each element of %s names an argument of the resource, as in "schedule.recurrence".`, attribute.Name)
-			continue
+	// All blocks of a file must agree on whether an argument is on.
+	for i, m := range slices.Concat(on, off) {
+		this := use{i < len(on), m.Origin}
+		if earlier, seen := d.subjects[m.Subject()]; seen && earlier.on != this.on {
+			diags = append(diags, errorAt(content.Attributes[m.Argument()].NameRange, "Contradictory mends",
+				"Of this block and the one at %s, only one sets %s to false. Keep one of the two.", earlier.origin, m.Argument())...)
 		}
-		d.checkPath(path, element.Range())
-		paths = append(paths, path)
+		d.subjects[m.Subject()] = this
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	d.file.Off = append(d.file.Off, off...)
+	for _, m := range on {
+		if key := m.Key(); !d.seen[key] {
+			d.seen[key] = true
+			d.file.Mends = append(d.file.Mends, m)
+		}
+	}
+	return diags
 }
 
-func pathText(expr hclsyntax.Expression) (string, bool) {
-	switch expr := expr.(type) {
-	case *hclsyntax.TemplateExpr:
-		if !expr.IsStringLiteral() {
-			return "", false
-		}
-		value := expr.Parts[0].(*hclsyntax.LiteralValueExpr).Val
-		if !isString(value) {
-			return "", false
-		}
-		return value.AsString(), true
-	case *hclsyntax.ScopeTraversalExpr:
-		path := expr.Traversal.RootName()
-		for _, step := range expr.Traversal[1:] {
-			name, ok := step.(hcl.TraverseAttr)
-			if !ok {
-				return "", false
-			}
-			path += "." + name.Name
-		}
-		return path, true
-	default:
-		return "", false
+func checkLabels(m mend.Mend, at []hcl.Range) (diags hcl.Diagnostics) {
+	_, err := path.Match(m.Type, "")
+	if err != nil || strings.Contains(m.Type, ".") || !m.IsPattern() && !hclsyntax.ValidIdentifier(m.Type) {
+		diags = errorAt(at[0], "Invalid resource type", `%q is not a valid resource type, or a pattern such as "azurerm_*". `+
+			"To name one resource, use where.", m.Type)
 	}
+	if mistake := mend.PathMistake(m.Path); mistake != "" {
+		diags = append(diags, errorAt(at[1], "Invalid path", "%s", mistake)...)
+	}
+	return diags
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -49,43 +50,42 @@ func (b Route) takes(name string) bool {
 	return slices.ContainsFunc(b.Types(), func(resourceType string) bool { return family.Of(resourceType) == Options[name].Family })
 }
 
-func (b Route) checkOptions(earlier []Route) []error {
-	var mistakes []error
-	for _, name := range slices.Sorted(maps.Keys(b.Options)) {
-		if err := b.checkOption(name, earlier); err != nil {
-			mistakes = append(mistakes, err)
-		}
-	}
-	return mistakes
-}
-
-func (b Route) checkOption(name string, earlier []Route) error {
+// decodeOption adds an argument to the block's options.
+func (b Route) decodeOption(attribute *hcl.Attribute, earlier []Route) hcl.Diagnostics {
+	name := attribute.Name
 	if !b.takes(name) {
 		known := slices.DeleteFunc(slices.Sorted(maps.Keys(Options)), func(name string) bool { return !b.takes(name) })
 		if len(known) == 0 {
-			return b.Errorf("there is no option %q. This route takes no options.", name)
+			return errorAt(attribute.NameRange, "Unsupported argument", "There is no option %q. This route takes no options.", name)
 		}
-		return b.Errorf("there is no option %q.%s This route takes %s. The connection comes from the provider block.",
+		return errorAt(attribute.NameRange, "Unsupported argument",
+			"There is no option %q.%s This route takes %s. The connection comes from the provider block.",
 			name, suggest.DidYouMean(name, known), strings.Join(known, ", "))
 	}
+	written, diags := literal(name, attribute.Expr)
+	if diags.HasErrors() {
+		return diags
+	}
+	var err error
+	b.Options[name], err = ctyjson.SimpleJSONValue{Value: written}.MarshalJSON()
 	value, valid := b.value(name)
-	if !valid {
-		return b.Errorf("%s must be %s.", name, Options[name].expected)
+	if err != nil || !valid {
+		return errorAt(attribute.Expr.Range(), "Invalid "+name, "It must be %s.", Options[name].expected)
 	}
 	for _, other := range earlier {
-		theirs, _ := other.value(name)
-		if other.takes(name) && !theirs.IsNull() && !value.IsNull() && !theirs.RawEquals(value) {
-			return b.Errorf("%s has another value in the block at %s. Keep one of the two.", name, other.Where)
+		if theirs, _ := other.value(name); !theirs.IsNull() && !value.IsNull() && !theirs.RawEquals(value) {
+			return errorAt(attribute.Expr.Range(), "Contradictory routes",
+				"%s has another value in the block at %s. Keep one of the two.", name, other.Origin)
 		}
 	}
 	return nil
 }
 
-// RouteOptions returns the options that the blocks set for a family.
+// RouteOptions returns the options that the blocks set for a family. Where two disagree, the first wins.
 func RouteOptions(blocks []Route, f family.Family) map[string]cty.Value {
 	values := map[string]cty.Value{}
 	for name, option := range Options {
-		for _, block := range blocks {
+		for _, block := range slices.Backward(blocks) {
 			if value, _ := block.value(name); option.Family == f && !value.IsNull() {
 				values[name] = value
 			}

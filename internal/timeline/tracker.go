@@ -9,6 +9,7 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Process is one configured instance of a provider, in one phase of a command.
@@ -59,14 +60,38 @@ type arrival struct {
 func (t *Tracker) Read(resourceType string, call contract.ReadCall) *Object {
 	o := &Object{Type: resourceType, Schema: call.Schema, Read: &call, process: &t.Process}
 	if !call.Result.IsNull() {
-		t.wait(slot{plan, resourceType, values.FingerprintOf(contract.NormaliseBlocks(call.Schema, call.Result))}, o)
+		t.wait(slotAfterRefresh(resourceType, call.Schema, call.Result), o)
 	}
 	return o
+}
+
+// TakeRefresh returns the refresh that led to a state, or nil, and forgets it. It is for a caller
+// that needs the refresh before it can make the plan. Plan then starts a new object.
+func (t *Tracker) TakeRefresh(resourceType string, object *schema.Object, state cty.Value) *contract.ReadCall {
+	t.mu.Lock()
+	isIdle := len(t.waiting) == 0
+	t.mu.Unlock()
+	if isIdle {
+		return nil // which spares the fingerprint
+	}
+	if o := t.take(slotAfterRefresh(resourceType, object, state), nil); o != nil {
+		return o.Read
+	}
+	return nil
+}
+
+func slotAfterRefresh(resourceType string, object *schema.Object, state cty.Value) slot {
+	return slot{plan, resourceType, values.FingerprintOf(cty.UnknownAsNull(contract.NormaliseBlocks(object, state)))}
 }
 
 // Plan adds a plan to the object that it is about, or starts one. The plan goes into the object's Plan
 // or Recreate. If it was a final plan, Continue moves it. private is the planned private state.
 func (t *Tracker) Plan(resourceType string, call contract.PlanCall, private []byte) *Object {
+	return t.MendedPlan(resourceType, call, nil, private)
+}
+
+// MendedPlan is Plan with a value for the object's Unmended, which must be there before an apply can find the object.
+func (t *Tracker) MendedPlan(resourceType string, call contract.PlanCall, unmended *contract.PlanCall, private []byte) *Object {
 	prior := values.FingerprintOf(call.Prior)
 	var o *Object
 	if call.Prior.IsNull() {
@@ -82,7 +107,7 @@ func (t *Tracker) Plan(resourceType string, call contract.PlanCall, private []by
 	default:
 		o.Recreate = &call
 	}
-	o.private = private
+	o.private, o.Unmended = private, unmended
 	switch call.Action() {
 	case contract.Replace:
 		t.wait(slot{recreate, resourceType, values.FingerprintOf(call.Config)}, o)

@@ -1,116 +1,101 @@
 package layer
 
 import (
-	"bytes"
 	"context"
+	"errors"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/protocol"
-	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // apply gives the provider its own plan. A CLI plans each resource again just before it
 // applies it, in the same process, so that plan is still in memory.
 func (r *resource) apply(ctx context.Context, call protocol.Call) error {
-	object, err := r.object()
-	if err != nil {
-		return refuse(call)
-	}
-	request, err := call.DecodeApply(object)
-	if err != nil {
-		return refuse(call)
-	}
-	if request.Planned.IsNull() {
-		return r.next(ctx, call)
-	}
-	sent, found := r.takePlan(request, call.Request.Get("planned_private").Bytes())
-	if !found && r.plans.hasDropped() {
-		return refuse(call)
-	}
-	own := call
-	if found && sent.isMended() {
-		own, err = withRequestValues(call, object, map[protocol.Field]cty.Value{
-			"prior_state":   sent.own.Prior,
-			"planned_state": mend.Restore(object, sent.own.Planned, sent.shown.Planned, request.Planned),
+	var request ownApply
+	if !succeeds(func() (err error) {
+		request, err = r.ownApply(call)
+		return err
+	}) {
+		// A provider that is given a plan which it did not make may write wrong values without any error.
+		// With no state in the reply, the CLI keeps the one that it has, with its private state and identity.
+		call.Reply.AddError(protocol.Diagnostic{
+			Summary: unusableSummary(call),
+			Detail: "asplanned could not find the provider's own plan for this object, and has left the object as it is. " +
+				"Apply again, with a lower -parallelism if it was raised.",
 		})
-		if err != nil {
-			return refuse(call)
-		}
-		own.Reply = call.Reply
+		return nil
 	}
-	if sent.idle {
-		call.Reply.Copy("new_state", own.Request, "planned_state")
-		call.Reply.Copy("private", own.Request, "planned_private")
-		call.Reply.Copy("new_identity", own.Request, "planned_identity")
-	} else if err := r.next(ctx, own); err != nil {
+	if request.isIdle {
+		call.Reply.Copy(protocol.NewState, request.Request, protocol.PlannedState)
+		call.Reply.Copy(protocol.Private, request.Request, protocol.PlannedPrivate)
+		call.Reply.Copy(protocol.NewIdentity, request.Request, protocol.PlannedIdentity)
+	} else if err := r.next(ctx, request.Call); err != nil {
 		return err
 	}
-	warnOnFailure(call, func() error { return r.mendResult(ctx, call, object, sent) })
-	return nil
-}
-
-// refuse fails an apply before anything is changed, since a provider that is given a
-// plan which it did not make may write wrong values without any error.
-func refuse(call protocol.Call) error {
-	call.Reply.Copy("new_state", call.Request, "prior_state")
-	call.Reply.AddError(protocol.Diagnostic{
-		Summary: unusableSummary(call),
-		Detail: "asplanned could not find the provider's own plan for this object, and has left the object as it is. " +
-			"Apply again, with a lower -parallelism if it was raised.",
-	})
-	return nil
-}
-
-// takePlan finds the plan that an apply is for. The protocol gives no address. An update
-// is known by its prior state, since ignore_changes may have edited its plan, and a create
-// by its plan. The configuration may differ, if it calls a function such as timestamp.
-// Instances that are alike in all of that may still differ in their private state.
-func (r *resource) takePlan(request contract.ApplyCall, private []byte) (sentPlan, bool) {
-	same := func(a, b cty.Value) bool {
-		return len(contract.CheckCompatible(request.Schema, a, b))+len(contract.CheckCompatible(request.Schema, b, a)) == 0
+	if !request.planned.IsNull() {
+		warnOnFailure(call, func() error { return r.mendResult(ctx, call, request) })
 	}
-	samePrior := func(p sentPlan) bool { return p.shown.Prior.RawEquals(request.Prior) }
-	samePlan := func(p sentPlan) bool { return samePrior(p) && same(p.shown.Planned, request.Planned) }
-	sameConfig := func(p sentPlan) bool { return p.shown.Config.RawEquals(request.Config) }
-	samePrivate := func(p sentPlan) bool { return bytes.Equal(p.private, private) }
-	return r.plans.take(
-		func(p sentPlan) bool { return samePrivate(p) && sameConfig(p) && samePlan(p) },
-		func(p sentPlan) bool { return samePrivate(p) && samePlan(p) },
-		func(p sentPlan) bool { return sameConfig(p) && samePlan(p) },
-		samePlan,
-		func(p sentPlan) bool { return samePrior(p) && !request.Prior.IsNull() },
-	)
+	return nil
 }
 
-func (r *resource) mendResult(ctx context.Context, call protocol.Call, object *schema.Object, sent sentPlan) error {
-	applied, err := call.DecodeApply(object)
+// An ownApply is a call of Apply as the provider is to get it. It shares its reply with the client's call.
+type ownApply struct {
+	protocol.Call
+	prior, planned cty.Value
+	// isIdle is set if the provider planned no change, and only a spelling in the state changes.
+	isIdle bool
+}
+
+func (r *resource) ownApply(call protocol.Call) (ownApply, error) {
+	request, err := call.DecodeApply(r.object)
+	unchanged := ownApply{Call: call, prior: request.Prior, planned: request.Planned}
+	if err != nil || request.Planned.IsNull() {
+		return unchanged, err
+	}
+	o := r.objects.Apply(r.name, timeline.Applied{ApplyCall: request}, call.Request.Get(protocol.PlannedPrivate).Bytes())
+	shown, own := o.Plan, o.Unmended
+	switch {
+	case shown == nil && r.objects.HasForgotten():
+		return unchanged, errors.New("the plan was forgotten")
+	case shown == nil || own.Planned.RawEquals(shown.Planned) && own.Prior.RawEquals(shown.Prior) && own.Config.RawEquals(shown.Config):
+		return unchanged, nil
+	}
+	planned := mend.Rebase(own.Planned, shown.Planned, request.Planned)
+	edited, err := r.withRequestValues(call, map[protocol.Field]cty.Value{
+		protocol.PriorState: own.Prior, protocol.PlannedState: planned,
+		protocol.Config: mend.Rebase(own.Config, shown.Config, request.Config),
+	})
+	edited.Reply = call.Reply
+	return ownApply{edited, own.Prior, planned, own.Action() == contract.NoOp}, err
+}
+
+func (r *resource) mendResult(ctx context.Context, call protocol.Call, own ownApply) error {
+	applied, err := call.DecodeApply(r.object)
 	if err != nil {
 		return err
 	}
-	// A provider that fails returns the prior state that it was given, from which
-	// recompute_when has taken values that the object still has.
-	if applied.Failed && sent.isMended() && !applied.Result.IsNull() && !applied.Prior.IsNull() {
-		applied.Result = mend.Restore(object, applied.Prior, sent.own.Prior, applied.Result)
-		if err := call.Reply.SetValue("new_state", applied.Result, object.Type); err != nil {
+	// A provider that fails returns the prior state that it was given, which a mend may have edited.
+	if applied.Failed && !applied.Result.IsNull() && !own.prior.RawEquals(applied.Prior) {
+		applied.Result = mend.Rebase(applied.Prior, own.prior, applied.Result)
+		if err := call.Reply.SetValue(protocol.NewState, applied.Result, r.object.Type); err != nil {
 			return err
 		}
 	}
-	var outcome, respelt mend.Outcome
-	applied.Result, outcome = r.set.Fill(applied, func(state cty.Value) cty.Value { return r.readAfter(ctx, call, object, state) })
-	applied.Result, respelt = r.set.Applied(applied)
-	outcome.Add(respelt)
-	return r.replaceState(ctx, call, object, applied.Result, outcome)
+	read := func(state cty.Value) cty.Value { return r.readAfter(ctx, call, state) }
+	result, outcome := r.set.Apply(mend.Applying{ApplyCall: applied, Sent: own.planned, Read: read})
+	return r.replaceState(call, result, outcome)
 }
 
 // readAfter returns what the provider reads of the object that an apply has left, or null.
-func (r *resource) readAfter(ctx context.Context, apply protocol.Call, object *schema.Object, state cty.Value) cty.Value {
-	call, err := protocol.ReadAfter(apply, state, object.Type)
+func (r *resource) readAfter(ctx context.Context, apply protocol.Call, state cty.Value) cty.Value {
+	call, err := protocol.ReadAfter(apply, state, r.object.Type)
 	if err != nil || r.next(ctx, call) != nil || !call.Answered() {
-		return cty.NullVal(object.Type)
+		return cty.NullVal(r.object.Type)
 	}
-	found, _ := call.Reply.Value("new_state", object.Type) // null beside an error
+	found, _ := call.Reply.Value(protocol.NewState, r.object.Type) // null beside an error
 	return found
 }

@@ -66,7 +66,7 @@ func (c caller) send(call protocol.Call) cty.Value {
 	return runtest.Must(call.Reply.Value("new_state", c.object.Type))
 }
 
-var unknownHash = mend.Mend{Type: "mock_unknown_misread", Path: "hash", PlanUnknown: true}
+var unknownHash = mend.Mend{Type: "mock_unknown_misread", Path: "hash", Kind: mend.PlanUnknown{}}
 
 func TestConcurrentAppliesEachGetTheirOwnPlan(t *testing.T) {
 	c := newCaller(unknownHash, mock.New(nil).Handle)
@@ -95,6 +95,38 @@ func TestAnApplyWhosePlanWasForgottenIsRefused(t *testing.T) {
 	}
 }
 
+// The CLI would store a state in the reply, and with it the lack of a private state and an identity.
+func TestARefusedUpdateReturnsNoState(t *testing.T) {
+	c := newCaller(unknownHash, mock.New(nil).Handle)
+	oldest := c.plan(c.with("id", "1"), c.with("input", "oldest"))
+	for i := range 600 {
+		c.plan(cty.NullVal(c.object.Type), c.with("input", fmt.Sprint(i)))
+	}
+	if state := c.send(oldest); !state.IsNull() || len(oldest.Reply.Errors()) != 1 {
+		t.Errorf("the state is %#v, with errors %v", state, oldest.Reply.Errors())
+	}
+}
+
+func TestACreateOutlivesAPanicOrAFailedReadAfterIt(t *testing.T) {
+	for name, fail := range map[string]func(protocol.Call){
+		"panic": func(protocol.Call) { panic("in a mend") },
+		"error": func(call protocol.Call) { call.Reply.AddError(protocol.Diagnostic{Summary: "Throttled"}) },
+	} {
+		provider := mock.New(nil)
+		fill := mend.Mend{Type: "mock_left_unknown", Path: "status", Kind: mend.FillUnknown{}}
+		c := newCaller(fill, func(ctx context.Context, call protocol.Call) error {
+			if call.Method == protocol.Read {
+				fail(call)
+			}
+			return provider.Handle(ctx, call)
+		})
+		state := c.send(c.plan(cty.NullVal(c.object.Type), c.with("input", "a")))
+		if state.IsNull() || !state.GetAttr("id").IsKnown() || state.GetAttr("status").IsKnown() {
+			t.Errorf("after the %s, the state is %#v", name, state)
+		}
+	}
+}
+
 func TestAFailedApplyKeepsTheValueThatWasToBeRecomputed(t *testing.T) {
 	failing := func(ctx context.Context, call protocol.Call) error {
 		if call.Method != protocol.Apply {
@@ -104,7 +136,7 @@ func TestAFailedApplyKeepsTheValueThatWasToBeRecomputed(t *testing.T) {
 		call.Reply.AddError(protocol.Diagnostic{Summary: "Access denied"})
 		return nil
 	}
-	c := newCaller(mend.Mend{Type: "mock_stale_start", Path: "start", RecomputeWhen: []string{"recurrence"}}, failing)
+	c := newCaller(mend.Mend{Type: "mock_stale_start", Path: "start", Kind: mend.RecomputeWhen{"recurrence"}}, failing)
 	prior := c.with("id", "1", "recurrence", "a", "start", "s")
 	if state := c.send(c.plan(prior, c.with("recurrence", "b"))); !state.RawEquals(prior) {
 		t.Errorf("the state is %#v", state)
@@ -113,7 +145,7 @@ func TestAFailedApplyKeepsTheValueThatWasToBeRecomputed(t *testing.T) {
 
 func TestTheNullsOfAnImportAreNotKept(t *testing.T) {
 	server := mock.Memory{}
-	c := newCaller(mend.Mend{Type: "mock_null_zero_twin", Path: "prefix", Equivalent: mend.Empty}, mock.New(server).Handle)
+	c := newCaller(mend.Mend{Type: "mock_null_zero_twin", Path: "prefix", Kind: mend.Empty}, mock.New(server).Handle)
 	server["1"] = c.with("id", "1", "prefix", "")
 	imported := c.request(protocol.Import, nil)
 	protocol.Set(imported.Request, "id", "1")

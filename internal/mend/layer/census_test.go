@@ -39,6 +39,7 @@ func TestSuggestionsCureEachCommonFault(t *testing.T) {
 		"mock_respelt tags equivalent = case",
 		"mock_respelt unique.name equivalent = case",
 		"mock_unknown_misread hash plan_unknown = true",
+		"mock_unknown_misread hash when_changed = [input]",
 	})
 	// Only an apply that succeeds has a next plan.
 	m.pasteSuggestions([]string{
@@ -51,16 +52,22 @@ func TestSuggestionsCureEachCommonFault(t *testing.T) {
 	m.ExpectAttributes("mock_left_unknown.x", map[string]string{"status": "chosen", "slot": "[map[name:a serial:chosen] map[name:b serial:chosen]]"})
 	m.pasteSuggestions([]string{
 		"mock_computed_changed url plan_unknown = true",
+		"mock_computed_changed url when_changed = [input]",
 		"mock_legacy_changed url plan_unknown = true",
+		"mock_legacy_changed url when_changed = [input]",
 	}, "-var=step=2")
 	if result := m.converge("-var=step=3"); strings.Contains(result.Text(), mock.ForeignPlan) || strings.Contains(result.Text(), "stood aside") {
 		t.Error(result.Output())
 	}
 
-	// A colleague without mends puts the server's spelling into the state. Only where that
-	// is null for empty, or empty for null, does Terraform insist on an update.
+	// A colleague without mends puts the server's spelling into the state, which then looks like an edit.
+	// That is sent once, unless it would replace the object.
 	m.plain.Apply("-refresh-only", "-var=step=3")
-	m.ExpectPlan(map[string]string{"mock_null_zero.x": "update"}, "-var=step=3")
+	clitest.ExpectText(t, m.Fail("plan", "-var=step=3"), "with mock_null_zero.x", `spell "prefix" differently`, "`asplanned fix`", "`terraform taint`")
+	m.Run("taint", "mock_null_zero.x")
+	m.ExpectPlan(map[string]string{
+		"mock_null_zero.x": "delete,create", "mock_legacy_respelt.x": "update", "mock_reordered.x": "update", "mock_respelt.x": "update",
+	}, "-var=step=3")
 	m.converge("-var=step=3")
 }
 
@@ -96,7 +103,10 @@ func TestMendsLeaveDriftVisibleUnderProtocol5(t *testing.T) {
 	id := m.Instance("mock_thing.x").Attributes["id"].(string)
 	m.plain.Run("state", "rm", "mock_thing.x")
 	m.Run("import", "mock_thing.x", id)
-	m.ExpectEmptyPlan("-var=step=2")
+	clitest.ExpectText(t, m.Fail("plan", "-var=step=2"), "a change of spelling alone would replace this object")
+	m.paste(`mend "mock_thing" "name" { skip = { from = "db", to = "Db" } }`)
+	m.ExpectPlan(map[string]string{"mock_thing.x": "update"}, "-var=step=2") // the order of the zones
+	m.converge("-var=step=2")
 
 	file := filepath.Join(store, id+".json")
 	if err := os.WriteFile(file, []byte(strings.Replace(clitest.ReadFile(t, file), `["a","b"]`, `["a","c"]`, 1)), 0o600); err != nil {

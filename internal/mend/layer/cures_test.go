@@ -68,7 +68,7 @@ func TestAReorderedListMayBePartlyUnknown(t *testing.T) {
 		return scenario.Object(map[string]scenario.Value{"groups": scenario.List(items...)})
 	}
 	s := scenario.Applying("mock_reordered", groups(scenario.Text("a"), scenario.Text("b")), groups(scenario.Text("b"), late))
-	played := p.play(runtest.Must(p.catalog.Resource(s.Resource)), s, []mend.Mend{{Type: s.Resource, Path: "groups", Equivalent: mend.Order}})
+	played := p.play(runtest.Must(p.catalog.Resource(s.Resource)), s, []mend.Mend{{Type: s.Resource, Path: "groups", Kind: mend.Order}})
 	if played.Accepted != 2 || played.HasError() {
 		t.Error(summaries(played.Violations))
 	}

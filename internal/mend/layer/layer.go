@@ -1,17 +1,20 @@
 // Package layer puts mends between a client and a provider.
+//
+// The provider always gets a call first as the client made it, except for an apply, which must hold the
+// provider's own plan. So whoever watches the calls to the provider sees its unmended answer first.
 package layer
 
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -23,164 +26,154 @@ type Options struct {
 	Schema func(resourceType string) (*schema.Resource, error)
 	// Report is told what the mends did with a call. It may be nil.
 	Report func(mend.Outcome)
-	// IsProbe reports whether a call is the diagnosis's own, which is never applied or reported. It may be nil.
-	IsProbe func(context.Context) bool
+	// Excludes reports whether a type is to be left alone, whichever mends name it. It may be nil.
+	Excludes func(resourceType string) bool
 }
 
 // New returns a handler that mends the calls about the mends' types, and passes all
 // calls on to next.
 func New(options Options, next protocol.Handler) protocol.Handler {
-	byType := map[string][]mend.Mend{}
-	for _, m := range options.Mends {
-		byType[m.Type] = append(byType[m.Type], m)
-	}
-	resources := map[string]*resource{}
-	for name, mends := range byType {
-		resources[name] = &resource{Options: options, name: name, set: mend.NewSet(mends), next: next}
-	}
-	return func(ctx context.Context, call protocol.Call) error {
-		r := resources[call.ResourceType()]
-		switch {
-		case r == nil:
-			return next(ctx, call)
-		case call.Method == protocol.Plan:
-			return r.plan(ctx, call)
-		case call.Method == protocol.Apply:
-			return r.apply(ctx, call)
-		case call.Method == protocol.Read && r.set.Respells():
-			r.noteRead(ctx)
-			return r.afterwards(ctx, call, r.mendRead)
-		case call.Method == protocol.Import && r.set.Respells():
-			return r.afterwards(ctx, call, r.noteImport)
-		default:
-			return next(ctx, call)
-		}
-	}
+	l := &layer{Options: options, next: next, byType: map[string]func() (*resource, error){}}
+	return l.handle
+}
+
+type layer struct {
+	Options
+	next protocol.Handler
+
+	mu sync.Mutex
+	// byType finds the layer for each type that has been met, which is nil if no mend names it.
+	byType map[string]func() (*resource, error)
 }
 
 // A resource is the layer for one resource type.
 type resource struct {
-	Options
-	name string
-	set  *mend.Set
-	next protocol.Handler
+	*layer
+	name   string
+	object *schema.Object
+	set    *mend.Set
 
-	plans   queue[sentPlan]
-	imports queue[cty.Value]
-
-	mu sync.Mutex
-	// refreshed counts the objects that have been read, and not yet planned.
-	refreshed int
+	// objects ties a plan to the refresh before it, and an apply to its plan. In each,
+	// Unmended is the plan that the provider is to be given. stubs holds the imports that wait for their read.
+	objects, stubs timeline.Tracker
 }
 
-func (r *resource) object() (*schema.Object, error) {
-	found, err := r.Schema(r.name)
+// mostWaiting is far above the number of resources that a CLI works on at once.
+const mostWaiting = 512
+
+var steps = map[protocol.Method]func(*resource, context.Context, protocol.Call) error{
+	protocol.Import: (*resource).importStubs, protocol.Read: (*resource).read,
+	protocol.Plan: (*resource).plan, protocol.Apply: (*resource).apply,
+}
+
+func (l *layer) handle(ctx context.Context, call protocol.Call) error {
+	step := steps[call.Method]
+	if step == nil {
+		return l.next(ctx, call)
+	}
+	r, err := l.resource(call.ResourceType())
+	switch {
+	case err != nil:
+		call.Reply.AddError(protocol.Diagnostic{Summary: unusableSummary(call), Detail: err.Error()})
+		return nil
+	case r == nil:
+		return l.next(ctx, call)
+	default:
+		return step(r, ctx, call)
+	}
+}
+
+func (l *layer) resource(name string) (*resource, error) {
+	l.mu.Lock()
+	find, met := l.byType[name]
+	if !met {
+		find = sync.OnceValues(func() (*resource, error) { return l.newResource(name) })
+		l.byType[name] = find
+	}
+	l.mu.Unlock()
+	return find()
+}
+
+func (l *layer) newResource(name string) (*resource, error) {
+	mends := slices.DeleteFunc(slices.Clone(l.Mends), func(m mend.Mend) bool { return !m.Names(name) })
+	if len(mends) == 0 || l.Excludes != nil && l.Excludes(name) {
+		return nil, nil
+	}
+	found, err := l.Schema(name)
 	if err != nil {
 		return nil, err
 	}
-	return found.Object, nil
+	mends = slices.DeleteFunc(mends, func(m mend.Mend) bool { return m.IsPattern() && m.Check(found.Object) != nil })
+	if len(mends) == 0 {
+		return nil, nil
+	}
+	r := &resource{layer: l, name: name, object: found.Object, set: mend.NewSet(mends)}
+	r.objects.Limit, r.stubs.Limit = mostWaiting, mostWaiting
+	return r, nil
 }
 
-func (r *resource) isProbe(ctx context.Context) bool { return r.IsProbe != nil && r.IsProbe(ctx) }
-
-func (r *resource) report(ctx context.Context, outcome mend.Outcome) {
-	if r.Report != nil && !r.isProbe(ctx) && len(outcome.Acted)+len(outcome.Aside) > 0 {
-		r.Report(outcome)
+func (l *layer) report(outcome mend.Outcome) {
+	if l.Report != nil && len(outcome.Acted)+len(outcome.Aside) > 0 {
+		l.Report(outcome)
 	}
 }
 
-// afterwards passes a call on, and then lets mendReply change the reply. If that fails,
-// the provider's reply stands, because it may hold an object that was just created.
-func (r *resource) afterwards(ctx context.Context, call protocol.Call, mendReply protocol.Handler) error {
-	if err := r.next(ctx, call); err != nil {
+// afterwards passes a call on, and then lets mendReply change the reply.
+func (l *layer) afterwards(ctx context.Context, call protocol.Call, mendReply func() error) error {
+	if err := l.next(ctx, call); err != nil {
 		return err
 	}
-	warnOnFailure(call, func() error { return mendReply(ctx, call) })
+	if call.Answered() {
+		warnOnFailure(call, mendReply)
+	}
 	return nil
 }
 
-// warnOnFailure turns an error or a panic into a warning. It leaves out the reason, which may quote a value.
+// warnOnFailure lets the provider's reply stand if it cannot be mended, because it may hold an
+// object that was just created. It leaves out the reason, which may quote a value.
 func warnOnFailure(call protocol.Call, mendReply func() error) {
-	err := errors.New("it panicked")
-	defer func() {
-		_ = recover() // cty panics on some values that no schema allows
-		if err != nil {
-			call.Reply.AddWarning(protocol.Diagnostic{
-				Summary: unusableSummary(call),
-				Detail:  "asplanned could not read this reply of the provider, and has passed it on unchanged.",
-			})
-		}
-	}()
-	err = mendReply()
+	if !succeeds(mendReply) {
+		call.Reply.AddWarning(protocol.Diagnostic{
+			Summary: unusableSummary(call),
+			Detail:  "asplanned could not read this reply of the provider, and has passed it on unchanged.",
+		})
+	}
+}
+
+// succeeds reports whether work ends without an error or a panic. cty panics on some values that no schema allows.
+func succeeds(work func() error) (ok bool) {
+	defer func() { _ = recover() }() // ok stays false
+	return work() == nil
 }
 
 func unusableSummary(call protocol.Call) string {
 	return fmt.Sprintf("asplanned: the mends of %s could not be used", call.ResourceType())
 }
 
-// sameBytes reports whether a reply repeats a value of the request, which spares decoding either.
+// sameBytes reports whether a reply repeats a value of the request, which spares decoding both.
 func sameBytes(call protocol.Call, requested, replied protocol.Field) bool {
 	sent := call.Request.MessagePack(requested)
 	return len(sent) > 0 && bytes.Equal(sent, call.Reply.MessagePack(replied))
 }
 
-// noteImport keeps the stubs of an import until they are read. The user did not write
-// their nulls, so that read is not mended.
-func (r *resource) noteImport(_ context.Context, call protocol.Call) error {
-	object, err := r.object()
-	if err != nil {
-		return err
-	}
-	for _, imported := range call.Reply.Children("imported_resources") {
-		if imported.Get("type_name").String() != r.name {
-			continue
-		}
-		stub, err := imported.Value("state", object.Type)
-		if err != nil {
-			return err
-		}
-		r.imports.add(contract.NormaliseBlocks(object, stub))
-	}
-	return nil
-}
-
-func (r *resource) mendRead(ctx context.Context, call protocol.Call) error {
-	if r.imports.isEmpty() && sameBytes(call, "current_state", "new_state") || !call.Answered() {
-		return nil
-	}
-	object, err := r.object()
-	if err != nil {
-		return err
-	}
-	read, err := call.DecodeRead(object)
-	if err != nil {
-		return err
-	}
-	if _, imported := r.imports.take(func(stub cty.Value) bool { return stub.RawEquals(contract.NormaliseBlocks(object, read.Prior)) }); imported {
-		return nil
-	}
-	result, outcome := r.set.Read(read)
-	return r.replaceState(ctx, call, object, result, outcome)
-}
-
-func (r *resource) replaceState(ctx context.Context, call protocol.Call, object *schema.Object, state cty.Value, outcome mend.Outcome) error {
+func (r *resource) replaceState(call protocol.Call, state cty.Value, outcome mend.Outcome) error {
 	if len(outcome.Acted) > 0 {
-		if err := call.Reply.SetValue("new_state", state, object.Type); err != nil {
+		if err := call.Reply.SetValue(protocol.NewState, state, r.object.Type); err != nil {
 			return err
 		}
 	}
-	r.report(ctx, outcome)
+	r.report(outcome)
 	return nil
 }
 
 // withRequestValues returns a new call with a copy of a call's request, in which some values are replaced.
-func withRequestValues(call protocol.Call, object *schema.Object, values map[protocol.Field]cty.Value) (protocol.Call, error) {
+func (r *resource) withRequestValues(call protocol.Call, replaced map[protocol.Field]cty.Value) (protocol.Call, error) {
 	copied := protocol.NewCall(call.Method, call.Version)
 	if err := copied.Request.Overwrite(call.Request); err != nil {
 		return copied, err
 	}
-	for field, value := range values {
-		if err := copied.Request.SetValue(field, value, object.Type); err != nil {
+	for field, value := range replaced {
+		if err := copied.Request.SetValue(field, value, r.object.Type); err != nil {
 			return copied, err
 		}
 	}

@@ -92,7 +92,7 @@ func (m *module) pasteSuggestions(want []string, args ...string) cli.Result {
 			switch words := strings.Fields(line); {
 			case len(words) == 4 && words[0] == "mend":
 				header = words[1] + " " + words[2]
-			case len(words) == 3 && words[1] == "=":
+			case len(words) >= 3 && words[1] == "=":
 				got = append(got, header+" "+strings.Join(words, " "))
 			}
 		}

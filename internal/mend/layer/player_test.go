@@ -3,10 +3,10 @@ package layer_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
@@ -28,8 +28,8 @@ type player struct {
 	catalog *protocol.Catalog
 	journal *journal.Journal
 
-	played, sameObjects, respeltObjects int
-	acted                               map[string]int
+	played int
+	acted  map[string]int
 }
 
 func newPlayer(t *testing.T) *player {
@@ -46,34 +46,23 @@ func newPlayer(t *testing.T) *player {
 // A lifecycle is what happened in one play.
 type lifecycle struct {
 	trace.Outcome
-	// last is the last object that the server stored.
-	last cty.Value
+	// stopped is set if a mend ended a plan with an error.
+	stopped bool
 	// foreignPlan is set if an apply did not get the provider's own plan.
 	foreignPlan bool
 	mended      mend.Outcome
 }
 
-type recordingStore struct {
-	mock.Memory
-	last *cty.Value
-}
-
-func (s recordingStore) Put(id string, object cty.Value, t cty.Type) {
-	s.Memory.Put(id, object, t)
-	if !object.IsNull() {
-		*s.last = object
-	}
-}
-
 func (p *player) play(resource *schema.Resource, s scenario.Scenario, mends []mend.Mend) *lifecycle {
-	played := &lifecycle{last: cty.NullVal(resource.Type)}
-	provider := mock.New(recordingStore{mock.Memory{}, &played.last})
+	played := new(lifecycle)
+	provider := mock.New(mock.Memory{})
 	handle := layer.New(layer.Options{
 		Mends: mends, Schema: func(string) (*schema.Resource, error) { return resource, nil }, Report: played.mended.Add,
 	}, provider.Handle)
 	watched := func(ctx context.Context, call protocol.Call) error {
 		err := handle(ctx, call)
 		if call.Reply.Defines("diagnostics") {
+			played.stopped = played.stopped || strings.Contains(fmt.Sprint(call.Reply.Errors()), "spelling alone")
 			for _, warning := range call.Reply.Warnings() {
 				if warning.Summary != mock.ForeignPlan {
 					p.t.Errorf("%s\n%v\n%s", warning, s.Steps, mend.Format(mends))

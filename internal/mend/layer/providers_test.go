@@ -27,8 +27,10 @@ func TestUntaintedPetIsKept(t *testing.T) {
 	m.plain.Run("untaint", "random_pet.x")
 	name := m.Instance("random_pet.x").Attributes["id"].(string)
 	m.paste(`mend "random_pet" "prefix" { equivalent = "empty" }`)
+	clitest.ExpectText(t, m.Fail("plan"), "a change of spelling alone would replace this object")
+	m.paste(`mend "random_pet" "prefix" { skip = { from = null, to = "" } }`)
 	m.converge()
-	m.ExpectAttributes("random_pet.x", map[string]string{"id": name, "prefix": ""})
+	m.ExpectAttributes("random_pet.x", map[string]string{"id": name})
 }
 
 func TestSuggestionCuresAnUnknownValidity(t *testing.T) {
@@ -41,7 +43,10 @@ func TestSuggestionCuresAnUnknownValidity(t *testing.T) {
 			allowed_uses          = []
 		}
 		resource "terraform_data" "ca" { count = tls_self_signed_cert.x.is_ca_certificate ? 1 : 0 }`, tools.TLSProvider)
-	failed := m.pasteSuggestions([]string{"tls_self_signed_cert ready_for_renewal plan_unknown = true"})
+	failed := m.pasteSuggestions([]string{
+		"tls_self_signed_cert ready_for_renewal plan_unknown = true",
+		"tls_self_signed_cert ready_for_renewal when_changed = [private_key_pem, validity_period_hours]",
+	})
 	clitest.ExpectText(t, failed, ".ready_for_renewal: was cty.True, but now cty.False")
 	m.converge("-var=step=2")
 	m.converge("-var=step=3")

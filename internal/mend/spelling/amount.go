@@ -16,6 +16,7 @@ import (
 var (
 	decimalForm  = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 	quantityForm = regexp.MustCompile(`^([+-]?(?:\d+\.?\d*|\.\d+))([numkMGTPE]|[KMGTPE]i)$`)
+	leadingZero  = regexp.MustCompile(`^[+-]?0\d`)
 	daysForm     = regexp.MustCompile(`^(-?)(\d+)d$`)
 	isoForm      = regexp.MustCompile(fmt.Sprintf(`^-?P(%[1]sY)?(%[1]sM)?(%[1]sW)?(%[1]sD)?(T(%[1]sH)?(%[1]sM)?(%[1]sS)?)?$`, `(\d{1,15}|\d{1,6}\.\d{1,9})`))
 )
@@ -36,10 +37,10 @@ func formatDecimal(number *big.Rat) string {
 	return number.FloatString(digits)
 }
 
-// Number reads a decimal number, with all its digits.
+// Number reads a decimal number, with all its digits. A leading zero may mean base 8, as in 0644, and is refused.
 func Number(text string) (string, bool) {
 	number, ok := parseDecimal(text)
-	if !ok {
+	if !ok || leadingZero.MatchString(text) {
 		return "", false
 	}
 	return formatDecimal(number), true

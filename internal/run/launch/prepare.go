@@ -183,7 +183,7 @@ func (p *preparation) ourProvider() (string, error) {
 		name += ".exe"
 	}
 	if _, err := os.Stat(name); err != nil {
-		return "", fmt.Errorf("%s: a route needs %s. Put it there from the archive that asplanned came in", p.Settings.Routes[0].Where, name)
+		return "", fmt.Errorf("%s: a route needs %s. Put it there from the archive that asplanned came in", p.Settings.Routes[0].Origin, name)
 	}
 	return name, nil
 }

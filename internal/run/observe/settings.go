@@ -43,16 +43,16 @@ func (r Result) Notices() []string {
 	}
 	for _, u := range r.Units {
 		for _, block := range u.Command.Settings.Routes {
-			if !matched[block.Where] {
-				notices = append(notices, fmt.Sprintf("%s: route %q names no resource type of the locked providers", block.Where, block.Pattern))
+			if !matched[block.Origin] {
+				notices = append(notices, fmt.Sprintf("%s: route %q names no resource type of the locked providers", block.Origin, block.Pattern))
 			}
 		}
 		for _, block := range u.Command.Settings.Mends {
 			outcome := ""
-			switch times := acted[block.Where]; {
-			case !matched[block.Where]:
+			switch times := acted[block.Origin]; {
+			case !matched[block.Origin]:
 				outcome = "names no resource type of the locked providers"
-			case times == 0 && stoodAside[block.Where]:
+			case times == 0 && stoodAside[block.Origin]:
 				outcome = "did not act in this run, because it had to stand aside"
 			case times == 0:
 				continue
@@ -61,7 +61,7 @@ func (r Result) Notices() []string {
 			default:
 				outcome = fmt.Sprintf("acted %d times", times)
 			}
-			notices = append(notices, fmt.Sprintf("%s: mend %q %q %s", block.Where, block.Type, block.Path, outcome))
+			notices = append(notices, fmt.Sprintf("%s: mend %q %q %s", block.Origin, block.Type, block.Path, outcome))
 		}
 	}
 	return distinct(notices)

@@ -44,7 +44,7 @@ func ReviewOf(b settings.Route, address, version string, catalog *protocol.Catal
 	}
 	if len(namesakes) > 0 && address != release.Address {
 		review.Notice = fmt.Sprintf("%s: route %q leaves %s of %s alone, since that is not the official provider.",
-			b.Where, b.Pattern, strings.Join(namesakes, ", "), address)
+			b.Origin, b.Pattern, strings.Join(namesakes, ", "), address)
 	}
 	return review
 }

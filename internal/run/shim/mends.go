@@ -3,6 +3,8 @@ package shim
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/mend/layer"
@@ -15,20 +17,23 @@ import (
 // the mistakes that its schema shows in them.
 func (s *shim) checkMends(catalog *protocol.Catalog) []error {
 	var mistakes []error
+	allTypes := sync.OnceValue(catalog.Resources)
 	for _, m := range s.config.Settings.Mends {
-		if !catalog.Has(m.Type) {
+		types := []string{m.Type}
+		if m.IsPattern() {
+			types = slices.DeleteFunc(slices.Clone(allTypes()), func(name string) bool { return !m.Names(name) })
+		}
+		if len(types) == 0 || !catalog.Has(types[0]) {
 			continue
 		}
-		s.recorder.Send(record.Entry{Matched: m.Where})
-		if s.isRouted(m) {
+		err := m.CheckAny(types, s.schemas.resource)
+		if err != nil && strings.HasPrefix(m.Type, "*") {
+			continue // it may be meant for another provider
+		}
+		s.recorder.Send(record.Entry{Matched: m.Origin})
+		if s.isRouted(m.Type) {
 			s.notice(m, "does nothing, because a route block hands the type to asplanned's own resource. Remove the mend")
 			continue
-		}
-		resource, err := s.schemas.resource(m.Type)
-		if err == nil {
-			err = m.Check(resource.Object)
-		} else {
-			err = fmt.Errorf("%s: %w", m.Where, err)
 		}
 		if err != nil {
 			mistakes = append(mistakes, err)
@@ -39,27 +44,27 @@ func (s *shim) checkMends(catalog *protocol.Catalog) []error {
 
 // withMends applies the mends to the calls about their types.
 func (s *shim) withMends(next protocol.Handler) protocol.Handler {
-	mends := slices.DeleteFunc(slices.Clone(s.config.Settings.Mends), s.isRouted)
+	mends := s.config.Settings.Mends
 	if len(mends) == 0 {
 		return next
 	}
-	return layer.New(layer.Options{Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome}, next)
+	return layer.New(layer.Options{Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome, Excludes: s.isRouted}, next)
 }
 
-func (s *shim) isRouted(m mend.Mend) bool {
-	return route.Routed(s.config.Settings.Routes, s.config.Address, m.Type)
+func (s *shim) isRouted(resourceType string) bool {
+	return route.Routed(s.config.Settings.Routes, s.config.Address, resourceType)
 }
 
 func (s *shim) recordOutcome(outcome mend.Outcome) {
 	for _, m := range outcome.Acted {
-		s.recorder.Send(record.Entry{Acted: m.Where})
+		s.recorder.Send(record.Entry{Acted: m.Origin})
 	}
 	for _, aside := range outcome.Aside {
-		s.recorder.Send(record.Entry{StoodAside: aside.Mend.Where})
+		s.recorder.Send(record.Entry{StoodAside: aside.Mend.Origin})
 		s.notice(*aside.Mend, "stood aside, because "+string(aside.Reason))
 	}
 }
 
 func (s *shim) notice(m mend.Mend, text string) {
-	s.recorder.Send(record.Entry{Notice: fmt.Sprintf("%s: mend %q %q %s", m.Where, m.Type, m.Path, text)})
+	s.recorder.Send(record.Entry{Notice: fmt.Sprintf("%s: mend %q %q %s", m.Origin, m.Type, m.Path, text)})
 }

@@ -34,7 +34,7 @@ func inProcess(t *testing.T) (*shim, func() []record.Entry) {
 
 func TestAMendThatStandsAsideIsRecordedWithItsReason(t *testing.T) {
 	s, end := inProcess(t)
-	s.recordOutcome(mend.Outcome{Aside: []mend.Aside{{Mend: &mend.Mend{Type: "a", Path: "x", Where: "f:1"}, Reason: mend.WouldReplace}}})
+	s.recordOutcome(mend.Outcome{Aside: []mend.Aside{{Mend: &mend.Mend{Type: "a", Path: "x", Origin: "f:1"}, Reason: mend.WouldReplace}}})
 	want := []record.Entry{{StoodAside: "f:1"}, {Notice: `f:1: mend "a" "x" stood aside, because it would have turned an update into a replacement`}}
 	if got := end(); !slices.Equal(got, want) {
 		t.Errorf("recorded %+v", got)

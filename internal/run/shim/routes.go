@@ -15,7 +15,7 @@ func (s *shim) checkRoutes(catalog *protocol.Catalog) []error {
 	for _, block := range s.config.Settings.Routes {
 		review := route.ReviewOf(block, s.config.Address, s.config.Version, catalog)
 		if review.Matched {
-			s.recorder.Send(record.Entry{Matched: block.Where})
+			s.recorder.Send(record.Entry{Matched: block.Origin})
 		}
 		if review.Notice != "" {
 			s.recorder.Send(record.Entry{Notice: review.Notice})

@@ -17,11 +17,11 @@ func (c Call) DecodePlan(object *schema.Object) (contract.PlanCall, error) {
 	d := decoder{t: object.Type}
 	decoded := contract.PlanCall{
 		Schema:          object,
-		Prior:           d.value(c.Request, "prior_state"),
-		Config:          d.value(c.Request, "config"),
-		Planned:         d.value(c.Reply, "planned_state"),
-		RequiresReplace: c.Reply.Paths("requires_replace"),
-		Legacy:          c.Reply.Get("legacy_type_system").Bool(),
+		Prior:           d.value(c.Request, PriorState),
+		Config:          d.value(c.Request, Config),
+		Planned:         d.value(c.Reply, PlannedState),
+		RequiresReplace: c.Reply.Paths(RequiresReplace),
+		Legacy:          c.Reply.Get(LegacyTypeSystem).Bool(),
 	}
 	return decoded, d.err
 }
@@ -31,11 +31,11 @@ func (c Call) DecodeApply(object *schema.Object) (contract.ApplyCall, error) {
 	d := decoder{t: object.Type}
 	decoded := contract.ApplyCall{
 		Schema:  object,
-		Prior:   d.value(c.Request, "prior_state"),
-		Config:  d.value(c.Request, "config"),
-		Planned: d.value(c.Request, "planned_state"),
-		Result:  d.value(c.Reply, "new_state"),
-		Legacy:  c.Reply.Get("legacy_type_system").Bool(),
+		Prior:   d.value(c.Request, PriorState),
+		Config:  d.value(c.Request, Config),
+		Planned: d.value(c.Request, PlannedState),
+		Result:  d.value(c.Reply, NewState),
+		Legacy:  c.Reply.Get(LegacyTypeSystem).Bool(),
 		Failed:  len(c.Reply.Errors()) > 0,
 	}
 	return decoded, d.err
@@ -44,7 +44,7 @@ func (c Call) DecodeApply(object *schema.Object) (contract.ApplyCall, error) {
 // DecodeRead decodes a call of Read.
 func (c Call) DecodeRead(object *schema.Object) (contract.ReadCall, error) {
 	d := decoder{t: object.Type}
-	decoded := contract.ReadCall{Schema: object, Prior: d.value(c.Request, "current_state"), Result: d.value(c.Reply, "new_state")}
+	decoded := contract.ReadCall{Schema: object, Prior: d.value(c.Request, CurrentState), Result: d.value(c.Reply, NewState)}
 	return decoded, d.err
 }
 
@@ -64,9 +64,9 @@ func (d *decoder) value(m Message, name Field) cty.Value {
 // with state as its value.
 func ReadAfter(apply Call, state cty.Value, t cty.Type) (Call, error) {
 	read := NewCall(Read, apply.Version)
-	read.Request.Copy("type_name", apply.Request, "type_name")
-	read.Request.Copy("provider_meta", apply.Request, "provider_meta")
-	read.Request.Copy("private", apply.Reply, "private")
-	read.Request.Copy("current_identity", apply.Reply, "new_identity")
-	return read, read.Request.SetValue("current_state", state, t)
+	read.Request.Copy(TypeName, apply.Request, TypeName)
+	read.Request.Copy(ProviderMeta, apply.Request, ProviderMeta)
+	read.Request.Copy(Private, apply.Reply, Private)
+	read.Request.Copy(CurrentIdentity, apply.Reply, NewIdentity)
+	return read, read.Request.SetValue(CurrentState, state, t)
 }

@@ -60,7 +60,7 @@ func (p *Provider) Handle(_ context.Context, call protocol.Call) error {
 	case protocol.GetSchema:
 		return answerSchema(call)
 	case protocol.Configure:
-		config := must(call.Request.Value("config", providerSchema.Type))
+		config := must(call.Request.Value(protocol.Config, providerSchema.Type))
 		p.label = config.GetAttr("label")
 		if dir := config.GetAttr("store"); isSet(dir) {
 			p.store = folder(dir.AsString())
@@ -68,15 +68,15 @@ func (p *Provider) Handle(_ context.Context, call protocol.Call) error {
 	case protocol.Stop:
 		p.stop()
 	case protocol.UpgradeState:
-		state := must(ctyjson.Unmarshal(call.Request.Child("raw_state").Get("json").Bytes(), r.schema.Type))
-		return call.Reply.SetValue("upgraded_state", state, r.schema.Type)
+		state := must(ctyjson.Unmarshal(call.Request.Child(protocol.RawState).Get("json").Bytes(), r.schema.Type))
+		return call.Reply.SetValue(protocol.UpgradedState, state, r.schema.Type)
 	case protocol.Import:
-		imported := call.Reply.Append("imported_resources")
-		protocol.Set(imported, "type_name", call.ResourceType())
-		return imported.SetValue("state", with(r.schema.Empty(), "id", cty.StringVal(call.Request.Get("id").String())), r.schema.Type)
+		imported := call.Reply.Append(protocol.ImportedResources)
+		protocol.Set(imported, protocol.TypeName, call.ResourceType())
+		return imported.SetValue(protocol.State, with(r.schema.Empty(), "id", cty.StringVal(call.Request.Get(protocol.ImportID).String())), r.schema.Type)
 	case protocol.Read:
-		call.Reply.Copy("private", call.Request, "private")
-		return call.Reply.SetValue("new_state", p.read(r, r.value(call.Request, "current_state")), r.schema.Type)
+		call.Reply.Copy(protocol.Private, call.Request, protocol.Private)
+		return call.Reply.SetValue(protocol.NewState, p.read(r, r.value(call.Request, protocol.CurrentState)), r.schema.Type)
 	case protocol.Plan:
 		return r.answerPlan(call)
 	case protocol.Apply:
@@ -104,8 +104,8 @@ func (p *Provider) read(r resource, state cty.Value) cty.Value {
 // answerPlan plans as the framework does: any change makes the computed attributes unknown.
 func (r resource) answerPlan(call protocol.Call) error {
 	plan := contract.PlanCall{
-		Schema: r.schema, Prior: r.value(call.Request, "prior_state"), Config: r.value(call.Request, "config"),
-		Planned: r.value(call.Request, "proposed_new_state"),
+		Schema: r.schema, Prior: r.value(call.Request, protocol.PriorState), Config: r.value(call.Request, protocol.Config),
+		Planned: r.value(call.Request, protocol.ProposedNewState),
 	}
 	if !plan.Planned.IsNull() {
 		if !plan.Planned.RawEquals(plan.Prior) {
@@ -121,22 +121,22 @@ func (r resource) answerPlan(call protocol.Call) error {
 			r.plan(&plan)
 		}
 	}
-	call.Reply.SetPaths("requires_replace", plan.RequiresReplace)
-	protocol.Set(call.Reply, "legacy_type_system", r.legacy)
-	protocol.Set(call.Reply, "planned_private", r.fingerprint(plan.Planned))
-	return call.Reply.SetValue("planned_state", plan.Planned, r.schema.Type)
+	call.Reply.SetPaths(protocol.RequiresReplace, plan.RequiresReplace)
+	protocol.Set(call.Reply, protocol.LegacyTypeSystem, r.legacy)
+	protocol.Set(call.Reply, protocol.PlannedPrivate, r.fingerprint(plan.Planned))
+	return call.Reply.SetValue(protocol.PlannedState, plan.Planned, r.schema.Type)
 }
 
 func (p *Provider) answerApply(r resource, call protocol.Call) error {
-	prior, planned := r.value(call.Request, "prior_state"), r.value(call.Request, "planned_state")
-	protocol.Set(call.Reply, "legacy_type_system", r.legacy)
+	prior, planned := r.value(call.Request, protocol.PriorState), r.value(call.Request, protocol.PlannedState)
+	protocol.Set(call.Reply, protocol.LegacyTypeSystem, r.legacy)
 	if planned.IsNull() {
 		if p.store != nil {
 			p.store.Put(idOf(prior), planned, r.schema.Type)
 		}
-		return call.Reply.SetValue("new_state", planned, r.schema.Type)
+		return call.Reply.SetValue(protocol.NewState, planned, r.schema.Type)
 	}
-	if !bytes.Equal(call.Request.Get("planned_private").Bytes(), r.fingerprint(planned)) {
+	if !bytes.Equal(call.Request.Get(protocol.PlannedPrivate).Bytes(), r.fingerprint(planned)) {
 		call.Reply.AddWarning(protocol.Diagnostic{Summary: ForeignPlan})
 	}
 	sent := planned
@@ -157,7 +157,7 @@ func (p *Provider) answerApply(r resource, call protocol.Call) error {
 	if r.result != nil {
 		stored = r.result(planned, stored)
 	}
-	return call.Reply.SetValue("new_state", stored, r.schema.Type)
+	return call.Reply.SetValue(protocol.NewState, stored, r.schema.Type)
 }
 
 // complete gives each unknown the value that the server chooses.
