@@ -11,7 +11,6 @@
 package checktest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -68,8 +67,7 @@ type Options struct {
 	Scenarios int
 	// ShrinkLimit is the time for shrinking, after the search. The default is 20 s.
 	ShrinkLimit time.Duration
-	// ConfirmLimit is the time for confirming findings on a real CLI, after that. The
-	// default is ShrinkLimit if that is set, and otherwise 5 minutes.
+	// ConfirmLimit is the time for confirming findings on a real CLI, after that. The default is 5 minutes.
 	ConfirmLimit time.Duration
 	// Deadline bounds the whole run, clean-up aside, unless it is zero.
 	Deadline time.Duration
@@ -90,8 +88,10 @@ type Options struct {
 	MinLifecycles int
 	// MinCoverage, from 0 to 1, fails a type with a smaller share of its arguments exercised.
 	MinCoverage float64
-	// FailIfRejected fails a subtest of [Replay] that cannot put its rule to the test,
-	// because the provider rejects a step. So it does when its target is down.
+	// AllowRejection declares that an error from a plan or an apply is the fix of the findings
+	// in [Replay]. Their subtests then also pass while the target is down.
+	AllowRejection bool
+	// FailIfRejected fails a subtest of [Replay] on any error, even one from validation.
 	FailIfRejected bool
 }
 
@@ -102,7 +102,7 @@ func (o Options) internal() (checker.Options, error) {
 			From: o.From, TimeTravel: o.TimeTravel, CallTimeout: o.CallTimeout, AllowReset: o.AllowReset,
 		},
 		Settings: o.Settings, Resources: o.Resources, Seed: o.Seed, Budget: o.Budget, Scenarios: o.Scenarios,
-		ShrinkLimit: o.ShrinkLimit, ConfirmLimit: cmp.Or(o.ConfirmLimit, checker.ConfirmLimitFor(o.ShrinkLimit)), Workers: o.Workers, Out: o.Out,
+		ShrinkLimit: o.ShrinkLimit, ConfirmLimit: o.ConfirmLimit, Workers: o.Workers, Out: o.Out,
 		Tolerated: o.Tolerated, Deadline: o.Deadline, Minimums: report.Minimums{Lifecycles: o.MinLifecycles, Coverage: o.MinCoverage},
 	}
 	if o.Provider == "" {

@@ -73,7 +73,7 @@ func write(t *testing.T, dir, name, content string) {
 func faulty(t *testing.T, resources ...string) checktest.Options {
 	return checktest.Options{
 		Provider: clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty"), Resources: resources,
-		Apply: true, Scenarios: 5, Seed: 1, Workers: 1,
+		Apply: true, Scenarios: 30, Seed: 1, Workers: 1,
 	}
 }
 
@@ -94,7 +94,7 @@ func TestEachTypeIsASubtestAndAFindingBecomesARegressionTest(t *testing.T) {
 
 func TestOnlyTheSelectedSubtestsAreSearched(t *testing.T) {
 	t.Parallel()
-	expect(t, goTest(t, t.TempDir(), faulty(t), "-test.run=TestRun/^faulty_uppercase_twin$"), 0, "passed: 5 scenarios", "0 errors, 0 warnings")
+	expect(t, goTest(t, t.TempDir(), faulty(t), "-test.run=TestRun/^faulty_uppercase_twin$"), 0, "passed: 30 scenarios", "0 errors, 0 warnings")
 }
 
 func TestARunThatChecksNothingFails(t *testing.T) {
@@ -160,8 +160,15 @@ resource "probe_stored" "a" {
 	options.Env = []string{"TF_VAR_store=" + t.TempDir()}
 	expect(t, goTest(t, dir, options, "-test.run=TestRun"), 1, `applied "spoilt"`)
 	options.Env = []string{"TF_VAR_store=" + filepath.Join(dir, "missing")}
+	expect(t, goTest(t, dir, options, "-test.run=TestReplay"), 1, "the replay shows nothing", "Options.AllowRejection")
+	options.AllowRejection = true
 	expect(t, goTest(t, dir, options, "-test.run=TestReplay"), 0, "the provider rejects step 1")
-	options.FailIfRejected = true
-	expect(t, goTest(t, dir, options, "-test.run=TestReplay"), 1, "The replay shows nothing")
 	expect(t, goTest(t, dir, options, "-test.run=TestRun"), 1, "no create succeeded, so only plans were checked")
+}
+
+func TestASearchThatEndsBeforeItsSurveyIsNotAPass(t *testing.T) {
+	t.Parallel()
+	options := faulty(t, "faulty_nested_twin")
+	options.Scenarios = 3
+	expect(t, goTest(t, t.TempDir(), options, "-test.run=TestRun"), 1, "--- FAIL: TestRun/faulty_nested_twin", "incomplete: 3 scenarios")
 }

@@ -23,11 +23,10 @@ import (
 //
 // A subtest fails if its scenario breaks any rule, even as a warning, unless the
 // settings accept that. What Terraform tolerates counts only under the finding's own rule.
-// It passes if the provider now rejects the configuration,
-// since validation is the fix for many faults. A target that is down looks the
-// same, so set FailIfRejected for the findings that must run through. The options
-// that steer a search, from Seed to MinCoverage, and Resources have no effect, but
-// for CallTimeout.
+// It passes if the provider's validation now refuses the configuration, which is the fix
+// for many faults. Any later error fails it, since a target that is down gives one too:
+// see AllowRejection. The options that steer a search, from Seed to MinCoverage, and
+// Resources have no effect, but for CallTimeout.
 func Replay(t *testing.T, dir string, options Options) {
 	t.Helper()
 	converted, err := options.internal()
@@ -50,6 +49,7 @@ func Replay(t *testing.T, dir string, options Options) {
 		t.Fatal(err)
 	}
 	converted.Provider = provider.Binary
+	rejections := checker.Rejections{AllowAll: options.AllowRejection, AllowNone: options.FailIfRejected}
 	for _, folder := range folders {
 		name := folder
 		if folder == "." {
@@ -57,7 +57,7 @@ func Replay(t *testing.T, dir string, options Options) {
 		}
 		if ctx.Err() == nil {
 			t.Run(name, func(t *testing.T) {
-				replay(ctx, t, filepath.Join(dir, folder), converted.Target, file, options.FailIfRejected)
+				replay(ctx, t, filepath.Join(dir, folder), converted.Target, file, rejections)
 			})
 		}
 	}
@@ -79,7 +79,7 @@ func savedIn(dir string) (folders []string, err error) {
 	return folders, nil
 }
 
-func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File, failIfRejected bool) {
+func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File, rejections checker.Rejections) {
 	result, rejection, err := checker.Replay(ctx, dir, target)
 	if err != nil {
 		t.Error(printable.Lines(err.Error()))
@@ -91,10 +91,10 @@ func replay(ctx context.Context, t *testing.T, dir string, target checker.Target
 	for _, found := range result.Findings {
 		logFinding(t, found, !found.Accepted)
 	}
-	if rejection != "" && failIfRejected {
-		t.Error("The replay shows nothing, since " + rejection)
-	} else if rejection != "" {
-		t.Log(rejection)
+	if err := rejections.Judge(rejection, "Options.AllowRejection"); err != nil {
+		t.Error(err)
+	} else if rejection.Text != "" {
+		t.Log(rejection.Text)
 	}
 	if len(result.Leftovers) > 0 {
 		t.Log(report.LeftoversText(result))

@@ -14,8 +14,9 @@ import (
 //
 // A subtest fails on an error that the settings do not accept, or below a minimum,
 // and logs warnings and accepted findings. It is skipped if nothing got as far as a
-// plan. The test itself fails if that holds for every type, if no create succeeded
-// in spite of Apply, or if an object could not be deleted.
+// plan. The test itself fails if that holds for every type, if the search of a type
+// ended before each argument was tried, if no create succeeded in spite of Apply, or
+// if an object could not be deleted.
 func Run(t *testing.T, options Options) {
 	t.Helper()
 	converted, err := options.internal()
@@ -96,7 +97,7 @@ func reportResource(t *testing.T, resource string, result *report.Report) {
 			t.Skip(r.Summary())
 		}
 		t.Log(r.Summary())
-		if r.Shortfall != "" {
+		if r.Shortfall != "" || r.Status == report.Incomplete {
 			t.Fail()
 		}
 	}

@@ -34,7 +34,8 @@ files are checked.
 The provider runs as you: none of this is a sandbox.
 
 Exit codes: 0 no error found, 1 an error found or a type below a minimum, 2 could
-not run, or checked nothing, as when no create succeeded with --apply.`,
+not run, or checked too little to pass: the budget ended before each argument was
+tried, or no create succeeded with --apply.`,
 		Example: "  asplanned check ./terraform-provider-example --apply\n  asplanned check . examples --apply --disposable --budget 10m",
 		Args:    withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -44,9 +45,6 @@ not run, or checked nothing, as when no create succeeded with --apply.`,
 			}
 			if options.Budget <= 0 {
 				return usageError(cmd, errors.New("--budget must be more than zero, such as 30s"))
-			}
-			if options.ConfirmLimit == 0 {
-				options.ConfirmLimit = checker.ConfirmLimitFor(options.ShrinkLimit)
 			}
 			if !cmd.Flags().Changed("seed") {
 				options.Seed = rand.Uint64N(1_000_000)
@@ -61,10 +59,10 @@ not run, or checked nothing, as when no create succeeded with --apply.`,
 	flags.BoolVar(&options.Tolerated, "tolerated", false, "list what Terraform tolerates from the legacy SDK, in place of counting it")
 	flags.StringArrayVar(&options.Resources, "resource", nil, "check the types that match this `GLOB`; may be repeated")
 	flags.DurationVar(&options.Budget, "budget", checker.DefaultBudget, "time for the whole search")
-	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", 0,
-		fmt.Sprintf("time for shrinking all findings, after the search (default %s)", checker.DefaultShrinkLimit))
-	flags.DurationVar(&options.ConfirmLimit, "confirm-limit", 0,
-		fmt.Sprintf("time for confirming them on a real CLI, errors first (default %s, or a --shrink-limit that you give)", checker.ConfirmLimitFor(0)))
+	flags.DurationVar(&options.ShrinkLimit, "shrink-limit", checker.DefaultShrinkLimit,
+		"time for shrinking all findings, after the search")
+	flags.DurationVar(&options.ConfirmLimit, "confirm-limit", checker.DefaultConfirmLimit,
+		"time for confirming them on a real CLI, errors first")
 	flags.DurationVar(&options.Deadline, "deadline", 0, "time for the whole run, clean-up aside (default none)")
 	flags.IntVar(&options.Minimums.Lifecycles, "min-lifecycles", 0, "fail a type with fewer than `N` whole lifecycles")
 	flags.Func("min-coverage", "fail a type with less than this `SHARE` of its arguments exercised, such as 0.9 or 90%", func(text string) (err error) {

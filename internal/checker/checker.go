@@ -106,16 +106,19 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 			Accepted: file.Accepted, Out: o.Out, Shard: o.Shard, Announce: announce,
 		})
 	}
-	result.Findings, result.Unconfirmed = triaged.Findings, triaged.Unconfirmed
+	result.Findings, result.Unconfirmed, result.Unrepeated = triaged.Findings, triaged.Unconfirmed, triaged.Unrepeated
 	if _, cutShort := errors.AsType[*engine.ConnectError](err); cutShort && pastDeadline(ctx) {
 		err = nil
 	}
-	triage.Accept(result.Findings, file.Accepted)
 	found.AddTo(result)
 	for i, resource := range result.Resources {
 		result.Resources[i].Tolerated = triage.AttributesOf(tolerated, resource.Resource)
 		if slices.Contains(triaged.HistoryUndecided, resource.Resource) && resource.RulesNotChecked != nil {
-			resource.RulesNotChecked[contract.History] = "an update ended elsewhere than a create, but the confirming ended with no time to rule out chance"
+			const reason = "an update ended elsewhere than a create, with no time left to rule out chance: raise --confirm-limit"
+			resource.RulesNotChecked[contract.History] = reason
+			if resource.Status == report.Passed {
+				result.Resources[i].Status, result.Resources[i].Reason = report.Incomplete, reason
+			}
 		}
 	}
 	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)

@@ -19,15 +19,11 @@ import (
 
 // The defaults.
 const (
-	DefaultBudget      = time.Minute
-	DefaultShrinkLimit = 20 * time.Second
-	DefaultOut         = "findings"
+	DefaultBudget       = time.Minute
+	DefaultShrinkLimit  = 20 * time.Second
+	DefaultConfirmLimit = 5 * time.Minute
+	DefaultOut          = "findings"
 )
-
-// ConfirmLimitFor returns the default time for confirming, for a ShrinkLimit that the user has given or, if not, zero.
-func ConfirmLimitFor(shrinkLimit time.Duration) time.Duration {
-	return cmp.Or(shrinkLimit, 5*time.Minute)
-}
 
 const maxWorkers = 256
 
@@ -45,10 +41,8 @@ type Options struct {
 	// Settings names the settings file, in place of the one that would be found.
 	Settings   string
 	NoSettings bool
-	// Budget is the time for the search, and ShrinkLimit for shrinking afterwards.
-	Budget, ShrinkLimit time.Duration
-	// ConfirmLimit is the time for confirming, after that. Zero is none.
-	ConfirmLimit time.Duration
+	// Budget is the time for the search, ShrinkLimit for shrinking afterwards, and ConfirmLimit for confirming.
+	Budget, ShrinkLimit, ConfirmLimit time.Duration
 	// Deadline bounds the whole run but for its clean-up, unless it is zero.
 	Deadline time.Duration
 	// Tolerated makes findings of what Terraform tolerates from the legacy SDK, which is otherwise only counted.
@@ -89,6 +83,7 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	o.Workers, o.Out = cmp.Or(o.Workers, o.Policy().Workers), cmp.Or(o.Out, DefaultOut)
 	o.Budget, o.ShrinkLimit = cmp.Or(o.Budget, DefaultBudget), cmp.Or(o.ShrinkLimit, DefaultShrinkLimit)
+	o.ConfirmLimit = cmp.Or(o.ConfirmLimit, DefaultConfirmLimit)
 	if o.Progress == nil {
 		o.Progress = func(progress.State) {}
 	}

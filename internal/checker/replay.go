@@ -21,18 +21,40 @@ import (
 	"terraform.local/asplanned/internal/text/printable"
 )
 
+// A Rejection says why a replay has not put its rule to the test. Its text is empty if it has.
+type Rejection struct {
+	Text string
+	// ByValidation is set if the provider refused a configuration without asking its target.
+	ByValidation bool
+}
+
+// Rejections says which of them pass as the fix of a fault. By default only those by validation do, since any other
+// looks the same as a target that is down.
+type Rejections struct{ AllowAll, AllowNone bool }
+
+// Judge returns an error for a rejection that does not pass. option names the way to set AllowAll.
+func (r Rejections) Judge(rejection Rejection, option string) error {
+	switch {
+	case rejection.Text == "" || !r.AllowNone && (r.AllowAll || rejection.ByValidation):
+		return nil
+	case r.AllowNone:
+		return fmt.Errorf("the replay shows nothing, since %s", rejection.Text)
+	default:
+		return fmt.Errorf("the replay shows nothing, since %s\nSee whether the target is up. If this is the fix, say so with %s",
+			rejection.Text, option)
+	}
+}
+
 // Replay plays a saved finding once, and reports each rule that it breaks now.
 // What Terraform tolerates counts only under the finding's own rule.
 // The provider defaults to that of the original run.
-// rejection describes an ordinary error that ended the play. That may well be the
-// fix, as when a provider now rejects the value that used to crash it.
-func Replay(ctx context.Context, dir string, options Target) (result *report.Report, rejection string, err error) {
+func Replay(ctx context.Context, dir string, options Target) (result *report.Report, rejection Rejection, err error) {
 	if filepath.Base(dir) == scenario.FileName {
 		dir = filepath.Dir(dir)
 	}
 	file, err := readSaved(dir, options)
 	if err != nil {
-		return nil, "", err
+		return nil, rejection, err
 	}
 	options.Provider, options.TimeTravel = cmp.Or(options.Provider, file.Provider), file.Scenario.HasJumps()
 	options.From = cmp.Or(options.From, file.From)
@@ -42,7 +64,7 @@ func Replay(ctx context.Context, dir string, options Target) (result *report.Rep
 	config := target.Config{Options: options, Workers: 1, Out: dir, Saved: &file}
 	t, err := target.Open(ctx, config)
 	if err != nil {
-		return failedSetup(ctx, config, err), "", err
+		return failedSetup(ctx, config, err), rejection, err
 	}
 	defer t.Close()
 
@@ -62,7 +84,8 @@ func Replay(ctx context.Context, dir string, options Target) (result *report.Rep
 		found.Dir = dir
 		result.Findings = append(result.Findings, found)
 	}
-	rejection = printable.Line(t.Secrets.With(outcome.Secrets...).Text(whyInconclusive(outcome, contract.Rule(file.Rule))))
+	rejection.ByValidation = outcome.Rejection != nil && outcome.Rejection.ByValidation
+	rejection.Text = printable.Line(t.Secrets.With(outcome.Secrets...).Text(whyInconclusive(outcome, contract.Rule(file.Rule))))
 	return result, rejection, cleanUp(ctx, t, result, dir, err)
 }
 

@@ -116,7 +116,7 @@ func replayStored(t *testing.T, name string, want finding.Finding) {
 		t.Fatal(err)
 	}
 	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == want.Rule && f.Title() == want.Title() }) {
-		t.Errorf("want %s at %s, got: %s\n%s", want.Rule, want.Title(), rejection, text(t, result))
+		t.Errorf("want %s at %s, got: %s\n%s", want.Rule, want.Title(), rejection.Text, text(t, result))
 	}
 }
 
@@ -125,7 +125,7 @@ func replayStored(t *testing.T, name string, want finding.Finding) {
 func TestStoredSettingsMeanTheSame(t *testing.T) {
 	t.Parallel()
 	eachStoredRun(t, func(t *testing.T, stored storedRun) {
-		options := Options{Target: storedTarget(t), Settings: filepath.Join(stored.dir, settings.FileName), Scenarios: 4, Workers: 1, ShrinkLimit: 1}
+		options := Options{Target: storedTarget(t), Settings: filepath.Join(stored.dir, settings.FileName), Scenarios: 40, Workers: 1, ShrinkLimit: 1}
 		file, err := options.LoadSettings()
 		if err != nil {
 			t.Fatal(err)

@@ -84,7 +84,7 @@ func (u user) adoptsChecksAndLeaves() {
 	u.shell("terraform-provider-asplanned install; asplanned adopt --write")
 	u.converges()
 
-	checked := u.shell(`asplanned check "$1" --apply --resource time_static --seed 1 --scenarios 10 --format json`, release.Address)
+	checked := u.shell(`asplanned check "$1" --apply --resource time_static --seed 1 --scenarios 60 --format json`, release.Address)
 	if !strings.Contains(checked, `"status": "passed"`) {
 		u.t.Errorf("the check did not pass:\n%s", checked)
 	}

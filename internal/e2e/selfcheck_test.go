@@ -54,12 +54,13 @@ func (f family) check(t *testing.T, search ...string) {
 	if json.Unmarshal(output, &result) != nil {
 		t.Fatalf("%v\n%s", err, &stderr)
 	}
-	if err != nil || len(result.Resources) != f.resources || len(result.SkippedExamples)+len(result.Leftovers) > 0 {
+	// A short search need not finish its survey.
+	if result.Fails() || result.Failure != "" || len(result.Resources) != f.resources || len(result.SkippedExamples)+len(result.Leftovers) > 0 {
 		t.Errorf("%v\n%s\n%s", err, &stderr, output)
 	}
 	for _, r := range result.Resources {
 		t.Log(r.Resource, r.Summary())
-		if r.Status != report.Passed || r.Lifecycles == 0 || r.RulesNotChecked[contract.Import] != "" {
+		if r.Status != report.Passed && r.Status != report.Incomplete || r.Lifecycles == 0 || r.RulesNotChecked[contract.Import] != "" {
 			t.Errorf("%s did not pass with a whole lifecycle and an import", r.Resource)
 		}
 	}

@@ -118,7 +118,7 @@ func TestAStoredFindingFailsUntilItsProviderIsRepaired(t *testing.T) {
 
 		// The old results are a baseline for today's check, whose finding a real CLI confirms.
 		u.shell("rm asplanned.hcl; asplanned accept findings --reason known >accepted.hcl")
-		u.says(`asplanned check "$FAULTY" --apply --resource faulty_doubled --seed 1 --scenarios 20 --out today --settings accepted.hcl --format json`,
+		u.says(`asplanned check "$FAULTY" --apply --resource faulty_doubled --seed 1 --scenarios 60 --out today --settings accepted.hcl --format json`,
 			`"accepted": true`, "Provider produced inconsistent final plan")
 	})
 }

@@ -79,9 +79,14 @@ func (c call) object(t cty.Type, value, private, identity protocol.Field) (Objec
 	return Object{Value: decoded, Private: c.Reply.Get(private).Bytes(), Identity: c.Reply.Identity(identity)}, err
 }
 
-// Configure validates and sets the provider's configuration.
+// Configure sets the provider's configuration. Only the first process validates it, since the legacy SDK then
+// also validates all of its own schemas, which is most of a large provider's start.
 func (p *Provider) Configure(ctx context.Context, config cty.Value) error {
-	for _, m := range []protocol.Method{protocol.ValidateProvider, protocol.Configure} {
+	methods := []protocol.Method{protocol.ValidateProvider, protocol.Configure}
+	if p.restarted {
+		methods = methods[1:]
+	}
+	for _, m := range methods {
 		call, err := p.newCall(m, "", p.Catalog.Provider.Type, values{"config": config})
 		if err != nil {
 			return err

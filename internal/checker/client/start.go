@@ -38,7 +38,6 @@ type Launch struct {
 type Process interface {
 	ExitsWithin(time.Duration) bool
 	Crash(call string) *plugin.Crash
-	Attachment(source string) (string, error)
 	Kill()
 	Close()
 }
@@ -60,8 +59,10 @@ type Provider struct {
 	process  Process
 	limit    time.Duration
 	calls    int
-	clock    Clock
-	offset   time.Duration
+	// restarted is set if an earlier process of the same binary has given the catalog.
+	restarted bool
+	clock     Clock
+	offset    time.Duration
 }
 
 // startLimit is the time for each of the handshake, the schema and the configuration.
@@ -103,7 +104,7 @@ func Start(ctx context.Context, launch Launch, known *protocol.Catalog) (*Provid
 
 // New is Start for a provider that is running already. It takes the process over.
 func New(ctx context.Context, to Connection, limit time.Duration, known *protocol.Catalog) (*Provider, error) {
-	p := &Provider{Catalog: known, conn: to.Conn, protocol: to.Protocol, process: to.Process, limit: limit}
+	p := &Provider{Catalog: known, conn: to.Conn, protocol: to.Protocol, process: to.Process, limit: limit, restarted: known != nil}
 	if err := p.loadSchema(ctx); err != nil {
 		p.Close()
 		return nil, fmt.Errorf("reading the provider's schema: %w", err)
@@ -121,11 +122,16 @@ var logsOff = []string{
 // tuning returns the environment that makes a Go provider fastest at one call at a
 // time. It trades memory for less garbage collection, so a large provider gets none.
 func tuning(binary string) []string {
-	const small = 100 << 20
-	if info, err := os.Stat(binary); err == nil && info.Size() < small {
+	if !IsLarge(binary) {
 		return []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=512MiB"}
 	}
 	return nil
+}
+
+// IsLarge reports whether a provider is likely to take seconds over its schema.
+func IsLarge(binary string) bool {
+	info, err := os.Stat(binary)
+	return err != nil || info.Size() >= 100<<20
 }
 
 // Running reports whether the process is still there.
@@ -133,10 +139,6 @@ func (p *Provider) Running() bool { return !p.process.ExitsWithin(0) }
 
 // Calls counts the calls that this process has been given.
 func (p *Provider) Calls() int { return p.calls }
-
-// Attachment returns the environment entry by which a CLI uses this process for
-// a provider's address, rather than start one.
-func (p *Provider) Attachment(source string) (string, error) { return p.process.Attachment(source) }
 
 // Close ends the process and all that it started.
 func (p *Provider) Close() {

@@ -81,8 +81,10 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 	}
 	if crashed := errors.As(err, new(*plugin.Crash)); creating && (rejected || crashed) && result.Value.IsNull() {
 		p.failedCreate = &failedCreate{crashed: crashed, entry: p.entry, planned: planned.Object}
+	} else if creating && err == nil {
+		p.keepSample(result.Object)
 	} else if creating {
-		p.keepIDSample(result.Value)
+		p.entry.Tainted = rejected
 	}
 	if err != nil && !creating {
 		p.entry.LastGood = p.entry.State

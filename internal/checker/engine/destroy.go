@@ -95,6 +95,10 @@ func (p *play) deleteDirectly(ctx context.Context) error {
 	if len(remaining) == 0 || len(remaining) < len(states) && p.storedID(entry.State) != "" && p.storedID(entry.State) == p.storedID(entry.LastGood) {
 		return p.engine.config.Journal.Forget(entry.ID)
 	}
+	if p.isPhantom(ctx, entry) {
+		p.engine.config.OnUnverified(entry)
+		return p.engine.config.Journal.Forget(entry.ID)
+	}
 	if len(remaining) == 1 {
 		entry.State, entry.LastGood = remaining[0], nil
 	}
@@ -148,7 +152,10 @@ func (p *play) destroy(ctx context.Context) error {
 		return nil
 	}
 	p.event().Action = contract.Delete
-	return p.delete(ctx, current)
+	if err := p.delete(ctx, current); err != nil {
+		return err
+	}
+	return p.noteIfItStays(ctx, current)
 }
 
 func (p *play) deleteStored(ctx context.Context) error {

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,8 @@ type Config struct {
 	// OnUnverified receives each create that answered with an error and no object, unless it is seen to have
 	// made none. If it is nil, such a create is taken at its word.
 	OnUnverified func(journal.Entry)
+	// Samples is shared by the engines on one target. It may be nil.
+	Samples *Samples
 	// Redact removes the run's secrets, and some further ones, from a text for the journal.
 	Redact func(text string, secrets []string) string
 }
@@ -65,13 +68,14 @@ type Engine struct {
 	provider Provider
 	// schemas caches what an engine for an old version has decoded.
 	schemas map[string]*schema.Resource
-	// idSamples holds the latest for each type.
-	idSamples map[string]idSample
+	// onPhase is that of the request that is being played.
+	onPhase func()
 }
 
 // New returns an engine, which starts its provider when it first needs it.
 func New(config Config) *Engine {
-	return &Engine{config: config, schemas: map[string]*schema.Resource{}, idSamples: map[string]idSample{}}
+	config.Samples = cmp.Or(config.Samples, &Samples{})
+	return &Engine{config: config, schemas: map[string]*schema.Resource{}}
 }
 
 // Old returns the engine for the version that is upgraded from, or nil.
@@ -89,6 +93,9 @@ func (e *Engine) connect(ctx context.Context, clock time.Duration) error {
 			return &ConnectError{err}
 		}
 		e.provider = provider
+	}
+	if e.onPhase != nil {
+		e.onPhase()
 	}
 	return e.provider.SetClock(clock)
 }
@@ -139,6 +146,8 @@ type Request struct {
 	// PauseBetweenCreates lets a second pass between the two fresh creates of the
 	// history rule, so that a timestamp in seconds differs between them.
 	PauseBetweenCreates bool
+	// OnPhase, unless it is nil, is called before each plan, apply and destroy, once the provider is running.
+	OnPhase func()
 
 	// suffix is that of the fresh names, once Scenario has them.
 	suffix scenario.Suffix
@@ -149,6 +158,7 @@ type Request struct {
 func (e *Engine) Play(ctx context.Context, request Request) (trace.Outcome, error) {
 	ctx, stop := client.WithCallDeadline(ctx, request.Deadline)
 	defer stop()
+	e.onPhase = request.OnPhase
 	e.restartAfterManyCalls()
 	if e.config.Reset != nil {
 		if err := e.config.Reset(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -25,24 +26,50 @@ type failedCreate struct {
 	planned client.Object
 }
 
-// An idSample is the state of an object whose id holds the suffix of its fresh names.
-type idSample struct {
-	state  scenario.Value
+// A sample is an object that was created without an error, with the suffix of its fresh names.
+type sample struct {
+	client.Object
 	suffix scenario.Suffix
+	// readsGone is set once the provider has said of a deleted object that it is gone.
+	readsGone bool
 }
 
-func (p *play) keepIDSample(created cty.Value) {
-	if p.suffix.IsIn(idOf(created)) {
-		p.engine.idSamples[p.resource.Name] = idSample{scenario.FromCty(created), p.suffix}
+// Samples holds the latest sample of each type, for all engines on one target. The zero value is ready.
+type Samples struct {
+	mu     sync.Mutex
+	byType map[string]sample
+}
+
+// edit returns a type's sample, after the changes that it is given.
+func (s *Samples) edit(resource string, changes ...func(*sample)) sample {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byType == nil {
+		s.byType = map[string]sample{}
 	}
+	latest := s.byType[resource]
+	for _, change := range changes {
+		change(&latest)
+	}
+	s.byType[resource] = latest
+	return latest
+}
+
+func (p *play) keepSample(created client.Object) {
+	p.engine.config.Samples.edit(p.resource.Name, func(s *sample) {
+		if s.suffix == "" || p.suffix.IsIn(idOf(created.Value)) {
+			s.Object, s.suffix = created, p.suffix
+		}
+	})
 }
 
 // idFor returns the id that a planned object would get, if that follows from the sample: each
 // value that is a part of the sample's id gives way to the planned one.
-func (s idSample) idFor(planned scenario.Value, suffix scenario.Suffix) (id string, known bool) {
-	sampleID := s.state.Fields["id"].Text
-	changes, known := map[string]string{}, true
-	s.state.Walk(func(path scenario.Path, old scenario.Value) {
+func (s sample) idFor(planned scenario.Value, suffix scenario.Suffix) (id string, known bool) {
+	state := scenario.FromCty(s.Value)
+	sampleID := state.Fields["id"].Text
+	changes, known := map[string]string{}, s.suffix.IsIn(sampleID)
+	state.Walk(func(path scenario.Path, old scenario.Value) {
 		now, _ := planned.At(path)
 		if old.Kind != scenario.String || old.Text == "" || now.Kind == scenario.Null || !strings.Contains(sampleID, old.Text) {
 			return
@@ -90,22 +117,61 @@ func (p *play) removeOrphan(parent context.Context) error {
 
 func (p *play) findOrphan(ctx context.Context) (orphan client.Object, certain bool) {
 	planned := cty.UnknownAsNull(p.failedCreate.planned.Value)
-	id, known := p.engine.idSamples[p.resource.Name].idFor(scenario.FromCty(planned), p.suffix)
+	id, known := p.engine.config.Samples.edit(p.resource.Name).idFor(scenario.FromCty(planned), p.suffix)
 	// An object that the scenario has failed to delete may have the same id.
 	if !known || p.outcome.LeftBehind || p.engine.Connect(ctx) != nil {
 		return orphan, false
 	}
-	read := func(suffix scenario.Suffix) (client.Object, error) {
-		attributes := planned.AsValueMap()
-		attributes["id"] = cty.StringVal(id)
-		stub := withStrings(cty.ObjectVal(attributes), func(text string) string { return p.suffix.ReplaceIn(text, suffix) })
-		return p.engine.provider.Read(ctx, p.resource, client.Object{Value: stub, Private: p.failedCreate.planned.Private})
-	}
-	orphan, err := read(p.suffix)
+	attributes := planned.AsValueMap()
+	attributes["id"] = cty.StringVal(id)
+	stub := client.Object{Value: cty.ObjectVal(attributes), Private: p.failedCreate.planned.Private}
+	orphan, err := p.readAs(ctx, stub, p.suffix)
 	if err != nil || orphan.Value.IsNull() {
 		return orphan, err == nil
 	}
 	// Some providers return the state that they are given, whatever exists.
-	absent, err := read(scenario.NewSuffix())
+	absent, err := p.readAs(ctx, stub, scenario.NewSuffix())
 	return orphan, err == nil && absent.Value.IsNull() && p.suffix.IsIn(idOf(orphan.Value))
+}
+
+// readAs reads an object as if its fresh names had another suffix. The answer has the play's own again.
+func (p *play) readAs(ctx context.Context, object client.Object, other scenario.Suffix) (client.Object, error) {
+	object.Value = withStrings(object.Value, func(text string) string { return p.suffix.ReplaceIn(text, other) })
+	object, err := p.engine.provider.Read(ctx, p.resource, object)
+	object.Value = withStrings(object.Value, func(text string) string { return other.ReplaceIn(text, p.suffix) })
+	return object, err
+}
+
+// isPhantom reports whether a failed create has left only a state, as with a name that the server cannot take. The
+// provider then fails to read it, though it reads an earlier object without an error, so the target is up.
+func (p *play) isPhantom(ctx context.Context, entry journal.Entry) bool {
+	earlier := p.engine.config.Samples.edit(p.resource.Name)
+	if !entry.Tainted || p.engine.config.OnUnverified == nil || earlier.Value.IsNull() || p.engine.Connect(ctx) != nil {
+		return false
+	}
+	if _, err := p.engine.provider.Read(ctx, p.resource, earlier.Object); err != nil {
+		return false
+	}
+	_, err := (&play{engine: p.engine, resource: p.resource, entry: entry}).refresh(ctx)
+	return isProviderError(err)
+}
+
+// noteIfItStays reads an object that has just been deleted, since some providers keep one unless an argument says
+// otherwise. It stays if it reads as before, and the same object under an unused name does not. A type whose deleted
+// objects read as gone is not asked again.
+func (p *play) noteIfItStays(ctx context.Context, deleted client.Object) error {
+	samples := p.engine.config.Samples
+	if p.suffix == "" || samples.edit(p.resource.Name).readsGone {
+		return nil
+	}
+	after, err := p.readAs(ctx, deleted, p.suffix)
+	if err != nil || !after.Value.RawEquals(deleted.Value) {
+		samples.edit(p.resource.Name, func(s *sample) { s.readsGone = err == nil && after.Value.IsNull() })
+		return nil
+	}
+	if unused, err := p.readAs(ctx, deleted, scenario.NewSuffix()); err != nil || unused.Value.RawEquals(deleted.Value) {
+		return nil //nolint:nilerr // the provider's answer says nothing about what exists
+	}
+	config := p.config.literal.Masked(p.resource.Object).String()
+	return p.engine.config.Journal.Record(&journal.Entry{Resource: p.resource.Name, Config: config, Stays: true})
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/wire/plugin"
@@ -77,9 +80,31 @@ func TestAnOrphansIDFollowsFromAnEarlierOne(t *testing.T) {
 		{object("web", "webxold", "a"), object("web", "/", "a"), ""},
 		{object("web", "webxold", "a"), scenario.Object(nil), ""},
 	} {
-		c.sample.Fields["id"] = scenario.Text("web/data/webxold")
-		if id, known := (idSample{c.sample, "xold"}).idFor(c.planned, "xnew"); known != (c.want != "") || known && id != c.want {
+		state := map[string]cty.Value{"id": cty.StringVal("web/data/webxold")}
+		for name, v := range c.sample.Fields {
+			state[name] = cty.StringVal(v.Text)
+		}
+		earlier := sample{Object: client.Object{Value: cty.ObjectVal(state)}, suffix: "xold"}
+		if id, known := earlier.idFor(c.planned, "xnew"); known != (c.want != "") || known && id != c.want {
 			t.Errorf("%s: got %q, %t, want %q", c.planned, id, known, c.want)
+		}
+	}
+}
+
+func TestAFailedCreateThatCannotBeReadIsALeftoverOnlyWhileTheTargetIsDown(t *testing.T) {
+	for _, down := range []bool{false, true} {
+		store := t.TempDir()
+		t.Setenv("FAULTY_STORE", store)
+		e, _ := inProcess(t, false, nil)
+		unverified := 0
+		e.config.OnUnverified = func(journal.Entry) { unverified++ }
+		mustPlay(t, e, setting("probe_addressed", "name", "web"))
+		if down && os.WriteFile(filepath.Join(store, "down"), nil, 0o600) != nil {
+			t.Fatal("the store cannot be written")
+		}
+		outcome := mustPlay(t, e, setting("probe_addressed", "name", strings.Repeat("a", 300)))
+		if kept := len(e.config.Journal.Entries()); outcome.LeftBehind != down || (kept == 1) != down || kept+unverified != 1 {
+			t.Errorf("down is %t, and yet the journal holds %d, and %d are unverified", down, kept, unverified)
 		}
 	}
 }

@@ -72,7 +72,9 @@ func (p *play) recordError(ctx context.Context, err error) error {
 
 func (p *play) reject(rejection *client.Rejection) {
 	if p.outcome.Rejection == nil {
-		p.outcome.Rejection = &trace.Rejection{Step: p.step, WhileUnknown: p.whileUnknown, Diagnostics: rejection.Diagnostics}
+		p.outcome.Rejection = &trace.Rejection{
+			Step: p.step, WhileUnknown: p.whileUnknown, ByValidation: p.failedValidation, Diagnostics: rejection.Diagnostics,
+		}
 	}
 }
 

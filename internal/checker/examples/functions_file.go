@@ -1,7 +1,6 @@
 package examples
 
 import (
-	"bytes"
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/base64"
@@ -36,7 +35,7 @@ func (m *module) functions(depth int) map[string]function.Function {
 		})
 	}
 	all := maps.Clone(pure)
-	all["file"] = reading(func(content []byte) string { return string(withoutBOM(content)) })
+	all["file"] = reading(func(content []byte) string { return string(content) })
 	all["filebase64"] = reading(base64.StdEncoding.EncodeToString)
 	all["filebase64sha256"] = reading(base64SHA256)
 	all["filemd5"] = reading(func(content []byte) string { return fmt.Sprintf("%x", md5.Sum(content)) })
@@ -58,7 +57,7 @@ func (m *module) render(file string, variables map[string]cty.Value, depth int) 
 	if err != nil {
 		return cty.NilVal, err
 	}
-	template, diags := hclfile.ParseTemplate(withoutBOM(content), file, hcl.InitialPos)
+	template, diags := hclfile.ParseTemplate(content, file, hcl.InitialPos)
 	if diags.HasErrors() {
 		return cty.NilVal, diags
 	}
@@ -95,8 +94,6 @@ func (m *module) resolvePath(name string) string {
 	}
 	return filepath.Join(m.dir, name)
 }
-
-func withoutBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\ufeff")) }
 
 func base64SHA256(content []byte) string {
 	sum := sha256.Sum256(content)

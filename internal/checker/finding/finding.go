@@ -18,12 +18,12 @@ type Finding struct {
 	Severity contract.Severity `json:"severity"`
 	// Path is the attribute, or empty if the fault is the whole resource's.
 	Path string `json:"path"`
-	// OtherPaths lists further attributes that the same scenario spoils.
+	// OtherPaths lists further attributes that go wrong in the same scenario, and may be faults of their own.
 	OtherPaths []string `json:"other_paths,omitempty"`
 	// Confirmed is nil if no real CLI could judge it. Confirmation says more.
 	Confirmed    *bool       `json:"confirmed"`
 	Confirmation redact.Text `json:"confirmation"`
-	// Kind says how the rule is broken. It is empty in the results of 0.1.0.
+	// Kind says how the rule is broken.
 	Kind contract.Kind `json:"kind,omitempty"`
 	// Attribute is Path as the schema names it, without positions and keys.
 	Attribute string `json:"attribute,omitempty"`

@@ -55,7 +55,8 @@ var (
 	shortDurations = &format{samples: fixed("1ms", "0s", "2ms", "0.001s", "0m"), samplesOnly: true}
 
 	quantities = &format{
-		name: words(`cpu|memory|storage|quantity|quota|limits|requests|capacity`), text: words(`quantity|quantities`),
+		name:    lastWord(`(cpu|memory|storage|quantity|quota|limits|requests|capacity)( (size|limit|request|min|max))?`),
+		text:    words(`quantity|quantities`),
 		value:   regexp.MustCompile(`^\d+(\.\d+)?([KMGT]i|[kMGT])$`),
 		samples: fixed("1Gi", "500m", "1024Mi", "0.5", "1000m", "2"),
 	}
@@ -87,7 +88,7 @@ var formats = []*format{
 		name: words(`uuid|guid`), text: words(`uuid|guid`), value: regexp.MustCompile(`^[[:xdigit:]]{8}-[[:xdigit:]]{4}-`),
 		samples: fixed("0a1b2c3d-0000-4000-8000-00000000000a", "0A1B2C3D-0000-4000-8000-00000000000B"),
 	},
-	{name: words(`permissions?|mode`), text: words(`octal`), value: regexp.MustCompile(`^0[0-7]{3}$`), samples: fixed("0700", "0755", "755", "0777")},
+	{name: lastWord(`permissions?|mode`), text: words(`octal`), value: regexp.MustCompile(`^0[0-7]{3}$`), samples: fixed("0700", "0755", "755", "0777")},
 	{
 		name: words(`version`), text: words(`semver|semantic version`),
 		value:   regexp.MustCompile(`^\d+\.\d+\.\d+$`),

@@ -24,6 +24,8 @@ type Options struct {
 	// Hints holds values to try first, by schema path.
 	Hints map[string][]scenario.Value
 	Fixed Fixed
+	// Derived holds the top-level arguments that users leave to the provider. It may grow, and may be nil.
+	Derived map[string]bool
 	// ImportAndHistory asks for imports and for comparisons with fresh creates.
 	ImportAndHistory bool
 	// Old is the schema of the version to upgrade from, or nil.
@@ -125,6 +127,9 @@ func (g *Generator) Next() Generated {
 		generated = g.propose()
 	}
 	g.addImportAndHistory(&generated)
+	if generated.bySurvey {
+		g.survey.open++
+	}
 	return generated
 }
 
@@ -166,8 +171,15 @@ func (g *Generator) startingFrom(config scenario.Value, changes []change) Genera
 	} else {
 		add(config, changes)
 	}
-	// On a real target, the next scenarios wait for the first example, so it is kept short.
-	if g.options.CreateOnly || g.options.RealTarget && g.made == 0 && len(g.options.Examples) > 0 {
+	if g.options.CreateOnly {
+		return generated
+	}
+	// On a real target the next scenarios wait for the first example, and where writes are slow there may be no
+	// other. So it gets only the one update that needs no new value.
+	if g.options.RealTarget && g.made == 0 && len(g.options.Examples) > 0 {
+		if moved, ok := g.moveAll(config); ok {
+			add(moved, nil)
+		}
 		return generated
 	}
 	first := config

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,12 +22,15 @@ func IsBlankOrPadded(v scenario.Value) bool {
 	return v.Kind == scenario.String && (v.Text == "" || strings.Trim(v.Text, " ") != v.Text)
 }
 
+// oddText matches a character outside ASCII, a text that is one overlong word, or a host's name in capitals.
+var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$`)
+
 // IsUnusual reports whether few users would write a value.
 func IsUnusual(v scenario.Value) bool {
 	isNull := func(item scenario.Value) bool { return item.Kind == scenario.Null }
 	switch v.Kind {
 	case scenario.String:
-		return IsBlankOrPadded(v) || slices.ContainsFunc(awkwardStrings, func(awkward scenario.Value) bool { return awkward.Text == v.Text })
+		return IsBlankOrPadded(v) || oddText.MatchString(v.Text) || slices.ContainsFunc(awkwardStrings, v.Known().Equal)
 	case scenario.Number:
 		return IsHuge(v) || v.Text == "0" || strings.ContainsAny(v.Text, "-.")
 	case scenario.Sequence:

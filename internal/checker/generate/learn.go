@@ -14,6 +14,8 @@ import (
 type Feedback struct {
 	// Accepted counts the steps that went through.
 	Accepted int
+	// Updating is set if the play got as far as its second step.
+	Updating bool
 	// Diagnostics holds the errors with which the next step was rejected.
 	Diagnostics []Diagnostic
 	// WhileUnknown is set if they came while part of it was unknown.
@@ -24,8 +26,8 @@ type Feedback struct {
 	Stalled bool
 	// LeftBehind is set if the object could not be deleted.
 	LeftBehind bool
-	// Replaced is set if a step replaced the object.
-	Replaced bool
+	// Replaced is set if a step replaced the object, and Stale if an update changed a value that its plan kept.
+	Replaced, Stale bool
 	// ExtraCrash is the configuration, if any, whose fresh create for the history rule crashed the provider.
 	ExtraCrash scenario.Value
 	// ImportInconclusive is set if an import was tried, and could not be judged.
@@ -42,6 +44,15 @@ type Diagnostic struct {
 
 // Learn adjusts later scenarios to the outcome of an earlier one.
 func (g *Generator) Learn(generated Generated, feedback Feedback) {
+	g.learn(generated, feedback)
+	s := &g.survey
+	if generated.bySurvey {
+		s.open--
+	}
+	s.done = s.done || s.begun && s.open+len(s.next)+len(s.arguments)+len(s.values) == 0
+}
+
+func (g *Generator) learn(generated Generated, feedback Feedback) {
 	if feedback.ImportInconclusive {
 		g.inconclusiveImports++
 	}
@@ -49,6 +60,7 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 		g.names = feedback.Names
 	}
 	g.followUpWithLifecycle(generated, feedback)
+	g.followUpWithSwitches(generated, feedback)
 	// After an upgrade, a rejection may have come from the old version.
 	if generated.Upgrade || generated.teachesNothing {
 		return
@@ -70,7 +82,9 @@ func (g *Generator) Learn(generated Generated, feedback Feedback) {
 			g.score(c, nil, counts{accepted: 1})
 		}
 		g.noteExercised(config)
-		if !feedback.BrokeRule && !protected {
+		// An example is built on even if an update of it broke a rule.
+		isExample := step == 0 && feedback.Updating && slices.ContainsFunc(g.options.Examples, config.Equal)
+		if (!feedback.BrokeRule || isExample) && !protected {
 			g.keep(config)
 			g.extendSurvey(config, generated.bySurvey)
 		}
@@ -99,6 +113,7 @@ func (g *Generator) keep(config scenario.Value) {
 	const permanent, most = 8, 48
 	switch {
 	case slices.ContainsFunc(g.accepted, config.Equal):
+	case slices.ContainsFunc(config.Keys(), func(name string) bool { return g.options.Derived[name] }):
 	case len(g.accepted) < most:
 		g.accepted = append(g.accepted, config)
 	default:

@@ -3,6 +3,8 @@ package generate
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -37,6 +39,25 @@ func (g *Generator) followUpWithLifecycle(generated Generated, feedback Feedback
 	case len(changed) > 1 || len(g.followedUp) < 2:
 		// With a second change, the ignored argument's prior value goes through an update.
 		followUp("ignore "+changed[0], scenario.Lifecycle{IgnoreChanges: changed[:1]})
+	}
+}
+
+// followUpWithSwitches plays the first update that left a value stale once more under each switch of the type. A plan
+// that overlooks such a change for one computed value tends to overlook it for those that only a switch brings in.
+func (g *Generator) followUpWithSwitches(generated Generated, feedback Feedback) {
+	if !feedback.Stale || g.followedUp["switches"] {
+		return
+	}
+	g.followedUp["switches"] = true
+	for _, name := range g.settable(nil) {
+		path := scenario.Path{}.Key(name)
+		if g.resource.Field(name).Type != cty.Bool || g.options.Fixed.covers(path) {
+			continue
+		}
+		again := Generated{teachesNothing: true, Scenario: generated.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+			return config.With(path, scenario.Boolean(true))
+		})}
+		g.survey.next = append(g.survey.next, func() (Generated, bool) { return again, true })
 	}
 }
 

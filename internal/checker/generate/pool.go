@@ -123,8 +123,11 @@ func (p *pool) addFromText(prior float64, text string, ignore func(string) bool)
 				p.addFormat(max(priorPlain, prior-priorHinted), f)
 			}
 		}
+		if prior == priorFromError {
+			text = offeredPart(text)
+		}
 		for _, s := range extractStrings(text) {
-			if !ignore(s) && (!p.maySleep || !durations.value.MatchString(s)) {
+			if !slices.ContainsFunc(strings.Split(s, ","), ignore) && (!p.maySleep || !durations.value.MatchString(s)) {
 				p.add(prior, scenario.Text(s))
 				if added := p.find(scenario.Text(s)); added != nil {
 					added.offered = true
@@ -159,9 +162,25 @@ func (p *pool) addExample(example scenario.Value) {
 		i := slices.IndexFunc(formats, func(f *format) bool { return matches(f.value, example.Text) })
 		if i >= 0 {
 			p.addFormat(priorHinted, formats[i])
-		} else if !p.samplesOnly && !pointsOutside(example.Text) {
-			p.add(priorHinted, scenario.Text(example.Text+"2"))
+		} else if !p.samplesOnly {
+			p.add(priorHinted, texts(lookalikes(example.Text)...)...)
 		}
+	}
+}
+
+// lookalikes returns other strings of an example's form: a plain one and, if the pool's own awkward strings lack
+// that form, awkward ones. For a host's name they stay at or below it, so they lead to nobody else's machine.
+func lookalikes(example string) []string {
+	stem := strings.TrimRight(example, "./:-_")
+	switch end := example[len(stem):]; {
+	case hostName.MatchString(example):
+		return []string{"a." + example, "bücher." + example, strings.ToUpper(example)}
+	case pointsOutside(example):
+		return nil
+	case end == "":
+		return []string{example + "2"}
+	default:
+		return []string{stem + "2" + end, stem + "é" + end, strings.ToUpper(example)}
 	}
 }
 

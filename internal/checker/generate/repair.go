@@ -142,7 +142,7 @@ func (g *Generator) repairValues(t trial, e edit) (values []scenario.Value) {
 	case current.IsPrimitive():
 		for _, c := range g.pool(e.path, current.Kind).byLikelihood() {
 			// After one guess, only what the provider has asked for is worth another scenario.
-			if !c.excluded && (c.prior >= priorFromError || len(t.rejected) < mostBlindAttempts) {
+			if !c.excluded && c.value.Text != "" && (c.prior >= priorFromError || len(t.rejected) < mostBlindAttempts) {
 				values = append(values, c.value)
 			}
 		}

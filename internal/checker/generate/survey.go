@@ -2,6 +2,7 @@ package generate
 
 import (
 	"slices"
+	"strconv"
 
 	"terraform.local/asplanned/internal/checker/scenario"
 )
@@ -19,7 +20,9 @@ type survey struct {
 	listedMoves map[string]int
 	// exercised is how many arguments had been exercised when cases were last listed.
 	exercised int
-	begun     bool
+	// open counts its scenarios whose outcome is not known. It is done once there has been none, and no case.
+	open        int
+	begun, done bool
 	// results counts, by schema path, how the provider took the further values.
 	results map[string]counts
 }
@@ -53,27 +56,42 @@ func (g *Generator) nextSurveyCase() (Generated, bool) {
 	return Generated{}, false
 }
 
+// SurveyLeft ends the survey, and returns how many scenarios it lacks. Playing those may bring up more.
+func (g *Generator) SurveyLeft() int {
+	switch {
+	case g.survey.done:
+		return 0
+	case !g.survey.begun:
+		return len(g.Unexercised())
+	}
+	for left := g.survey.open; ; left++ {
+		if _, ok := g.nextSurveyCase(); !ok {
+			return left
+		}
+	}
+}
+
 // extendSurvey lists the cases for whatever an accepted configuration is the first to hold. A
 // random one is looked at only if it has a new argument, which saves time.
 func (g *Generator) extendSurvey(config scenario.Value, bySurvey bool) {
 	s := &g.survey
-	isFirst := !s.begun
-	if s.begun && s.exercised == len(g.exercised) && !bySurvey {
+	isFirst, isExample := !s.begun, slices.ContainsFunc(g.options.Examples, config.Equal)
+	if s.begun && s.exercised == len(g.exercised) && !bySurvey && !isExample {
 		return
 	}
 	s.begun, s.exercised = true, len(g.exercised)
-	isExample := slices.ContainsFunc(g.options.Examples, config.Equal)
 	var hinted, moves, waits, changes, additions []surveyCase
 	config.Walk(func(path scenario.Path, v scenario.Value) {
 		if !g.isEditable(config, path) {
 			return
 		}
-		schemaPath := path.SchemaPath(g.resource.Object)
-		if v.IsPrimitive() && !s.listedValues[schemaPath] {
-			s.listedValues[schemaPath] = true
-			further := g.furtherValues(config, path, v)
-			if isExample && len(further) > 0 {
-				changes, further = append(changes, further[0]), further[1:]
+		// In an example, each element and each key of a map counts by itself.
+		schemaPath, place := path.SchemaPath(g.resource.Object), "="+path.String()
+		if v.IsPrimitive() && (!s.listedValues[schemaPath] || isExample && !s.listedValues[place]) {
+			s.listedValues[schemaPath], s.listedValues[place] = true, isExample || s.listedValues[place]
+			further, spellings := g.furtherValues(config, path, v)
+			if first := min(spellings+1, len(further)); isExample {
+				changes, further = append(changes, further[:first]...), further[first:]
 			}
 			s.values = append(s.values, further...)
 		}
@@ -82,7 +100,7 @@ func (g *Generator) extendSurvey(config scenario.Value, bySurvey bool) {
 		} else {
 			s.values = append(s.values, cases...)
 		}
-		for _, key := range g.settable(path) {
+		for _, key := range g.simplestFirst(path) {
 			at := path.Key(key)
 			if schemaPath := at.SchemaPath(g.resource.Object); v.Kind == scenario.Mapping && !s.listedFields[schemaPath] && g.isEditable(config, at) {
 				s.listedFields[schemaPath] = true
@@ -95,7 +113,7 @@ func (g *Generator) extendSurvey(config scenario.Value, bySurvey bool) {
 	if isFirst {
 		waits = g.shortWaits(config)
 	}
-	s.arguments = slices.Concat(hinted, s.arguments, moves, waits, changes, additions)
+	s.arguments = slices.Concat(hinted, moves, waits, changes, s.arguments, additions)
 }
 
 // isEditable leaves out what the user has fixed, and what only names the object or limits a wait.
@@ -128,34 +146,38 @@ func (g *Generator) hintedValue(base scenario.Value, path scenario.Path) surveyC
 	}
 }
 
-// furtherValues tries the values that are allowed or hinted at, and the other spellings of this one.
-func (g *Generator) furtherValues(base scenario.Value, path scenario.Path, current scenario.Value) (cases []surveyCase) {
+// furtherValues tries the other spellings of a value, which it counts, and then those that are allowed or hinted at.
+func (g *Generator) furtherValues(base scenario.Value, path scenario.Path, current scenario.Value) (
+	cases []surveyCase, spellings int,
+) {
 	const mostValues = 10
 	var values []scenario.Value
-	for _, c := range g.pool(path, current.Kind).byLikelihood() {
-		if (c.prior >= priorHinted || current.Kind == scenario.Bool) && c.value.Text != current.Text && c.rejected == 0 && len(values) < mostValues {
+	p := g.pool(path, current.Kind)
+	if current.Kind == scenario.String && !current.Secret {
+		values = texts(formatRespellings(current.Text)...)
+		// A bare number is a quantity only where the pool has such.
+		if n, err := strconv.ParseFloat(current.Text, 64); err == nil && p.find(scenario.Text("500m")) != nil {
+			values = append(values, scenario.Text(strconv.FormatFloat(1000*n, 'f', 0, 64)+"m"))
+		}
+	}
+	spellings = len(values)
+	for _, c := range p.byLikelihood() {
+		isNew := c.value.Text != current.Text && c.rejected == 0 && !slices.ContainsFunc(values, c.value.Equal)
+		if (c.prior >= priorHinted || current.Kind == scenario.Bool) && isNew && len(values) < spellings+mostValues {
 			values = append(values, c.value)
 		}
 	}
-	if current.Kind == scenario.String && !current.Secret {
-		others := slices.DeleteFunc(texts(formatRespellings(current.Text)...), func(v scenario.Value) bool { return slices.ContainsFunc(values, v.Equal) })
-		values = slices.Insert(values, min(1, len(values)), others...)
-	}
-	for _, v := range values {
+	for i, v := range values {
 		cases = append(cases, func() (Generated, bool) {
-			if results := g.survey.results[path.SchemaPath(g.resource.Object)]; results.rejected >= results.accepted+2 || g.isExcluded(path, v) {
+			results, c := g.survey.results[path.SchemaPath(g.resource.Object)], p.find(v)
+			if i >= spellings && results.rejected >= results.accepted+2+float64(spellings) || c != nil && c.excluded {
 				return Generated{}, false // the guesses do not suit this argument
 			}
 			config, changes := g.put(base, v, edit{path, alter})
 			return g.play(trial{base: base, config: config, path: path, changes: changes, furtherValue: true, step: 1}), true
 		})
 	}
-	return cases
-}
-
-func (g *Generator) isExcluded(path scenario.Path, v scenario.Value) bool {
-	c := g.pool(path, v.Kind).find(v)
-	return c != nil && c.excluded
+	return cases, spellings
 }
 
 // emptyBlock adds a block with nothing in it, which the legacy SDK hands to its provider as nil.
@@ -202,6 +224,19 @@ func (g *Generator) moves(base scenario.Value, path scenario.Path) (cases []surv
 		})
 	}
 	return cases
+}
+
+// moveAll makes the last block of a configuration's first list the first, which gives every block another position.
+func (g *Generator) moveAll(config scenario.Value) (moved scenario.Value, ok bool) {
+	for _, path := range config.Where(func(v scenario.Value) bool { return len(v.Items) > 1 }) {
+		list, _ := config.At(path)
+		if shape := path.Shape(g.resource.Object); shape.Type.IsListType() && list.Items[0].Kind == scenario.Mapping &&
+			g.isEditable(config, path) {
+			last := len(list.Items) - 1
+			return config.With(path, scenario.List(slices.Concat(list.Items[last:], list.Items[:last])...)), true
+		}
+	}
+	return config, false
 }
 
 // play updates the trial's base to its configuration or, if its step is 0, the other way round.

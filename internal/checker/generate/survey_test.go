@@ -59,8 +59,9 @@ func spelt(played []scenario.Scenario) string {
 func TestTheSurveySetsEveryArgumentValueAndSpellingOnAnySeed(t *testing.T) {
 	for seed := range uint64(5) {
 		_, played := search(seed, 70, acceptAll)
+		// Which duration is respelt depends on which was accepted first. No sample is in milliseconds.
 		for _, want := range []string{
-			`max_ttl = "24h"`, `max_ttl = "3600s"`, `memory = "1024Mi"`, `memory = "0.5"`, `kind = "pod"`, `kind = "claim"`, `kind = "node"`,
+			`max_ttl = "24h"`, `000ms"`, `memory = "1024Mi"`, `memory = "0.5"`, `kind = "pod"`, `kind = "claim"`, `kind = "node"`,
 			"count = 1", "limit = [{}]", "open_to_nodes = false",
 		} {
 			if !strings.Contains(spelt(played), want) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/values"
@@ -80,6 +81,8 @@ func (t Transition) Compare(fresh cty.Value, start, end time.Time) []Difference 
 		switch {
 		case t.same(want, got), values.KeyOf(l.path[0]).RawEquals(cty.StringVal("timeouts")), c.onlyReordered(l, fresh):
 			// No difference that matters.
+		case !c.to.has(key) && !c.from.has(key) && want.RawEquals(c.created.at(key)) && isRaised(want, got):
+			// A counter: every create starts it at the same value, and the update has raised it.
 		case isBetween(want, start, end) && !isBetween(got, start, end) && !got.IsNull():
 			// The fresh object starts from the clock.
 			return nil
@@ -226,6 +229,12 @@ func sortedElements(list cty.Value) (spellings []string) {
 	}
 	slices.Sort(spellings)
 	return spellings
+}
+
+func isRaised(from, to cty.Value) bool {
+	a, errA := convert.Convert(from, cty.Number)
+	b, errB := convert.Convert(to, cty.Number)
+	return errA == nil && errB == nil && !a.IsNull() && !b.IsNull() && b.GreaterThan(a).True()
 }
 
 func isBetween(v cty.Value, start, end time.Time) bool {

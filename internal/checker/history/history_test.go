@@ -35,6 +35,8 @@ func TestHistoryTellsFaultsFromLegitimateDifferences(t *testing.T) {
 			"stale in a set", `arg = "a", set = [{k = "x"}]`, `arg = "a", set = [{k = "x", c = "A"}]`,
 			`arg = "b", set = [{k = "x"}]`, `arg = "b", set = [{k = "x", c = "A"}]`, `arg = "b", set = [{k = "x", c = "B"}]`, StaleComputedValue, "set",
 		},
+		{"a counter", `arg = "a"`, `arg = "a", out = "1"`, `arg = "b"`, `arg = "b", out = "2"`, `arg = "b", out = "1"`, "", ""},
+		{"a stale number", `arg = "a"`, `arg = "a", out = "2"`, `arg = "b"`, `arg = "b", out = "2"`, `arg = "b", out = "1"`, StaleComputedValue, "out"},
 		{"an old spelling", `arg = "a"`, `arg = "a", out = "1"`, `arg = "A"`, `arg = "a", out = "1"`, `arg = "A", out = "2"`, "", ""},
 		{"an old spelling in a set", `strings = ["a"]`, `strings = ["a"]`, `strings = ["A"]`, `strings = ["a"]`, `strings = ["A"]`, "", ""},
 		{"empty for null", `both = "a"`, `both = "a"`, ``, `both = "", tags = {}`, ``, "", ""},
@@ -66,7 +68,7 @@ func TestHistoryTellsFaultsFromLegitimateDifferences(t *testing.T) {
 }
 
 func TestHistoryLeavesOutChanceAndCounters(t *testing.T) {
-	out := func(s string) cty.Value { return value(t, `out = "`+s+`"`) }
+	out := func(s string) cty.Value { return value(t, `out = "v`+s+`"`) }
 	transition := Transition{Object: object, From: value(t, ""), To: value(t, ""), Created: out("1"), Updated: out("2")}
 	found := transition.Compare(out("1"), time.Time{}, time.Time{})
 	for name, c := range map[string]struct {

@@ -59,6 +59,10 @@ type Entry struct {
 	LastGood *State `json:"last_good_state,omitempty"`
 	// DeleteError is the provider's answer to the last delete that failed, without secrets.
 	DeleteError string `json:"delete_error,omitempty"`
+	// Tainted is set if the create answered with an error beside the state.
+	Tainted bool `json:"tainted,omitempty"`
+	// Stays is set, in place of a State, if the provider has deleted the object and still reads it as it was.
+	Stays bool `json:"stays,omitempty"`
 	// StateFile is where a real CLI records the object that it was asked to make.
 	StateFile string `json:"state_file,omitempty"`
 	// Prerequisite marks an object that later ones may need until they are deleted.

@@ -25,7 +25,7 @@ func (j *Journal) ExpandStateFile(entry Entry) ([]Entry, error) {
 			continue
 		}
 		state := State{SchemaVersion: instance.SchemaVersion, Attributes: instance.Attributes, Private: instance.Private}
-		object := Entry{Resource: entry.Resource, Config: entry.Config, State: &state}
+		object := Entry{Resource: entry.Resource, Config: entry.Config, State: &state, Tainted: instance.Tainted}
 		if err := j.Record(&object); err != nil {
 			return nil, err
 		}

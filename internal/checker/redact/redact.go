@@ -4,6 +4,7 @@ package redact
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -37,7 +38,7 @@ func (s Secrets) With(values ...string) Secrets {
 		}
 		goForm, hclForm := strconv.Quote(value), string(hclwrite.TokensForValue(cty.StringVal(value)).Bytes())
 		all = append(all, value, strings.TrimSpace(value), goForm[1:len(goForm)-1], hclForm[1:len(hclForm)-1],
-			strings.ToUpper(value), strings.ToLower(value))
+			strings.ToUpper(value), strings.ToLower(value), fmt.Sprintf("%x", value), fmt.Sprintf("%X", value))
 		// A message may hold only one line of a key.
 		for line := range strings.Lines(value) {
 			line = strings.TrimSpace(line)

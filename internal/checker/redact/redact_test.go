@@ -17,6 +17,7 @@ func TestASecretIsHiddenInEachFormThatAMessageMayGiveIt(t *testing.T) {
 		With(`qu"ote me`, "-----BEGIN KEY-----\n0123456789abcdefXYZ\n-----END KEY-----", "a")
 	for _, form := range []string{
 		"from-the-environment", "a-header", "an-oauth-value", "in-a-url", `qu"ote me`, `qu\"ote me`, "qu%22ote+me", "cXUib3RlIG1l", "0123456789abcdefXYZ",
+		"612d686561646572", "612D686561646572",
 	} {
 		if got := known.Text("got " + form); strings.Contains(got, form) {
 			t.Errorf("%q was left in", form)

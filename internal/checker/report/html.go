@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/finding"
@@ -99,7 +98,7 @@ func newPage(r *Report) page {
 			p.NewFindings = append(p.NewFindings, first)
 		}
 	}
-	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning"}
+	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning", Incomplete: "warning"}
 	for _, resource := range r.Resources {
 		if resource.Status != NotChecked {
 			p.Checked++
@@ -139,10 +138,6 @@ func newPageFinding(f finding.Finding, anchor string) pageFinding {
 	}
 	if d := f.Difference; d != nil {
 		shown.Diff, shown.Rest = diffValues(*d), f.Notes
-		if f.Kind == "" {
-			// The results of 0.1.0 have no notes.
-			shown.Rest = slices.DeleteFunc(slices.Clone(f.Details), func(detail redact.Text) bool { return detail == d.Text() })
-		}
 	}
 	return shown
 }

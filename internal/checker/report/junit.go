@@ -64,7 +64,7 @@ func JUnit(w io.Writer, r *Report) error {
 		if len(failures) > 0 {
 			c.Failure = &junitMessage{Message: strings.Join(headlines, ", "), Text: strings.Join(failures, "\n\n")}
 			suite.Failures++
-		} else if resource.Status == NotChecked {
+		} else if resource.Status == NotChecked || resource.Status == Incomplete {
 			c.Skipped = &junitMessage{Message: printable.Line(resource.Reason)}
 			suite.Skipped++
 		}

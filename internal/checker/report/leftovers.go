@@ -13,8 +13,8 @@ import (
 // maxConfigs configurations for each. dir is the folder to sweep.
 func (r *Report) AddLeftovers(entries []journal.Entry, secrets redact.Secrets, maxConfigs int, dir string) {
 	type group struct {
-		resource  string
-		deletable bool
+		resource         string
+		deletable, stays bool
 	}
 	positions := map[group]int{}
 	for _, entry := range entries {
@@ -22,10 +22,13 @@ func (r *Report) AddLeftovers(entries []journal.Entry, secrets redact.Secrets, m
 		if entry.Deletable() {
 			reason, r.Sweep = "the delete failed", "asplanned sweep "+printable.ShellWord(dir)
 		}
+		if entry.Stays {
+			reason = "its destroy succeeded, but the provider still reads it as it was"
+		}
 		if entry.DeleteError != "" {
 			reason += ": " + printable.Line(entry.DeleteError)
 		}
-		key := group{entry.Resource, entry.Deletable()}
+		key := group{entry.Resource, entry.Deletable(), entry.Stays}
 		if _, listed := positions[key]; !listed {
 			positions[key] = len(r.Leftovers)
 			r.Leftovers = append(r.Leftovers, Leftover{Resource: entry.Resource, Reason: secrets.Redact(reason)})
@@ -51,7 +54,7 @@ func (r *Report) AddUnverifiedCreates(entries []journal.Entry, secrets redact.Se
 		at := slices.IndexFunc(r.UnverifiedCreates, func(l Leftover) bool { return l.Resource == entry.Resource })
 		if at < 0 {
 			at = len(r.UnverifiedCreates)
-			r.UnverifiedCreates = append(r.UnverifiedCreates, Leftover{Resource: entry.Resource, Reason: "the create failed, and returned no object to look for"})
+			r.UnverifiedCreates = append(r.UnverifiedCreates, Leftover{Resource: entry.Resource, Reason: "the create failed, and there was no way to look for its object"})
 		}
 		r.UnverifiedCreates[at].add(entry, secrets, maxConfigs)
 	}

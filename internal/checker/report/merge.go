@@ -41,6 +41,7 @@ func (r *Report) AllRuns() []Run {
 
 // Incomplete returns why a report without errors is still not a pass, or nil.
 func (r *Report) Incomplete() error {
+	unfinished := slices.IndexFunc(r.Resources, Resource.unfinished)
 	switch {
 	case r.Failure != "":
 		return errors.New(string(r.Failure))
@@ -50,12 +51,17 @@ func (r *Report) Incomplete() error {
 		return errors.New("interrupted")
 	case !r.CheckedAnything():
 		return errors.New("nothing was checked: no resource got past validation")
+	case unfinished >= 0:
+		first := r.Resources[unfinished]
+		return fmt.Errorf("too little was checked to pass. %s: %s", printable.Line(first.Resource), printable.Line(first.Reason))
 	case r.Applied && !slices.ContainsFunc(r.Resources, func(resource Resource) bool { return resource.Status == Passed || resource.Status == Failed }):
 		return errors.New("no create succeeded, so only plans were checked: see whether the target is up, and give an example that works")
 	default:
 		return nil
 	}
 }
+
+func (r Resource) unfinished() bool { return r.Status == Incomplete || r.unreached() }
 
 func (r *Report) missingText() string {
 	var names []string
@@ -95,6 +101,7 @@ func Merge(reports []*Report) (*Report, error) {
 func (r *Report) addRun(other *Report) {
 	r.Runs = append(r.Runs, other.AllRuns()...)
 	r.Lifecycles, r.Unconfirmed = r.Lifecycles+other.Lifecycles, r.Unconfirmed+other.Unconfirmed
+	r.Unrepeated += other.Unrepeated
 	r.Applied, r.Interrupted = r.Applied || other.Applied, r.Interrupted || other.Interrupted
 	r.DeadlineReached = r.DeadlineReached || other.DeadlineReached
 	r.Settings, r.Failure = cmp.Or(r.Settings, other.Settings), cmp.Or(r.Failure, other.Failure)
@@ -139,28 +146,15 @@ func sameFinding(f, other finding.Finding) bool {
 	if f.Resource != other.Resource || f.Rule != other.Rule || f.Severity != other.Severity || f.Accepted != other.Accepted {
 		return false
 	}
-	switch {
-	case f.Path != "" || other.Path != "":
-		return samePlace(f, other)
-	case f.Kind != "" && other.Kind != "":
+	if f.Path == "" && other.Path == "" {
 		return f.Kind == other.Kind && f.Site == other.Site
-	// The results of 0.1.0 have only their words to go by.
-	case f.Rule == contract.Crash && len(f.Details) > 0:
-		return slices.Equal(f.Details, other.Details) // the stack, since the message may hold a value
-	default:
-		return f.Summary == other.Summary
 	}
-}
-
-func samePlace(f, other finding.Finding) bool {
-	if f.Attribute != "" && f.Attribute == other.Attribute {
-		return true
-	}
-	return f.Path == other.Path || slices.Contains(f.OtherPaths, other.Path) && slices.Contains(other.OtherPaths, f.Path)
+	return f.Attribute == other.Attribute ||
+		slices.Contains(f.OtherPaths, other.Attribute) && slices.Contains(other.OtherPaths, f.Attribute)
 }
 
 // statusOrder orders the statuses so that each overrules those before it.
-var statusOrder = []Status{NotChecked, PlannedOnly, Passed, Failed}
+var statusOrder = []Status{NotChecked, PlannedOnly, Incomplete, Passed, Failed}
 
 // plus adds up two searches of one type.
 func (r Resource) plus(other Resource) Resource {

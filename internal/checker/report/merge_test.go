@@ -20,7 +20,7 @@ import (
 
 func TestTwoSearchesOfOneTypeAddUp(t *testing.T) {
 	at := func(path string) finding.Finding {
-		return finding.Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path}
+		return finding.Finding{Resource: "a", Rule: contract.FinalPlan, Severity: contract.Error, Path: path, Attribute: path}
 	}
 	first := &Report{
 		Shard: shard.Shard{Index: 1, Count: 3}, Lifecycles: 1, Findings: []finding.Finding{at("x"), at("x")},
@@ -122,4 +122,36 @@ func FuzzResults(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestATypeWhoseSearchDidNotFinishKeepsARunFromPassing(t *testing.T) {
+	passed, thin := Resource{Resource: "a", Status: Passed, Scenarios: 90}, Resource{Resource: "b", Status: Incomplete, Scenarios: 3}
+	for _, other := range []Resource{thin, {Resource: "b", Status: NotChecked}} {
+		if (&Report{Applied: true, Resources: []Resource{passed, other}}).Incomplete() == nil {
+			t.Errorf("the run passes beside %+v", other)
+		}
+	}
+	passed.Resource = "b"
+	merged, err := Merge([]*Report{{Applied: true, Resources: []Resource{thin}}, {Applied: true, Resources: []Resource{passed}}})
+	if err != nil || merged.Incomplete() != nil {
+		t.Errorf("one search of the type has finished, and yet: %v, %v", err, merged.Incomplete())
+	}
+}
+
+func TestFindingsOfTheFirstReleaseGetTodaysFields(t *testing.T) {
+	for stored, want := range map[string]string{
+		`"path": "rule[0].label"`: "|rule.label|",
+		`"summary": "The refresh after an apply reports the object gone, so the next plan creates it again."`: "object-gone||",
+		`"summary": "Importing what was just created fails: it is gone, sorry."`:                              "call-failed||",
+		`"summary": "The provider did not answer ReadResource within 15s."`:                                   "call-failed||ReadResource",
+		`"summary": "The provider ended during ReadResource.", "details": ["at a.b b.go:1", "at a.c c.go:2"]`: "call-failed||a.b b.go:1 a.c",
+	} {
+		r, err := Parse([]byte(`{"version": 1, "resources": [], "findings": [{"severity": "error", ` + stored + `}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f := r.Findings[0]; fmt.Sprintf("%s|%s|%s", f.Kind, f.Attribute, f.Site) != want {
+			t.Errorf("%s: got %+v", stored, f)
+		}
+	}
 }

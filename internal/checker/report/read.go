@@ -112,5 +112,8 @@ func Parse(content []byte) (*Report, error) {
 	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(statusOrder, resource.Status) }):
 		return nil, errors.New("a resource has no known status")
 	}
+	for i := range r.Findings {
+		migrate(&r.Findings[i])
+	}
 	return &r, nil
 }

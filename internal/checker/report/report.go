@@ -39,6 +39,8 @@ type Report struct {
 	DeadlineReached bool `json:"deadline_reached,omitempty"`
 	// Unconfirmed counts the findings that --confirm-limit left no time for.
 	Unconfirmed int `json:"unconfirmed_for_time,omitempty"`
+	// Unrepeated counts the failures that replays did not bear out, and that are therefore not findings.
+	Unrepeated int `json:"not_repeated,omitempty"`
 	// Failure says why the run could not go on, if it could not.
 	Failure redact.Text `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan
@@ -65,6 +67,8 @@ const (
 	// PlannedOnly means that plans were checked, but nothing was applied.
 	PlannedOnly Status = "planned only"
 	NotChecked  Status = "not checked"
+	// Incomplete means that no error was found, but the time ran out before each argument was tried.
+	Incomplete Status = "incomplete"
 )
 
 // A Resource says what was tried on one resource type.

@@ -37,7 +37,7 @@ func Text(w io.Writer, r *Report) error {
 	resources := r.Resources
 	if len(resources) > rows {
 		// What is cut should be what has passed.
-		order := []Status{Failed, NotChecked, PlannedOnly, Passed}
+		order := []Status{Failed, Incomplete, NotChecked, PlannedOnly, Passed}
 		byStatus := func(a, b Resource) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) }
 		resources = slices.SortedStableFunc(slices.Values(resources), byStatus)
 	}
@@ -88,6 +88,9 @@ func (r *Report) footnotes() []string {
 	if r.Unconfirmed > 0 {
 		lines = append(lines, fmt.Sprintf("There was no time to confirm %s on a real CLI. Raise --confirm-limit.", plural(r.Unconfirmed, "finding")))
 	}
+	if r.Unrepeated > 0 {
+		lines = append(lines, fmt.Sprintf("Not listed: %s that replays did not bear out.", plural(r.Unrepeated, "failure")))
+	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -121,7 +124,7 @@ func tableAndNotes(resources []Resource) (string, string) {
 	var text, notes strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "resource\tscenarios\tlifecycles\trejected\tresult")
-	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow}
+	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow, Incomplete: yellow}
 	var unreached []string
 	for _, r := range resources {
 		name := printable.Line(r.Resource)
@@ -151,7 +154,8 @@ func (r Resource) notes() (notes []string) {
 	}
 	if r.Reason != "" {
 		notes = append(notes, printable.Line(r.Reason))
-	} else if len(r.NeverExercised) > 0 {
+	}
+	if len(r.NeverExercised) > 0 && r.Status != NotChecked {
 		notes = append(notes, "never exercised "+printable.Line(printable.List(r.NeverExercised)))
 	}
 	for _, rule := range slices.Sorted(maps.Keys(r.RulesNotChecked)) {
@@ -209,7 +213,7 @@ func verdict(r *Report) string {
 	}
 	if r.Interrupted {
 		counts = "Interrupted. " + counts
-	} else if r.Failure != "" || len(r.MissingShards) > 0 || r.CheckedAnything() && r.Incomplete() != nil {
+	} else if r.Failure != "" || len(r.MissingShards) > 0 || r.CheckedAnything() && r.Incomplete() != nil && !r.Fails() {
 		counts = "Incomplete. " + counts
 	}
 	runs := r.AllRuns()[0].Flags()

@@ -32,7 +32,7 @@ type CLI struct {
 	// Deadline is the time after which no command begins. Zero is none.
 	Deadline time.Time
 	// SetClock moves the clock of a provider to which Env attaches it. It may be nil.
-	SetClock func(ahead time.Duration) error
+	SetClock func(ahead time.Duration)
 }
 
 // A Result is how a CLI ended the commands of one event.
@@ -133,9 +133,7 @@ func (r Repro) runEvent(ctx context.Context, cli CLI, dir string, env []string, 
 			time.Sleep(trace.Pause)
 		}
 		if cli.SetClock != nil {
-			if err := cli.SetClock(event.Clock + time.Duration(i)*event.Jump); err != nil {
-				return whole, err
-			}
+			cli.SetClock(event.Clock + time.Duration(i)*event.Jump)
 		}
 		result, err := cli.run(ctx, dir, env, arguments...)
 		if err != nil {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"crypto/rand"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -13,21 +14,37 @@ type Suffix string
 // NewSuffix returns one of only letters and digits, which every kind of name allows.
 func NewSuffix() Suffix { return Suffix("x" + strings.ToLower(rand.Text()[:6])) }
 
-// UnderFreshNames returns the scenario with a new suffix on each of its FreshNames.
+// UnderFreshNames returns the scenario with a new suffix on each of its FreshNames, in every element.
 func (s Scenario) UnderFreshNames() (Scenario, Suffix) {
 	if len(s.FreshNames) == 0 {
 		return s, ""
 	}
 	suffix := NewSuffix()
 	return s.MapConfigs(func(_ int, config Value) Value {
-		for _, path := range s.FreshNames {
-			if v, _ := config.At(path); v.Kind == String && !v.Secret {
+		return config.Transform(func(path Path, v Value) Value {
+			if v.Kind == String && !v.Secret && slices.ContainsFunc(s.FreshNames, path.sameButForPositions) {
 				v.Text = suffix.addTo(v.Text)
-				config = config.With(path, v)
+			}
+			return v
+		})
+	}), suffix
+}
+
+func (p Path) sameButForPositions(other Path) bool {
+	return slices.EqualFunc(p, other, func(a, b Selector) bool { return a.Key == b.Key })
+}
+
+// HasFreshNames reports whether there are FreshNames, and each takes a suffix in every step.
+func (s Scenario) HasFreshNames() bool {
+	renamed, suffix := s.UnderFreshNames()
+	for _, step := range renamed.Steps {
+		for _, path := range s.FreshNames {
+			if v, _ := step.Config.At(path); !suffix.IsIn(v.Text) {
+				return false
 			}
 		}
-		return config
-	}), suffix
+	}
+	return suffix != ""
 }
 
 // addTo keeps what may be the point of a name: its case, and the spaces or the slash at its end.

@@ -5,95 +5,73 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/checker/triage"
 )
 
-// On a real target, each scenario is played under fresh names, so that nothing which an
-// earlier one has left can spoil it. That also lets further workers join in while the
-// others wait for a slow call.
+// On a real target, each scenario is played under fresh names, so that nothing which an earlier one has left can
+// spoil it. Scenarios and findings always hold the plain names.
 //
-// Until one renamed create succeeds, a failure may be due to the renaming, so such a
-// scenario is played again. Scenarios and findings always hold the plain names.
+// A name may refer to an object that must exist, and a provider may wait minutes for a missing one. So a trial, which
+// only creates a configuration that has worked, finds out which names can change. Until then scenarios keep theirs.
 
 // A naming is what is known of how to give a type's objects different names.
 type naming struct {
-	// choices holds the sets of arguments to try renaming. The first is being tried, or
-	// has worked. It is nil until an object with a name has been created.
+	// Names.Fresh is empty until a trial has succeeded.
+	triage.Names
+	// choices holds the sets of arguments that are still to be tried, and id is that of the first object.
 	choices [][]scenario.Path
-	// created is the configuration of that object.
-	created scenario.Value
-	// trying counts the renamed scenarios that are being played.
-	trying int
-	// failed is set once a create with the first choice has failed, and works once one has succeeded.
-	failed, works bool
+	id      string
+	trying  bool
 }
 
-// namesOf returns the arguments that name the object which a scenario has created. Where
-// the server makes up the id, `name` must often be unique all the same.
-func namesOf(s scenario.Scenario, outcome trace.Outcome) []scenario.Path {
-	name := s.Steps[0].Config.Fields["name"]
-	if len(outcome.Names) == 0 && outcome.Accepted > 0 && name.Kind == scenario.String && name.Text != "" && !name.Secret {
-		return []scenario.Path{scenario.Path{}.Key("name")}
-	}
-	return outcome.Names
-}
-
-// consider takes the names from the first object that has any: all of them
-// together, since objects may also collide within a parent, and then each alone.
-func (n *naming) consider(created scenario.Value, names []scenario.Path) {
-	if n.choices != nil || len(names) == 0 {
+// consider takes the names from the first object that has any: all of them together, since objects may also
+// collide within a parent, and then each alone. fixed holds the arguments that must not change.
+func (n *naming) consider(created scenario.Value, outcome trace.Outcome, fixed map[string]scenario.Value) {
+	if n.Config.Kind != scenario.Null || outcome.Accepted == 0 {
 		return
 	}
-	n.created, n.choices = created, [][]scenario.Path{names}
+	names := outcome.Names
+	if len(names) == 0 {
+		names = likelyName(created)
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name scenario.Path) bool { return fixed[name[0].Key].Kind != scenario.Null }) {
+		return
+	}
+	n.Config, n.Apart, n.id, n.choices = created, len(outcome.Names) > 0, outcome.ID(), [][]scenario.Path{names}
 	if len(names) > 1 {
 		n.choices = slices.AppendSeq(n.choices, slices.Chunk(names, 1))
 	}
 }
 
-// ready reports whether a further play under other names may begin.
-func (n *naming) ready() bool { return n.works || len(n.choices) > 0 && !n.failed }
-
-// learn takes the names of what a renamed scenario has created, and reports whether the
-// scenario counts. A choice is given up once all scenarios that used it have failed.
-func (n *naming) learn(names []scenario.Path) bool {
-	n.trying--
-	n.works = n.works || slices.ContainsFunc(names, func(name scenario.Path) bool { return slices.ContainsFunc(n.choices[0], name.Within) })
-	n.failed = !n.works
-	if n.failed && n.trying == 0 {
-		n.choices, n.failed = n.choices[1:], false
+// likelyName is for an id that shows no name. The server may still want one to be unique, or file the object under it.
+func likelyName(config scenario.Value) []scenario.Path {
+	places := config.Where(func(v scenario.Value) bool { return v.Kind == scenario.String && v.Text != "" && !v.Secret })
+	for _, isName := range []func(scenario.Path) bool{
+		func(place scenario.Path) bool { return place.String() == "name" },
+		func(place scenario.Path) bool { return len(place) <= 3 && place.Last().Key == "path" },
+	} {
+		if at := slices.IndexFunc(places, isName); at >= 0 {
+			return places[at : at+1]
+		}
 	}
-	return n.works
+	return nil
 }
 
-// freshNames returns the arguments that are known to take a suffix.
-func (n *naming) freshNames() []scenario.Path {
-	if !n.works {
-		return nil
-	}
-	return n.choices[0]
+func (n *naming) needsTrial() bool { return len(n.choices) > 0 && !n.trying }
+
+// mayOverlap reports whether the next job may be apart from all others.
+func (n *naming) mayOverlap() bool { return n.Apart && (n.needsTrial() || len(n.Fresh) > 0) }
+
+func (n *naming) trial(resource string) scenario.Scenario {
+	s := scenario.Applying(resource, n.Config)
+	s.FreshNames, n.trying = n.choices[0], true
+	return s
 }
 
-func (n *naming) rename(j *job) {
-	j.renamed, j.toPlay.FreshNames = true, n.choices[0]
-	n.trying++
-}
-
-// renameIfTelling renames a job of the first worker. While the names are in doubt it does so only for a
-// scenario whose create is known to succeed, since nothing else can then be the cause of a failure.
-func (n *naming) renameIfTelling(j *job) {
-	if n.works || n.ready() && !j.toPlay.Upgrade && j.toPlay.Steps[0].Config.Equal(n.created) {
-		n.rename(j)
+func (n *naming) learn(trial trace.Outcome) {
+	first := n.choices[0]
+	n.choices, n.trying = n.choices[1:], false
+	if trial.Accepted > 0 {
+		n.Fresh, n.Apart, n.choices = first, n.Apart || trial.ID() != n.id, nil
 	}
-}
-
-// renamedJob returns work for a further worker on a real target, or nil.
-func (s *search) renamedJob(worker int) *job {
-	typ := leastSearched(slices.DeleteFunc(slices.Clone(s.types), func(typ *typeSearch) bool {
-		return !typ.naming.ready() || typ.failedDeletes > 0
-	}), s.options.Scenarios)
-	if typ == nil {
-		return nil
-	}
-	j := typ.newJob(worker)
-	typ.naming.rename(j)
-	return j
 }

@@ -16,62 +16,85 @@ import (
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
-// The objects here are identified by a parent and a name, and only one parent exists.
-func TestSlowLifecyclesRunSideBySideUnderNamesThatWork(t *testing.T) {
+// rounds gives out up to four jobs at a time on a real target, and returns the names of their objects, with * for a
+// suffix. idOf gives the id of what a configuration creates, or nothing if that is rejected.
+func rounds(count int, namesInID bool, idOf func(parent, name string) string) (all [][]string) {
 	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(
 		&schema.Field{Name: "parent", Type: cty.String, Required: true},
-		&schema.Field{Name: "name", Type: cty.String, Required: true},
+		&schema.Field{Name: "name", Type: cty.String, Optional: true},
 		&schema.Field{Name: "note", Type: cty.String, Optional: true})}
 	example := scenario.Object(map[string]scenario.Value{"parent": scenario.Text("p"), "name": scenario.Text("n")})
 	options := target.Options{Disposable: true, Apply: true}
 	thing := newTypeSearch(&target.Type{Examples: []examples.Example{{Config: example}}}, options.Policy())
 	thing.resource = resource
 	thing.queue.generator = generate.New(resource, generate.Options{Seed: 1, Examples: []scenario.Value{example}, RealTarget: true})
-	s := &search{target: &target.Target{Options: options, Policy: options.Policy()}, options: Options{Scenarios: 4}, types: []*typeSearch{thing}}
-	var counted []int
-	// round gives work to four engines at once, and returns the names of their objects.
-	round := func() (names []string) {
-		var jobs []*job
-		for worker := 3; worker >= 0; worker-- {
-			if j, _ := s.nextJob(worker); j != nil {
-				jobs = append(jobs, j)
+	s := &search{target: &target.Target{Options: options, Policy: options.Policy()}, types: []*typeSearch{thing}}
+	for range count {
+		pool, names := &workers{}, []string{}
+		for len(pool.playing) < 4 {
+			j, _ := s.nextJob(pool.allApart())
+			if j == nil {
+				break
 			}
+			pool.playing = append(pool.playing, j)
 		}
-		for _, j := range jobs {
+		for _, j := range pool.playing {
 			played, suffix := j.toPlay.UnderFreshNames()
+			var steps []string
+			for _, step := range played.Steps {
+				name := step.Config.Fields["parent"].Text + "/" + step.Config.Fields["name"].Text
+				steps = append(steps, strings.NewReplacer(cmp.Or(string(suffix), "*"), "*", cmp.Or(strings.ToUpper(string(suffix)), "*"), "*").Replace(name))
+			}
+			names = append(names, strings.Join(slices.Compact(steps), " "))
 			fields := played.Steps[0].Config.Fields
-			names = append(names, strings.ReplaceAll(fields["parent"].Text+"/"+fields["name"].Text, cmp.Or(string(suffix), "*"), "*"))
 			j.outcome.Events = []trace.Event{{}}
-			if fields["parent"].Text == "p" {
-				j.outcome.Accepted, j.outcome.Names = len(j.toPlay.Steps), []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}
-				counted = append(counted, j.number)
+			if id := idOf(fields["parent"].Text, fields["name"].Text); id != "" {
+				j.outcome.Accepted, j.outcome.Created = len(played.Steps), cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id)})
+			}
+			if namesInID {
+				j.outcome.Names = []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}
 			}
 			s.receive(j)
 		}
-		return names
+		all = append(all, names)
 	}
-	for _, want := range [][]string{
-		{"p/n"},
-		{"p*/n*", "p*/n*", "p*/n*"},
-		{"p*/n", "p*/n", "p*/n"},
-		{"p/n*", "p/n*", "p/n*"},
-		nil,
-	} {
-		if got := round(); !slices.Equal(got, want) {
-			t.Fatalf("got the objects %q, want %q", got, want)
+	return all
+}
+
+// Only one parent exists, as with the bucket of a lifecycle configuration.
+func TestScenariosKeepTheirNamesUntilATrialHasShownWhichCanChange(t *testing.T) {
+	got := rounds(5, true, func(parent, name string) string {
+		if parent != "p" {
+			return ""
 		}
-	}
-	if !slices.Equal(counted, []int{0, 1, 2, 3}) || thing.stats.scenarios != 4 {
-		t.Errorf("each scenario should count once, and %v did, in %d scenarios", counted, thing.stats.scenarios)
+		return parent + "/" + name
+	})
+	want := [][]string{{"p/n"}, {"p*/n*", "p/n"}, {"p*/n", "p/n"}, {"p/n*", "p/n"}}
+	if !slices.EqualFunc(got[:4], want, slices.Equal) || len(got[4]) != 4 || got[4][0] != "p/n*" {
+		t.Errorf("got the objects %q, want %q and then four at once", got, want)
 	}
 }
 
-func TestAnObjectWhoseIDTheServerMakesUpIsRenamedByItsName(t *testing.T) {
-	s := scenario.Scenario{Steps: []scenario.Step{{Config: scenario.Object(map[string]scenario.Value{"name": scenario.Text("web")})}}}
-	if names := namesOf(s, trace.Outcome{Accepted: 1}); len(names) != 1 || names[0].Last().Key != "name" {
-		t.Errorf("its names are %v", names)
+// A record without a name is the zone's own, which all such scenarios share.
+func TestTwoScenariosThatLeaveTheNameOutNeverOverlap(t *testing.T) {
+	nameless, overlapping := 0, 0
+	for _, names := range rounds(60, false, func(parent, name string) string { return name + "." + parent }) {
+		shared := slices.DeleteFunc(slices.Clone(names), func(steps string) bool {
+			return strings.Count(steps, "*") == strings.Count(steps, "/")
+		})
+		if len(shared) > 1 {
+			t.Errorf("%q were played together", shared)
+		}
+		nameless, overlapping = nameless+len(shared), overlapping+len(names)-1
 	}
-	if names := namesOf(s, trace.Outcome{}); names != nil {
-		t.Errorf("nothing was created, yet it has the names %v", names)
+	if nameless < 5 || overlapping < 50 {
+		t.Errorf("only %d scenarios lacked a name, and %d overlapped", nameless, overlapping)
+	}
+}
+
+func TestScenariosDoNotOverlapIfAnotherNameGivesTheSameID(t *testing.T) {
+	all := rounds(10, false, func(string, string) string { return "the only one" })
+	if slices.ContainsFunc(all, func(names []string) bool { return len(names) != 1 }) || !strings.Contains(all[2][0], "n*") {
+		t.Errorf("want one at a time, under fresh names, got %q", all)
 	}
 }

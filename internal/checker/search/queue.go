@@ -26,8 +26,6 @@ type queue struct {
 	issued, learned int
 	// finished holds, by number, the jobs in between that have ended.
 	finished map[int]*job
-	// retries holds the jobs that failed under other names, and are to be played again.
-	retries []*job
 	// spent is the time that workers have taken.
 	spent time.Duration
 }
@@ -47,7 +45,7 @@ func (q *queue) ready(limit int) bool {
 	if q.eager {
 		q.learn(q.issued)
 	}
-	return len(q.retries) > 0 || (limit == 0 || q.issued < limit) && q.learn(q.issued-q.lag(q.issued))
+	return (limit == 0 || q.issued < limit) && q.learn(q.issued-q.lag(q.issued))
 }
 
 // learn passes the outcomes of the first count scenarios to the generator, and reports
@@ -59,6 +57,9 @@ func (q *queue) learn(count int) bool {
 			return false
 		}
 		delete(q.finished, q.learned)
+		if len(j.outcome.Events) == 0 {
+			continue // it was not played
+		}
 		feedback := Feedback(j.outcome)
 		feedback.Stalled = j.stalled
 		q.generator.Learn(j.generated, feedback)
@@ -66,13 +67,7 @@ func (q *queue) learn(count int) bool {
 	return true
 }
 
-// next returns a scenario that is to be played again, or else a new one.
 func (q *queue) next() (number int, generated generate.Generated) {
-	if len(q.retries) > 0 {
-		retry := q.retries[0]
-		q.retries = q.retries[1:]
-		return retry.number, retry.generated
-	}
 	number, generated = q.issued, q.generator.Next()
 	q.issued++
 	if generated.RestartEachPhase {
@@ -95,6 +90,8 @@ func Feedback(outcome trace.Outcome) generate.Feedback {
 	f.ImportInconclusive = importSkipped || slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Command == trace.Import && e.Failed })
 	f.EndedProcess = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
 	f.Replaced = slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Action == contract.Replace && e.Command == trace.Apply })
+	f.Updating = slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Step > 0 })
+	f.Stale = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Kind == trace.StaleForDependents })
 	if crashed := outcome.ExtraCrash; crashed != nil {
 		f.BrokeRule, f.ExtraCrash = true, crashed.Scenario.Steps[len(crashed.Scenario.Steps)-1].Config
 	}

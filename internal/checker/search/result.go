@@ -1,13 +1,13 @@
 package search
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/report"
-	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
 )
@@ -19,8 +19,7 @@ type Result struct{ search *search }
 func (r *Result) Failures() (failures []*triage.Failure) {
 	for _, typ := range r.search.types {
 		for _, failure := range typ.trustedFailures() {
-			failure.UseFreshNames(typ.naming.freshNames())
-			failure.UseNamesOf(typ.naming.created)
+			failure.Prepare(typ.naming.Names)
 			failures = append(failures, failure)
 		}
 	}
@@ -33,7 +32,7 @@ func (r *Result) AddTo(result *report.Report) {
 	t := r.search.target
 	for _, typ := range r.search.types {
 		failed := slices.ContainsFunc(result.FindingsOf(typ.Name), finding.Finding.Fails)
-		result.Resources = append(result.Resources, typ.summary(t, failed))
+		result.Resources = append(result.Resources, r.search.summary(typ, failed))
 		result.Lifecycles += typ.stats.lifecycles
 	}
 	for _, skip := range slices.Concat(t.SkippedExamples, r.search.rejectedExamples) {
@@ -41,14 +40,14 @@ func (r *Result) AddTo(result *report.Report) {
 	}
 }
 
-func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
-	stats := typ.stats
+func (s *search) summary(typ *typeSearch, failed bool) report.Resource {
+	t, stats := s.target, typ.stats
 	r := report.Resource{
 		Resource: typ.Name, Examples: len(typ.Examples), CommonRejection: t.Secrets.Redact(stats.commonRejection()),
 		Scenarios: stats.scenarios, WithUnknowns: stats.withUnknowns, Lifecycles: stats.lifecycles, Rejected: stats.rejected,
 	}
 	if r.Scenarios == 0 {
-		r.Status, r.Reason = report.NotChecked, report.NotReached
+		r.Status, r.Reason = report.NotChecked, report.NotReached+": raise --budget, or name fewer types"
 		return r
 	}
 	r.RejectedShare = math.Round(1000*float64(r.Rejected)/float64(r.Scenarios)) / 1000
@@ -58,15 +57,21 @@ func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
 	if r.Rejected == 0 {
 		because = " before the run ended"
 	}
+	left := typ.queue.generator.SurveyLeft()
+	if left > 0 {
+		r.Reason = t.Secrets.Redact(s.timeNeeded(stats.scenarios, left))
+	}
 	switch {
 	case failed:
 		r.Status = report.Failed
 	case !stats.planned:
 		r.Status, r.Reason = report.NotChecked, "no configuration got as far as a plan"+because
+	case t.Options.Apply && !stats.accepted:
+		r.Status, r.Reason = report.PlannedOnly, "no create succeeded"+because
+	case left > 0:
+		r.Status = report.Incomplete
 	case !t.Options.Apply:
 		r.Status = report.PlannedOnly
-	case !stats.accepted:
-		r.Status, r.Reason = report.PlannedOnly, "no create succeeded"+because
 	default:
 		r.Status = report.Passed
 	}
@@ -80,4 +85,15 @@ func (typ *typeSearch) summary(t *target.Target, failed bool) report.Resource {
 		r.Reason = "its search ended early, because its objects cannot be deleted"
 	}
 	return r
+}
+
+// timeNeeded says which limit would let a survey finish. Other scenarios take as many turns as those of the
+// survey, which also grows with each block that it gets into.
+func (s *search) timeNeeded(played, left int) string {
+	needed := played + 3*left
+	limit := fmt.Sprintf("--scenarios %d", needed)
+	if s.options.Scenarios == 0 || played < s.options.Scenarios {
+		limit = fmt.Sprintf("--budget %.0fm", math.Ceil(s.options.Budget.Minutes()*float64(needed)/float64(played)))
+	}
+	return fmt.Sprintf("the search ended with %d or more arguments and values untried, and needs about %s", left, limit)
 }

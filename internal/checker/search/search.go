@@ -6,6 +6,8 @@ package search
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/examples"
@@ -34,6 +36,8 @@ type search struct {
 	target  *target.Target
 	options Options
 	types   []*typeSearch
+	// waiting holds the jobs that are not apart, and came up while another such was being played.
+	waiting []*job
 	// rejectedExamples lists the examples that the provider did not accept as they stand.
 	rejectedExamples []examples.Skip
 }
@@ -44,10 +48,14 @@ type job struct {
 	// number is its position among the scenarios of its type.
 	number    int
 	generated generate.Generated
-	// toPlay is the generated scenario or, if renamed is set, a copy with fresh names.
+	// toPlay is the generated scenario with its fresh names or, if isTrial is set, a trial of those.
 	toPlay  scenario.Scenario
-	renamed bool
-	worker  int
+	isTrial bool
+	// apart is set if its objects are known to be its own. Of the other jobs, only one is played at a time.
+	apart  bool
+	worker int
+	// lastPhase is when it last began a plan, an apply or a destroy. It is nil while its provider starts.
+	lastPhase atomic.Pointer[time.Time]
 	// onSlowWorker is set if it went to the extra engine in place of that worker.
 	onSlowWorker bool
 
@@ -86,6 +94,9 @@ func (s *search) run(parent context.Context) error {
 			err = s.assign(pool)
 		}
 		if pool.idle() {
+			for _, j := range s.waiting {
+				j.typ.queue.finish(j)
+			}
 			return err
 		}
 		select {
@@ -102,48 +113,49 @@ func (s *search) run(parent context.Context) error {
 	}
 }
 
-// assign gives a job to each free worker for which there is one.
+// assign starts jobs while there is a worker for one.
 func (s *search) assign(pool *workers) error {
-	for worker := range pool.busy {
-		for pool.mayStart(worker, time.Now()) {
-			j, err := s.nextJob(worker)
-			if err != nil {
-				return err
-			}
-			if j == nil {
-				break
-			}
-			pool.start(j)
+	for pool.hasRoom(time.Now()) {
+		j, err := s.nextJob(pool.allApart())
+		if j == nil {
+			return err
 		}
+		pool.start(j)
 	}
 	return nil
 }
 
-// nextJob returns work for one worker, or nil if there is none just now.
-func (s *search) nextJob(worker int) (*job, error) {
-	if s.target.Policy.RealTarget && worker > 0 {
-		return s.renamedJob(worker), nil
+// nextJob returns nil if there is none just now. Unless alone is set, it must be apart.
+func (s *search) nextJob(alone bool) (*job, error) {
+	s.waiting = slices.DeleteFunc(s.waiting, func(j *job) bool { return j.typ.halted() })
+	if alone && len(s.waiting) > 0 {
+		j := s.waiting[0]
+		s.waiting = s.waiting[1:]
+		return j, nil
 	}
-	typ := leastSearched(s.types, s.options.Scenarios)
-	if typ == nil {
-		return nil, nil
+	for {
+		typ := leastSearched(s.types, s.options.Scenarios, alone)
+		if typ == nil {
+			return nil, nil
+		}
+		if err := typ.prepare(s.target, s.options.Seed); err != nil {
+			return nil, err
+		}
+		j := typ.newJob()
+		if j.apart || alone {
+			return j, nil
+		}
+		s.waiting = append(s.waiting, j)
 	}
-	if err := typ.prepare(s.target, s.options.Seed); err != nil {
-		return nil, err
-	}
-	j := typ.newJob(worker)
-	if s.target.Policy.RealTarget {
-		typ.naming.renameIfTelling(j)
-	}
-	return j, nil
 }
 
 // leastSearched returns the type that has had the least time, among those that can
 // make a scenario now.
-func leastSearched(types []*typeSearch, limit int) *typeSearch {
+func leastSearched(types []*typeSearch, limit int, alone bool) *typeSearch {
 	var chosen *typeSearch
 	for _, typ := range types {
-		if !typ.halted() && (chosen == nil || typ.queue.spent < chosen.queue.spent) && typ.queue.ready(limit) {
+		fits := alone || typ.naming.mayOverlap() && typ.failedDeletes == 0
+		if fits && !typ.halted() && (chosen == nil || typ.queue.spent < chosen.queue.spent) && typ.queue.ready(limit) {
 			chosen = typ
 		}
 	}
@@ -155,8 +167,8 @@ func (s *search) receive(j *job) {
 	if j.outcome.LeftBehind {
 		typ.failedDeletes++
 	}
-	if j.renamed && !typ.naming.learn(namesOf(j.toPlay, j.outcome)) && !j.outcome.Crashed() {
-		typ.queue.retries = append(typ.queue.retries, j)
+	if j.isTrial {
+		typ.naming.learn(j.outcome)
 		return
 	}
 	redactOutcome(j.outcome, s.target.Secrets)
@@ -203,7 +215,9 @@ func (s *search) progress(ctx context.Context, spent time.Duration) progress.Sta
 		state.Lifecycles += typ.stats.lifecycles
 		rules := map[contract.Rule]bool{}
 		for _, failure := range typ.failures {
-			rules[failure.Rule()] = true
+			if !failure.Tolerated() {
+				rules[failure.Rule()] = true
+			}
 		}
 		state.Failures += len(rules)
 	}

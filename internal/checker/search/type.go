@@ -4,7 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
@@ -18,7 +21,10 @@ import (
 type typeSearch struct {
 	*target.Type
 	// resource is nil until the type's first turn.
-	resource *schema.Resource
+	resource   *schema.Resource
+	realTarget bool
+	// filled holds the first value that the provider gave each optional argument by itself.
+	filled map[string]cty.Value
 
 	queue    queue
 	naming   naming
@@ -34,6 +40,7 @@ type typeSearch struct {
 func newTypeSearch(typ *target.Type, policy target.Policy) *typeSearch {
 	return &typeSearch{
 		Type: typ, coverage: newCoverage(), maxFailedDeletes: policy.MaxFailedDeletes,
+		realTarget: policy.RealTarget, filled: map[string]cty.Value{},
 		queue: queue{lag: lagFor(policy.RealTarget, len(typ.Examples)), eager: policy.RealTarget, finished: map[int]*job{}},
 	}
 }
@@ -52,6 +59,10 @@ func (typ *typeSearch) prepare(t *target.Target, seed uint64) (err error) {
 		Seed: seed, Hints: typ.Settings.Hints, Fixed: typ.Settings.Fixed,
 		CreateOnly: !t.Options.Apply, ImportAndHistory: t.Options.Apply, TimeTravel: t.Options.TimeTravel, RealTarget: t.Policy.RealTarget,
 	}
+	if t.Policy.RealTarget {
+		// Elsewhere the scenarios must not depend on when an outcome arrives.
+		options.Derived = typ.Derived
+	}
 	for _, example := range typ.Examples {
 		if !t.Policy.RealTarget {
 			example.Config = generate.Confine(example.Config)
@@ -68,20 +79,50 @@ func (typ *typeSearch) prepare(t *target.Target, seed uint64) (err error) {
 	return nil
 }
 
-func (typ *typeSearch) newJob(worker int) *job {
-	number, generated := typ.queue.next()
-	return &job{typ: typ, number: number, generated: generated, toPlay: generated.Scenario, worker: worker}
+func (typ *typeSearch) newJob() *job {
+	j := &job{typ: typ, isTrial: typ.naming.needsTrial()}
+	if j.isTrial {
+		j.toPlay = typ.naming.trial(typ.Name)
+	} else {
+		j.number, j.generated = typ.queue.next()
+		j.toPlay = j.generated.Scenario
+		j.toPlay.FreshNames = typ.naming.Fresh
+	}
+	j.apart = !typ.realTarget || typ.naming.Apart && j.toPlay.HasFreshNames()
+	return j
 }
 
 // record counts an outcome, and keeps its failures.
 func (typ *typeSearch) record(s scenario.Scenario, outcome trace.Outcome) {
 	typ.stats.add(s, outcome)
 	typ.coverage.add(outcome)
-	names := namesOf(s, outcome)
-	if !slices.ContainsFunc(names, func(name scenario.Path) bool { return typ.Settings.Fixed[name[0].Key].Kind != scenario.Null }) {
-		typ.naming.consider(s.Steps[0].Config.Known(), names)
+	if typ.realTarget {
+		typ.naming.consider(s.Steps[0].Config.Known(), outcome, typ.Settings.Fixed)
 	}
+	typ.noteDerived(s.Steps[0].Config, outcome)
 	typ.keepFailures(s, outcome)
+}
+
+// noteDerived looks at the arguments that a create has left to the provider. One that always gets the same value
+// has a default, which users do change. One that gets different values is worked out.
+func (typ *typeSearch) noteDerived(config scenario.Value, outcome trace.Outcome) {
+	for _, field := range typ.resource.Fields {
+		name := field.Name
+		if !field.Optional || !field.Computed || outcome.Created.IsNull() || config.Fields[name].Kind != scenario.Null {
+			continue
+		}
+		filled := outcome.Created.GetAttr(name)
+		if first, ok := typ.filled[name]; !ok {
+			typ.filled[name] = filled
+		} else if !first.RawEquals(filled) && !typ.isGiven(name) {
+			typ.Derived[name] = true
+		}
+	}
+}
+
+func (typ *typeSearch) isGiven(argument string) bool {
+	sets := func(e examples.Example) bool { return e.Config.Fields[argument].Kind != scenario.Null }
+	return typ.Settings.Hints[argument] != nil || slices.ContainsFunc(typ.Examples, sets)
 }
 
 func (typ *typeSearch) keepFailures(s scenario.Scenario, outcome trace.Outcome) {

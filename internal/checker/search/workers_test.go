@@ -3,24 +3,20 @@ package search
 import (
 	"testing"
 	"time"
-
-	"terraform.local/asplanned/internal/checker/target"
 )
 
 func TestOnARealTargetAWorkerJoinsOnlyWhileAllOthersAreHeldUp(t *testing.T) {
-	var start time.Time
-	w := &workers{
-		target: &target.Target{Policy: target.Policy{RealTarget: true}},
-		busy:   []bool{true, true, false}, started: []time.Time{start, start.Add(heldUpAfter), {}},
+	now, waiting, other := time.Now(), &job{}, &job{}
+	w := &workers{playing: []*job{waiting, other, nil}, width: 2}
+	waiting.lastPhase.Store(new(now.Add(-2 * heldUpAfter)))
+	if w.hasRoom(now) {
+		t.Error("it joined a worker whose provider was still starting")
 	}
-	if w.mayStart(2, start.Add(heldUpAfter)) {
-		t.Error("it joined a worker that had just begun")
+	other.lastPhase.Store(&now)
+	if w.hasRoom(now) {
+		t.Error("it joined a worker that had just begun a phase")
 	}
-	if !w.mayStart(2, start.Add(2*heldUpAfter)) {
+	if !w.hasRoom(now.Add(heldUpAfter)) {
 		t.Error("it did not join two that were held up")
-	}
-	w.busy[0] = false
-	if !w.mayStart(0, start.Add(heldUpAfter)) {
-		t.Error("the first worker had to wait")
 	}
 }

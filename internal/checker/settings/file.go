@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -98,7 +97,7 @@ func Parse(content []byte, name string, lookupEnv func(string) (string, bool)) (
 	}
 	f := &File{Name: name, Objects: examples.Objects{}, resources: map[string]*resourceBlock{}}
 	var diags hcl.Diagnostics
-	if f.parsed, diags = hclfile.Parse(bytes.TrimPrefix(content, []byte("\ufeff")), name); diags.HasErrors() {
+	if f.parsed, diags = hclfile.Parse(content, name); diags.HasErrors() {
 		return nil, f.format(diags)
 	}
 	body := f.parsed.Body.(*hclsyntax.Body)

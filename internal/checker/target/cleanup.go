@@ -35,7 +35,7 @@ func (t *Target) DeleteAll(ctx context.Context) error {
 }
 
 func (t *Target) deleteObjects(ctx context.Context) error {
-	return InParallel(t, t.Journal.Deletable(), func(e *engine.Engine, entry journal.Entry) error {
+	return InParallel(t.ParallelEngines(), t.Journal.Deletable(), func(e *engine.Engine, entry journal.Entry) error {
 		if ctx.Err() != nil || entry.Prerequisite {
 			return nil //nolint:nilerr // the entry stays open, and is listed
 		}

@@ -49,7 +49,7 @@ func (t *Target) engineConfig() engine.Config {
 		Redact: func(text string, secrets []string) string { return t.Secrets.With(secrets...).Text(text) },
 	}
 	if t.Policy.RealTarget {
-		config.OnUnverified = t.unverified.add
+		config.OnUnverified, config.Samples = t.unverified.add, &t.samples
 	}
 	return config
 }
@@ -98,16 +98,16 @@ func (t *Target) ParallelEngines() []*engine.Engine {
 	return t.Engines
 }
 
-// InParallel does the work for each item on one of ParallelEngines.
-func InParallel[T any](t *Target, items []T, work func(*engine.Engine, T) error) error {
+// InParallel does the work for each item on one of the engines.
+func InParallel[T any](engines []*engine.Engine, items []T, work func(*engine.Engine, T) error) error {
 	queue := make(chan T, len(items))
 	for _, item := range items {
 		queue <- item
 	}
 	close(queue)
-	errs := make([]error, len(t.Engines))
+	errs := make([]error, len(engines))
 	var workers sync.WaitGroup
-	for i, e := range t.ParallelEngines() {
+	for i, e := range engines {
 		workers.Go(func() {
 			for item := range queue {
 				errs[i] = errors.Join(errs[i], work(e, item))

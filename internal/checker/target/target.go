@@ -72,6 +72,7 @@ type Target struct {
 	Journal *journal.Journal
 
 	unverified     entryList
+	samples        engine.Samples
 	scratch        string
 	providerConfig cty.Value
 	// reset is the command that Reset runs in resetDir, or nil.

@@ -24,10 +24,14 @@ type Type struct {
 	References []examples.Reference
 	// Prerequisites lists, in the order of their creation, those that exist for it.
 	Prerequisites []*Prerequisite
+	// Derived holds the optional arguments that no example or setting sets, and that the provider works out for
+	// each object, such as an ARN. The search fills it in.
+	Derived map[string]bool
 }
 
 func (t *Target) newType(name string) *Type {
-	return &Type{Name: name, Schema: sync.OnceValues(func() (*schema.Resource, error) { return t.Catalog.Resource(name) })}
+	decode := sync.OnceValues(func() (*schema.Resource, error) { return t.Catalog.Resource(name) })
+	return &Type{Name: name, Schema: decode, Derived: map[string]bool{}}
 }
 
 func (t *Target) chooseTypes(config Config, set *examples.Set) (types []*Type, err error) {

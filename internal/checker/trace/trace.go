@@ -5,9 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
@@ -35,6 +38,8 @@ type Outcome struct {
 	Skipped map[contract.Rule]Skip
 	// ImportedBy is set if an import was tried and anything went wrong.
 	ImportedBy ImportKey
+	// Created is the state after the first step, if the next plan was empty. Otherwise it is null.
+	Created cty.Value
 	// Names lists the arguments that the object's id or identity is made of.
 	Names []scenario.Path
 	// LeftBehind is set if an object could not be deleted.
@@ -118,8 +123,13 @@ type Rejection struct {
 	Step int
 	// WhileUnknown is set if part of the configuration was still unknown.
 	WhileUnknown bool
+	// ByValidation is set if the provider refused the configuration before any plan, and so without asking its target.
+	ByValidation bool
 	Diagnostics  []protocol.Diagnostic
 }
+
+// ID returns that of the created object, or nothing.
+func (o Outcome) ID() string { return values.Text(values.Attribute(o.Created, "id")) }
 
 // HasError reports whether a rule was broken in a way that fails a run.
 func (o Outcome) HasError() bool {

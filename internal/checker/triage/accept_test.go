@@ -18,7 +18,7 @@ func TestAnAcceptanceCoversOnlyWhatItDescribes(t *testing.T) {
 		want   bool
 	}{
 		"a place below":      {func(*finding.Finding) {}, true},
-		"one of its others":  {func(f *finding.Finding) { f.Path, f.OtherPaths = "id", []string{"rule.days"} }, true},
+		"one of its others":  {func(f *finding.Finding) { f.Path, f.OtherPaths = "id", []string{"rule.days"} }, false},
 		"a longer name":      {func(f *finding.Finding) { f.Path = "rules" }, false},
 		"the whole resource": {func(f *finding.Finding) { f.Path = "" }, false},
 		"another rule":       {func(f *finding.Finding) { f.Rule = contract.Crash }, false},
@@ -58,9 +58,9 @@ func TestAnAcceptanceDoesNotReachANewFaultThroughAlsoAt(t *testing.T) {
 		findings []finding.Finding
 		accepted string
 	}{
-		"what follows from the named value":     {"time", findingsAt(contract.Changed, "time day unix"), "time"},
-		"0.1.0 led with another attribute":      {"id", findingsAt(contract.Changed, "zone id"), "zone"},
-		"a second fault with that consequence":  {"id", findingsAt(contract.Changed, "zone id", "size id"), "zone"},
+		"a second attribute goes wrong too":     {"time", findingsAt(contract.Changed, "time day"), ""},
+		"each attribute is named":               {"day time", findingsAt(contract.Changed, "time day"), "time"},
+		"only the also at is named":             {"id", findingsAt(contract.Changed, "zone id", "size id"), ""},
 		"a new fault that also spoils the name": {"note", findingsAt(contract.Changed, "zone note", "note"), "note"},
 		"a second attribute left unknown":       {"arn", findingsAt(contract.UnknownAfterApply, "arn url"), ""},
 		"both attributes left unknown":          {"url arn", findingsAt(contract.UnknownAfterApply, "arn url"), "arn"},

@@ -1,28 +1,62 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/redact"
 	"terraform.local/asplanned/internal/checker/repro"
+	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
 )
 
-// A confirmer has a real CLI confirm findings. It is safe for concurrent use.
+// A confirmer has a real CLI confirm findings.
 type confirmer struct {
-	target *target.Target
-	clis   repro.Finder
-	// deadline is the time after which no command of a CLI and no call begins. Zero is none.
+	target  *target.Target
+	clis    repro.Finder
+	answers client.Answers
+	// deadline is the time after which no command of a CLI and no call begins.
 	deadline time.Time
 	// outOfTime counts the findings that it has left unconfirmed because of that.
-	outOfTime atomic.Int64
+	outOfTime   atomic.Int64
+	acceptances []settings.Acceptance
+}
+
+// confirmAll makes a draft for each failure that has none, and confirms those.
+func (c *confirmer) confirmAll(ctx context.Context, failures []*Failure) error {
+	redraft := func(f *Failure) *draft {
+		f.draft = newDraft(c.target, f)
+		accept(&f.draft.finding, c.acceptances)
+		return f.draft
+	}
+	var drafts []*draft
+	for _, f := range filter(failures, func(f *Failure) bool { return f.draft == nil }) {
+		drafts = append(drafts, redraft(f))
+	}
+	slices.SortStableFunc(drafts, compareUrgency)
+	return target.InParallel(enginesFor(c.target, failures), drafts, func(e *engine.Engine, d *draft) error {
+		f := d.failure
+		if err := (&shrinker{engine: e, best: f, deadline: c.deadline}).recheck(ctx); err != nil || f.isChance() || f.needsRecheck() {
+			return err
+		}
+		return c.confirm(ctx, e, redraft(f))
+	})
+}
+
+// compareUrgency puts new errors first, among them those that a user is likely to meet, and then the quickest.
+func compareUrgency(a, b *draft) int {
+	f, g := a.finding, b.finding
+	return cmp.Or(rank(f.Accepted)-rank(g.Accepted), cmp.Compare(f.Severity, g.Severity),
+		rank(f.UnusualInput)-rank(g.UnusualInput), len(a.events)-len(b.events))
 }
 
 // confirm runs a finding's reproduction on a real CLI, and lowers an error that
@@ -52,6 +86,9 @@ func (c *confirmer) confirm(ctx context.Context, e *engine.Engine, d *draft) err
 	case verdict.outOfTime:
 		c.outOfTime.Add(1)
 		d.finding.Confirmation = "Not run on a real CLI: the time for confirming ran out."
+		if d.failure.replays == 0 {
+			d.finding.Confirmation += " It was seen only once, so it may be chance."
+		}
 	case !verdict.judged:
 		d.finding.Confirmation = "Not run on a real CLI: " + text + "."
 	case d.failure.scenario.Import && d.repro.ImportBy.Literal:
@@ -83,6 +120,8 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 		replays := &shrinker{engine: e, best: d.failure, deadline: c.deadline}
 		err = replays.replayAcrossASecond(ctx)
 		switch {
+		case d.failure.isChance():
+			return answer, err
 		case d.failure.passes > 0:
 			d.markFlaky()
 		case passed(c.deadline):
@@ -130,18 +169,14 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 			return verdict{}, err
 		}
 	}
-	if d.failure.scenario.HasJumps() {
-		// The CLI cannot start a provider whose clock moves, so it is handed one.
-		provider, err := t.StartProvider(ctx, dir)
+	if s := d.failure.scenario; s.HasJumps() || client.IsLarge(t.Provider.Binary) && !s.Upgrade {
+		relay := &client.Relay{Answers: &c.answers, Start: func() (*client.Provider, error) { return t.StartProvider(ctx, dir) }}
+		attachment, err := relay.Listen(filepath.Join(dir, "relay"), t.Provider.Source())
+		defer relay.Close()
 		if err != nil {
 			return verdict{text: err.Error()}, nil
 		}
-		defer provider.Close()
-		attachment, err := provider.Attachment(t.Provider.Source())
-		if err != nil {
-			return verdict{}, err
-		}
-		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), provider.SetClock
+		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), relay.SetClock
 	}
 	config := d.failure.scenario.Steps[0].Config.Masked(d.failure.resource.Object)
 	entry := journal.Entry{Resource: d.finding.Resource, Config: config.String(), StateFile: repro.StateFile(dir)}

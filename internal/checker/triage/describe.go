@@ -68,6 +68,9 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	if len(violation.Mismatches) > 0 {
 		d.showMismatch(failure.leading())
 	}
+	if others := failure.attributesOf(failure.consequences); len(others) > 0 {
+		d.note("that plan also changes " + printable.List(others))
+	}
 	d.note(d.otherTriggers()...)
 	for _, frame := range violation.Frames {
 		d.note("at " + frame)
@@ -101,7 +104,7 @@ func (d *draft) showMismatch(m contract.Mismatch) {
 	} else {
 		d.note("still unknown after apply")
 	}
-	for _, other := range slices.Concat(d.failure.violation.Mismatches, d.failure.consequences) {
+	for _, other := range d.failure.violation.Mismatches {
 		if attribute := visiblePart(scenario.PathFromCty(other.Path), root).SchemaPath(root); attribute != "" && attribute != path.SchemaPath(root) {
 			d.finding.OtherPaths = append(d.finding.OtherPaths, d.secrets.Text(attribute))
 		}

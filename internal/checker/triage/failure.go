@@ -26,8 +26,10 @@ type Failure struct {
 	// size is the scenario's, and unusual lists its attributes with a value that few users would write.
 	size    int
 	unusual []string
-	// named is a configuration that sets the scenario's fresh names. It is null if none is known.
-	named scenario.Value
+	names   Names
+	// reserves holds further scenarios in which the search met the same failure, the simplest first. They take
+	// its place if its replays do not bear it out.
+	reserves []*Failure
 	// merged holds the other failures with the same cause, if this is the simplest.
 	merged []*Failure
 	// passes counts the replays that did not fail, out of replays.
@@ -36,8 +38,10 @@ type Failure struct {
 	stripped bool
 	// shrunk is set once shrinking has been tried, even if the time ran out.
 	shrunk bool
-	// rechecked is set once a violation of the history rule has passed recheckHistory.
+	// rechecked is set once a violation of the history rule has passed recheck.
 	rechecked bool
+	// draft is set once its confirming has begun.
+	draft *draft
 }
 
 // NewFailure cuts a scenario off after the step that broke the rule. resource is the type's schema.
@@ -47,14 +51,23 @@ func NewFailure(typ *target.Type, resource *schema.Resource, s scenario.Scenario
 	s.Import = outcome.Events[violation.Event].Command == trace.Import
 	found := &Failure{typ: typ, resource: resource, scenario: s, outcome: outcome, violation: violation}
 	found.attributes, found.size = found.attributesOf(violation.Mismatches), s.Size()
-	for _, path := range found.unusualValues() {
-		found.unusual = append(found.unusual, found.attributeOf(path))
-	}
+	found.unusual = found.unusualAttributes()
 	return found
 }
 
 // Rule returns the rule that was broken.
 func (f *Failure) Rule() contract.Rule { return f.violation.Rule }
+
+// Tolerated reports whether Terraform only logs the violation.
+func (f *Failure) Tolerated() bool { return f.violation.Tolerated }
+
+// isChance reports whether replays have not borne the failure out.
+func (f *Failure) isChance() bool { return f.passes > 0 && (f.passes == f.replays || f.isFragile()) }
+
+// isFragile reports whether it must show in every replay, since a random value or a target's passing error explains it.
+func (f *Failure) isFragile() bool {
+	return f.Rule() == contract.History || f.violation.Kind == contract.CallFailed && f.Rule() != contract.Crash
+}
 
 func (f *Failure) isGone() bool {
 	return f.violation.Rule == contract.Converge && f.violation.Kind == contract.ObjectGone
@@ -167,22 +180,24 @@ func (f *Failure) mayDifferFrom(other *Failure) bool {
 	}
 }
 
+// rank sorts false before true.
+func rank(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 // simplerFirst orders failures by how well each shows its fault: reliable ones first, then those
 // that leave more unknown, those that a CLI can show, plausible ones, those without a clock jump, and small ones.
 func simplerFirst(a, b *Failure) int {
-	rank := func(b bool) int {
-		if b {
-			return 1
-		}
-		return 0
-	}
 	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), b.leftUnknown()-a.leftUnknown(), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
 		rank(shareAny(a.unusual, a.attributes))-rank(shareAny(b.unusual, b.attributes)), rank(len(a.unusual) > 0)-rank(len(b.unusual) > 0),
 		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.size-b.size)
 }
 
-// Keep adds each cause of a failure to a list, or replaces the same one there if it is
-// simpler. It keeps few for each rule at one attribute, which bounds memory and the time
+// Keep adds each cause of a failure to a list, or joins it to the same one
+// there. It keeps few for each rule at one attribute, which bounds memory and the time
 // for shrinking, but it keeps every crash.
 func Keep(failures []*Failure, found *Failure) []*Failure {
 	for _, part := range found.byCause() {
@@ -206,9 +221,7 @@ func keepOne(failures []*Failure, found *Failure) []*Failure {
 	count := 0
 	for i, known := range failures {
 		if known.sameFailure(found) && !known.mayDifferFrom(found) {
-			if simplerFirst(found, known) < 0 {
-				failures[i] = found
-			}
+			failures[i] = known.joinedBy(found)
 			return failures
 		}
 		if known.sameRule(found) && (known.samePlace(found) || shareAny(known.attributes, found.attributes)) {
@@ -219,4 +232,18 @@ func keepOne(failures []*Failure, found *Failure) []*Failure {
 		return failures
 	}
 	return append(failures, found)
+}
+
+// joinedBy returns the simpler of two that are the same failure, with the other among its reserves.
+func (f *Failure) joinedBy(other *Failure) *Failure {
+	const mostReserves = 7
+	all := append(append([]*Failure{f}, f.reserves...), other)
+	f.reserves = nil
+	slices.SortStableFunc(all, simplerFirst)
+	all = slices.CompactFunc(all, func(a, b *Failure) bool { return simplerFirst(a, b) == 0 })
+	// Chance often breaks the history rule, and each replay of it takes seconds.
+	if !f.Tolerated() && f.Rule() != contract.History {
+		all[0].reserves = all[1:min(len(all), 1+mostReserves)]
+	}
+	return all[0]
 }

@@ -2,19 +2,41 @@ package triage
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
+	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 )
 
-// UseFreshNames has every replay of the failure give these arguments a new suffix.
-func (f *Failure) UseFreshNames(names []scenario.Path) { f.scenario.FreshNames = names }
+// Names says how the objects of one type get names of their own.
+type Names struct {
+	// Fresh lists the arguments that get a new suffix in every replay, and Config is a configuration that sets them.
+	Fresh  []scenario.Path
+	Config scenario.Value
+	// Apart is set if objects that differ in them are known to be different objects.
+	Apart bool
+}
 
-// UseNamesOf gives the failure a configuration from which to take the fresh names that it leaves out.
-func (f *Failure) UseNamesOf(config scenario.Value) { f.named = config }
+// Prepare gives a failure what the search has learned of its type by the end.
+func (f *Failure) Prepare(names Names) {
+	f.names, f.scenario.FreshNames, f.unusual = names, names.Fresh, f.unusualAttributes()
+	for _, reserve := range f.reserves {
+		reserve.Prepare(names)
+	}
+}
+
+// enginesFor returns the engines that may replay the failures at the same time.
+func enginesFor(t *target.Target, failures []*Failure) []*engine.Engine {
+	mayCollide := func(f *Failure) bool { return !f.names.Apart || !f.scenario.HasFreshNames() }
+	if !t.Policy.RealTarget || slices.ContainsFunc(failures, mayCollide) {
+		return t.ParallelEngines()
+	}
+	return t.Engines[:min(len(t.Engines), runtime.GOMAXPROCS(0))]
+}
 
 // addMissingNames gives the failure the fresh names that it leaves out, if it still fails with them.
 // Otherwise all its replays would share one default name, which an earlier object may still hold.
@@ -23,7 +45,7 @@ func (s *shrinker) addMissingNames(ctx, limited context.Context) {
 	candidate := s.best.scenario.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
 		for _, path := range s.best.scenario.FreshNames {
 			own, _ := config.At(path)
-			if name, ok := s.best.named.At(path); ok && own.Kind == scenario.Null {
+			if name, ok := s.best.names.Config.At(path); ok && own.Kind == scenario.Null {
 				config, added = config.With(path, name), true
 			}
 		}
@@ -37,13 +59,7 @@ func (s *shrinker) addMissingNames(ctx, limited context.Context) {
 // losesFreshName reports whether a smaller scenario leaves out a name that the failure has in every
 // step. Its object would get a default name, which other plays share, or one that nobody could look for.
 func (f *Failure) losesFreshName(smaller scenario.Scenario) bool {
-	lacks := func(s scenario.Scenario, name scenario.Path) bool {
-		return slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
-			v, _ := step.Config.At(name)
-			return v.Text == ""
-		})
-	}
-	return slices.ContainsFunc(f.scenario.FreshNames, func(name scenario.Path) bool { return lacks(smaller, name) && !lacks(f.scenario, name) })
+	return f.scenario.HasFreshNames() && !smaller.HasFreshNames()
 }
 
 // runUnspoilt runs a CLI as the engine plays a scenario: after the reset, and under fresh

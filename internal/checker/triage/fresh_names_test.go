@@ -39,8 +39,12 @@ func TestShrinkingKeepsAFreshName(t *testing.T) {
 	if failure.losesFreshName(nameless) {
 		t.Error("without fresh names, any argument may go")
 	}
-	failure.UseFreshNames([]scenario.Path{scenario.Path{}.Key("name")})
-	if !failure.losesFreshName(nameless) || !failure.losesFreshName(named("")) || failure.losesFreshName(named("a")) {
+	failure.scenario.FreshNames = []scenario.Path{scenario.Path{}.Key("name")}
+	loses := func(smaller scenario.Scenario) bool {
+		smaller.FreshNames = failure.scenario.FreshNames
+		return failure.losesFreshName(smaller)
+	}
+	if !loses(nameless) || !loses(named("")) || loses(named("a")) {
 		t.Error("the name may be shortened, and no more")
 	}
 }

@@ -18,55 +18,56 @@ type reducer struct {
 	// limit is the time for shrinking, which ends at deadline.
 	limit    time.Duration
 	deadline time.Time
-	// startConfirming ends the time for shrinking, and returns the deadline of what follows.
-	startConfirming func() time.Time
+	// failures holds those that are still in the running, and unrepeated one for each that came from chance.
+	failures, unrepeated []*Failure
 
 	mu sync.Mutex
 	// crashes holds those that were met while shrinking other failures.
 	crashes []*Failure
 }
 
-// reduce strips every failure, which takes few plays and tells causes apart, and then
-// shrinks only the simplest of each cause. Shrinking may show that it has another
-// cause, and a violation of the history rule may turn out to come from chance or the
-// clock. The next simplest then takes its place. One that there was no time to recheck is returned as it is.
-func (r *reducer) reduce(ctx context.Context, failures []*Failure) ([]*Failure, error) {
-	err := r.improve(ctx, failures, (*shrinker).strip)
-	if err == nil {
+// strip replays each failure before any gets more of the time, and then takes the few plays that tell causes apart.
+func (r *reducer) strip(ctx context.Context) error {
+	return cmp.Or(r.improve(ctx, r.failures, (*shrinker).replayOnce), r.improve(ctx, r.failures, (*shrinker).strip),
 		// These have no attribute, so only the arguments that are left tell their causes apart.
-		err = r.improve(ctx, filter(failures, (*Failure).isGone), (*shrinker).shrink)
-	}
+		r.improve(ctx, filter(r.failures, (*Failure).isGone), (*shrinker).shrink))
+}
+
+// reduce shrinks only the simplest failure of each cause. Shrinking may show that it has another cause, or that it
+// came from chance. The next simplest then takes its place. After an error, it only merges.
+func (r *reducer) reduce(ctx context.Context, err error) ([]*Failure, error) {
 	for {
-		for _, crash := range r.crashes {
-			if !slices.ContainsFunc(failures, crash.sameFailure) {
-				failures = append(failures, crash)
-			}
-		}
-		r.crashes = nil
-		failures = filter(failures, func(f *Failure) bool { return f.Rule() != contract.History || f.passes == 0 })
-		simplest := merge(failures)
+		r.review()
+		simplest := merge(r.failures)
 		unshrunk := filter(simplest, func(f *Failure) bool { return !f.shrunk })
-		switch {
-		case err == nil && len(unshrunk) > 0:
-			err = r.improve(ctx, unshrunk, (*shrinker).shrink)
-		case err == nil && slices.ContainsFunc(simplest, (*Failure).needsRecheck) && ctx.Err() == nil && !passed(r.startConfirming()):
-			err = target.InParallel(r.target, filter(simplest, (*Failure).needsRecheck), func(e *engine.Engine, f *Failure) error {
-				s := &shrinker{engine: e, best: f, deadline: r.startConfirming()}
-				defer r.keepCrashesOf(s)
-				return s.recheckHistory(ctx)
-			})
-		default:
+		if err != nil || len(unshrunk) == 0 {
 			return simplest, err
 		}
+		err = r.improve(ctx, unshrunk, (*shrinker).shrink)
 	}
 }
 
-func (f *Failure) needsRecheck() bool { return f.Rule() == contract.History && !f.rechecked }
+// review brings in new crashes and the reserves of each failure that has passed a replay, and takes out the
+// failures that came from chance.
+func (r *reducer) review() {
+	for _, crash := range r.crashes {
+		if !slices.ContainsFunc(slices.Concat(r.failures, r.unrepeated), crash.sameFailure) {
+			r.failures = append(r.failures, crash)
+		}
+	}
+	r.crashes = nil
+	for _, f := range filter(r.failures, func(f *Failure) bool { return f.passes > 0 }) {
+		r.failures, f.reserves = append(r.failures, f.reserves...), nil
+		if f.isChance() && f.Rule() != contract.History && !slices.ContainsFunc(r.unrepeated, f.sameFailure) {
+			r.unrepeated = append(r.unrepeated, f)
+		}
+	}
+	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isChance() })
+}
 
-func (r *reducer) keepCrashesOf(s *shrinker) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.crashes = append(r.crashes, s.crashes...)
+// needsRecheck reports whether two states differ that may do so by chance, or by the clock.
+func (f *Failure) needsRecheck() bool {
+	return f.Rule() == contract.History && len(f.attributes) > 0 && !f.rechecked
 }
 
 func filter(failures []*Failure, wanted func(*Failure) bool) []*Failure {
@@ -76,15 +77,19 @@ func filter(failures []*Failure, wanted func(*Failure) bool) []*Failure {
 // improve takes errors and plausible failures first, in case the time runs out, and gives each failure only
 // a share of that time.
 func (r *reducer) improve(ctx context.Context, failures []*Failure, work func(s *shrinker, ctx, limited context.Context) error) error {
-	share := max(r.limit/4, r.limit*time.Duration(len(r.target.ParallelEngines()))/time.Duration(max(len(failures), 1)))
+	engines := enginesFor(r.target, failures)
+	share := max(r.limit/4, r.limit*time.Duration(len(engines))/time.Duration(max(len(failures), 1)))
 	bySeverity := slices.SortedStableFunc(slices.Values(failures), func(a, b *Failure) int {
 		return cmp.Or(cmp.Compare(a.violation.Severity, b.violation.Severity), cmp.Compare(len(a.unusual), len(b.unusual)))
 	})
-	return target.InParallel(r.target, bySeverity, func(e *engine.Engine, f *Failure) error {
+	return target.InParallel(engines, bySeverity, func(e *engine.Engine, f *Failure) error {
 		limited, cancel := context.WithTimeout(ctx, min(share, time.Until(r.deadline)))
 		defer cancel()
 		s := &shrinker{engine: e, best: f, deadline: r.deadline, failedDeletesLeft: r.target.Policy.MaxFailedDeletes}
-		defer r.keepCrashesOf(s)
-		return work(s, ctx, limited)
+		err := work(s, ctx, limited)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.crashes = append(r.crashes, s.crashes...)
+		return err
 	})
 }

@@ -49,7 +49,9 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 		for _, found := range NewFailure(s.best.typ, s.best.resource, candidate, outcome, violation).byCause() {
 			if found.sameFailure(s.best) && found.leftUnknown() >= s.best.leftUnknown() {
 				same = cmp.Or(same, found)
+				same.names, same.reserves = s.best.names, s.best.reserves
 			} else if found.Rule() == contract.Crash {
+				found.names = s.best.names
 				s.crashes = keepOne(s.crashes, found)
 			}
 		}
@@ -58,7 +60,7 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 		for _, violation := range extra.Outcome.Violations {
 			if violation.Rule == contract.Crash {
 				crash := NewFailure(s.best.typ, s.best.resource, extra.Scenario, extra.Outcome, violation)
-				crash.UseFreshNames(candidate.FreshNames)
+				crash.Prepare(s.best.names)
 				s.crashes = keepOne(s.crashes, crash)
 			}
 		}
@@ -71,14 +73,14 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 
 func (s *shrinker) pastDeadline() bool { return passed(s.deadline) }
 
-// passed takes a zero deadline for none.
-func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }
+func passed(deadline time.Time) bool { return time.Now().After(deadline) }
 
 // tryCandidate makes a scenario the best if it fails in the same way.
 func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario) bool {
 	found := s.replay(ctx, candidate)
 	if found != nil {
 		*s.best = *found
+		s.best.replays = 1
 	}
 	return found != nil
 }
@@ -114,10 +116,13 @@ func (s *shrinker) replayAcrossASecond(ctx context.Context) error {
 	return s.err
 }
 
-// recheckHistory replays a violation of the history rule with a second between the fresh
-// creates and, as far as that is quick, often enough to rule out luck. If ctx ends
-// or the deadline passes first, it stays undecided.
-func (s *shrinker) recheckHistory(ctx context.Context) error {
+// recheck gives a failure the replay that shrinking had no time for. If it needs that, it replays it with a second
+// between the fresh creates of the history rule and, as far as that is quick, often enough to rule out luck. If ctx
+// ends or the deadline passes first, it stays undecided.
+func (s *shrinker) recheck(ctx context.Context) error {
+	if !s.best.needsRecheck() {
+		return s.replayOnce(ctx, ctx)
+	}
 	const replays, limit = 8, 3 * time.Second
 	began := time.Now()
 	s.pauseBetweenCreates = true
@@ -131,6 +136,18 @@ func (s *shrinker) recheckHistory(ctx context.Context) error {
 	}
 	s.best.rechecked = s.best.passes == 0 && s.err == nil && ctx.Err() == nil && !s.pastDeadline()
 	return s.err
+}
+
+// replayOnce shows whether a failure is there at all.
+func (s *shrinker) replayOnce(ctx, limited context.Context) error {
+	if s.best.replays == 0 && !s.best.isSlowToReplay() && limited.Err() == nil && !s.pastDeadline() {
+		s.replayBest(ctx)
+	}
+	return s.err
+}
+
+func (f *Failure) isSlowToReplay() bool {
+	return f.scenario.RestartEachPhase || f.Rule() == contract.Hang
 }
 
 // strip removes from a reliable failure the unknowns, clock jumps and arguments that it does not need.
@@ -182,10 +199,13 @@ func (s *shrinker) reduce(ctx, limited context.Context, search func(fails func(s
 }
 
 func (s *shrinker) failsReliably(ctx, limited context.Context) bool {
-	if s.best.scenario.RestartEachPhase || s.best.violation.Rule == contract.Hang {
-		return true // each replay would cost seconds
+	if s.best.isSlowToReplay() {
+		return true
 	}
-	for s.canContinue(limited) && (s.best.replays < reliableReplays || s.best.passes > 0 && s.best.replays < flakyReplays && !s.best.scenario.History) {
+	isOpen := func(f *Failure) bool {
+		return f.passes == 0 && f.replays < reliableReplays || f.passes > 0 && f.replays < flakyReplays && !f.isFragile()
+	}
+	for s.canContinue(limited) && isOpen(s.best) {
 		s.replayBest(ctx)
 	}
 	return s.best.passes == 0
@@ -197,7 +217,7 @@ func (s *shrinker) failsReliablyWithRestarts(ctx, limited context.Context) bool 
 	flake, slow := *s.best, s.best.scenario
 	slow.RestartEachPhase = true
 	for range 2 {
-		if slow.History || !s.canContinue(limited) || !s.tryCandidate(ctx, slow) {
+		if rule := flake.Rule(); rule != contract.FinalPlan && rule != contract.ApplyResult || !s.canContinue(limited) || !s.tryCandidate(ctx, slow) {
 			*s.best = flake
 			return false
 		}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"terraform.local/asplanned/internal/checker/engine"
@@ -21,7 +20,7 @@ import (
 // Options says how long to shrink and to confirm, and where to save.
 type Options struct {
 	ShrinkLimit time.Duration
-	// ConfirmLimit starts when the shrinking has ended. Zero is none.
+	// ConfirmLimit starts when the shrinking has ended.
 	ConfirmLimit time.Duration
 	Accepted     []settings.Acceptance
 	Out          string
@@ -36,6 +35,8 @@ type Result struct {
 	Findings []finding.Finding
 	// Unconfirmed counts the findings for whose confirmation the time ran out.
 	Unconfirmed int
+	// Unrepeated counts the failures that their replays did not bear out.
+	Unrepeated int
 	// HistoryUndecided lists the types with a violation of the history rule that there was no time to tell from chance.
 	HistoryUndecided []string
 }
@@ -46,27 +47,34 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 		return result, nil
 	}
 	options.Announce("shrinking, for at most " + options.ShrinkLimit.String())
-	r := &reducer{target: t, limit: options.ShrinkLimit, deadline: time.Now().Add(options.ShrinkLimit), startConfirming: sync.OnceValue(options.startConfirming)}
-	simplest, shrinkErr := r.reduce(ctx, failures)
+	r := &reducer{target: t, failures: failures, limit: options.ShrinkLimit, deadline: time.Now().Add(options.ShrinkLimit)}
+	simplest, runErr := r.reduce(ctx, r.strip(ctx))
 
+	options.Announce("confirming, for at most " + options.ConfirmLimit.String())
+	c := &confirmer{target: t, deadline: time.Now().Add(options.ConfirmLimit), acceptances: options.Accepted}
+	// Confirming replays too, and so may strike out a failure. Another of its cause then gets its turn.
+	runErr = cmp.Or(runErr, c.confirmAll(ctx, simplest))
+	for slices.ContainsFunc(simplest, (*Failure).isChance) {
+		simplest, runErr = r.reduce(ctx, runErr)
+		runErr = cmp.Or(runErr, c.confirmAll(ctx, simplest))
+	}
 	var drafts []*draft
 	for _, failure := range simplest {
 		if failure.needsRecheck() {
 			result.HistoryUndecided = append(result.HistoryUndecided, failure.resource.Name)
 		} else {
-			drafts = append(drafts, newDraft(t, failure))
+			drafts = append(drafts, failure.draft)
 		}
 	}
-	c := &confirmer{target: t, deadline: r.startConfirming()}
-	confirmErr := target.InParallel(t, mostUrgentFirst(drafts, options.Accepted), func(e *engine.Engine, d *draft) error {
-		if err := c.confirm(ctx, e, d); err != nil {
-			return err
-		}
-		return c.addWorkaround(ctx, d)
-	})
 	result.Unconfirmed = int(c.outOfTime.Load())
+	result.Unrepeated = len(filter(r.unrepeated, func(f *Failure) bool { return !slices.ContainsFunc(simplest, f.sameFailure) }))
+	// Each workaround starts a provider, so they get only the time that confirming has left.
+	slices.SortStableFunc(drafts, compareUrgency)
+	runErr = cmp.Or(runErr, target.InParallel(enginesFor(t, simplest), drafts, func(_ *engine.Engine, d *draft) error {
+		return c.addWorkaround(ctx, d)
+	}))
 
-	slices.SortStableFunc(drafts, compareDrafts)
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return finding.Compare(a.finding, b.finding) })
 	for _, d := range drafts {
 		dir, err := claimDir(options, d.finding, result.Findings)
 		if err == nil {
@@ -77,32 +85,7 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 		}
 		result.Findings = append(result.Findings, d.finding)
 	}
-	return result, cmp.Or(shrinkErr, confirmErr)
-}
-
-// startConfirming announces that phase, and returns its deadline, which is zero for none.
-func (o Options) startConfirming() time.Time {
-	if o.ConfirmLimit == 0 {
-		o.Announce("confirming")
-		return time.Time{}
-	}
-	o.Announce("confirming, for at most " + o.ConfirmLimit.String())
-	return time.Now().Add(o.ConfirmLimit)
-}
-
-func compareDrafts(a, b *draft) int { return finding.Compare(a.finding, b.finding) }
-
-// mostUrgentFirst is the order of the report, in which the accepted findings come last.
-func mostUrgentFirst(drafts []*draft, acceptances []settings.Acceptance) []*draft {
-	var open, accepted []*draft
-	for _, d := range slices.SortedStableFunc(slices.Values(drafts), compareDrafts) {
-		if slices.ContainsFunc(acceptances, func(a settings.Acceptance) bool { return describes(a, d.finding) && heads(a, d.finding) }) {
-			accepted = append(accepted, d)
-		} else {
-			open = append(open, d)
-		}
-	}
-	return append(open, accepted...)
+	return result, runErr
 }
 
 // Describe puts a failure into words as it is, without shrinking, confirming or saving it.

@@ -8,16 +8,16 @@ import (
 	"terraform.local/asplanned/internal/contract"
 )
 
-// unusualValues lists the places with a value that few users would write.
-func (f *Failure) unusualValues() (places []scenario.Path) {
+// unusualAttributes lists those with a value that few users would write, and those that few would set at all.
+func (f *Failure) unusualAttributes() (attributes []string) {
 	for _, step := range f.scenario.Steps {
-		for _, path := range step.Config.Where(generate.IsUnusual) {
-			if v, _ := step.Config.At(path); !f.isGiven(path, v) {
-				places = append(places, path)
+		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
+			if generate.IsUnusual(v) && !f.isGiven(path, v) || len(path) == 1 && f.typ != nil && f.typ.Derived[path[0].Key] {
+				attributes = append(attributes, f.attributeOf(path))
 			}
-		}
+		})
 	}
-	return places
+	return attributes
 }
 
 // isGiven reports whether the user has written a value for the same attribute, in an example or a hint.

@@ -53,6 +53,8 @@ type resource struct {
 	plan     func(prior, planned object) (replace []string)
 	apply    func(ctx context.Context, prior, result object) error
 	read     func(state object)
+	// unreadable gives the error of a Read.
+	unreadable func(state object) error
 	// gone reports that the object does not exist.
 	gone   func(state object) bool
 	remove func(state object) error
@@ -205,6 +207,9 @@ func (p *provider) ImportResourceState(_ context.Context, request *tfprotov6.Imp
 func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := p.resources[request.TypeName]
 	state := decode(r.schema(), request.CurrentState)
+	if r.unreadable != nil && r.unreadable(state) != nil {
+		return &tfprotov6.ReadResourceResponse{Diagnostics: diagnostics(r.unreadable(state))}, nil
+	}
 	if r.gone != nil && r.gone(state) {
 		state = nil
 	} else if r.read != nil {

@@ -30,6 +30,11 @@ var singles = map[string]func(*provider) resource{
 	"probe_exiting":     exiting,
 	"probe_remembering": remembering,
 	"probe_orphaning":   orphaning,
+	"probe_haunted":     haunted,
+	"probe_addressed":   addressed,
+	"probe_keys":        keys,
+	"probe_derived":     derived,
+	"probe_versioned":   versioned,
 	"probe_defaulting":  defaulting(false),
 	"probe_unnamed":     defaulting(true),
 }

@@ -4,7 +4,6 @@ package clienttest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"sync/atomic"
@@ -86,8 +85,6 @@ func (p *process) ExitsWithin(time.Duration) bool { return p.ended.Load() }
 func (p *process) Crash(call string) *plugin.Crash {
 	return &plugin.Crash{Call: call, Reason: fmt.Sprint(p.reason.Load())}
 }
-
-func (p *process) Attachment(string) (string, error) { return "", errors.ErrUnsupported }
 
 func (p *process) Kill() {
 	p.ended.Store(true)

@@ -1,0 +1,92 @@
+package checker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform.local/asplanned/internal/checker/finding"
+	"terraform.local/asplanned/internal/checker/report"
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/testbed/clitest"
+)
+
+// The tests here use models of what TestCompareCheckerCases plays on real providers.
+
+// onStore checks one example on a disposable target, and returns the folder that stands for that.
+func onStore(t *testing.T, binary, resource, body string, scenarios int) (result *report.Report, store string) {
+	t.Helper()
+	dir, store := t.TempDir(), t.TempDir()
+	example := fmt.Sprintf("provider \"faulty\" { store = %q }\nresource %q \"a\" {\n%s\n}\n", store, resource, body)
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(example), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	target := Target{Provider: binary, Examples: dir, Apply: true, Disposable: true}
+	return run(t, Options{Target: target, Seed: 1, Scenarios: scenarios, Workers: 1}), store
+}
+
+func TestAFailureThatNoReplayShowsIsNoFindingAndHidesNone(t *testing.T) {
+	t.Parallel()
+	result, _ := onStore(t, faultyBinary(t), "probe_haunted", `name = "a"`, 30)
+	if f := result.Findings; len(f) != 1 || !f[0].Fails() || confirmation(f[0]) != "confirmed" || result.Unrepeated > 0 {
+		t.Errorf("want one confirmed error:\n%s", text(t, result))
+	}
+	repaired := clitest.Build(t, "internal/testbed/cmd/terraform-provider-repaired")
+	result, _ = onStore(t, repaired, "probe_haunted", `name = "a"`, 30)
+	if len(result.Findings) > 0 || !strings.Contains(text(t, result), "1 failure that replays did not bear out") {
+		t.Errorf("want no finding, and a word on the failure:\n%s", text(t, result))
+	}
+}
+
+func TestFailedCreatesThatMadeNothingDoNotEndTheSearch(t *testing.T) {
+	t.Parallel()
+	const scenarios = 200
+	result, _ := onStore(t, faultyBinary(t), "probe_addressed", `name = "web"`, scenarios)
+	if f := result.Findings; len(f) != 1 || f[0].Rule != contract.Recovery || !f[0].UnusualInput ||
+		result.Resources[0].Scenarios != scenarios || len(result.Leftovers) > 0 || result.Sweep != "" {
+		t.Errorf("want a whole search, one unusual finding and no leftover:\n%s", text(t, result))
+	}
+}
+
+func TestKeysThatStaySpoilNoOtherScenarioAndAreListed(t *testing.T) {
+	t.Parallel()
+	result, store := onStore(t, faultyBinary(t), "probe_keys", "path = \"app/colour\"\nvalue = \"teal\"\ndelete = true", 40)
+	// One step cannot go wrong, unless it meets the key of another scenario.
+	spoilt := func(f finding.Finding) bool { return len(f.Steps) == 1 || f.Flaky }
+	if slices.ContainsFunc(result.Findings, spoilt) || len(result.Leftovers) != 1 {
+		t.Fatalf("want no spoilt scenario, and the keys that stay:\n%s", text(t, result))
+	}
+	left, _ := filepath.Glob(filepath.Join(store, "*.key"))
+	for _, config := range result.Leftovers[0].Configs {
+		_, rest, _ := strings.Cut(string(config), `path = "`)
+		path, _, _ := strings.Cut(rest, `"`)
+		if !slices.Contains(left, filepath.Join(store, strings.ReplaceAll(path, "/", "%2F")+".key")) {
+			t.Errorf("%s is listed, and not in the store", config)
+		}
+	}
+}
+
+func TestAnArgumentThatTheProviderWorksOutIsUnusualAndOneWithADefaultIsNot(t *testing.T) {
+	t.Parallel()
+	result, _ := onStore(t, faultyBinary(t), "probe_derived", `name = "web"`, 20)
+	var got []string
+	for _, f := range result.Findings {
+		if f.Fails() {
+			got = append(got, fmt.Sprint(f.Path, " ", f.UnusualInput))
+		}
+	}
+	if !slices.Equal(got, []string{"tier false", "arn true"}) {
+		t.Errorf("got %q:\n%s", got, text(t, result))
+	}
+}
+
+func TestAValueThatGoesStaleOnlyUnderASwitchIsFoundEarly(t *testing.T) {
+	t.Parallel()
+	result, _ := onStore(t, faultyBinary(t), "probe_versioned", "", 6)
+	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Path == "default_version" }) {
+		t.Error(text(t, result))
+	}
+}
