@@ -32,7 +32,7 @@ func Block() schema.Block {
 			"config_paths":             texts("Kubeconfig files to merge, unless `config_path` is set. Variable: `KUBE_CONFIG_PATHS`."),
 			"config_context":           text("The context to use instead of the current one. Variable: `KUBE_CTX`."),
 			"config_context_cluster":   text("The cluster to use instead of the context's. Variable: `KUBE_CTX_CLUSTER`."),
-			"config_context_auth_info": text("The user to use instead of the context's. Variable: `KUBE_CTX_AUTH_INFO`."),
+			"config_context_auth_info": text("Must agree with `KUBE_CTX_AUTH_INFO`, or else with the context's user."),
 			"host":                     text("The API server's URL. Variable: `KUBE_HOST`."),
 			"cluster_ca_certificate":   text("The PEM certificates that sign the server's. Variable: `KUBE_CLUSTER_CA_CERT_DATA`."),
 			"tls_server_name":          text("The name to expect in the server's certificate. Variable: `KUBE_TLS_SERVER_NAME`."),
@@ -40,7 +40,7 @@ func Block() schema.Block {
 			"client_certificate":       text("A PEM client certificate. Variable: `KUBE_CLIENT_CERT_DATA`."),
 			"client_key":               secret("The PEM key of the client certificate. Variable: `KUBE_CLIENT_KEY_DATA`."),
 			"token":                    secret("A bearer token. Variable: `KUBE_TOKEN`."),
-			"username":                 text("The user for basic authentication. Variable: `KUBE_USERNAME` or `KUBE_USER`."),
+			"username":                 text("The user for basic authentication. Variable: `KUBE_USERNAME`."),
 			"password":                 secret("The password for basic authentication. Variable: `KUBE_PASSWORD`."),
 			"insecure": schema.BoolAttribute{
 				Optional:            true,
@@ -53,8 +53,9 @@ func Block() schema.Block {
 				MarkdownDescription: "Warn of each key or item that somebody else has added to a map or a list of a manifest. The default is `false`.",
 			},
 			"dry_run": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "Set it to `false` to send no dry runs, for a server that would store them. The default is `true`.",
+				Optional: true,
+				MarkdownDescription: "`true` also sends dry runs to aggregated API servers, which may store them, and `false` sends none. " +
+					"By default only built-in kinds and custom resources get them.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -31,13 +31,15 @@ const (
 // A Client talks to one API server. It sets no rate limit of its own:
 // Terraform's parallelism bounds it, and it obeys a 429.
 type Client struct {
-	http     atomic.Pointer[http.Client]
-	base     string
-	noDryRun bool
+	http    atomic.Pointer[http.Client]
+	base    string
+	dryRuns DryRunPolicy
 	// connect reads the credentials again.
 	connect func() (client *http.Client, base string, err error)
 	kinds   cache[map[string]resource]
 	schemas cache[map[string]*openAPISchema]
+	// local says of each apiVersion whether kube-apiserver serves it itself.
+	local cache[bool]
 }
 
 // NewClient reads the credentials that the settings and the environment name.

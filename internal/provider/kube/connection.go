@@ -71,6 +71,16 @@ func (c *Connection) Options() Options {
 	return c.options
 }
 
+// OverriddenVariables returns the environment's variables that an argument contradicts.
+func (c *Connection) OverriddenVariables() (variables []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, d := range c.settings.disagreements(os.Getenv) {
+		variables = append(variables, d.variable)
+	}
+	return variables
+}
+
 // Client returns the connection's client. A failure is not remembered, since
 // the same apply may yet write the kubeconfig.
 func (c *Connection) Client() (*Client, error) {
@@ -84,7 +94,7 @@ func (c *Connection) Client() (*Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		client.noDryRun = c.options.NoDryRun
+		client.dryRuns = c.options.DryRuns
 		c.client = client
 	}
 	return c.client, nil

@@ -19,7 +19,6 @@ func (s Settings) disagreements(getenv func(string) string) (found []disagreemen
 	}{
 		{disagreement{"config_context", "KUBE_CTX"}, s.Context},
 		{disagreement{"config_context_cluster", "KUBE_CTX_CLUSTER"}, s.ContextCluster},
-		{disagreement{"config_context_auth_info", "KUBE_CTX_AUTH_INFO"}, s.ContextAuthInfo},
 		{disagreement{"host", "KUBE_HOST"}, s.Host},
 		{disagreement{"cluster_ca_certificate", "KUBE_CLUSTER_CA_CERT_DATA"}, s.CACertificate},
 		{disagreement{"tls_server_name", "KUBE_TLS_SERVER_NAME"}, s.TLSServerName},
@@ -28,7 +27,6 @@ func (s Settings) disagreements(getenv func(string) string) (found []disagreemen
 		{disagreement{"client_key", "KUBE_CLIENT_KEY_DATA"}, s.ClientKey},
 		{disagreement{"token", "KUBE_TOKEN"}, s.Token},
 		{disagreement{"username", "KUBE_USERNAME"}, s.Username},
-		{disagreement{"username", "KUBE_USER"}, s.Username},
 		{disagreement{"password", "KUBE_PASSWORD"}, s.Password},
 	} {
 		if set := getenv(c.variable); c.value != nil && set != "" && strings.TrimSpace(set) != strings.TrimSpace(*c.value) {

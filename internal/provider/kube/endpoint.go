@@ -54,8 +54,8 @@ func (e Endpoint) Apply(ctx context.Context, body tree.Value, options ApplyOptio
 		query.Set("force", "true")
 	}
 	if options.DryRun {
-		if e.client.noDryRun {
-			return tree.Value{}, ErrDryRunOff
+		if err := e.checkDryRun(ctx); err != nil {
+			return tree.Value{}, err
 		}
 		query.Set("dryRun", "All")
 	}
@@ -65,8 +65,8 @@ func (e Endpoint) Apply(ctx context.Context, body tree.Value, options ApplyOptio
 // CheckCreate returns the server's objection to body as a new object, if any.
 // It writes nothing, and takes no account of an object of that name.
 func (e Endpoint) CheckCreate(ctx context.Context, body tree.Value) error {
-	if e.client.noDryRun {
-		return ErrDryRunOff
+	if err := e.checkDryRun(ctx); err != nil {
+		return err
 	}
 	query := url.Values{"dryRun": {"All"}, "fieldValidation": {"Strict"}}
 	_, err := e.client.do(ctx, request{http.MethodPost, e.collection(), query, "application/json", body.JSON()})

@@ -21,9 +21,6 @@ var ErrGone = errors.New("the object does not exist")
 // ErrNotServed says that discovery, which succeeded, does not list a kind.
 var ErrNotServed = errors.New("the cluster does not serve this kind")
 
-// ErrDryRunOff stands for the answer to a dry run that was not sent.
-var ErrDryRunOff = errors.New("dry_run is false in the provider's kubernetes block")
-
 // A StatusError is a reply that is not a success. Only Code is set unless the
 // reply was the API server's Status.
 type StatusError struct {

@@ -17,8 +17,18 @@ type Options struct {
 	// ObjectFields are the paths that `object` keeps besides the name. If it is nil, all is kept.
 	ObjectFields []tree.Path
 	StrictDrift  bool
-	NoDryRun     bool
+	DryRuns      DryRunPolicy
 }
+
+// A DryRunPolicy says which servers get dry runs.
+type DryRunPolicy int
+
+// The policies, for a dry_run that is not set, true and false.
+const (
+	HonouredDryRuns DryRunPolicy = iota
+	AllDryRuns
+	NoDryRuns
+)
 
 // optionArguments are Options as Terraform gives them. They are read apart from
 // the connection's settings, since they hold while those are still unknown.
@@ -42,8 +52,12 @@ func splitBlock(ctx context.Context, block types.Object) (optionArguments, types
 }
 
 func (a optionArguments) parse(ctx context.Context) (Options, diag.Diagnostics) {
-	// An unknown dry_run may turn out to be false.
-	options := Options{StrictDrift: a.strictDrift.ValueBool(), NoDryRun: !a.dryRun.IsNull() && !a.dryRun.ValueBool()}
+	options := Options{StrictDrift: a.strictDrift.ValueBool()}
+	if a.dryRun.ValueBool() {
+		options.DryRuns = AllDryRuns
+	} else if !a.dryRun.IsNull() { // an unknown one may turn out to be false
+		options.DryRuns = NoDryRuns
+	}
 	if a.objectFields.IsNull() {
 		return options, nil
 	}

@@ -81,6 +81,8 @@ func (a recordedAnswer) compare(declared, live tree.Value, args arguments) drift
 
 func uidOf(object tree.Value) string { return object.Get("metadata", "uid").Text() }
 
+func generationOf(object tree.Value) int64 { return object.Get("metadata", "generation").Int() }
+
 func versionOf(object tree.Value) string {
 	return uidOf(object) + "/" + object.Get("metadata", "resourceVersion").Text()
 }

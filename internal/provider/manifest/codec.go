@@ -65,8 +65,9 @@ func (c *codec) decodeInstance(value *tfprotov6.DynamicValue, private []byte) in
 	return i
 }
 
-func (c *codec) encodePrivate(i instance) []byte {
-	private, err := i.private()
+// encodePrivate returns an instance's private state. stored is its state as Terraform has it.
+func (c *codec) encodePrivate(i instance, stored tree.Value) []byte {
+	private, err := i.private(stored.Get("manifest"))
 	c.note(err)
 	return private
 }
@@ -87,7 +88,7 @@ func (c *codec) open(raw *tfprotov6.RawState, version int64) tree.Value {
 	}
 	// A Secret's data goes now, or the next plan could print it as being removed.
 	if object := state.Get("object"); isSecret(object) {
-		state = state.With("object", withoutSecretValues(object))
+		state = state.With("object", withoutCopiedValues(object))
 	}
 	return withEmptyBlocks(state)
 }
@@ -135,7 +136,7 @@ func isPlainNoOp(req *tfprotov6.PlanResourceChangeRequest) bool {
 		return false
 	}
 	stored, err := parsePrivate(req.PriorPrivate)
-	return err == nil && !stored.UpdateFailed && len(stored.Reordered) == 0
+	return err == nil && !stored.UpdateFailed && len(stored.Reordered)+len(stored.Withheld) == 0
 }
 
 // attributePaths turns paths into the manifest into paths into the resource.

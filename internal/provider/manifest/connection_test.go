@@ -6,10 +6,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/cluster"
 )
@@ -79,4 +81,18 @@ func TestWithoutAManifestTheConnectionIsNeverUsed(t *testing.T) {
 	s.connect(`config_path = "missing"`)
 	s.configure(`resource "time_static" "t" { provider = kubernetes }`)
 	s.converge()
+}
+
+func TestAnAdoptedObjectIsNotTakenForDeletedWhileAVariableNamesAnotherCluster(t *testing.T) {
+	s := newSite(t)
+	s.declare("ConfigMap", "")
+	s.Apply()
+	s.remove(configMaps + "/x")
+	s.Env = append(s.Env, "KUBE_CONFIG_PATH=other")
+	s.ExpectPlan(createX)
+
+	// The official provider does not record where it applied.
+	state := clitest.ReadFile(t, filepath.Join(s.Dir, cli.StateFile))
+	s.Write(cli.StateFile, strings.Replace(state, `"private"`, `"unused"`, 1))
+	clitest.ExpectText(t, s.Fail("plan"), "may be in another cluster", "KUBE_CONFIG_PATH")
 }

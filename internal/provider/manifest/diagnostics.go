@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -21,6 +22,12 @@ func failure(summary, format string, a ...any) diagnostics {
 
 func warning(summary, format string, a ...any) diagnostics {
 	return diagnostics{{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: summary, Detail: fmt.Sprintf(format, a...)}}
+}
+
+func (d diagnostics) hasError() bool {
+	return slices.ContainsFunc(d, func(one *tfprotov6.Diagnostic) bool {
+		return one.Severity == tfprotov6.DiagnosticSeverityError
+	})
 }
 
 // at points the diagnostics at an argument. None points at manifest: Terraform

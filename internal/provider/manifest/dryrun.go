@@ -65,7 +65,7 @@ func (r *resource) dryRunDiagnostics(about subject, err error) diagnostics {
 	_, transition := errors.AsType[transitionError](err)
 	isManifestMistake := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
 	switch {
-	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrDryRunOff), status.IsMissingNamespace():
+	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrNoDryRun), status.IsMissingNamespace():
 		return nil
 	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(about.Ref):
 		return nil
@@ -104,7 +104,7 @@ func tryCreate(ctx context.Context, endpoint kube.Endpoint, planned tree.Value) 
 	switch status := kube.StatusOf(err); {
 	case status.IsStale():
 		return errExists
-	case !errors.Is(err, kube.ErrDryRunOff) && !status.RefusesResourceVersion():
+	case !errors.Is(err, kube.ErrNoDryRun) && !status.RefusesResourceVersion():
 		return err
 	}
 	if _, err := endpoint.Get(ctx); err == nil {
@@ -140,8 +140,9 @@ func warningsBeyondDiff(prior instance, planned tree.Value, found dryRunResult) 
 	if !found.predicted.IsNull() {
 		// Some of the edits may be no more than the server's spelling.
 		shown := recordDryRun(prior.declared, found.predicted, found.live, args).compare(prior.declared, found.live, args).Manifest
+		isSameVersion := found.live.Get("apiVersion").Equal(prior.declared.Get("apiVersion"))
 		edits = slices.DeleteFunc(edits, func(edit tree.Edit) bool {
-			return shown.At(edit.Path).Equal(manifest.At(edit.Path)) && shown.At(edit.Path).Equal(prior.declared.At(edit.Path))
+			return isSameVersion && shown.At(edit.Path).Equal(manifest.At(edit.Path)) && shown.At(edit.Path).Equal(prior.declared.At(edit.Path))
 		})
 		diags = notRemoved(prior, manifest, found.predicted, args.manager)
 	}
@@ -155,6 +156,9 @@ func warningsBeyondDiff(prior instance, planned tree.Value, found dryRunResult) 
 		overwritten = append(overwritten, slices.DeleteFunc(undeclaredPaths(manifest, found, args), isInDiff)...)
 	}
 	diags = append(diags, refills.about(ref, prior.refilledLists(prior.Unshown, manifest, args.computed))...)
+	diags = append(diags, remakes.about(ref, prior.remadeItems(manifest, prior.lastSeen(nil), args.computed))...)
+	unknown := slices.DeleteFunc(prior.overwrittenMasks(manifest), func(path tree.Path) bool { return path.Within(left) })
+	diags = append(diags, overwritesUnknown.about(ref, unknown)...)
 	reordered := prior.reorderedLists(args.computed)
 	return slices.Concat(overwrites.about(ref, overwritten), restoresOrder.about(ref, reordered), leftToOthers.about(ref, left), diags)
 }

@@ -148,3 +148,27 @@ func (h *history) refreshOnly() {
 	h.state, _ = h.driver.refresh(h.state)
 	h.note("refresh only")
 }
+
+// changeVersion moves the manifest, and everybody else, to the kind's other version.
+func (h *history) changeVersion() {
+	if h.kind != sampleSubject.kind {
+		return
+	}
+	swap := strings.NewReplacer("/v1", "/v2", "/v2", "/v1").Replace
+	h.apiVersion, h.collection, h.path, h.importID = swap(h.apiVersion), swap(h.collection), swap(h.path), swap(h.importID)
+	for _, object := range []*cluster.Object{&h.bare, &h.manifest, &h.applied, &h.backup} {
+		if *object != nil {
+			*object = copyOf(*object)
+			(*object)["apiVersion"] = h.apiVersion
+		}
+	}
+	h.note("the version becomes %s", h.apiVersion)
+}
+
+// importAgain is `terraform state rm` and `terraform import`.
+func (h *history) importAgain() {
+	if h.live() != nil {
+		h.state = h.driver.importByID(h.importID)
+		h.note("import")
+	}
+}

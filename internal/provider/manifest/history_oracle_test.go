@@ -131,6 +131,19 @@ func shownBy(p proposal) []string {
 	return append(paths, "spec.selector.injected")
 }
 
+// overwritten returns the values that somebody wrote after the plan and that the apply then
+// changed. seen, before and after are the object at the plan, before the apply and after it.
+func overwritten(seen, before, after any, p proposal) []string {
+	written, changed := differences(seen, before), differences(before, after)
+	shown := plain(p.before.GetAttr("manifest"))
+	return slices.DeleteFunc(written, func(path string) bool {
+		// To set a field that the manifest did not have is to take it over, whatever its value.
+		isTakenOver := shown != nil && leavesOf(asSent(shown))[path] == ""
+		// A Secret's value that had changed by the time of the plan is among those: it shows as null.
+		return !slices.Contains(changed, path) || leavesOf(before)[path] == "" || isTakenOver
+	})
+}
+
 // defaulted returns the paths that the server has filled in because an apply gave the object a spec.
 func defaulted(before, after any) []string {
 	if cluster.At(before, "spec") == nil && fmt.Sprint(cluster.At(after, "spec.replicas")) == "1" {

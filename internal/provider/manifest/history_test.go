@@ -39,6 +39,7 @@ func runHistories(t *testing.T, first, count int) {
 		workers.Go(func() {
 			for seed := first + int(next.Add(1)) - 1; seed < first+count && failed.Load() < 5; seed = first + int(next.Add(1)) - 1 {
 				h := &history{t: t, Rand: rand.New(rand.NewPCG(uint64(seed), 0)), driver: direct, proxied: proxied, proxy: proxy}
+				h.timing = rand.New(rand.NewPCG(uint64(seed), 1))
 				h.play(namespace, fmt.Sprint("h", seed))
 				plans.Add(h.emptyPlans)
 				applies.Add(h.applies)
@@ -50,12 +51,17 @@ func runHistories(t *testing.T, first, count int) {
 		})
 	}
 	workers.Wait()
+	if plans.Load() < int64(count) && count > 1 {
+		t.Errorf("only %d empty plans were judged", plans.Load())
+	}
 	t.Logf("%d histories, with %d applies and %d empty plans judged", min(int(next.Load()), count), applies.Load(), plans.Load())
 }
 
 // A history is one resource's life among other writers.
 type history struct {
 	*rand.Rand
+	// timing draws the version changes, imports and races, which leaves the rest of a seed's story as it is.
+	timing *rand.Rand
 	subject
 	t               *testing.T
 	driver, proxied *driver
@@ -111,6 +117,12 @@ func (h *history) play(namespace, name string) {
 		for range 1 + h.IntN(3) {
 			events[h.IntN(len(events))]()
 		}
+		switch h.timing.IntN(10) {
+		case 0:
+			h.changeVersion()
+		case 1:
+			h.importAgain()
+		}
 		h.converge()
 	}
 }
@@ -159,15 +171,26 @@ func (h *history) converge() {
 		h.converge()
 		return
 	}
-	overtaken := !p.before.IsNull() && h.IntN(8) == 0
-	if overtaken {
-		h.writeOutside()
-	}
-	var before cluster.Object
+	var seen, before cluster.Object
 	if !p.before.IsNull() {
-		before = h.live()
+		seen = h.live()
+		before = seen
 	}
-	said := h.applyMaybeLosingTheReply(p)
+	overtaken := false
+	overtake := func() {
+		h.writeOutside()
+		overtaken, before = true, h.live()
+	}
+	var said messages
+	switch isUpdate := seen != nil; {
+	case isUpdate && (h.IntN(8) == 0 || h.timing.IntN(8) == 0):
+		overtake()
+		said = h.applyMaybeLosingTheReply(p)
+	case isUpdate && h.timing.IntN(6) == 0:
+		said = h.applyRacedBy(p, overtake)
+	default:
+		said = h.applyMaybeLosingTheReply(p)
+	}
 	after := h.live()
 	switch failure := said.failure(); {
 	case failure == "Fields belong to another manager" && !h.force, failure == "Object changed since it was read" && overtaken,
@@ -185,8 +208,11 @@ func (h *history) converge() {
 	if h.backup == nil || h.IntN(3) == 0 {
 		h.backup = after
 	}
-	// The plan of an import shows the whole manifest as new, and cannot be overtaken.
-	if before != nil && (!overtaken || !p.before.GetAttr("manifest").IsNull()) {
+	if before != nil {
+		// Under computed_fields, an edit is written whatever the server holds.
+		if lost := outside(overwritten(seen, before, after, p), h.computedFields); len(lost) > 0 {
+			h.fail("the apply overwrote %v, which changed after the plan; the server was at %s", lost, jsonOf(h.t, before))
+		}
 		if unplanned := outside(differences(before, after), append(shownBy(p), defaulted(before, after)...)); len(unplanned) > 0 {
 			h.fail("the apply changed %v, which the plan did not show; the server was at %s", unplanned, jsonOf(h.t, before))
 		}
@@ -209,6 +235,17 @@ func (h *history) applyMaybeLosingTheReply(p proposal) (said messages) {
 		defer h.proxy.Heal()
 	}
 	h.state, said = d.apply(p)
+	h.note("apply\n%s", said)
+	return said
+}
+
+// applyRacedBy lets an event happen between the apply's read and its first write.
+func (h *history) applyRacedBy(p proposal, event func()) (said messages) {
+	h.note("a race")
+	h.proxy.Inject(1, cluster.Request.IsWrite, before(event))
+	defer h.proxy.TakeRequests()
+	defer h.proxy.Heal()
+	h.state, said = h.proxied.apply(p)
 	h.note("apply\n%s", said)
 	return said
 }

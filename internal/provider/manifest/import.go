@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform.local/asplanned/internal/provider/kube"
@@ -68,7 +69,34 @@ func (r *resource) importObject(ctx context.Context, ref kube.Ref) (instance, di
 		return instance{}, failure("Cannot import the object", "Reading %s failed: %s.", importID(ref), err)
 	}
 	state := withEmptyBlocks(tree.NewObject(tree.Fields{"object": r.view().of(live)}))
-	return instance{state: state, privateState: privateState{UID: uidOf(live), Server: endpoint.Server()}}, nil
+	private := privateState{UID: uidOf(live), Server: endpoint.Server(), Imported: asImported(live)}
+	return instance{state: state, privateState: private}, nil
+}
+
+// asImported returns what is kept of an imported object, for its first update to tell what has
+// changed since the plan. Of a Secret that is only the version.
+func asImported(live tree.Value) tree.Value {
+	if isSecret(live) {
+		return tree.NewString(versionOf(live))
+	}
+	return live.Without("status")
+}
+
+// changedSinceImport reports whether an apply of the first manifest would overwrite a change
+// that the last refresh did not see.
+func (i instance) changedSinceImport(manifest, live tree.Value, args arguments) bool {
+	switch {
+	case i.Imported.IsNull(): // the official provider imported it, and nothing has refreshed it since
+		return false
+	case isSecret(live):
+		return !i.Imported.Equal(asImported(live))
+	case !manifest.Get("apiVersion").Equal(live.Get("apiVersion")):
+		// The manifest's paths may be others than the object's.
+		return !visible(i.Imported).Equal(visible(live))
+	}
+	args.computed = nil // the first apply sends those too
+	seen, current := recordedAnswer{}.compare(manifest, i.Imported, args), recordedAnswer{}.compare(manifest, live, args)
+	return !seen.Manifest.Equal(current.Manifest) || !slices.EqualFunc(seen.Reordered, current.Reordered, slices.Equal)
 }
 
 // generatedAnnotations are written by kubectl and by controllers, and would be drift at once.

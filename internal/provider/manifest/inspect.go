@@ -48,11 +48,7 @@ func (in inspection) run(ctx context.Context, known recordedAnswer) inspectionRe
 
 	predicted, err := in.dryRun(ctx)
 	if err != nil {
-		// An answer of release 0.1.0 is better than none, unless the server has just contradicted it.
-		if kube.StatusOf(err).IsInvalid() {
-			known = trusted
-		}
-		return inspectionResult{in.compare(known), known, err}
+		return inspectionResult{local, known, err}
 	}
 	fresh := recordDryRun(in.declared, predicted, in.live, in.args)
 	result := in.compare(fresh)
@@ -60,9 +56,18 @@ func (in inspection) run(ctx context.Context, known recordedAnswer) inspectionRe
 	case result.IsClean(in.declared):
 	case known.isVerified():
 		return inspectionResult{Result: result.Narrowed(local, in.declared), answer: known}
-	case known.Baseline != nil && len(in.varyingPaths(ctx, predicted)) > 0:
-		// A dry run cannot check an answer of 0.1.0 that holds a webhook's random value.
-		result, fresh = result.Narrowed(in.compare(known), in.declared), known
+	case known.Baseline != nil:
+		// A dry run cannot check a webhook's random value. There alone an answer of 0.1.0 is believed.
+		steady := in
+		steady.args.computed = slices.Concat(in.args.computed, in.varyingPaths(ctx, predicted))
+		if elsewhere := steady.compare(fresh); !elsewhere.IsClean(in.declared) {
+			result = elsewhere
+		} else {
+			result = result.Narrowed(in.compare(known), in.declared)
+		}
+		if len(steady.args.computed) > len(in.args.computed) {
+			fresh = known
+		}
 	}
 	if result.IsClean(in.declared) {
 		return in.clean()

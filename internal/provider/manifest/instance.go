@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -43,6 +44,10 @@ type privateState struct {
 	CreateUnconfirmed bool `json:"create_unconfirmed,omitempty"`
 	// Recreated says that somebody has made the object anew since it was last applied.
 	Recreated bool `json:"recreated,omitempty"`
+	// Imported is the object at the last refresh, while no manifest has been applied to it. See asImported.
+	Imported tree.Value `json:"imported,omitzero"`
+	// Generation is the object's at the last refresh or write. It is the same in every API version.
+	Generation int64 `json:"generation,omitempty"`
 }
 
 // storedPrivateState is the JSON in private state.
@@ -54,6 +59,8 @@ type storedPrivateState struct {
 	Digest []byte `json:"digest"`
 	// Declared is in Terraform's MessagePack, and only there while drift shows.
 	Declared []byte `json:"declared,omitempty"`
+	// Withheld are the nulls of the state's manifest that stand for masks.
+	Withheld []tree.Path `json:"withheld,omitempty"`
 	privateState
 }
 
@@ -83,12 +90,15 @@ func digest(manifest tree.Value) []byte {
 	return sum[:16]
 }
 
-// private returns the instance's private state.
-func (i instance) private() ([]byte, error) {
+// private returns the instance's private state. shown is the manifest as Terraform stores it.
+func (i instance) private(shown tree.Value) ([]byte, error) {
 	if i.state.IsNull() {
 		return nil, nil
 	}
-	stored := storedPrivateState{Version: privateVersion, Digest: digest(i.manifest()), privateState: i.privateState}
+	stored := storedPrivateState{Version: privateVersion, Digest: digest(shown), privateState: i.privateState}
+	stored.Withheld = slices.DeleteFunc(maskedPaths(i.manifest()), func(path tree.Path) bool {
+		return !shown.At(path).IsNull()
+	})
 	if !i.declared.Equal(i.manifest()) {
 		var err error
 		if stored.Declared, err = tree.Encode(i.declared, tftypes.DynamicPseudoType); err != nil {
@@ -128,8 +138,9 @@ func loadInstance(state tree.Value, private []byte) (instance, error) {
 	if err != nil || state.IsNull() || !bytes.Equal(stored.Digest, digest(bare.declared)) {
 		return bare, err
 	}
+	state = withMasks(state, stored.Withheld)
 	if stored.Declared == nil {
-		return instance{state, bare.declared, stored.privateState}, nil
+		return instance{state, state.Get("manifest"), stored.privateState}, nil
 	}
 	if declared, err := tree.Decode(stored.Declared, tftypes.DynamicPseudoType); err == nil {
 		return instance{state, declared, stored.privateState}, nil

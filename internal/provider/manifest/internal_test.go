@@ -110,7 +110,7 @@ func FuzzAnyPrivateStateCanBeUsedOrIsDropped(f *testing.F) {
 	manifest := parse(f, `{a: [1, {b: 2}], c: 3}`)
 	state := tree.NewObject(tree.Fields{"manifest": manifest})
 	baseline := drift.Record(manifest, parse(f, `{a: [{b: "2"}, 0, 1]}`), drift.Options{})
-	private, err := instance{state, parse(f, `a: [1]`), privateState{UID: "u", recordedAnswer: recordedAnswer{Baseline: &baseline}}}.private()
+	private, err := instance{state, parse(f, `a: [1]`), privateState{UID: "u", recordedAnswer: recordedAnswer{Baseline: &baseline}}}.private(manifest)
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -1,6 +1,10 @@
 package manifest_test
 
-import "testing"
+import (
+	"testing"
+
+	"terraform.local/asplanned/internal/testbed/cluster"
+)
 
 func TestAnUpdateStopsAtALateChangeThatItCannotKeep(t *testing.T) {
 	t.Parallel()
@@ -32,6 +36,14 @@ func TestAnUpdateStopsAtALateChangeThatItCannotKeep(t *testing.T) {
 			applied: withEnv(a + "," + b), planned: withEnv(changedA + "," + b),
 			patchAfterPlan: `[{"op":"remove","path":"` + env + `/0"}]`, want: clash,
 		},
+		"a value that the plan changes gets a third one": {
+			applied: withEnv(a), planned: withEnv(changedA),
+			patchAfterPlan: `[{"op":"replace","path":"` + env + `/0/value","value":"late"}]`, want: clash,
+		},
+		"a list without merge keys that the plan changes gains an item": {
+			applied: pods("containers: [{name: c, image: c, args: [a]}]"), planned: pods("containers: [{name: c, image: c, args: [b]}]"),
+			patchAfterPlan: `[{"op":"add","path":"/spec/template/spec/containers/0/args/-","value":"late"}]`, want: clash,
+		},
 		"a computed list that the plan changes is emptied": {
 			applied: withEnv(a + "," + b), planned: withEnv(changedA + "," + b), wasComputed: envIsComputed, isComputed: envIsComputed,
 			patchAfterPlan: `[{"op":"remove","path":"` + env + `"}]`, want: clash,
@@ -58,4 +70,60 @@ func TestAnUpdateStopsAtALateChangeThatItCannotKeep(t *testing.T) {
 			p.settle(config)
 		})
 	}
+}
+
+func TestAChangeBetweenAnUpdatesReadAndItsWriteStays(t *testing.T) {
+	p := newProbe(t, nil)
+	p.settle(p.resource(configMapKind, "data: {a: old, b: ours}", forced))
+	p.proxy.Inject(1, writeTo("/x"), before(func() { p.patch(configMaps+"/x", `{"data":{"b":"theirs"}}`) }))
+	p.run(p.resource(configMapKind, "data: {a: new, b: ours}", forced)).expect(t, "Later changes were left alone", "data.b")
+	p.expectLive(configMaps+"/x", "data", "map[a:new b:theirs]")
+}
+
+func TestTheUpdateAfterAnImportStopsAtALateChangeThatItWouldOverwrite(t *testing.T) {
+	for _, c := range []struct{ kind, name, collection string }{
+		{configMapKind, "ConfigMap", configMaps}, {secretKind, "Secret", secrets},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := newProbe(t, cluster.Object{"object_fields": []any{}})
+			p.create(c.collection, jsonOf(t, p.object(c.kind, "data: {a: YQ==}")))
+			p.state = p.importByID(p.expand("apiVersion=v1,kind=" + c.name + ",namespace=NS,name=x"))
+			config := p.resource(c.kind, "data: {a: YQ==}", forced)
+			proposed := p.plan(p.state, config)
+			p.patch(c.collection+"/x", `{"data":{"a":"Yg=="}}`)
+			_, said := p.apply(proposed)
+			said.expect(t, "Object changed since it was read", "Plan again")
+			p.expectLive(c.collection+"/x", "data.a", "Yg==")
+			p.settle(config)
+		})
+	}
+}
+
+func TestTheUpdateAfterAnImportPassesALateChangeToAnotherField(t *testing.T) {
+	p := newProbe(t, nil)
+	p.create(configMaps, jsonOf(t, p.object(configMapKind, "data: {a: old}")))
+	proposed := p.plan(p.importByID(p.expand("apiVersion=v1,kind=ConfigMap,namespace=NS,name=x")),
+		p.resource(configMapKind, "data: {a: new}", forced))
+	p.patch(configMaps+"/x", `{"data":{"b":"theirs"}}`)
+	p.apply(proposed)
+	p.expectLive(configMaps+"/x", "data", "map[a:new b:theirs]")
+}
+
+// The two versions of this kind keep the same number under different paths.
+func TestAnUpdateToAnotherVersionStopsAtALateChange(t *testing.T) {
+	p := newProbe(t, nil)
+	const (
+		scalers = "/apis/autoscaling/v1/namespaces/NS/horizontalpodautoscalers"
+		target  = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: x}, maxReplicas: 2"
+		metric  = "{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}"
+	)
+	p.settle(p.resource("autoscaling/v1 HorizontalPodAutoscaler", "spec: {"+target+", targetCPUUtilizationPercentage: 50}", forced))
+	config := p.resource("autoscaling/v2 HorizontalPodAutoscaler", "spec: {"+target+", metrics: ["+metric+"]}", forced)
+	proposed := p.plan(p.state, config)
+	p.patch(scalers+"/x", `{"spec":{"targetCPUUtilizationPercentage":70}}`)
+	_, said := p.apply(proposed)
+	said.expect(t, "Object changed since it was read", "Plan again")
+	p.expectLive(scalers+"/x", "spec.targetCPUUtilizationPercentage", "70")
+	p.settle(config)
+	p.expectLive(scalers+"/x", "spec.targetCPUUtilizationPercentage", "50")
 }

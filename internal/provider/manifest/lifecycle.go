@@ -22,8 +22,9 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	ctx, warnings := kube.CollectWarnings(ctx)
 	fresh, diags := s.resource.read(ctx, prior)
 	diags = append(diags, serverWarnings(subjectOf(fresh, prior.state), warnings)...)
+	stored := withoutMasks(fresh.state)
 	resp := &tfprotov6.ReadResourceResponse{
-		NewState: c.encode(fresh.state), Private: c.encodePrivate(fresh), NewIdentity: c.encodeIdentity(refOf(prior.state)),
+		NewState: c.encode(stored), Private: c.encodePrivate(fresh, stored), NewIdentity: c.encodeIdentity(refOf(prior.state)),
 	}
 	resp.Diagnostics = c.report(diags)
 	return resp, nil
@@ -47,7 +48,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		resp.Diagnostics = s.resource.reviewDestroy(prior)
 		return resp, nil
 	}
-	planned := plan(prior, proposed, s.resource.view())
+	planned := plan(prior, prior.withIgnoredMasks(proposed, s.resource.nulls.of(refOf(proposed))), s.resource.view())
 	// ignore_changes = all copies the prior object into the configuration, which binds the plan.
 	if ignored := c.decode(req.Config).Get("object"); !ignored.IsNull() {
 		planned.state = planned.state.With("object", ignored)
@@ -59,10 +60,11 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		resp.Diagnostics = s.resource.review(ctx, prior, planned)
 		resp.Diagnostics = append(resp.Diagnostics, serverWarnings(subjectOf(prior, planned.state), warnings)...)
 	}
-	resp.PlannedState, resp.PlannedIdentity = c.encode(planned.state), c.encodeIdentity(planned.ref())
+	resp.PlannedState = c.encode(planned.state.With("manifest", proposed.Get("manifest")))
+	resp.PlannedIdentity = c.encodeIdentity(planned.ref())
 	resp.RequiresReplace = attributePaths(planned.replacedBy)
 	if len(resp.PlannedPrivate) == 0 && !prior.state.IsNull() {
-		resp.PlannedPrivate = c.encodePrivate(prior)
+		resp.PlannedPrivate = c.encodePrivate(prior, c.decode(req.PriorState))
 	}
 	resp.Diagnostics = c.report(resp.Diagnostics)
 	return resp, nil
@@ -89,11 +91,17 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	case prior.state.IsNull():
 		result, diags = s.resource.create(ctx, planned)
 	default:
-		result, diags = s.resource.update(ctx, prior, planned)
+		written := nullPaths(c.decode(req.Config).Get("manifest"))
+		result, diags = s.resource.update(ctx, prior, prior.withIgnoredMasks(planned, written))
+	}
+	stored := withoutMasks(result.state)
+	if !stored.IsNull() && !diags.hasError() {
+		// Without a refresh, ignore_changes can have copied the mask of an earlier release into the plan.
+		stored = stored.With("manifest", planned.Get("manifest"))
 	}
 	diags = append(diags, serverWarnings(about, warnings)...)
 	resp := &tfprotov6.ApplyResourceChangeResponse{
-		NewState: c.encode(result.state), Private: c.encodePrivate(result), NewIdentity: c.encodeIdentity(refOf(result.state)),
+		NewState: c.encode(stored), Private: c.encodePrivate(result, stored), NewIdentity: c.encodeIdentity(refOf(result.state)),
 	}
 	resp.Diagnostics = c.report(diags)
 	return resp, nil
@@ -115,7 +123,8 @@ func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportR
 	resp := &tfprotov6.ImportResourceStateResponse{}
 	if !imported.state.IsNull() {
 		resp.ImportedResources = []*tfprotov6.ImportedResource{{
-			TypeName: TypeName, State: c.encode(imported.state), Private: c.encodePrivate(imported), Identity: c.encodeIdentity(refOf(imported.state)),
+			TypeName: TypeName, State: c.encode(imported.state), Private: c.encodePrivate(imported, imported.state),
+			Identity: c.encodeIdentity(refOf(imported.state)),
 		}}
 	}
 	resp.Diagnostics = c.report(diags)

@@ -13,7 +13,7 @@ var serverMetadata = []string{"creationTimestamp", "generation", "managedFields"
 // visible returns the part of an object, or of a manifest, that `object` shows.
 func visible(object tree.Value) tree.Value {
 	if isSecret(object) {
-		object = withoutSecretValues(object)
+		object = withoutCopiedValues(object)
 	}
 	if metadata := object.Get("metadata"); metadata.Kind() == tree.Object {
 		object = object.With("metadata", metadata.Without(serverMetadata...))

@@ -82,8 +82,13 @@ func updatedObject(prior instance, proposed tree.Value, v view) tree.Value {
 			planned = planned.WithAt(edit.Path, wanted)
 		}
 	}
-	if prior.isPending(args) {
+	// A mask is stored as a null, so its change to a null has no diff.
+	mayBeNull := func(path tree.Path) bool { return !manifest.At(path).IsScalar() }
+	switch {
+	case prior.isPending(args):
 		planned = withUnknownAt(planned, pendingMarker, false, true)
+	case slices.ContainsFunc(maskedPaths(prior.manifest()), mayBeNull):
+		planned = withUnknownAt(planned, pendingMarker, false, proposed.IsWhollyKnown())
 	}
 	return planned
 }

@@ -34,6 +34,7 @@ type snapshot struct {
 // A proposal is a plan, with the refreshed instance that it starts from.
 type proposal struct {
 	prior         snapshot
+	config        cty.Value
 	before, after cty.Value
 	response      *tfprotov6.PlanResourceChangeResponse
 	messages      messages
@@ -142,7 +143,7 @@ func (d *driver) refresh(prior snapshot) (snapshot, messages) {
 
 // plan refreshes and plans. A null configuration plans a destroy.
 func (d *driver) plan(prior snapshot, config cty.Value) proposal {
-	var p proposal
+	p := proposal{config: config}
 	p.prior, p.messages = d.refresh(prior)
 	p.before = d.decode(p.prior.state)
 	proposed := config
@@ -150,6 +151,11 @@ func (d *driver) plan(prior snapshot, config cty.Value) proposal {
 		proposed = withAttribute(config, "object", p.before.GetAttr("object"))
 	}
 	var err error
+	if !config.IsNull() {
+		request := &tfprotov6.ValidateResourceConfigRequest{TypeName: manifest.TypeName, Config: d.encode(config)}
+		_, err = d.server.ValidateResourceConfig(d.t.Context(), request)
+		must(d.t, err)
+	}
 	p.response, err = d.server.PlanResourceChange(d.t.Context(), &tfprotov6.PlanResourceChangeRequest{
 		TypeName: manifest.TypeName, PriorState: d.encode(p.before), PriorPrivate: p.prior.private, Config: d.encode(config), ProposedNewState: d.encode(proposed),
 	})
@@ -162,6 +168,7 @@ func (d *driver) plan(prior snapshot, config cty.Value) proposal {
 func (d *driver) apply(p proposal) (snapshot, messages) {
 	applied, err := d.server.ApplyResourceChange(d.t.Context(), &tfprotov6.ApplyResourceChangeRequest{
 		TypeName: manifest.TypeName, PriorState: d.encode(p.before), PlannedState: p.response.PlannedState, PlannedPrivate: p.response.PlannedPrivate,
+		Config: d.encode(p.config),
 	})
 	must(d.t, err)
 	result, said := d.decode(applied.NewState), messages(applied.Diagnostics)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/provider/kube"
 	"terraform.local/asplanned/internal/provider/manifest/drift"
@@ -17,6 +18,12 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	endpoint, live, err := r.fetch(ctx, ref)
 	switch {
 	case errors.Is(err, kube.ErrGone):
+		// The official provider does not record its server, and its versions disagree on what overrides what.
+		if variables := r.connection.OverriddenVariables(); prior.Server == "" && len(variables) > 0 {
+			return prior, failure("Object may be in another cluster", "%s does not exist where the provider's arguments lead, "+
+				"but hashicorp/kubernetes 2.x would have followed %s. Make the arguments and the environment agree for one apply.",
+				ref, strings.Join(variables, " and "))
+		}
 		return instance{}, r.warnOfOtherCluster(prior, "it does not exist")
 	case errors.Is(err, kube.ErrUnknownConnection):
 		return prior, warning("Not refreshed", "%s was not checked for drift, because %s.", ref, err)
@@ -30,7 +37,7 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	}
 
 	fresh, v := prior, r.view()
-	fresh.UID, fresh.CreateUnconfirmed = uidOf(live), false
+	fresh.UID, fresh.Generation, fresh.CreateUnconfirmed = uidOf(live), generationOf(live), false
 	recreated := prior.UID != "" && prior.UID != fresh.UID
 	fresh.Recreated = prior.Recreated || recreated
 	var diags diagnostics
@@ -54,7 +61,7 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	}
 	fresh.state = prior.state.With("object", refreshed(v.narrow(prior.state.Get("object")), v.of(live).Without(prior.Unplanned...)))
 	if prior.declared.IsNull() {
-		fresh.Baseline = &drift.Baseline{Layout: drift.LayoutOf(live)}
+		fresh.Baseline, fresh.Imported = &drift.Baseline{Layout: drift.LayoutOf(live)}, asImported(live)
 		return fresh, diags
 	}
 	if r.connection.Options().StrictDrift {
@@ -69,9 +76,9 @@ func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tr
 	args := argumentsOf(i.state)
 	found := inspection{endpoint, i.declared, live, args}.run(ctx, i.recordedAnswer)
 	var diags diagnostics
-	if found.unconfirmed != nil && i.Baseline == nil && !found.IsClean(i.declared) {
+	if found.unconfirmed != nil && !i.isVerified() && !found.IsClean(i.declared) {
 		diags = warning("Differences could not be checked", "%s differs from its manifest, and only a dry run can tell drift from the server's own spelling. "+
-			"So the plan shows every difference, until the next apply. The dry run failed: %s", endpoint.Ref, subjectOf(i, i.state).quote(found.unconfirmed))
+			"So the plan shows every difference, until the next apply. The dry run gave no answer: %s", endpoint.Ref, subjectOf(i, i.state).quote(found.unconfirmed))
 	}
 	shown := found.Manifest
 	if i.UpdateFailed {

@@ -70,7 +70,7 @@ func forbiddenField(refusal *kube.StatusError, body tree.Value) string {
 func withUnparsablePath(ctx context.Context, endpoint kube.Endpoint, body tree.Value, manager string, err error) error {
 	path := failingPath(nil, body, func(without tree.Value) bool {
 		_, err := endpoint.Apply(ctx, without, kube.ApplyOptions{Manager: manager, Force: true, DryRun: true})
-		return !errors.Is(err, kube.ErrDryRunOff) && !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
+		return !errors.Is(err, kube.ErrNoDryRun) && !kube.StatusOf(err).IsMalformed() && !kube.IsTransient(err)
 	})
 	if len(path) == 0 {
 		return err

@@ -43,13 +43,9 @@ func onlyIfNew(body tree.Value) tree.Value {
 	return withMetadata(body, "resourceVersion", tree.NewString("1"))
 }
 
-// onlyIfSame makes an apply fail, rather than create the object again, if live
-// has been deleted meanwhile. A request that may carry a Secret's live values also
-// fails if those have changed.
-func onlyIfSame(body, manifest, live tree.Value) tree.Value {
-	if isSecret(manifest) && hasMask(manifest) {
-		body = withMetadata(body, "resourceVersion", live.Get("metadata", "resourceVersion"))
-	}
+// onlyIfSame makes an apply fail if the object has changed since live was read, or has been deleted.
+func onlyIfSame(body, live tree.Value) tree.Value {
+	body = withMetadata(body, "resourceVersion", live.Get("metadata", "resourceVersion"))
 	return withMetadata(body, "uid", live.Get("metadata", "uid"))
 }
 
@@ -104,10 +100,19 @@ func applyEmptying(ctx context.Context, endpoint kube.Endpoint, body tree.Value,
 		case err != nil, options.DryRun, sent.Equal(body):
 			return answer, err
 		default:
-			return endpoint.Apply(ctx, body, options)
+			completed, err := endpoint.Apply(ctx, onlyIfSame(body, answer), options)
+			if err != nil {
+				return answer, partialWriteError{err}
+			}
+			return completed, nil
 		}
 	}
 }
+
+// A partialWriteError is the failure of a write's second request, after the first has changed the object.
+type partialWriteError struct{ error }
+
+func (e partialWriteError) Unwrap() error { return e.error }
 
 // withoutNulled returns a body less the empty values that the server refused as nulls.
 func withoutNulled(body tree.Value, refusal *kube.StatusError) tree.Value {

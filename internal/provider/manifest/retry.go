@@ -65,5 +65,6 @@ func (r *resource) writeRetryLimit(ref kube.Ref) func(error) time.Duration {
 
 // mayHaveTakenEffect reports whether a write that ended in err may have taken effect.
 func mayHaveTakenEffect(err error) bool {
-	return kube.IsTransient(err) && kube.StatusOf(err).Code != http.StatusTooManyRequests
+	_, partial := errors.AsType[partialWriteError](err)
+	return partial || kube.IsTransient(err) && kube.StatusOf(err).Code != http.StatusTooManyRequests
 }

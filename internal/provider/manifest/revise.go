@@ -51,13 +51,17 @@ func (i instance) lastSeen(computed []tree.Path) tree.Value {
 
 // revise returns the planned manifest with the values that others have set since
 // the plan. The plan did not show those being overwritten, and they may be under
-// ignore_changes, which a provider is not told.
+// ignore_changes, which a provider is not told. live should be in the version that the refresh read.
 func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, live tree.Value) revision {
 	manifest := planned.Get("manifest")
-	if i.declared.IsNull() {
-		return revision{manifest: manifest, declared: manifest}
-	}
 	args := argumentsOf(planned)
+	if i.declared.IsNull() {
+		result := revision{manifest: manifest, declared: manifest}
+		if i.changedSinceImport(manifest, live, args) {
+			result.outdated = errClash
+		}
+		return result
+	}
 	args.manager = argumentsOf(i.state).manager
 	seen := i.lastSeen(args.computed)
 	isNew := func(path tree.Path) bool {
@@ -71,12 +75,21 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 	layout, ignored := drift.LayoutOf(live).Merged(i.layout()), i.withSecretAliases(args.computed)
 	kept, spared := layout.Spare(manifest, seen, current.Manifest, ignored)
 	meant, declared := drift.Update{Planned: kept, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
+	hasChanged := func(now drift.Result) bool {
+		return len(tree.Edits(seen, now.Manifest)) > len(editsUnder(ignored, seen, now.Manifest))
+	}
 	result := revision{manifest: meant, declared: declared, spared: spared}
 	switch {
 	case slices.ContainsFunc(current.Reordered, isNew):
 		result.outdated = errReordered
-	case !live.Get("apiVersion").Equal(i.declared.Get("apiVersion")):
-		// The refresh read another version, so a difference from it need not be a change.
+	case !live.Get("apiVersion").Equal(i.state.Get("object", "apiVersion")):
+		// The version that the refresh read is no longer served, so a difference from it need not be a change.
+		if i.Generation != 0 && i.Generation != generationOf(live) {
+			result.outdated = errClash
+		}
+	case !live.Get("apiVersion").Equal(manifest.Get("apiVersion")) && hasChanged(current) && hasChanged(local):
+		// Only the server knows where the new version has the value that would have to be kept.
+		result.outdated = errClash
 	case layout.Clashes(manifest, seen, current.Manifest, ignored) && layout.Clashes(manifest, seen, local.Manifest, ignored),
 		layout.MovesSparedItems(kept, manifest, live), i.clashesUnderComputed(manifest, live, ignored):
 		result.outdated = errClash
@@ -89,11 +102,15 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 func (i instance) clashesUnderComputed(manifest, live tree.Value, computed []tree.Path) bool {
 	args := argumentsOf(i.state)
 	wasComputed := i.withSecretAliases(args.computed)
-	if len(wasComputed) == 0 {
+	if len(wasComputed)+len(computed) == 0 {
 		return false
 	}
 	args.computed = nil
 	seen, current := i.lastSeen(nil), i.compare(i.declared, live, args).Manifest
+	warned := i.remadeItems(manifest, seen, computed)
+	if slices.ContainsFunc(i.remadeItems(manifest, current, computed), func(path tree.Path) bool { return !path.Within(warned) }) {
+		return true
+	}
 	for _, path := range wasComputed {
 		was, is := seen.At(path).WithoutNulls(), current.At(path).WithoutNulls()
 		switch {
@@ -120,6 +137,14 @@ func (i instance) refilledLists(edits []tree.Edit, manifest tree.Value, computed
 	}))
 }
 
+// remadeItems returns the computed items that the manifest changes and that the object,
+// given in the manifest's terms, has lost.
+func (i instance) remadeItems(manifest, object tree.Value, computed []tree.Path) []tree.Path {
+	return slices.DeleteFunc(i.layout().RemadeItems(manifest, i.manifest(), object), func(path tree.Path) bool {
+		return !path.Within(computed)
+	})
+}
+
 // withTakenValues returns the state's manifest with the drift that is surely not
 // of our own making: that of values which another manager has taken over.
 func (i instance) withTakenValues(live tree.Value) tree.Value {
@@ -140,7 +165,8 @@ func (w *write) applied(prior instance, planned, latest tree.Value) instance {
 	if prior.state.IsNull() {
 		args.computed = nil // a create has sent those too
 	}
-	private := privateState{UID: uidOf(w.answer), Server: w.endpoint.Server(), recordedAnswer: recordAnswer(w.manifest, w.answer, args)}
+	private := privateState{UID: uidOf(w.answer), Server: w.endpoint.Server(), Generation: generationOf(w.answer)}
+	private.recordedAnswer = recordAnswer(w.manifest, w.answer, args)
 	shown := w.view().of(latest)
 	object := fulfilled(planned.Get("object"), prior.state.Get("object"), shown, private.layout())
 	private.Unplanned = slices.DeleteFunc(shown.Names(), func(name string) bool { return object.Has(name) || w.manifest.Has(name) })

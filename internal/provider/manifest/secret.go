@@ -2,8 +2,9 @@ package manifest
 
 import (
 	"encoding/base64"
-	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/provider/kube"
 	"terraform.local/asplanned/internal/provider/manifest/drift"
@@ -11,10 +12,6 @@ import (
 )
 
 // A Secret is the one kind with rules of its own. Its values never enter `object`, a baseline or a message.
-
-// mask stands in the state's manifest for a value that was changed from outside.
-// It is stored, so it must never change.
-const mask = "(changed outside Terraform)"
 
 // lastApplied is where `kubectl apply` keeps a copy of the whole object.
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
@@ -60,6 +57,34 @@ func withoutSecretValues(secret tree.Value) tree.Value {
 		secret = secret.With("metadata", metadata.With("annotations", metadata.Get("annotations").Without(lastApplied)))
 	}
 	return secret.Without(secretSections...)
+}
+
+// minCopyLength is the length below which a text may be in an annotation by chance.
+const minCopyLength = 8
+
+// copiedSection matches the start of a Secret's values in JSON or YAML.
+var copiedSection = regexp.MustCompile(`(?m)"(data|stringData)"\s*:|^(data|stringData):`)
+
+// withoutCopiedValues is withoutSecretValues for `object`. It also drops each annotation
+// in which a tool has kept a copy of the Secret, or of one of its values.
+func withoutCopiedValues(secret tree.Value) tree.Value {
+	var texts []string
+	for _, value := range secretValues(secret) {
+		content, _ := base64.StdEncoding.DecodeString(value.encoded()) // the server refuses what does not decode
+		texts = append(texts, value.encoded(), string(content))
+	}
+	annotations := secret.Get("metadata", "annotations")
+	copies := slices.DeleteFunc(annotations.Names(), func(name string) bool {
+		text := annotations.Get(name).Text()
+		isCopied := func(value string) bool { return len(value) >= minCopyLength && strings.Contains(text, value) }
+		// Kubernetes names a token's service account there, which may be called like the namespace in its data.
+		return strings.HasPrefix(name, "kubernetes.io/") ||
+			!copiedSection.MatchString(text) && !slices.ContainsFunc(texts, isCopied)
+	})
+	if len(copies) > 0 {
+		secret = withMetadata(secret, "annotations", annotations.Without(copies...))
+	}
+	return withoutSecretValues(secret)
 }
 
 // A secretValue is one key of a Secret's manifest.
@@ -143,10 +168,6 @@ func isScalarMap(section tree.Value) bool {
 		}
 	}
 	return section.IsNull() || section.Kind() == tree.Object
-}
-
-func hasMask(manifest tree.Value) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(secretValues(manifest))), func(v secretValue) bool { return v.text == mask })
 }
 
 // differingKeys returns the keys of a Secret that do not hold the manifest's value,

@@ -3,7 +3,10 @@ package manifest_test
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -24,7 +27,7 @@ func TestDriftInASecretIsMaskedInPlanStateAndLog(t *testing.T) {
 	s.patch(secrets+"/x", `{"data":{"gone":null},"stringData":{"a":"canary","b":"canary","c":"canary"},
 		"metadata":{"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"canary"}}}`)
 	s.Env = append(s.Env, "TF_LOG=trace")
-	diff := s.expectDiff(`"(changed outside Terraform)" -> "b"`, `"(changed outside Terraform)" -> "YQ=="`, "gone")
+	diff := s.expectDiff(`null -> "b"`, `null -> "YQ=="`, "gone", "hold other values", "stringData.b", "data.a")
 	expectNoText(t, diff, "canary", encoded("canary"))
 	s.Apply("-refresh-only")
 	s.expectUnstored("canary")
@@ -64,7 +67,7 @@ func TestAValueThatAWebhookPutsIntoASecretLeavesNoTraceAndIsStillWatched(t *test
 	s.expectLive(secrets+"/x", "data.a", encoded("canary"))
 	s.expectUnstored("canary")
 	s.patch(secrets+"/x", `{"stringData":{"a":"other"}}`)
-	s.expectDiff(`"(changed outside Terraform)" -> "vault:a"`)
+	s.expectDiff(`null -> "vault:a"`)
 }
 
 func TestTheServersWordsAboutASecretAreWithheld(t *testing.T) {
@@ -117,6 +120,82 @@ func TestAValueRotatedAfterAFailedUpdateSurvivesTheNext(t *testing.T) {
 	s.ExpectEmptyPlan()
 	s.patch(secrets+"/x", `{"stringData":{"password":"rotated"}}`)
 	declare("b", "")
-	clitest.ExpectText(t, s.converge(), `"(changed outside Terraform)" -> "b"`)
+	clitest.ExpectText(t, s.converge(), `null -> "b"`)
 	s.expectLive(secrets+"/x", "data.password", encoded("rotated"))
+}
+
+// placeholder is what releases 0.1.0 and 0.2.0 stored for a value that somebody had changed.
+const placeholder = "(changed outside Terraform)"
+
+func TestAStoredPlaceholderGoesWithTheNextRefresh(t *testing.T) {
+	s := newSite(t)
+	declare := func(user string) {
+		s.declare("Secret", `stringData = { password = "initial", user = "`+user+`" }`,
+			"lifecycle { ignore_changes = [manifest.stringData.password] }")
+	}
+	declare("a")
+	s.Apply()
+	s.patch(secrets+"/x", `{"stringData":{"password":"rotated"}}`)
+	state := func() string { return clitest.ReadFile(t, filepath.Join(s.Dir, cli.StateFile)) }
+	s.Write(cli.StateFile, strings.Replace(state(), `"initial"`, `"`+placeholder+`"`, 1))
+
+	declare("b")
+	s.Apply("-refresh=false")
+	s.expectLive(secrets+"/x", "data.password", encoded("rotated"))
+	clitest.ExpectText(t, s.Apply(), "0 added, 0 changed")
+	expectNoText(t, cli.Result{Stdout: state()}, placeholder, "rotated")
+}
+
+// The state has a null for a changed value, and so may the configuration.
+func TestANullInTheConfigurationRemovesAKeyThatAKilledApplyWrote(t *testing.T) {
+	for _, first := range []string{`"initial"`, "tostring(null)"} {
+		t.Run(first, func(t *testing.T) {
+			s := newSite(t)
+			declare := func(password string) { s.declare("Secret", `stringData = { user = "a", password = `+password+` }`) }
+			declare(first)
+			s.Apply()
+			_, err := shared.Apply(t.Context(), s.expand(secrets+"/x?fieldManager=Terraform"),
+				`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"x"},"data":{"user":"YQ==","password":"Yg=="}}`)
+			must(t, err)
+			declare("tostring(null)")
+			s.expectDiff("stringData.password")
+			s.converge()
+			s.expectLive(secrets+"/x", "data", "map[user:YQ==]")
+		})
+	}
+}
+
+func TestAValueThatAnotherStateRotatedSurvivesUnderIgnoreChanges(t *testing.T) {
+	s := newSite(t)
+	declare := func(user string) {
+		s.declare("Secret", `stringData = tomap({ password = "initial", user = "`+user+`" })`,
+			`lifecycle { ignore_changes = [manifest.stringData["password"]] }`)
+	}
+	declare("a")
+	s.Apply()
+	_, err := shared.Apply(t.Context(), s.expand(secrets+"/x?fieldManager=Terraform"),
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"x"},"data":{"user":"YQ==","password":"Yw=="}}`)
+	must(t, err)
+	s.ExpectEmptyPlan()
+	declare("b")
+	expectNoText(t, s.converge(), placeholder, "Warning")
+	s.expectLive(secrets+"/x", "data", "map[password:Yw== user:Yg==]")
+}
+
+func TestAnAnnotationThatCopiesASecretsValuesStaysOutOfObject(t *testing.T) {
+	p := newProbe(t, nil)
+	config := p.resource(secretKind, "metadata: {annotations: {team: db}}, stringData: {password: canary-1, user: db}")
+	p.settle(config)
+	p.patch(secrets+"/x", jsonOf(t, cluster.Object{"metadata": cluster.Object{"annotations": cluster.Object{
+		"example.test/original": `{"kind":"Secret","stringData":{"password":"old"}}`,
+		"example.test/encoded":  "was " + encoded("canary-1"),
+		"example.test/plain":    "postgres://db:canary-1@host",
+		"example.test/owner":    "somebody",
+	}}}))
+	destroy := p.plan(p.state, cty.NullVal(p.stateType))
+	got := fmt.Sprint(cluster.At(plain(destroy.before), "object.metadata.annotations"))
+	if want := "map[example.test/owner:somebody team:db]"; got != want {
+		t.Errorf("object has the annotations %s, want %s", got, want)
+	}
+	p.expectEmpty(config)
 }

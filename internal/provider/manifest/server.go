@@ -30,6 +30,7 @@ type resource struct {
 	connection  *kube.Connection
 	definitions changingDefinitions
 	handovers   handovers
+	nulls       writtenNulls
 }
 
 func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
@@ -76,6 +77,7 @@ func (s *server) ValidateResourceConfig(
 	if c.failed() {
 		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: c.report(nil)}, nil
 	}
+	s.resource.nulls.note(config.Get("manifest"))
 	return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: validate(config)}, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -139,4 +141,45 @@ func TestStrictDriftNamesWhatOthersAdded(t *testing.T) {
 	p.expectEmpty(config).expect(t, `metadata.labels.extra, set by "outsider"`, `containers[{"name":"miner"}]`).expectNot(t, "canary", "quiet")
 	p.driver = newDriver(t, p.proxy.URL, nil)
 	p.expectEmpty(config).expectNot(t, "Warning")
+}
+
+// The proxy stands in for an aggregated API server, which the test cluster must not be given.
+func TestByDefaultADryRunGoesOnlyWhereItIsKnownToBeHonoured(t *testing.T) {
+	reply := func(body string) cluster.Fault {
+		return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { fmt.Fprint(w, body) }
+	}
+	var (
+		aggregated = reply(`{"kind":"APIService","spec":{"service":{"namespace":"a","name":"b"}}}`)
+		forbidden  = answering(http.StatusForbidden, `"reason":"Forbidden"`)
+	)
+	for name, c := range map[string]struct {
+		// A nil fault leaves the answer to the real server, where the kind is a custom resource.
+		apiService, openAPI cluster.Fault
+		options             cluster.Object
+		wantsDryRun         bool
+	}{
+		"a custom resource":                     {wantsDryRun: true},
+		"one with a forbidden APIService":       {apiService: forbidden, wantsDryRun: true},
+		"an aggregated server":                  {apiService: aggregated},
+		"an aggregated one that cannot be read": {apiService: forbidden, openAPI: reply(`{"info":{"title":"Kubernetes"}}`)},
+		"a server that tells nothing":           {apiService: forbidden, openAPI: forbidden},
+		"dry_run = true":                        {apiService: aggregated, options: cluster.Object{"dry_run": true}, wantsDryRun: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProbe(t, c.options)
+			p.eventually("the schema is published", func() bool { return p.exists("/openapi/v3/apis/certs.example.test/v1") })
+			for part, fault := range map[string]cluster.Fault{"/apiservices/": c.apiService, "/openapi/": c.openAPI} {
+				p.proxy.Inject(cluster.Always, func(r cluster.Request) bool { return strings.Contains(r.Path, part) }, fault)
+			}
+			config := p.resource("certs.example.test/v1 Certificate", "spec: {duration: 1h}", forced)
+			p.settle(config).expectNot(t, "Warning")
+			p.patch(certificates+"/x", `{"spec":{"duration":"2h"}}`)
+			p.expectDrift(config, "spec.duration", "2h")
+			p.settle(config).expectNot(t, "Warning")
+			sent := slices.ContainsFunc(p.proxy.TakeRequests(), func(r cluster.Request) bool { return r.DryRun })
+			if sent != c.wantsDryRun {
+				t.Errorf("a dry run was sent: %t", sent)
+			}
+		})
+	}
 }

@@ -1,7 +1,9 @@
 package manifest_test
 
 import (
+	"fmt"
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -13,7 +15,7 @@ func TestARestoredBackupIsDrift(t *testing.T) {
 	for _, c := range []struct{ kind, collection, fields, path, shown string }{
 		{configMapKind, configMaps, "data: {db: VALUE}", "data.db", "old"},
 		{deploymentKind, deployments, pods("containers: [{name: c, image: VALUE}]"), "spec.template.spec.containers.0.image", "old"},
-		{secretKind, secrets, "stringData: {db: VALUE}", "stringData.db", "(changed outside Terraform)"},
+		{secretKind, secrets, "stringData: {db: VALUE}", "stringData.db", "<nil>"},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
 			p := newProbe(t, nil)
@@ -46,13 +48,38 @@ func TestABaselineOfTheFirstReleaseIsChecked(t *testing.T) {
 	p.state.private = []byte(replaceAll(string(p.state.private), `,"verified":true`, "", `"server":`, `"unused":`))
 	p.expectEmpty(config)
 	p.proxy.Inject(cluster.Always, func(r cluster.Request) bool { return r.DryRun }, cluster.Page(http.StatusForbidden))
-	p.expectEmpty(config)
+	p.expectDrift(config, "spec.duration", "24h0m0s").expect(t, "Differences could not be checked")
 	p.proxy.Heal()
 
 	// After a restore, it took the old value for the server's spelling of the new one.
 	p.state.private = []byte(replaceAll(string(p.state.private), "24h0m0s", "1h0m0s"))
 	p.applyAs("Terraform", certificates, p.object("certs.example.test/v1 Certificate", "metadata: {labels: {hook: roundtrip}}, spec: {duration: 1h}"))
 	p.expectDrift(config, "spec.duration", "1h0m0s")
+	p.driver = newDriver(t, p.proxy.URL, cluster.Object{"dry_run": false})
+	p.expectDrift(config, "spec.duration", "1h0m0s")
+}
+
+func TestAWebhooksRandomValueDoesNotVouchForABaselineOfTheFirstRelease(t *testing.T) {
+	p := newProbe(t, nil)
+	var calls atomic.Int64
+	shared.SetHook(p.namespace, func(object, _ cluster.Object) error {
+		object["data"].(cluster.Object)["stamp"] = fmt.Sprint(calls.Add(1))
+		return nil
+	})
+	config := p.resource(configMapKind, "metadata: {labels: {hook: NS}}, data: {db: new, stamp: any}", forced)
+	p.settle(config)
+	p.state.private = []byte(replaceAll(string(p.state.private), `,"verified":true`, ""))
+	p.expectEmpty(config)
+
+	// It took a restored value for the server's spelling.
+	shared.SetHook(p.namespace, func(_, _ cluster.Object) error { return nil })
+	p.patch(configMaps+"/x", `{"data":{"db":"old"}}`)
+	p.state.private = []byte(replaceAll(string(p.state.private), `"stamp":{`, `"db":{"value":"old"},"stamp":{`))
+	shared.SetHook(p.namespace, func(object, _ cluster.Object) error {
+		object["data"].(cluster.Object)["stamp"] = fmt.Sprint(calls.Add(1))
+		return nil
+	})
+	p.expectDrift(config, "data.db", "old")
 }
 
 func TestAFieldThatAKilledApplyAddedIsDrift(t *testing.T) {

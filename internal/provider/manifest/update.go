@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"context"
+	"slices"
 
 	"terraform.local/asplanned/internal/provider/manifest/drift"
 	"terraform.local/asplanned/internal/provider/tree"
@@ -84,10 +85,17 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 		return errReplaced
 	}
 	// An earlier attempt whose reply was lost must not be taken for somebody else's change.
-	if !w.mayHaveWritten || !(inspection{w.endpoint, w.manifest, live, w.args}).run(ctx, recordedAnswer{}).IsClean(w.manifest) {
-		w.revision = prior.revise(ctx, w.endpoint, planned, live)
+	if !w.mayHaveWritten || !w.hasLanded(ctx, live) {
+		endpoint, asRefreshed := w.endpoint, live
+		if was := refOf(prior.state); was.APIVersion != w.ref.APIVersion {
+			// If the object changes between the two reads, the write's precondition fails.
+			if endpoint, asRefreshed, err = w.fetch(ctx, was); err != nil {
+				return err
+			}
+		}
+		w.revision = prior.revise(ctx, endpoint, planned, asRefreshed)
 	}
-	if w.outdated != nil && !w.mayHaveWritten {
+	if w.outdated != nil {
 		return w.outdated
 	}
 	// An import has no manager of ours to hand over from.
@@ -97,9 +105,9 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 		}
 	}
 	body := requestFor(w.manifest, prior.declared, live, w.args)
-	sent, err := w.apply(ctx, onlyIfSame(body, w.manifest, live))
+	sent, err := w.apply(ctx, onlyIfSame(body, live))
 	if err == nil && drift.LostEmptyValue(body, live, w.answer) {
-		sent, err = w.apply(ctx, onlyIfSame(body, w.manifest, w.answer))
+		sent, err = w.apply(ctx, onlyIfSame(body, w.answer))
 	}
 	if err != nil {
 		return classify(ctx, w.endpoint, sent, err)
@@ -108,6 +116,16 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 		w.answer, err = w.merge(ctx, w.answer, orphanedKeys(prior.declared, w.manifest, w.answer, w.args.manager))
 	}
 	return err
+}
+
+// hasLanded reports whether the object has the manifest's values. It may lack the empty maps
+// and lists, which take a second request.
+func (w *write) hasLanded(ctx context.Context, live tree.Value) bool {
+	found := inspection{w.endpoint, w.manifest, live, w.args}.run(ctx, recordedAnswer{})
+	return len(found.Reordered) == 0 && !slices.ContainsFunc(tree.Edits(w.manifest, found.Manifest), func(edit tree.Edit) bool {
+		wanted := w.manifest.At(edit.Path)
+		return !edit.Value.IsNull() || wanted.IsScalar() || hasContent(wanted)
+	})
 }
 
 // merge sends a patch, unless that is null, and returns the object as it then is.

@@ -48,6 +48,11 @@ var (
 		"These fields of %s differ from the manifest, and the apply sets them back or removes them:",
 		"To leave one as it is, list it in computed_fields.",
 	}
+	overwritesUnknown = pathWarning{
+		"Apply overwrites changed values of a Secret",
+		"These keys of %s may hold other values than were last applied. The diff shows them as null, and the apply replaces or removes them:",
+		"To leave one as it is, list it in ignore_changes or computed_fields.",
+	}
 	restoresOrder = pathWarning{
 		"Items have changed places",
 		"The items of these lists of %s are in another order than in the manifest, and the apply restores it:",
@@ -57,6 +62,11 @@ var (
 		"Computed lists are written whole",
 		"These lists of %s are under computed_fields and are empty on the server, but the manifest changes them:",
 		"The apply writes all of their items, also those that the diff shows as unchanged.",
+	}
+	remakes = pathWarning{
+		"Removed items are written again",
+		"These items of %s are under computed_fields and somebody has removed them, but the manifest changes them:",
+		"The apply adds them again.",
 	}
 	leftToOthers = pathWarning{
 		"Computed fields stay as they are",

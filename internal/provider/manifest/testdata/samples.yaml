@@ -7,7 +7,7 @@ spec:
   - name: v1
     served: true
     storage: true
-    schema:
+    schema: &schema
       openAPIV3Schema:
         type: object
         properties:
@@ -31,3 +31,4 @@ spec:
                     value: {type: string}
                     protocol: {type: string, default: TCP}
               ports: {type: array, items: *item, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name]}
+  - {name: v2, served: true, storage: false, schema: *schema}
