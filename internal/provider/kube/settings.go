@@ -65,7 +65,11 @@ func (s Settings) restConfig(getenv func(string) string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, overrides).ClientConfig()
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, overrides)
+	if err := s.checkUser(kubeconfig, getenv); err != nil {
+		return nil, err
+	}
+	config, err := kubeconfig.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errNoCluster
 	}
@@ -139,7 +143,7 @@ func (s Settings) overrides(getenv func(string) string) (*clientcmd.ConfigOverri
 			ClientCertificateData: []byte(pick("KUBE_CLIENT_CERT_DATA", s.ClientCertificate)),
 			ClientKeyData:         []byte(pick("KUBE_CLIENT_KEY_DATA", s.ClientKey)),
 			Token:                 pick("KUBE_TOKEN", s.Token),
-			Username:              valueOr(s.Username, cmp.Or(getenv("KUBE_USERNAME"), getenv("KUBE_USER"))),
+			Username:              pick("KUBE_USERNAME", s.Username),
 			Password:              pick("KUBE_PASSWORD", s.Password),
 		},
 	}

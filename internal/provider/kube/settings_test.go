@@ -56,17 +56,37 @@ func TestSettingsPickTheClusterAndTheUser(t *testing.T) {
 		"a context":                    {Settings{ConfigPath: &arg, Context: new("b")}, vars{"KUBE_CTX": "a"}, "https://arg-b.invalid b"},
 		"a context by variable":        {Settings{ConfigPath: &arg}, vars{"KUBE_CTX": "b"}, "https://arg-b.invalid b"},
 		"another cluster":              {Settings{ConfigPath: &arg, ContextCluster: new("b")}, nil, "https://arg-b.invalid a"},
-		"another user":                 {Settings{ConfigPath: &arg, ContextAuthInfo: new("b")}, nil, "https://arg-a.invalid b"},
+		"the context's own user":       {Settings{ConfigPath: &arg, Context: new("b"), ContextAuthInfo: new("b")}, nil, "https://arg-b.invalid b"},
+		"an empty user name":           {Settings{ConfigPath: &arg, Username: new("")}, vars{"KUBE_USER": "u"}, "https://arg-a.invalid a"},
+		"another user":                 {Settings{ConfigPath: &arg, ContextAuthInfo: new("b")}, vars{"KUBE_CTX_AUTH_INFO": "b"}, "https://arg-a.invalid b"},
 		"a host over a file":           {Settings{ConfigPath: &arg, Token: new("t")}, vars{"KUBE_HOST": "https://h.invalid/prefix"}, "https://h.invalid/prefix t"},
 		"an empty argument still wins": {Settings{ConfigPath: &arg, Host: new("")}, vars{"KUBE_HOST": "https://h.invalid"}, "https://arg-a.invalid a"},
 		"a host without a scheme":      {Settings{Host: new("h.invalid:6443")}, vars{"KUBE_INSECURE": "true", "KUBE_TOKEN": "t"}, "https://h.invalid:6443 t"},
-		"basic authentication":         {Settings{Host: new("https://h.invalid")}, vars{"KUBE_USER": "u", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
+		"basic authentication":         {Settings{Host: new("https://h.invalid")}, vars{"KUBE_USERNAME": "u", "KUBE_USER": "other", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
 	} {
 		config, err := c.settings.restConfig(func(name string) string { return c.env[name] })
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if got := config.Host + " " + config.BearerToken + config.Username + config.Password; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAUserThatTheOfficialProviderWouldNotTakeIsRefused(t *testing.T) {
+	path := kubeconfig(t, t.TempDir(), "config")
+	for _, c := range []struct {
+		settings Settings
+		env      map[string]string
+		want     string
+	}{
+		{Settings{ConfigPath: &path, ContextAuthInfo: new("b")}, nil, `config_context_auth_info names the user "b", but`},
+		{Settings{ConfigPath: &path, ContextAuthInfo: new("a")}, map[string]string{"KUBE_CTX_AUTH_INFO": "b"}, `as "b"`},
+		{Settings{ConfigPath: &path, ContextAuthInfo: new("")}, map[string]string{"KUBE_CTX_AUTH_INFO": "b"}, `as "b"`},
+		{Settings{Host: new("https://h.invalid")}, map[string]string{"KUBE_USER": "u", "KUBE_PASSWORD": "p"}, "KUBE_USERNAME"},
+	} {
+		if _, err := c.settings.restConfig(func(name string) string { return c.env[name] }); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("want an error with %s, got %v", c.want, err)
 		}
 	}
 }

@@ -201,3 +201,63 @@ generate "provider" {
 	clitest.ExpectText(t, apply(runtest.WrapWithRoutes(t, m).Wrapper), "1 added, 1 changed, 0 destroyed")
 	c.expectOnlyIn(t, c.prod, "generated")
 }
+
+// The guest may write nothing, so an apply shows who has signed in.
+func TestARouteSignsInAsTheOfficialProviderDoes(t *testing.T) {
+	forEachVersion(t, func(t *testing.T, provider tools.Tool) {
+		c := clitest.SharedCluster(t)
+		const connection = "provider \"kubernetes\" {\n  config_path = \"kubeconfig\"\n  config_context_auth_info = \"guest\"\n}\n"
+		plain, routed := newModule(t, provider, routeManifests, connection+configMap("as-official", "1"), "KUBE_USER=somebody")
+		plain.Write("kubeconfig", strings.Replace(c.KubeconfigFor(c.URL, cluster.AdminToken),
+			"users: [", fmt.Sprintf("users: [{name: guest, user: {token: %s}}, ", cluster.GuestToken), 1))
+		plain.Apply()
+		plain.Write("main.tf", connection+configMap("as-official", "2"))
+		if result := routed.Apply(); strings.Contains(result.Text(), "disagree") {
+			t.Errorf("the route warns:\n%s", result.Output())
+		}
+		for _, m := range []*clitest.Module{plain, routed} {
+			admin := m.Env
+			m.Env = append(slices.Clone(admin), "KUBE_CTX_AUTH_INFO=guest")
+			clitest.ExpectText(t, m.Fail("plan"), "forbidden")
+			m.Env = admin
+		}
+		routed.Apply("-destroy")
+	}, tools.OldKubernetesProvider, tools.KubernetesProvider)
+}
+
+func TestARotatedPasswordSurvivesAnApplyWithoutTheRoute(t *testing.T) {
+	c := clitest.SharedCluster(t)
+	for section, encode := range map[string]string{"data": "base64encode", "stringData": "tostring"} {
+		t.Run(section, func(t *testing.T) {
+			name := strings.ToLower(section)
+			secret := func(user string) string {
+				return fmt.Sprintf(`
+resource "kubernetes_manifest" "x" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "Secret"
+    metadata   = { name = %q, namespace = "default" }
+    %[2]s      = { password = %[3]s("initial"), user = %[3]s(%[4]q) }
+  }
+  field_manager { force_conflicts = true }
+  lifecycle { ignore_changes = [manifest.%[2]s.password] }
+}`, name, section, encode, user)
+			}
+			plain, routed := newModule(t, tools.KubernetesProvider, routeManifests, secret("a"), "KUBE_CONFIG_PATH="+c.Kubeconfig)
+			routed.Apply()
+			path := "/api/v1/namespaces/default/secrets/" + name
+			runtest.Must(c.Patch(t.Context(), path, `{"stringData":{"password":"rotated"}}`))
+			routed.Apply()
+
+			plain.Write("main.tf", secret("b"))
+			// The official provider may call its own result inconsistent, but it has written by then.
+			result, _ := plain.Workspace.Run(t.Context(), "apply", "-auto-approve")
+			got := fmt.Sprint(runtest.Must(c.Get(t.Context(), path))["data"])
+			if want := "map[password:" + base64.StdEncoding.EncodeToString([]byte("rotated")) + " user:Yg==]"; got != want {
+				t.Errorf("the Secret has %s, want %s\n%s", got, want, result.Output())
+			}
+			routed.Apply()
+			routed.ExpectEmptyPlan()
+		})
+	}
+}

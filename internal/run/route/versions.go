@@ -32,13 +32,18 @@ func (l Locked) atLeast(release string) bool {
 // kubernetes_manifest before version 3. Since then the argument wins.
 var kubernetesVariables = map[string]string{
 	"config_path": "KUBE_CONFIG_PATH", "config_paths": "KUBE_CONFIG_PATHS",
-	"config_context": "KUBE_CTX", "config_context_cluster": "KUBE_CTX_CLUSTER", "config_context_auth_info": "KUBE_CTX_AUTH_INFO",
+	"config_context": "KUBE_CTX", "config_context_cluster": "KUBE_CTX_CLUSTER",
 	"host": "KUBE_HOST", "proxy_url": "KUBE_PROXY_URL", "insecure": "KUBE_INSECURE", "tls_server_name": "KUBE_TLS_SERVER_NAME",
 	"cluster_ca_certificate": "KUBE_CLUSTER_CA_CERT_DATA", "client_certificate": "KUBE_CLIENT_CERT_DATA", "client_key": "KUBE_CLIENT_KEY_DATA",
 	"token": "KUBE_TOKEN", "username": "KUBE_USERNAME", "password": "KUBE_PASSWORD",
 }
 
 func followKubernetes(settings map[string]cty.Value, locked Locked, getenv func(string) string) error {
+	// The kubernetes_manifest of every version ignores this argument, and KUBE_USER. An empty name overrides that.
+	delete(settings, "config_context_auth_info")
+	if settings["username"].IsNull() {
+		settings["username"] = cty.StringVal(getenv("KUBE_USERNAME"))
+	}
 	if locked.atLeast("3.0.0") {
 		return nil
 	}
