@@ -52,7 +52,7 @@ func (c *Connection) Configure(_ context.Context, config tfsdk.Config) diag.Diag
 		return diag.Diagnostics{diag.NewAttributeErrorDiagnostic(path.Root(BlockName), "Invalid aws block", err.Error())}
 	}
 	c.current.Store(&configured{settings: s.withEnvironment()})
-	return s.ignoredWebIdentityWarning()
+	return nil
 }
 
 // isConnectionKnown reports whether every argument that affects the connection is known.

@@ -6,8 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/mitchellh/go-homedir"
 )
 
@@ -36,30 +34,6 @@ func (s settings) withEnvironment() settings {
 // provider treats these as arguments, so ignore_configured_endpoint_urls does not apply.
 func endpointVariable(service string) string {
 	return cmp.Or(os.Getenv("AWS_ENDPOINT_URL_"+service), os.Getenv("TF_AWS_"+service+"_ENDPOINT"), os.Getenv("AWS_"+service+"_ENDPOINT"))
-}
-
-// ignoredWebIdentityWarning tells of a web identity that loses to other credentials.
-// Release 0.1.0 preferred the web identity, so its users now act as another principal.
-func (s *settings) ignoredWebIdentityWarning() diag.Diagnostics {
-	var detail string
-	switch {
-	case s.keysHideWebIdentity:
-		detail = "The aws block sets both access_key and assume_role_with_web_identity. The keys are used, as in hashicorp/aws. " +
-			"asplanned 0.1.0 used the web identity, which may belong to another account. Remove the one that you do not mean."
-	case s.emptyWebIdentity && os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "" && s.hasKeysOrProfile():
-		detail = "The assume_role_with_web_identity block is empty, so it is ignored, as in hashicorp/aws, and keys or a profile are used. " +
-			"asplanned 0.1.0 assumed AWS_ROLE_ARN, which may belong to another account. Set role_arn in the block, or remove the block."
-	default:
-		return nil
-	}
-	block := path.Root(BlockName).AtName("assume_role_with_web_identity")
-	return diag.Diagnostics{diag.NewAttributeWarningDiagnostic(block, "The web identity is not used", detail)}
-}
-
-// hasKeysOrProfile reports whether the SDK finds credentials before it comes to the
-// environment's web identity.
-func (s *settings) hasKeysOrProfile() bool {
-	return cmp.Or(s.accessKey, s.profile, os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_ACCESS_KEY")) != ""
 }
 
 // expandPath resolves environment variables and a leading ~, with the library that

@@ -15,44 +15,27 @@ import (
 	"terraform.local/asplanned/internal/testbed/cli"
 )
 
-// expectWarning requires one warning with the phrase, or none for "".
-func (b bed) expectWarning(block args, phrase string) {
-	b.t.Helper()
-	_, diags := b.configure(block)
-	if phrase == "" && len(diags) == 0 {
-		return
-	}
-	if phrase == "" || len(diags) != 1 || diags.HasError() || !strings.Contains(diags[0].Detail(), phrase) {
-		b.t.Errorf("%v: got %v, want the warning %q", block, diags, phrase)
-	}
-}
-
-func TestKeysOutrankAWebIdentityWithAWarning(t *testing.T) {
+func TestKeysOutrankAWebIdentity(t *testing.T) {
 	b := newBed(t)
 	block := args{"assume_role_with_web_identity": []args{{"role_arn": role("web"), "web_identity_token": "jwt"}}}
 	b.expectCall(block, awsmodel.SessionKey("web"), "us-east-1")
-	b.expectWarning(block, "")
 
 	block["access_key"], block["secret_key"] = "block-key", "s"
 	b.expectCall(block, "block-key", "us-east-1")
-	b.expectWarning(block, "The keys are used")
 }
 
 func TestAnEmptyWebIdentityIsIgnored(t *testing.T) {
 	b := newBed(t)
 	block := args{"assume_role_with_web_identity": []args{{}}}
 	b.expectCall(block, cli.FakeAccessKey, "us-east-1")
-	b.expectWarning(block, "")
 
 	t.Setenv("AWS_ROLE_ARN", role("web"))
 	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", b.write("token", "jwt"))
 	b.expectCall(block, cli.FakeAccessKey, "us-east-1")
-	b.expectWarning(block, "is empty")
 	b.expectCall(args{"assume_role_with_web_identity": []args{{"role_arn": "", "web_identity_token_file": ""}}}, awsmodel.SessionKey("web"), "us-east-1")
 
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	b.expectCall(block, awsmodel.SessionKey("web"), "us-east-1")
-	b.expectWarning(block, "")
 }
 
 func TestAWebIdentitysTokenMayStandInAVariable(t *testing.T) {

@@ -23,8 +23,6 @@ type settings struct {
 
 	webIdentity *role
 	roles       []role
-	// These two say why assume_role_with_web_identity is given but webIdentity is nil.
-	emptyWebIdentity, keysHideWebIdentity bool
 
 	endpoints       endpoints
 	pathStyle       bool
@@ -186,9 +184,7 @@ func (s *settings) readRoles(block tfvalue.Value) error {
 			errs = append(errs, errors.New("assume_role_with_web_identity has both web_identity_token and web_identity_token_file: keep one"))
 		}
 		// The official provider ignores an empty block, and any block beside keys.
-		s.emptyWebIdentity = setsNothing(given)
-		s.keysHideWebIdentity = !s.emptyWebIdentity && s.accessKey != ""
-		if !s.emptyWebIdentity && !s.keysHideWebIdentity {
+		if !setsNothing(given) && s.accessKey == "" {
 			s.webIdentity = &r
 		}
 	}
