@@ -212,9 +212,10 @@ func (h *history) run(step historyStep) {
 	} else {
 		lostForGood = h.disturb(step)
 		foreign := slices.DeleteFunc(h.model.Rules("bucket"), func(rule string) bool { return !isForeign(rule) })
+		planWarnings := slices.Clone(run.Warnings)
 		run.Apply()
 		step.mayFail = step.mayFail || len(foreign) > 0
-		h.checkForeignRules(step, run, foreign)
+		h.checkForeignRules(step, run, planWarnings, foreign)
 	}
 	h.t.Logf("%s: the state has %v after the errors %q", step.name, slices.Sorted(maps.Keys(h.terraform.State)), run.Errors)
 	h.failed = len(run.Errors) > 0
@@ -243,7 +244,11 @@ func (h *history) disturb(step historyStep) (lostForGood bool) {
 		return false
 	}
 	if h.typeName == lifecycleKind.typeName && h.chance(12) {
-		rule := fmt.Sprintf("<ID>foreign-%s-</ID><Filter></Filter><Status>Enabled</Status><Expiration><Days>9</Days></Expiration>", h.newName())
+		action := "<Expiration><Days>9</Days></Expiration>"
+		if h.chance(50) { // alone, this one looks like a store's default
+			action = "<AbortIncompleteMultipartUpload><DaysAfterInitiation>9</DaysAfterInitiation></AbortIncompleteMultipartUpload>"
+		}
+		rule := fmt.Sprintf("<ID>foreign-%s-</ID><Filter></Filter><Status>Enabled</Status>%s", h.newName(), action)
 		h.setRules(append(h.model.Rules("bucket"), rule))
 	}
 	if !h.chance(35) {
@@ -258,10 +263,10 @@ func (h *history) disturb(step historyStep) (lostForGood bool) {
 }
 
 // checkForeignRules requires that a rule of somebody else's goes only if the plan showed it.
-func (h *history) checkForeignRules(step historyStep, run *awstest.Run, before []string) {
+func (h *history) checkForeignRules(step historyStep, run *awstest.Run, planWarnings, before []string) {
 	for _, rule := range before {
 		id, _, _ := strings.Cut(strings.TrimPrefix(rule, "<ID>"), "<")
-		if !slices.Contains(h.model.Rules("bucket"), rule) && !strings.Contains(fmt.Sprint(run.Prior), id) {
+		if !slices.Contains(h.model.Rules("bucket"), rule) && !strings.Contains(fmt.Sprint(run.Prior, planWarnings), id) {
 			h.t.Fatalf("lost: %s deleted the rule %s, which its plan did not show", step.name, id)
 		}
 	}

@@ -61,6 +61,8 @@ type record struct {
 
 	// wasRead is set if this process has refreshed an instance of the object.
 	wasRead bool
+	// madePreview is set if the Peers' Preview comes from this process.
+	madePreview bool
 }
 
 func newRecord() *record { return &record{Planned: map[string]plan{}} }

@@ -104,11 +104,19 @@ func (r *Registry) ForgetPlans(ctx context.Context, object Object) {
 // plan of this command has. The protocol cannot carry that: Terraform plans a create again
 // during the apply, and hands on only the private state of that second plan.
 func (r *Registry) NotePreview(ctx context.Context, object Object, found string) {
-	r.peers.recordOf(ctx, object).update(func(known *record) { known.Preview = cmp.Or(known.Preview, found) })
+	isFirst := false
+	r.peers.recordOf(ctx, object).update(func(known *record) {
+		isFirst, known.Preview = known.Preview == "", cmp.Or(known.Preview, found)
+	})
+	r.updateOwn(object, func(known *record) { known.madePreview = known.madePreview || isFirst })
 }
 
-// Preview returns what NotePreview has kept, or "".
+// Preview returns what the plan that the user saw has found, or "" if that is not known. A plan
+// of this very process is the second one, as in the apply of a saved plan.
 func (r *Registry) Preview(ctx context.Context, object Object) string {
+	if r.updateOwn(object, func(*record) {}).madePreview {
+		return ""
+	}
 	return r.peers.recordOf(ctx, object).update(func(*record) {}).Preview
 }
 

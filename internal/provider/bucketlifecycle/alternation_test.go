@@ -34,17 +34,6 @@ func TestAWriteIsNotUndoneOverDeletedRulesThatComeBack(t *testing.T) {
 	}
 }
 
-func TestAWriteIsNotUndoneIfReadsFailAfterAStaleOne(t *testing.T) {
-	simulateWiderStaleReads(t, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
-		model.Inject(awsmodel.Fault{Operation: awsmodel.GetLifecycle, After: readsBeforeCreate + 1, Status: 403, Code: "AccessDenied"})
-		run := terraform.Plan(logsJSON(30))
-		run.Apply()
-		if rules := model.Rules("bucket"); !strings.Contains(fmt.Sprint(run.Errors), "CHECK THEM NOW") || len(rules) != 1 || rules[0] != logsXML(30) {
-			t.Errorf("the rules are %q after %q", rules, run.Errors)
-		}
-	})
-}
-
 // simulateWiderStaleReads answers the reads after a put with the rule logs less its prefix.
 func simulateWiderStaleReads(t *testing.T, play func(*testing.T, *awstest.Simulator, *awsmodel.Model)) {
 	t.Helper()

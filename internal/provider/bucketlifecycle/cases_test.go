@@ -125,16 +125,27 @@ func TestCaseASavedPlanDeletesNoRuleThatItDidNotShow(t *testing.T) {
 	expectRules(t, b, logsXML(60))
 }
 
+func TestCaseALoneRuleAddedAfterASavedPlanStopsTheCreate(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write("main.tf", configuration(logs(30)))
+	b.ExpectPlan(create)
+	late := ruleXML("late", "", abortXML)
+	b.Must(b.Model.SetRules("bucket", late))
+	clitest.ExpectText(t, b.Fail("apply", cli.SavedPlan), `"late"`, "Nothing was written", "import {")
+	expectRules(t, b, late)
+	b.ExpectResources()
+}
+
 func TestCaseAStoresDefaultRuleIsReplacedWithAWarning(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
-	const aborts = "<AbortIncompleteMultipartUpload><DaysAfterInitiation>7</DaysAfterInitiation></AbortIncompleteMultipartUpload>"
 	b.Write("main.tf", configuration(logs(30)))
 	// A rule for part of the bucket is the user's.
-	b.Must(b.Model.SetRules("bucket", ruleXML("mine", "<Prefix>tmp/</Prefix>", aborts)))
+	b.Must(b.Model.SetRules("bucket", ruleXML("mine", "<Prefix>tmp/</Prefix>", abortXML)))
 	b.FailApply("The bucket already has lifecycle rules")
 
-	b.Must(b.Model.SetRules("bucket", ruleXML("Default Multipart Abort Rule", "", aborts)))
+	b.Must(b.Model.SetRules("bucket", ruleXML("Default Multipart Abort Rule", "", abortXML)))
 	warning := []string{"existing rule will be replaced", `"Default Multipart Abort Rule"`}
 	clitest.ExpectText(t, b.ExpectPlan(create).Result, warning...)
 	clitest.ExpectText(t, b.Apply(cli.SavedPlan), warning...)

@@ -107,6 +107,18 @@ func (s fieldSet) add(id, field string) { s[id] = append(s[id], field) }
 
 func (s fieldSet) has(id, field string) bool { return slices.Contains(s[id], field) }
 
+func (s fieldSet) only(keep func(id, field string) bool) fieldSet {
+	kept := fieldSet{}
+	for id, fields := range s {
+		for _, field := range fields {
+			if keep(id, field) {
+				kept.add(id, field)
+			}
+		}
+	}
+	return kept
+}
+
 // String lists the first few fields, as the user would look for them.
 func (s fieldSet) String() string {
 	var items []string

@@ -16,11 +16,12 @@ const (
 	staleWindowReads = 26
 	// fewReads rule out a single stray answer.
 	fewReads = 3
-	// graceTimeout bounds the reads that settle whether a write is unsafe, and
-	// restoreTimeout its undoing. Both go on through a timeout or an interrupt.
-	graceTimeout   = staleWindow + 30*time.Second
-	restoreTimeout = 30 * time.Second
+	// graceTimeout bounds the reads that settle whether a write is unsafe. They go on
+	// through a timeout or an interrupt.
+	graceTimeout = staleWindow + 30*time.Second
 )
+
+var errUnreadable = errors.New("the rules could not be read back, so nothing shows that the store has kept their filters")
 
 // A readBack follows the reads after one write.
 type readBack struct {
@@ -44,40 +45,53 @@ type readBack struct {
 // private state of this write. changed is true if the server may hold the new
 // rules, whatever the error.
 func (c client) write(ctx context.Context, wanted lifecycle, before answer, m privateState, now func() time.Time) (dropped fieldSet, changed bool, err error) {
-	if err := c.put(ctx, wanted.toAPI(), wanted.minimumSize); err != nil {
-		return nil, awsconn.MayHaveArrived(err), err
+	err = c.put(ctx, wanted.toAPI(), wanted.minimumSize)
+	if err != nil && !awsconn.MayHaveArrived(err) {
+		return nil, false, err
 	}
 	r := &readBack{client: c, wanted: wanted, private: m, now: now, writtenAt: now()}
-	err = r.confirm(ctx)
-	if err != nil && r.mayBeUnsafe(before) {
+	wasAnswered := err == nil
+	if wasAnswered {
+		err = r.confirm(ctx)
+	} else {
+		err = errors.Join(r.lookForUnsafe(ctx, before), err)
+	}
+	if err != nil && !errors.Is(err, errUnreadable) && r.mayBeUnsafe(before) {
 		// Rules that may delete the wrong objects cannot stay, nor may a correct write be undone.
-		if err := r.outlastStaleReads(ctx); err != nil {
-			return nil, true, fmt.Errorf("the rules were written, but could not be read back. CHECK THEM NOW: either a read was stale, "+
-				"or the store dropped %s and they act on objects that you meant to spare: %w", r.found.widening, err)
-		}
-		if r.mayBeUnsafe(before) {
-			r.outcome = unsafe
-		}
-		if r.outcome != unconfirmed {
+		switch readErr := r.outlastStaleReads(ctx); {
+		case readErr != nil:
+			err = readErr
+		case r.mayBeUnsafe(before):
+			r.outcome, err = unsafe, nil
+		case r.outcome != unconfirmed:
 			err = nil
 		}
 	}
 	switch {
+	case errors.Is(err, errUnreadable):
+		changed, err = c.undo(ctx, before, err)
+		return nil, changed, err
 	case err == nil && r.outcome == unsafe:
-		changed, err = c.undo(ctx, before, r.found.widening)
+		changed, err = c.undo(ctx, before, fmt.Errorf("the store dropped %s, so the rules would act on objects that you meant to spare. "+
+			"Use only what this store supports", r.found.widening))
 		return nil, changed, err
 	case err == nil, errors.Is(err, context.DeadlineExceeded) && r.outcome == lossy && r.same.length >= fewReads:
 		return r.found.missing, true, nil
-	case r.same.length > 0 && ctx.Err() != nil:
-		return nil, true, fmt.Errorf("the rules were written, but %s: %w", r.describe(), err)
+	case !wasAnswered:
+		return nil, true, err
 	}
-	return nil, true, fmt.Errorf("the rules were written, but could not be read back: %w", err)
+	return nil, true, fmt.Errorf("the rules were written, but %s: %w\n\nTo see what the bucket has now, run:\n  %s",
+		r.describe(), err, c.command("get-bucket-lifecycle-configuration"))
 }
 
+// read fails only with errUnreadable, once reads have failed for persistTimeout.
 func (r *readBack) read(ctx context.Context) error {
-	live, err := r.client.read(ctx)
-	if err != nil {
+	var live answer
+	if err := persist(ctx, func(ctx context.Context) (err error) {
+		live, err = r.client.read(ctx)
 		return err
+	}); err != nil {
+		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	r.live, r.found = live, compare(r.wanted, live.lifecycle)
 	r.outcome = r.private.classify(live, r.found)
@@ -121,6 +135,16 @@ func (r *readBack) confirm(ctx context.Context) error {
 	}
 }
 
+// lookForUnsafe reads after a write that got no reply, and so may never show.
+func (r *readBack) lookForUnsafe(ctx context.Context, before answer) error {
+	for range sureReads {
+		if err := r.read(ctx); err != nil || r.outcome == confirmed || r.mayBeUnsafe(before) {
+			return err
+		}
+	}
+	return nil
+}
+
 // outlastStaleReads goes on reading after confirm was cut short, until an answer shows
 // the whole write or can no longer be stale.
 func (r *readBack) outlastStaleReads(ctx context.Context) error {
@@ -136,8 +160,8 @@ func (r *readBack) outlastStaleReads(ctx context.Context) error {
 		if r.isWindowOver() && r.same.length > 1 {
 			continue
 		}
-		if err := r.pause(ctx); err != nil {
-			return err
+		if r.pause(ctx) != nil {
+			return fmt.Errorf("%w: %w", errUnreadable, errUnsettled)
 		}
 	}
 }
@@ -155,14 +179,4 @@ func (r *readBack) describe() string {
 		return "reads lack " + r.found.absent().String()
 	}
 	return fmt.Sprintf("reads differ in %s; check that nothing else manages this bucket's rules", r.found.altered)
-}
-
-func (c client) undo(ctx context.Context, before answer, widening fieldSet) (changed bool, err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
-	defer cancel()
-	cause := fmt.Sprintf("the store dropped %s, so the rules would act on objects that you meant to spare", widening)
-	if err := c.restore(ctx, before); err != nil {
-		return true, fmt.Errorf("%s. THOSE RULES ARE LIVE, since putting back the earlier ones failed; remove them now: %w", cause, err)
-	}
-	return false, fmt.Errorf("%s. The bucket's earlier rules were put back. Use only what this store supports", cause)
 }

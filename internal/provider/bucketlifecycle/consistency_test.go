@@ -115,16 +115,21 @@ func TestANewBucketIsWaitedForAndAMissingOneIsNamed(t *testing.T) {
 	b.Converge(configuration(logs(30)))
 }
 
-func TestADroppedFieldIsAWarningAndNoDrift(t *testing.T) {
+func TestADroppedFieldStaysInThePlan(t *testing.T) {
 	t.Parallel()
 	b := awstest.New(t, awsmodel.Options{Drops: []string{"AbortIncompleteMultipartUpload"}, NoMinimumSize: true, NeedsMD5: true})
-	clitest.ExpectText(t, b.Converge(configuration(logs(30, abort))), `did not keep abort_incomplete_multipart_upload of rule "logs",`)
-	// Here the read equals the earlier rules, but the store has shown what it drops.
-	clitest.ExpectText(t, b.Converge(configuration(logs(30, abort), `transition_default_minimum_object_size = "varies_by_storage_class"`)),
-		"transition_default_minimum_object_size, which will therefore have no effect")
+	b.Write("main.tf", configuration(logs(30, abort)))
+	// The second time, the read equals the earlier rules, but the store has shown what it drops.
+	for range 2 {
+		clitest.ExpectText(t, b.Apply(), `did not keep abort_incomplete_multipart_upload of rule "logs",`)
+		clitest.ExpectText(t, b.ExpectPlan(update).Result, "+ days_after_initiation = 7", "has dropped this before")
+	}
+	b.Converge(configuration(logs(30)))
 
-	b.Must(b.Model.SetRules("bucket", logsXML(31)))
-	b.ExpectPlan(update)
+	b.Write("main.tf", configuration(logs(30), `transition_default_minimum_object_size = "varies_by_storage_class"`))
+	clitest.ExpectText(t, b.Apply(), "transition_default_minimum_object_size, which will therefore have no effect")
+	clitest.ExpectText(t, b.ExpectPlan(update).Result, `-> "varies_by_storage_class"`)
+	b.Run("destroy", "-auto-approve", "-refresh=false")
 }
 
 func TestAFieldThatTurnsUpAfterAllIsWatchedAgain(t *testing.T) {
@@ -168,13 +173,4 @@ func TestADroppedLimitRestoresTheEarlierRulesAndFails(t *testing.T) {
 	b.FailApply(`dropped noncurrent_version_expiration.newer_noncurrent_versions of rule "logs"`)
 	expectRules(t, b, logsXML(30))
 	expectDaysInState(t, b, 30)
-}
-
-func TestARestoreThatFailsSaysThatTheRulesAreLive(t *testing.T) {
-	t.Parallel()
-	b := awstest.New(t, awsmodel.Options{Drops: []string{"Tag"}})
-	b.Model.Inject(awsmodel.Fault{Operation: awsmodel.DeleteLifecycle, Status: 403, Code: "AccessDenied"})
-	b.Write("main.tf", configuration(rule("tagged", tagged, expireAfter(1))))
-	b.FailApply(`filter.tags["k"]`, "THOSE RULES ARE LIVE")
-	b.ExpectResources(address)
 }

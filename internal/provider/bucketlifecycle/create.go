@@ -40,7 +40,7 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 				resp.Diagnostics.Append(refuseOccupied(tfvalue.Of(req.Config.Raw), planned, before.lifecycle))
 				return false
 			}
-			if err := c.checkPreviewed(ctx, planned, before.lifecycle); err != nil {
+			if err := c.checkPreviewed(ctx, tfvalue.Of(req.Config.Raw), planned, before.lifecycle); err != nil {
 				resp.Diagnostics.AddError("Cannot create "+title(planned), awsconn.Explain(err))
 				return false
 			}
@@ -72,7 +72,11 @@ func refuseOccupied(config, planned tfvalue.Value, live lifecycle) diag.Diagnost
 		ids = append(ids, strconv.Quote(r.id))
 	}
 	return diag.NewErrorDiagnostic("The bucket already has lifecycle rules", fmt.Sprintf("Creating %s would replace the ones that are there: %s. %s",
-		title(planned), joinFirstFew(ids), awsresource.ImportAdvice(typeName, planned.Get("id").Text(), asString(config.Get("region")))))
+		title(planned), joinFirstFew(ids), importAdvice(config, planned)))
+}
+
+func importAdvice(config, planned tfvalue.Value) string {
+	return awsresource.ImportAdvice(typeName, planned.Get("id").Text(), asString(config.Get("region")))
 }
 
 // isDefault reports whether these could be the rules that a store such as Cloudflare
@@ -111,20 +115,34 @@ func (c configuration) previewCreate(ctx context.Context, planned tfvalue.Value)
 		return nil
 	}
 	live, err := newClient(session, planned).read(ctx)
-	if err != nil || live.noBucket {
+	if err != nil {
 		return nil
 	}
-	c.registry.NotePreview(ctx, objectOf(planned), live.digest())
+	found := live.digest()
+	if live.noBucket {
+		found = noSuchBucket
+	}
+	c.registry.NotePreview(ctx, objectOf(planned), found)
 	return warnOfDefaultRule(planned, live.lifecycle)
 }
 
-// checkPreviewed refuses to replace a default rule that the bucket did not have at the plan.
-func (c configuration) checkPreviewed(ctx context.Context, planned tfvalue.Value, live lifecycle) error {
+// r2DefaultRule is the id of the rule that Cloudflare R2 gives each new bucket.
+const r2DefaultRule = "Default Multipart Abort Rule"
+
+// checkPreviewed lets a create replace a default rule only if its plan showed that rule, or
+// found no bucket yet. The apply of a saved plan cannot learn what that plan found, so it
+// replaces only a rule that is known to be a store's own.
+func (c configuration) checkPreviewed(ctx context.Context, config, planned tfvalue.Value, live lifecycle) error {
 	if len(warnOfDefaultRule(planned, live)) == 0 {
 		return nil
 	}
-	if previewed := c.registry.Preview(ctx, objectOf(planned)); previewed != "" && previewed != live.digest() {
-		return changedAfterPlan([]string{strconv.Quote(live.rules[0].id)})
+	switch id, previewed := live.rules[0].id, c.registry.Preview(ctx, objectOf(planned)); {
+	case previewed == live.digest(), previewed == noSuchBucket, previewed == "" && id == r2DefaultRule:
+		return nil
+	case previewed == "":
+		return fmt.Errorf("the bucket has the rule %q, which may have been added after the plan. Nothing was written. %s",
+			id, importAdvice(config, planned))
+	default:
+		return changedAfterPlan([]string{strconv.Quote(id)})
 	}
-	return nil
 }

@@ -86,7 +86,7 @@ func FuzzNoPrivateStateHidesAnAlteredRule(f *testing.F) {
 		}
 		for _, live := range []lifecycle{sooner, wider} {
 			found := compare(lifecycleOf(state), live)
-			if _, drifted := refreshed(state, live, m.stillDropped(found.missing)); !drifted {
+			if _, drifted := refreshed(state, live, m.stillDropped(live)); !drifted {
 				t.Errorf("a refresh hides %+v", found)
 			}
 			if next := m.replacing([]string{live.digest()}, now); next.classify(answer{lifecycle: live}, found) == confirmed || len(next.Replaced) > versionsKept {

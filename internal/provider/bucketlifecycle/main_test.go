@@ -55,6 +55,7 @@ func daysXML(days int) string { return fmt.Sprintf("<Expiration><Days>%d</Days><
 
 const (
 	abort        = "abort_incomplete_multipart_upload { days_after_initiation = 7 }"
+	abortXML     = "<AbortIncompleteMultipartUpload><DaysAfterInitiation>7</DaysAfterInitiation></AbortIncompleteMultipartUpload>"
 	tagXML       = "<Tag><Key>k</Key><Value>v</Value></Tag>"
 	nothingXML   = "<Expiration><ExpiredObjectDeleteMarker>false</ExpiredObjectDeleteMarker></Expiration>"
 	shortTimeout = "timeouts {\ncreate = \"1s\"\nupdate = \"1s\"\n}"

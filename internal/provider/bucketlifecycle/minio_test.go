@@ -28,7 +28,9 @@ func TestCaseCompatibleStoreAppliesOnMinIO(t *testing.T) {
 		t.Errorf("MinIO's rules (-want +got):\n%s", diff)
 	}
 	onlyAbortIsNew := configuration(rule("r0", `filter { prefix = "a" }`, expireAfter(90), abort))
-	clitest.ExpectText(t, b.Converge(onlyAbortIsNew), `did not keep abort_incomplete_multipart_upload of rule "r0"`)
+	b.Write("main.tf", onlyAbortIsNew)
+	clitest.ExpectText(t, b.Apply(), `did not keep abort_incomplete_multipart_upload of rule "r0"`)
+	b.ExpectPlan(update)
 
 	for _, config := range []string{
 		configuration(

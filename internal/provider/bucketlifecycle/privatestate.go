@@ -25,7 +25,8 @@ type privateState struct {
 	Replaced []string `json:"replaced,omitempty"`
 	// FailedAt is the time of an update or a delete that failed, but may have taken effect.
 	FailedAt time.Time `json:"failed_at,omitzero"`
-	// Dropped lists the fields that the store took and did not keep.
+	// Dropped lists the fields that the store took and did not keep. Plans show their lack, but
+	// it is not taken for a stale read, nor for somebody else's change.
 	Dropped fieldSet `json:"dropped,omitempty"`
 }
 
@@ -40,18 +41,17 @@ func (m privateState) replacing(digests []string, now time.Time) privateState {
 	return privateState{WrittenAt: now, Replaced: digests[max(len(digests)-versionsKept, 0):], Dropped: m.Dropped}
 }
 
-// stillDropped forgets the fields that the store turns out to hold after all, so
-// that their loss is drift again. absent is what a read lacked.
-func (m privateState) stillDropped(absent fieldSet) privateState {
-	dropped := fieldSet{}
-	for id, fields := range m.Dropped {
-		for _, field := range fields {
-			if absent.has(id, field) {
-				dropped.add(id, field)
-			}
+// stillDropped forgets the fields that the store turns out to hold after all.
+func (m privateState) stillDropped(live lifecycle) privateState {
+	held := live.settingsByID()
+	m.Dropped = m.Dropped.only(func(id, field string) bool {
+		if id == noRule {
+			return live.minimumSize != variedMinimumSize
 		}
-	}
-	m.Dropped = dropped
+		rule, hasRule := held[id]
+		_, hasField := rule[field]
+		return !hasRule || !hasField && field != wholeRule && !rule.limits(field)
+	})
 	return m
 }
 

@@ -1,6 +1,7 @@
 package bucketlifecycle
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -10,9 +11,20 @@ import (
 	"terraform.local/asplanned/internal/provider/tfvalue"
 )
 
+// asHeld is refreshed for the state that a plan starts from, which also shows what the store has dropped.
+func asHeld(state tfvalue.Value, live lifecycle, m privateState) tfvalue.Value {
+	if m.Dropped.has(noRule, minimumSizeName) {
+		live.minimumSize = cmp.Or(live.minimumSize, defaultMinimumSize)
+	}
+	m.Dropped = nil
+	state, _ = refreshed(state, live, m)
+	return state
+}
+
 // refreshed returns the state after a read that found live, and whether any of
 // it drifted. Rules keep their order, and each block keeps its spelling for as
 // long as it means what the server holds. Rules that the state lacks come last.
+// What the store is known to drop does not count.
 func refreshed(state tfvalue.Value, live lifecycle, m privateState) (next tfvalue.Value, drifted bool) {
 	ruleShape := shapeOf(state).nested("rule")
 	unmatched := make(map[string]rule, len(live.rules))

@@ -87,13 +87,15 @@ func (c configuration) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		Configured: asString(config.Get("region")), Prior: asString(prior.Get("region")),
 		Home: prior.Get("region").Text(), Exists: prior.IsSet() && len(resp.RequiresReplace) == 0,
 	}, resp)
-	planned := with(plan(config, prior, privateKey.Load(ctx, req.Private)), fields{"region": fromString(region)})
+	m := privateKey.Load(ctx, req.Private)
+	planned := with(plan(config, prior, m), fields{"region": fromString(region)})
 	resp.Plan.Raw = planned.Value
 	// Terraform plans a replacement again, as a create. It is checked then.
 	if len(resp.RequiresReplace) == 0 && (!prior.IsSet() || !planned.Equal(prior.Value)) {
 		resp.Diagnostics = append(resp.Diagnostics, check(planned)...)
 	}
 	if prior.IsSet() {
+		resp.Diagnostics.Append(warnOfKnownDrops(planned, prior, m)...)
 		c.registry.Plan(ctx, objectOf(prior), req, resp)
 		return
 	}
@@ -146,10 +148,10 @@ func (c configuration) Read(ctx context.Context, req resource.ReadRequest, resp 
 	default:
 		c.registry.Refreshed(ctx, objectOf(state), resp)
 		if len(m.Dropped) > 0 {
-			m = m.stillDropped(compare(lifecycleOf(state), live.lifecycle).missing)
+			m = m.stillDropped(live.lifecycle)
 			resp.Diagnostics.Append(privateKey.Store(ctx, resp.Private, m)...)
 		}
-		state, _ = refreshed(state, live.lifecycle, m)
+		state = asHeld(state, live.lifecycle, m)
 		resp.State.Raw = with(state, fields{"region": text(session.Region)}).Value
 	}
 }

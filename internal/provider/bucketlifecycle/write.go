@@ -30,7 +30,20 @@ func withTimeout(ctx context.Context, planned tfvalue.Value, operation string) (
 func warnOfDrops(dropped fieldSet) (diags diag.Diagnostics) {
 	if len(dropped) > 0 {
 		diags.AddWarning("The store dropped part of the rules", fmt.Sprintf(
-			"It accepted the rules but did not keep %s, which will therefore have no effect. Plans will not show this as a change.", dropped))
+			"It accepted the rules but did not keep %s, which will therefore have no effect. "+
+				"Every plan will show this as a change, until you remove it from the configuration.", dropped))
+	}
+	return diags
+}
+
+// warnOfKnownDrops tells why a plan keeps showing the same change.
+func warnOfKnownDrops(planned, prior tfvalue.Value, m privateState) (diags diag.Diagnostics) {
+	if len(m.Dropped) == 0 {
+		return nil
+	}
+	if again := m.Dropped.only(compare(lifecycleOf(planned), lifecycleOf(prior)).missing.has); len(again) > 0 {
+		diags.AddWarning("The store has dropped this before", fmt.Sprintf(
+			"At the last apply it did not keep %s. Remove that from the configuration to get an empty plan.", again))
 	}
 	return diags
 }
