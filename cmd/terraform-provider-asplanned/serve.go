@@ -26,7 +26,7 @@ func serve() error {
 	}
 	cli := os.Getppid()
 	newServer := func() tfprotov6.ProviderServer {
-		return provider.NewSharingServer(time.Now, func() (string, error) { return process.CommandDir(cli) })
+		return copyGuard{provider.NewSharingServer(time.Now, func() (string, error) { return process.CommandDir(cli) })}
 	}
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: plugin.Handshake(6),

@@ -33,8 +33,6 @@ type Result struct {
 	StateRead bool
 	// StillUsed says that something uses our provider even after the undo.
 	StillUsed bool
-	// OldVersion is the earlier release of our provider that the lock file selects, or empty.
-	OldVersion string
 }
 
 // A Finding is something at a place in the configuration.
@@ -74,7 +72,7 @@ func rewrite(dir string, only []string, edit func(*tree, selection, *Result)) (R
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{OldVersion: oldLockedVersion(dir)}
+	var result Result
 	edit(t, selection(only), &result)
 	for _, f := range t.files {
 		if len(f.edits) == 0 {

@@ -80,6 +80,9 @@ func run(t testing.TB, command func(string, []string) (adopt.Result, error), dir
 	result, err := command(dir, only)
 	must(t, err)
 	must(t, result.Write(t.Context()))
+	if err := adopt.CheckCopies(dir); err != nil && len(result.Diverged) == 0 {
+		t.Errorf("the provider would refuse what was written: %v", err)
+	}
 	return result
 }
 

@@ -26,7 +26,7 @@ func adoptTree(t *tree, only selection, result *Result) {
 		result: result, finder: newWiringFinder(),
 		taken: map[*wiring]bool{}, required: map[*module][]string{}, passes: map[*block][]string{}, diverged: map[error]bool{},
 	}
-	result.Left = append(t.remoteModules(), t.computedSources...)
+	result.Left = t.computedSources
 	t.findGenerators()
 	for _, m := range t.modules {
 		a.checkAdopted(m)
@@ -38,8 +38,10 @@ func adoptTree(t *tree, only selection, result *Result) {
 		a.adoptFunctions(m, only)
 	}
 	for _, remote := range t.remote {
-		if err := checkRemotePasses(remote.call.parent, remote.block); err != nil {
-			a.listDiverged(remote.block.finding("module."+remote.call.name, ""), err)
+		at := remote.block.finding("module."+remote.call.name, "it is a remote module; for one of our types in it, use a route")
+		result.Left = append(result.Left, at)
+		if err := checkAddedPasses(remote.call.parent, remote.block); err != nil {
+			a.listDiverged(at, err)
 		}
 	}
 	a.reportConsequences(t)

@@ -1,9 +1,7 @@
 package adopt_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/adopt"
-	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/cluster"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -120,8 +117,9 @@ module "child" { source = "./child" }
 	m.Run("-chdir=child", "init")
 	m.Run("-chdir=child", "validate")
 
-	expectText(t, listed(run(t, adopt.Adopt, m.Dir).Breaks, m.Dir),
-		"main.tf:5: kubernetes_manifest.token.object.data: this stops working", "child/main.tf:2: module in child: `terraform validate`")
+	result := run(t, adopt.Adopt, m.Dir)
+	expectText(t, listed(result.Breaks, m.Dir), "child/main.tf:2: module in child: `terraform validate`")
+	expectText(t, adopt.Report{Result: result}.String(), "A Secret's object will have no data")
 	m.Run("-chdir=child", "init")
 	if m.CLI.Program == tools.OpenTofu.Program {
 		m.Run("-chdir=child", "validate")
@@ -133,34 +131,6 @@ module "child" { source = "./child" }
 
 	m.Write("main.tf", strings.Replace(clitest.ReadFile(t, filepath.Join(m.Dir, "main.tf")), ".object.data", ".manifest.data", 1))
 	clitest.ExpectText(t, m.Apply(), "No changes.")
-}
-
-// kubernetes-alpha is not among the pinned tools. hashicorp/kubernetes, which took its
-// code over, is installed under its name, and the state is cut down to the three
-// attributes in the documentation of kubernetes-alpha.
-func TestCaseAKubernetesAlphaStateIsAdopted(t *testing.T) {
-	t.Parallel()
-	m := kubernetesModule(t)
-	must(t, m.Mirror("hashicorp/kubernetes-alpha", "0.6.0", clitest.Tool(t, tools.OldKubernetesProvider)))
-	m.Write("main.tf", `provider "kubernetes-alpha" {}`+configMap("alpha", "provider = kubernetes-alpha"))
-	m.Run("init")
-	m.Apply()
-
-	var state map[string]any
-	must(t, json.Unmarshal([]byte(clitest.ReadFile(t, filepath.Join(m.Dir, cli.StateFile))), &state))
-	instance := state["resources"].([]any)[0].(map[string]any)["instances"].([]any)[0].(map[string]any)
-	maps.DeleteFunc(instance, func(key string, _ any) bool { return key != "schema_version" && key != "attributes" })
-	maps.DeleteFunc(instance["attributes"].(map[string]any), func(key string, _ any) bool { return key != "manifest" && key != "object" && key != "wait_for" })
-	older, err := json.Marshal(state)
-	must(t, err)
-	m.Write(cli.StateFile, string(older))
-
-	run(t, adopt.Adopt, m.Dir)
-	m.Run("init")
-	clitest.ExpectText(t, m.Apply(), "No changes.")
-	if state := clitest.ReadFile(t, filepath.Join(m.Dir, cli.StateFile)); strings.Contains(state, "hashicorp/") {
-		t.Errorf("the state still names the official provider:\n%s", state)
-	}
 }
 
 func TestCaseThePrintedCommandsUntaint(t *testing.T) {
@@ -187,21 +157,16 @@ resource "time_static" "x" {
 	clitest.ExpectText(t, m.Apply(), "No changes.")
 }
 
-func TestCaseOnlyTheInstalledModuleThatHoldsOurTypeIsMentioned(t *testing.T) {
+func TestCaseAPlanStopsOnceACopyDiffersFromItsOriginal(t *testing.T) {
 	t.Parallel()
-	m := clitest.NewModule(t)
-	repository := files{"keys/main.tf": `module "inner" { source = "../inner" }`, "inner/main.tf": static, "network/main.tf": "locals {}"}.write(t)
-	shell(t, m, repository, "git init -q; git add .; git -c user.name=test -c user.email=test@example.test commit -qm modules; git tag v1")
-	m.Write("main.tf", fmt.Sprintf(`
-module "keys" { source = "git::file://%s//keys?ref=v1" }
-module "network" { source = "git::file://%[1]s//network" }
-`, repository))
-	if left := listed(preview(t, m.Dir).Left, m.Dir); strings.Count(left, "is not installed") != 2 {
-		t.Errorf("before they are installed:\n%s", left)
-	}
-	m.Run("get")
-	left := listed(preview(t, m.Dir).Left, m.Dir)
-	if !strings.Contains(left, "module.keys") || !strings.Contains(left, `route "time_static" {}`) || strings.Contains(left, "module.network") {
-		t.Errorf("once they are installed:\n%s", left)
-	}
+	m := kubernetesModule(t)
+	m.Write("main.tf", "provider \"kubernetes\" {\n  insecure = false\n}\n"+configMap("guarded", ""))
+	run(t, adopt.Adopt, m.Dir)
+	m.Run("init")
+	m.Run("plan")
+
+	edit(t, m.Dir, "main.tf", "insecure = false", `config_context = "other"`)
+	clitest.ExpectText(t, m.Fail("plan"), "no longer follows its original", "asplanned.kubernetes at main.tf:5 differs")
+	edit(t, m.Dir, "main.tf", "{ /* added by asplanned adopt */\n  alias", "{\n  alias")
+	m.Run("plan")
 }

@@ -14,8 +14,8 @@ import (
 // overridden and ignored by version control together.
 func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 	for _, b := range configurations {
-		if names := unsupportedSettings(c.family, c.family.BlockName(), b.syntax.Body); len(names) > 0 {
-			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour%s", b, strings.Join(names, ", "), renamingAdvice(c.family))
+		if names := unsupportedSettings(c.family, string(c.family), b.syntax.Body); len(names) > 0 {
+			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
 		}
 	}
 	primaries := filter(configurations, func(b *block) bool { return !b.file.Override })
@@ -74,8 +74,8 @@ func ownOptionsBefore(override *file, present []*block, f family.Family) []setti
 		if !override.Override || !isEarlier || b.syntax == nil || b.file.ReadBy&override.ReadBy == 0 {
 			continue
 		}
-		for _, nested := range b.nested(f.BlockName()) {
-			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, f.BlockName()+"."+s.name) })
+		for _, nested := range b.nested(string(f)) {
+			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, string(f)+"."+s.name) })
 		}
 	}
 	return nil

@@ -31,19 +31,6 @@ func (a *adoption) reportConsequences(t *tree) {
 		}
 	}
 	a.result.Untaint = untaintCommands(states, byAddress)
-	a.result.Breaks = append(a.result.Breaks, t.secretReferences(a.moved, storedKinds(states, byAddress))...)
-}
-
-// storedKinds returns the Kubernetes kind of each instance of the resources.
-func storedKinds(states []stateFile, byAddress map[string]*resource) map[*resource][]string {
-	kinds := map[*resource][]string{}
-	for _, state := range states {
-		for _, instance := range state.instances {
-			r := byAddress[instance.BlockAddress()]
-			kinds[r] = append(kinds[r], storedKind(instance))
-		}
-	}
-	return kinds
 }
 
 // hasConfigurationAliases reports that the module depends on its callers already, for any provider.

@@ -11,71 +11,6 @@ import (
 	"terraform.local/asplanned/internal/adopt"
 )
 
-func TestEachReferenceToASecretsValuesIsListed(t *testing.T) {
-	// Each line that must be listed says so.
-	tree := files{
-		"main.tf": configured + `
-resource "kubernetes_manifest" "s" {
-  manifest = { apiVersion = "v1", kind = "Secret" }
-  lifecycle {
-    postcondition { condition = self.object.data.a != "" } # listed
-  }
-}
-resource "kubernetes_manifest" "file" { manifest = yamldecode(file("a.yaml")) }
-resource "kubernetes_manifest" "map" { manifest = { "kind" = "ConfigMap" } }
-locals {
-  direct   = kubernetes_manifest.s.object.data.token # listed
-  indexed  = kubernetes_manifest.s[var.key]["object"]["data"] # listed
-  splat    = kubernetes_manifest.s[*].object.stringData # listed
-  legacy   = kubernetes_manifest.s.*.object.data # listed
-  text     = "a ${base64decode(kubernetes_manifest.s[0].object.data.a)}" # listed
-  hidden   = lookup(kubernetes_manifest.s.object, "data", {}) # listed
-  loop     = { for k, v in kubernetes_manifest.s : k => try(v.object.data, null) } # listed
-  later    = one(local.object).data # listed
-  object   = [kubernetes_manifest.s.object]
-  unknown  = kubernetes_manifest.file.object.data # listed
-  output   = module.child.secret.data # listed
-  instance = module.child["a"].secret.data # listed
-  sibling  = module.child.other.data
-  manifest = kubernetes_manifest.s.manifest.data
-  label    = kubernetes_manifest.s.object.metadata.labels.data
-  other    = kubernetes_manifest.map.object.data
-  source   = data.kubernetes_manifest.s.object.data
-  shadowed = [for kubernetes_manifest in var.list : kubernetes_manifest.s.object.data]
-}
-resource "terraform_data" "each" {
-  for_each = kubernetes_manifest.s
-  input    = each.value.object.data # listed
-  dynamic "b" {
-    for_each = local.object
-    content { a = b.value.data } # listed
-  }
-}
-module "child" {
-  source = "./child"
-  given  = kubernetes_manifest.s.object
-}
-`,
-		"child/main.tf": `
-resource "kubernetes_manifest" "own" { manifest = { kind = "Secret" } }
-output "secret" { value = kubernetes_manifest.own.object }
-output "given" { value = var.given.data } # listed
-output "other" { value = var.other.data }
-`,
-		"a.tf.json": `{"output": {"a": {"value": "${kubernetes_manifest.s.object.data.a}", "description": "# listed"}}}`,
-	}
-	dir := tree.write(t)
-	breaks := listed(preview(t, dir).Breaks, dir)
-	for name, content := range tree {
-		for i, line := range strings.Split(content, "\n") {
-			if strings.Contains("\n"+breaks, fmt.Sprintf("\n%s:%d: kubernetes_manifest", name, i+1)) != strings.Contains(line, "# listed") {
-				t.Errorf("wrong about %s:%d: %s", name, i+1, line)
-			}
-		}
-	}
-	expectText(t, breaks, "main.tf:14: kubernetes_manifest.s.object.data: this stops working", "kubernetes_manifest.file.object.data: if that is a Secret")
-}
-
 // stateOf returns a state that holds resources in JSON.
 func stateOf(resources ...string) string {
 	return `{"version": 4, "resources": [` + strings.Join(resources, ",") + `]}`
@@ -84,18 +19,6 @@ func stateOf(resources ...string) string {
 func stored(module, address string, instances ...string) string {
 	resourceType, name, _ := strings.Cut(address, ".")
 	return fmt.Sprintf(`{"module": %q, "mode": "managed", "type": %q, "name": %q, "instances": [%s]}`, module, resourceType, name, strings.Join(instances, ","))
-}
-
-func TestTheStateTellsWhetherAComputedManifestIsASecret(t *testing.T) {
-	for kind, want := range map[string]int{"Secret": 1, "ConfigMap": 0} {
-		dir := files{
-			"main.tf":           configured + manifest + `output "a" { value = kubernetes_manifest.x.object.data }`,
-			"terraform.tfstate": stateOf(stored("", "kubernetes_manifest.x", `{"attributes": {"manifest": {"value": {"kind": "`+kind+`"}}}}`)),
-		}.write(t)
-		if breaks := listed(preview(t, dir).Breaks, dir); strings.Count(breaks, "data: this stops working") != want || strings.Count(breaks, "\n") != want {
-			t.Errorf("%s: %q", kind, breaks)
-		}
-	}
 }
 
 func TestAModuleThatNewlyDependsOnItsCallerIsListedOnce(t *testing.T) {
@@ -149,41 +72,6 @@ func TestTaintedResourcesAreFoundWhereverTheLocalStateIs(t *testing.T) {
 					t.Errorf("%s was changed", name)
 				}
 			}
-		})
-	}
-}
-
-func TestARemoteModuleIsMentionedOnlyIfItMayHoldOurTypes(t *testing.T) {
-	const (
-		registry  = "source = \"someone/bucket/aws\"\nversion = \"~> 4.0\""
-		lifecycle = `resource "aws_s3_bucket_lifecycle_configuration" "x" {}`
-		holds     = "cannot edit; instead, put `route \"aws_s3_bucket_lifecycle_configuration\" {}` in asplanned.hcl and use `asplanned run -- terraform apply`"
-		missing   = "is not installed"
-	)
-	for name, test := range map[string]struct{ call, source, version, content, want string }{
-		"holding one":            {registry, "registry.example.test/someone/bucket/aws", "4.1.0", lifecycle, holds},
-		"holding one further in": {registry, "registry.example.test/someone/bucket/aws", "4.1.0", `module "inner" { source = "./inner" }`, holds},
-		"holding none":           {registry, "registry.example.test/someone/bucket/aws", "4.1.0", `resource "aws_vpc" "x" {}`, ""},
-		"from Git":               {`source = "git@example.test:a/b.git?ref=v1"`, "git::ssh://git@example.test/a/b.git?ref=v1", "", "", ""},
-		"never installed":        {registry, "", "", "", missing},
-		"installed in part":      {registry, "registry.example.test/someone/bucket/aws", "4.1.0", `module "absent" { source = "a/b/c" }`, missing},
-		"at another version":     {registry, "registry.example.test/someone/bucket/aws", "3.0.0", "", missing},
-		"from another source":    {`source = "git@example.test:a/b.git?ref=v2"`, "git::ssh://git@example.test/a/b.git?ref=v1", "", "", missing},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Setenv("TF_DATA_DIR", "data")
-			tree := files{"main.tf": `module "module" { source = "./m" }`, "m/main.tf": "module \"far\" {\n" + test.call + "\n}\n"}
-			if test.source != "" {
-				tree["data/modules/modules.json"] = fmt.Sprintf(`{"Modules": [{"Key": "module.far", "Source": %q, "Version": %q, "Dir": "data/modules/far"},
-					{"Key": "module.far.inner", "Source": "./inner", "Dir": "data/modules/far/inner"}]}`, test.source, test.version)
-				tree["data/modules/far/main.tf"], tree["data/modules/far/inner/main.tf"] = test.content, lifecycle
-			}
-			dir := tree.write(t)
-			left := listed(run(t, adopt.Adopt, dir).Left, dir)
-			if !strings.Contains(left, test.want) || strings.Contains(left, "asplanned run") != (test.want != "") {
-				t.Errorf("left alone: %q, want %q", left, test.want)
-			}
-			expectFiles(t, dir, tree)
 		})
 	}
 }

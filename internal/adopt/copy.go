@@ -58,12 +58,11 @@ func isMeta(name string) bool { return name == "alias" || name == "version" || n
 // counterpart for. prefix is the path to body, starting with the family's block.
 func unsupportedSettings(f family.Family, prefix string, body *hclsyntax.Body) []string {
 	var names []string
-	accepted := func(name string, isBlock bool) bool {
+	accepted := func(name string) bool {
 		path := prefix + "." + name
 		switch {
-		case prefix == f.BlockName() && (isMeta(name) || f.Ignores(name)):
-		// kubernetes-alpha has exec as an argument, which is not valid in our block.
-		case !honoured()[path], slices.Contains(ownOptions, path), path == "kubernetes.exec" && !isBlock:
+		case prefix == string(f) && (isMeta(name) || f.Ignores(name)):
+		case !honoured()[path], slices.Contains(ownOptions, path):
 			_, shown, _ := strings.Cut(path, ".")
 			names = append(names, shown)
 		default:
@@ -72,10 +71,10 @@ func unsupportedSettings(f family.Family, prefix string, body *hclsyntax.Body) [
 		return false
 	}
 	for name := range body.Attributes {
-		accepted(name, false)
+		accepted(name)
 	}
 	for _, nested := range body.Blocks {
-		if name, content := unwrapDynamic(nested); accepted(name, true) {
+		if name, content := unwrapDynamic(nested); accepted(name) {
 			names = append(names, unsupportedSettings(f, prefix+"."+name, content)...)
 		}
 	}
@@ -105,9 +104,9 @@ func copyText(c connection, settings []setting, newline string) string {
 		}
 	}
 	if len(inner) == 0 {
-		lines = append(lines, "", c.family.BlockName()+" {}", "}")
+		lines = append(lines, "", string(c.family)+" {}", "}")
 	} else {
-		lines = slices.Concat(lines, []string{"", c.family.BlockName() + " {"}, inner, []string{"}", "}"})
+		lines = slices.Concat(lines, []string{"", string(c.family) + " {"}, inner, []string{"}", "}"})
 	}
 	return formatted(lines, newline)
 }

@@ -20,23 +20,6 @@ func decidingEnvironment(f family.Family) string {
 	return "KUBE_CONFIG_PATH, KUBE_CONFIG_PATHS, KUBE_CTX, KUBE_CTX_CLUSTER and KUBE_HOST, or else the cluster of the pod that it runs in"
 }
 
-// renamingAdvice continues a message about settings that we do not honour.
-func renamingAdvice(f family.Family) string {
-	if f == family.KubernetesAlpha {
-		return "; move to hashicorp/kubernetes first: rename the provider, write config_context_user as config_context_auth_info and exec as a block, " +
-			"run `terraform state replace-provider hashicorp/kubernetes-alpha hashicorp/kubernetes`, and adopt again"
-	}
-	return ""
-}
-
-// familyOf returns the family of a resource type whose provider has this source.
-func familyOf(resourceType, source string) family.Family {
-	if family.Of(resourceType) == family.Kubernetes && isOfficial(family.KubernetesAlpha, source) {
-		return family.KubernetesAlpha
-	}
-	return family.Of(resourceType)
-}
-
 var timeFunctions = []string{"rfc3339_parse", "duration_parse", "unix_timestamp_parse"}
 
 // isOfficial reports whether a source address names the family's official provider.
@@ -78,7 +61,7 @@ func connectionOf(ourAlias string) (c connection, ok bool) {
 		return connection{family: family.Time}, true
 	}
 	name, alias, _ := strings.Cut(ourAlias, "_")
-	return connection{family.Family(name), alias}, slices.Contains([]family.Family{family.Kubernetes, family.KubernetesAlpha, family.AWS}, family.Family(name))
+	return connection{family.Family(name), alias}, name == string(family.Kubernetes) || name == string(family.AWS)
 }
 
 // ourReference is how a configuration refers to an alias of our provider.

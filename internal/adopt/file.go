@@ -50,7 +50,7 @@ func newFile(parsed *tfconfig.File, wanted []hcl.BlockHeaderSchema) (*file, erro
 	switch {
 	case f.IsJSON():
 		f.whyNotEditable = "is JSON, which adopt does not edit"
-	case f.generated && !f.hasMarkers(): // what has been added must stay removable
+	case f.generated && !hasMarkers(f.Source): // what has been added must stay removable
 		f.whyNotEditable = "is generated, so an edit would be lost; use `asplanned run`"
 	}
 	var err error

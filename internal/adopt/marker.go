@@ -63,8 +63,8 @@ func (f *file) formerAt(offset int) (former string, end int, ok bool) {
 	return string(match[1]), offset + len(match[0]), true
 }
 
-func (f *file) hasMarkers() bool {
-	return bytes.Contains(f.Source, []byte(addedOpen)) || bytes.Contains(f.Source, []byte(wasOpen))
+func hasMarkers(source []byte) bool {
+	return bytes.Contains(source, []byte(addedOpen)) || bytes.Contains(source, []byte(wasOpen))
 }
 
 // added reports whether Adopt added the whole block.

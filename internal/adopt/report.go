@@ -26,6 +26,10 @@ type Report struct {
 	Unvendored, StillVendored bool
 }
 
+const secretsNotice = `A Secret's object will have no data or stringData. A reference to them fails at plan, but
+try() or lookup() would give its default instead. Refer to manifest.data, or to the
+kubernetes_secret_v1 data source.`
+
 func (r Report) String() string {
 	var paragraphs []string
 	add := func(heading string, lines ...string) {
@@ -59,6 +63,9 @@ func (r Report) String() string {
 	list("Take care:", r.Warnings)
 	list(verb("This breaks:", "This would break:"), r.Breaks)
 	list("Adopted earlier, and may now reach another cluster or account than the official provider:", r.Diverged)
+	if !r.Undo && r.Moves("kubernetes_manifest") {
+		add(secretsNotice)
+	}
 	if len(r.Untaint) > 0 {
 		add("Tainted in the state, so the next apply would replace them. To keep their objects:", r.Untaint...)
 	}
@@ -67,9 +74,6 @@ func (r Report) String() string {
 	}
 	if r.Unvendored {
 		add(verb("Removed", "Would remove") + " the provider from terraform.d/plugins.")
-	}
-	if r.OldVersion != "" && len(r.Vendored) == 0 {
-		add(r.upgradeAdvice())
 	}
 	switch {
 	case r.Check:
@@ -122,9 +126,6 @@ func (r Report) nextSteps() []string {
 	if r.NeedsInstall {
 		steps = append(steps, "terraform-provider-asplanned install")
 	}
-	if r.OldVersion != "" && len(r.Vendored) > 0 {
-		steps = append(steps, "terraform init -upgrade    # the lock file still selects "+r.OldVersion)
-	}
 	if r.LockCommand != "" {
 		steps = append(steps, r.LockCommand)
 	}
@@ -137,7 +138,7 @@ func (r Report) nextSteps() []string {
 		"terraform plan     # "+expected,
 		"terraform apply    # records the provider of each resource in the state")
 	if !r.Undo {
-		steps = append(steps, r.command("--check")+"    # from now on, in CI and hooks: fails if a copied provider block falls behind")
+		steps = append(steps, r.command("--check")+"    # from now on, in CI: fails if a new resource is not adopted")
 	}
 	return steps
 }

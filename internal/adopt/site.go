@@ -59,10 +59,10 @@ func (s site) connection(r *resource) (connection, error) {
 		localName, alias = s.written.first, s.written.second
 	}
 	source := r.module.source(localName)
-	f := familyOf(r.kind, source)
+	f := family.Of(r.kind)
 	switch {
 	case s.adopted():
-		if c, ok := connectionOf(alias); ok && c.family.BlockName() == f.BlockName() {
+		if c, ok := connectionOf(alias); ok && c.family == f {
 			return c, nil
 		}
 		return connection{}, errByHand

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -61,15 +60,6 @@ func (m *module) readLocalStates() (states []stateFile, warnings []Finding) {
 		}
 	}
 	return states, warnings
-}
-
-// storedKind returns the kind of a kubernetes_manifest, or "".
-func storedKind(instance statefile.Instance) string {
-	var attributes struct {
-		Manifest struct{ Value struct{ Kind string } }
-	}
-	_ = json.Unmarshal(instance.Attributes, &attributes) // the caller allows for any kind then
-	return attributes.Manifest.Value.Kind
 }
 
 // untaintCommands returns a command for each tainted instance of the resources at

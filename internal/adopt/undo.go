@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -118,6 +117,9 @@ func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 	if !s.adopted() {
 		return errors.New("its provider line is not one that adopt wrote; remove it yourself, then undo again")
 	}
+	if strings.HasPrefix(s.written.second, "kubernetes-alpha") {
+		return nil // release 0.2.0 adopted these, and their comments say all that it takes to restore them
+	}
 	c := s.formerConnection(r)
 	if c.ourAlias() != s.written.second {
 		return fmt.Errorf("it has been moved from %s to %s since it was adopted; write its provider line yourself, then undo again",
@@ -137,8 +139,8 @@ func (u *undoing) checkUndoable(m *module, r *resource, s site) error {
 // formerConnection returns the configuration that the site uses once it is restored.
 func (s site) formerConnection(r *resource) connection {
 	former, _, _ := s.block.file.formerAt(s.written.whole.End.Byte)
-	localName, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
-	return connection{familyOf(r.kind, r.module.source(cmp.Or(localName, string(family.Of(r.kind))))), alias}
+	_, alias, _ := strings.Cut(strings.Trim(former, `"`), ".")
+	return connection{family.Of(r.kind), alias}
 }
 
 func (s site) restore() {

@@ -189,9 +189,9 @@ func wrongPassError(call *block, value, child string) error {
 	return fmt.Errorf("the call at %s passes something other than %s as %s", call, value, child)
 }
 
-// checkRemotePasses is for a module that was adopted while it was local. Its files are
-// out of reach now, but its call must still pass ours beside the matching official one.
-func checkRemotePasses(parent *module, b *block) error {
+// checkAddedPasses requires that a call passes ours beside the matching official configuration.
+// It needs none of the module's files, which are out of reach once it has become remote.
+func checkAddedPasses(parent *module, b *block) error {
 	passes, _ := b.passes()
 	for _, ours := range filter(passes, b.addedPass) {
 		c, ok := connectionOf(ours.child.second)

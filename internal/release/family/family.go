@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-// A Family is an official provider, by its name in the hashicorp namespace.
+// A Family is an official provider, by its name in the hashicorp namespace. That is also
+// the name of the block of our provider's configuration that takes its settings, if it has any.
 type Family string
 
 // The families.
@@ -15,9 +16,6 @@ const (
 	Time       Family = "time"
 	Kubernetes Family = "kubernetes"
 	AWS        Family = "aws"
-	// KubernetesAlpha is where kubernetes_manifest began. Its state has three of today's
-	// attributes (manifest, object and wait_for), so it opens as it is.
-	KubernetesAlpha Family = "kubernetes-alpha"
 )
 
 var families = map[string]Family{
@@ -27,30 +25,18 @@ var families = map[string]Family{
 }
 
 var ignoredSettings = map[Family][]string{
-	Kubernetes:      {"ignore_annotations", "ignore_labels", "experiments"},
-	KubernetesAlpha: {"server_side_planning"},
+	Kubernetes: {"ignore_annotations", "ignore_labels", "experiments"},
 }
 
 // Types lists our resource types in order.
 func Types() []string { return slices.Sorted(maps.Keys(families)) }
 
-// Of returns today's family of one of our resource types, and "" for any other type.
+// Of returns the family of one of our resource types, and "" for any other type.
 func Of(resourceType string) Family { return families[resourceType] }
-
-// Current returns the family that has f's resource types today.
-func (f Family) Current() Family {
-	if f == KubernetesAlpha {
-		return Kubernetes
-	}
-	return f
-}
-
-// BlockName returns the block of our provider's configuration that takes the family's settings, if it has any.
-func (f Family) BlockName() string { return string(f.Current()) }
 
 // Types lists the family's resource types in order.
 func (f Family) Types() []string {
-	return slices.DeleteFunc(Types(), func(name string) bool { return Of(name) != f.Current() })
+	return slices.DeleteFunc(Types(), func(name string) bool { return Of(name) != f })
 }
 
 // Ignores reports whether an argument or block of the official provider's
