@@ -199,3 +199,18 @@ func TestAnAnnotationThatCopiesASecretsValuesStaysOutOfObject(t *testing.T) {
 	}
 	p.expectEmpty(config)
 }
+
+// The CLI takes the marks off what it sends, and prints the prior object itself.
+func TestObjectFieldsKeepsASensitiveValueOfAnyKindOutOfEveryPlan(t *testing.T) {
+	s := newSite(t)
+	declare := func(value string) { s.declare("ConfigMap", `data = { token = sensitive("`+value+`") }`) }
+	declare("canary-1")
+	expectNoText(t, s.Apply(), "canary")
+	declare("canary-2")
+	expectNoText(t, s.expectDiff(`"canary-1" -> (known after apply)`), "canary-2")
+	clitest.ExpectText(t, s.Run("plan", "-destroy"), "canary-1")
+
+	s.connect("config_path = \"kubeconfig\"\nobject_fields = []")
+	expectNoText(t, s.Apply(), "canary")
+	expectNoText(t, s.Run("plan", "-destroy"), "canary")
+}
