@@ -38,7 +38,8 @@ func adoptTree(t *tree, only selection, result *Result) {
 		a.adoptFunctions(m, only)
 	}
 	for _, remote := range t.remote {
-		at := remote.block.finding("module."+remote.call.name, "it is a remote module; for one of our types in it, use a route")
+		at := remote.block.finding("module."+remote.call.name,
+			"it is a remote module; for one of our types in it, use a route")
 		result.Left = append(result.Left, at)
 		if err := checkAddedPasses(remote.call.parent, remote.block); err != nil {
 			a.listDiverged(at, err)

@@ -15,7 +15,8 @@ import (
 func copyIn(m *module, c connection, configurations []*block) (*wiring, error) {
 	for _, b := range configurations {
 		if names := unsupportedSettings(c.family, string(c.family), b.syntax.Body); len(names) > 0 {
-			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour", b, strings.Join(names, ", "))
+			return nil, fmt.Errorf("its provider block at %s sets %s, which asplanned does not honour",
+				b, strings.Join(names, ", "))
 		}
 	}
 	primaries := filter(configurations, func(b *block) bool { return !b.file.Override })
@@ -75,7 +76,9 @@ func ownOptionsBefore(override *file, present []*block, f family.Family) []setti
 			continue
 		}
 		for _, nested := range b.nested(string(f)) {
-			return filter(settingsOf(nested), func(s setting) bool { return slices.Contains(ownOptions, string(f)+"."+s.name) })
+			return filter(settingsOf(nested), func(s setting) bool {
+				return slices.Contains(ownOptions, string(f)+"."+s.name)
+			})
 		}
 	}
 	return nil

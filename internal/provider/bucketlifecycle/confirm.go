@@ -21,7 +21,7 @@ const (
 	graceTimeout = staleWindow + 30*time.Second
 )
 
-var errUnreadable = errors.New("the rules could not be read back, so nothing shows that the store has kept their filters")
+var errUnreadable = errors.New("the rules could not be read back, so the store may have dropped their filters")
 
 // A readBack follows the reads after one write.
 type readBack struct {
@@ -72,8 +72,8 @@ func (c client) write(ctx context.Context, wanted lifecycle, before answer, m pr
 		changed, err = c.undo(ctx, before, err)
 		return nil, changed, err
 	case err == nil && r.outcome == unsafe:
-		changed, err = c.undo(ctx, before, fmt.Errorf("the store dropped %s, so the rules would act on objects that you meant to spare. "+
-			"Use only what this store supports", r.found.widening))
+		changed, err = c.undo(ctx, before, fmt.Errorf("the store dropped %s, so the rules would act on objects "+
+			"that you meant to spare. Use only what this store supports", r.found.widening))
 		return nil, changed, err
 	case err == nil, errors.Is(err, context.DeadlineExceeded) && r.outcome == lossy && r.same.length >= fewReads:
 		return r.found.missing, true, nil

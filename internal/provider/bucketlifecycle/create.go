@@ -140,8 +140,8 @@ func (c configuration) checkPreviewed(ctx context.Context, config, planned tfval
 	case previewed == live.digest(), previewed == noSuchBucket, previewed == "" && id == r2DefaultRule:
 		return nil
 	case previewed == "":
-		return fmt.Errorf("the bucket has the rule %q, which may have been added after the plan. Nothing was written. %s",
-			id, importAdvice(config, planned))
+		return fmt.Errorf("the bucket has the rule %q, which may have been added after the plan. "+
+			"Nothing was written. %s", id, importAdvice(config, planned))
 	default:
 		return changedAfterPlan([]string{strconv.Quote(id)})
 	}

@@ -54,8 +54,8 @@ func Block() schema.Block {
 			},
 			"dry_run": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "`true` also sends dry runs to aggregated API servers, which may store them, and `false` sends none. " +
-					"By default only built-in kinds and custom resources get them.",
+				MarkdownDescription: "`true` also sends dry runs to aggregated API servers, which may store " +
+					"them, and `false` sends none. By default only built-in kinds and custom resources get them.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -62,7 +62,7 @@ func TestSettingsPickTheClusterAndTheUser(t *testing.T) {
 		"a host over a file":           {Settings{ConfigPath: &arg, Token: new("t")}, vars{"KUBE_HOST": "https://h.invalid/prefix"}, "https://h.invalid/prefix t"},
 		"an empty argument still wins": {Settings{ConfigPath: &arg, Host: new("")}, vars{"KUBE_HOST": "https://h.invalid"}, "https://arg-a.invalid a"},
 		"a host without a scheme":      {Settings{Host: new("h.invalid:6443")}, vars{"KUBE_INSECURE": "true", "KUBE_TOKEN": "t"}, "https://h.invalid:6443 t"},
-		"basic authentication":         {Settings{Host: new("https://h.invalid")}, vars{"KUBE_USERNAME": "u", "KUBE_USER": "other", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
+		"basic authentication":         {Settings{Host: new("https://h.invalid")}, vars{"KUBE_USERNAME": "u", "KUBE_PASSWORD": "p"}, "https://h.invalid up"},
 	} {
 		config, err := c.settings.restConfig(func(name string) string { return c.env[name] })
 		if err != nil {

@@ -24,14 +24,15 @@ func (s Settings) checkUser(kubeconfig clientcmd.ClientConfig, getenv func(strin
 		return nil //nolint:nilerr // the caller reports it, without quoting the file
 	}
 	var contextUser string
-	if context := loaded.Contexts[cmp.Or(valueOr(s.Context, getenv("KUBE_CTX")), loaded.CurrentContext)]; context != nil {
+	current := cmp.Or(valueOr(s.Context, getenv("KUBE_CTX")), loaded.CurrentContext)
+	if context := loaded.Contexts[current]; context != nil {
 		contextUser = context.AuthInfo
 	}
 	named, official := cmp.Or(*s.ContextAuthInfo, contextUser), cmp.Or(getenv("KUBE_CTX_AUTH_INFO"), contextUser)
 	if named == official {
 		return nil
 	}
-	return fmt.Errorf("config_context_auth_info names the user %[1]q, but the official kubernetes_manifest ignores it and "+
-		"signs in as %[2]q. To use %[1]q, set KUBE_CTX_AUTH_INFO to it, or choose a context with that user. "+
-		"Otherwise remove the argument", named, official)
+	return fmt.Errorf("config_context_auth_info names the user %[1]q, but the official kubernetes_manifest "+
+		"ignores it and signs in as %[2]q. To use %[1]q, set KUBE_CTX_AUTH_INFO to it, or choose a context "+
+		"with that user. Otherwise remove the argument", named, official)
 }

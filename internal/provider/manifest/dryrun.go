@@ -65,7 +65,8 @@ func (r *resource) dryRunDiagnostics(about subject, err error) diagnostics {
 	_, transition := errors.AsType[transitionError](err)
 	isManifestMistake := misplaced || !transition && !status.IsInUse() && (status.IsMalformed() || status.IsInvalid())
 	switch {
-	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrNoDryRun), status.IsMissingNamespace():
+	case err == nil, errors.Is(err, kube.ErrUnknownConnection), errors.Is(err, kube.ErrNoDryRun),
+		status.IsMissingNamespace():
 		return nil
 	case (errors.Is(err, kube.ErrNotServed) || status.Code == http.StatusNotFound) && r.definitions.mayChange(about.Ref):
 		return nil
@@ -142,7 +143,8 @@ func warningsBeyondDiff(prior instance, planned tree.Value, found dryRunResult) 
 		shown := recordDryRun(prior.declared, found.predicted, found.live, args).compare(prior.declared, found.live, args).Manifest
 		isSameVersion := found.live.Get("apiVersion").Equal(prior.declared.Get("apiVersion"))
 		edits = slices.DeleteFunc(edits, func(edit tree.Edit) bool {
-			return isSameVersion && shown.At(edit.Path).Equal(manifest.At(edit.Path)) && shown.At(edit.Path).Equal(prior.declared.At(edit.Path))
+			value := shown.At(edit.Path)
+			return isSameVersion && value.Equal(manifest.At(edit.Path)) && value.Equal(prior.declared.At(edit.Path))
 		})
 		diags = notRemoved(prior, manifest, found.predicted, args.manager)
 	}
@@ -157,7 +159,9 @@ func warningsBeyondDiff(prior instance, planned tree.Value, found dryRunResult) 
 	}
 	diags = append(diags, refills.about(ref, prior.refilledLists(prior.Unshown, manifest, args.computed))...)
 	diags = append(diags, remakes.about(ref, prior.remadeItems(manifest, prior.lastSeen(nil), args.computed))...)
-	unknown := slices.DeleteFunc(prior.overwrittenMasks(manifest), func(path tree.Path) bool { return path.Within(left) })
+	unknown := slices.DeleteFunc(prior.overwrittenMasks(manifest), func(path tree.Path) bool {
+		return path.Within(left)
+	})
 	diags = append(diags, overwritesUnknown.about(ref, unknown)...)
 	reordered := prior.reorderedLists(args.computed)
 	return slices.Concat(overwrites.about(ref, overwritten), restoresOrder.about(ref, reordered), leftToOthers.about(ref, left), diags)

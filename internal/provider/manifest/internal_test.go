@@ -99,6 +99,21 @@ func TestAMaskedKeyIsNeverSent(t *testing.T) {
 	}
 }
 
+func TestAMaskThatAnEarlierReleaseStoredMovesIntoPrivateState(t *testing.T) {
+	masked := parse(t, `manifest: {apiVersion: v1, kind: Secret, stringData: {password: "`+mask+`"}}`)
+	declared := parse(t, `{apiVersion: v1, kind: Secret, stringData: {password: initial}}`)
+	loaded := instance{masked, declared, privateState{UID: "u"}}
+	for _, stored := range []tree.Value{masked, withoutMasks(masked)} {
+		private, err := loaded.private(stored.Get("manifest"))
+		if err == nil {
+			loaded, err = loadInstance(stored, private)
+		}
+		if err != nil || !loaded.state.Equal(masked) || !loaded.declared.Equal(declared) || loaded.UID != "u" {
+			t.Fatalf("%s comes back as %+v: %v", stored, loaded, err)
+		}
+	}
+}
+
 func TestPrivateStateOfALaterReleaseIsRefused(t *testing.T) {
 	_, err := loadInstance(parse(t, `manifest: {}`), []byte(officialPrefix+"\xc2"+`{"version":2,"uid":{}}`))
 	if err == nil || !strings.Contains(err.Error(), "upgrade the provider") {

@@ -24,7 +24,8 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	diags = append(diags, serverWarnings(subjectOf(fresh, prior.state), warnings)...)
 	stored := withoutMasks(fresh.state)
 	resp := &tfprotov6.ReadResourceResponse{
-		NewState: c.encode(stored), Private: c.encodePrivate(fresh, stored), NewIdentity: c.encodeIdentity(refOf(prior.state)),
+		NewState: c.encode(stored), Private: c.encodePrivate(fresh, stored),
+		NewIdentity: c.encodeIdentity(refOf(prior.state)),
 	}
 	resp.Diagnostics = c.report(diags)
 	return resp, nil
@@ -101,7 +102,8 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 	}
 	diags = append(diags, serverWarnings(about, warnings)...)
 	resp := &tfprotov6.ApplyResourceChangeResponse{
-		NewState: c.encode(stored), Private: c.encodePrivate(result, stored), NewIdentity: c.encodeIdentity(refOf(result.state)),
+		NewState: c.encode(stored), Private: c.encodePrivate(result, stored),
+		NewIdentity: c.encodeIdentity(refOf(result.state)),
 	}
 	resp.Diagnostics = c.report(diags)
 	return resp, nil

@@ -20,9 +20,9 @@ func (r *resource) read(ctx context.Context, prior instance) (instance, diagnost
 	case errors.Is(err, kube.ErrGone):
 		// The official provider does not record its server, and its versions disagree on what overrides what.
 		if variables := r.connection.OverriddenVariables(); prior.Server == "" && len(variables) > 0 {
-			return prior, failure("Object may be in another cluster", "%s does not exist where the provider's arguments lead, "+
-				"but hashicorp/kubernetes 2.x would have followed %s. Make the arguments and the environment agree for one apply.",
-				ref, strings.Join(variables, " and "))
+			return prior, failure("Object may be in another cluster", "%s does not exist where the provider's "+
+				"arguments lead, but hashicorp/kubernetes 2.x would have followed %s. "+
+				"Make the arguments and the environment agree for one apply.", ref, strings.Join(variables, " and "))
 		}
 		return instance{}, r.warnOfOtherCluster(prior, "it does not exist")
 	case errors.Is(err, kube.ErrUnknownConnection):
@@ -78,7 +78,8 @@ func (i instance) withDrift(ctx context.Context, endpoint kube.Endpoint, live tr
 	var diags diagnostics
 	if found.unconfirmed != nil && !i.isVerified() && !found.IsClean(i.declared) {
 		diags = warning("Differences could not be checked", "%s differs from its manifest, and only a dry run can tell drift from the server's own spelling. "+
-			"So the plan shows every difference, until the next apply. The dry run gave no answer: %s", endpoint.Ref, subjectOf(i, i.state).quote(found.unconfirmed))
+			"So the plan shows every difference, until the next apply. The dry run gave no answer: %s",
+			endpoint.Ref, subjectOf(i, i.state).quote(found.unconfirmed))
 	}
 	shown := found.Manifest
 	if i.UpdateFailed {

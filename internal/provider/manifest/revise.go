@@ -108,7 +108,8 @@ func (i instance) clashesUnderComputed(manifest, live tree.Value, computed []tre
 	args.computed = nil
 	seen, current := i.lastSeen(nil), i.compare(i.declared, live, args).Manifest
 	warned := i.remadeItems(manifest, seen, computed)
-	if slices.ContainsFunc(i.remadeItems(manifest, current, computed), func(path tree.Path) bool { return !path.Within(warned) }) {
+	isNew := func(path tree.Path) bool { return !path.Within(warned) }
+	if slices.ContainsFunc(i.remadeItems(manifest, current, computed), isNew) {
 		return true
 	}
 	for _, path := range wasComputed {

@@ -122,7 +122,8 @@ func (w *write) tryToUpdate(ctx context.Context, prior instance, planned tree.Va
 // and lists, which take a second request.
 func (w *write) hasLanded(ctx context.Context, live tree.Value) bool {
 	found := inspection{w.endpoint, w.manifest, live, w.args}.run(ctx, recordedAnswer{})
-	return len(found.Reordered) == 0 && !slices.ContainsFunc(tree.Edits(w.manifest, found.Manifest), func(edit tree.Edit) bool {
+	edits := tree.Edits(w.manifest, found.Manifest)
+	return len(found.Reordered) == 0 && !slices.ContainsFunc(edits, func(edit tree.Edit) bool {
 		wanted := w.manifest.At(edit.Path)
 		return !edit.Value.IsNull() || wanted.IsScalar() || hasContent(wanted)
 	})

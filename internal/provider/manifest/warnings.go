@@ -50,7 +50,8 @@ var (
 	}
 	overwritesUnknown = pathWarning{
 		"Apply overwrites changed values of a Secret",
-		"These keys of %s may hold other values than were last applied. The diff shows them as null, and the apply replaces or removes them:",
+		"These keys of %s may hold other values than were last applied. " +
+			"The diff shows them as null, and the apply replaces or removes them:",
 		"To leave one as it is, list it in ignore_changes or computed_fields.",
 	}
 	restoresOrder = pathWarning{

@@ -25,8 +25,8 @@ func (v versions) clashes(ignored []tree.Path) bool {
 		return slices.ContainsFunc(memberNames(v.previous, v.live), func(name string) bool {
 			member := v.member(name)
 			// Spare keeps a new member only while the plan keeps the object around it.
-			isLost := v.declared.IsNull() && member.previous.IsNull() && !member.live.IsNull() && !member.path.Within(ignored)
-			return isLost || member.clashes(ignored)
+			isNew := member.previous.IsNull() && !member.live.IsNull() && !member.path.Within(ignored)
+			return isNew && v.declared.IsNull() || member.clashes(ignored)
 		})
 	case v.live.Kind() == tree.List && v.layout.IsKeyed():
 		return v.itemsClash(ignored)
