@@ -86,6 +86,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newWhyCommand(),
 		newRunCommand(),
 		newAdoptCommand(),
 		newCheckCommand(),

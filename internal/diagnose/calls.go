@@ -10,12 +10,12 @@ import (
 )
 
 // ofCalls explains the replies about an object that break the contract.
-func ofCalls(o *timeline.Object, openTofu bool) []Diagnosis {
+func ofCalls(o *timeline.Object, openTofu bool, graphOf func() *graph) []Diagnosis {
 	if o.CrashedIn != "" {
 		return []Diagnosis{{Cause: ProcessEnded, Rule: contract.Crash, Objects: []*timeline.Object{o}, Certain: true}}
 	}
 	if o.Apply == nil {
-		if d, ok := ofPlans(o); ok {
+		if d, ok := ofPlans(o, graphOf); ok {
 			return []Diagnosis{d}
 		}
 	}
@@ -34,7 +34,7 @@ func ofCalls(o *timeline.Object, openTofu bool) []Diagnosis {
 }
 
 // ofPlans explains a plan that the CLI has refused.
-func ofPlans(o *timeline.Object) (Diagnosis, bool) {
+func ofPlans(o *timeline.Object, graphOf func() *graph) (Diagnosis, bool) {
 	last := o.LastPlan()
 	if last == nil || o.Inferred && o.FinalPlan == nil {
 		return Diagnosis{}, false
@@ -47,7 +47,7 @@ func ofPlans(o *timeline.Object) (Diagnosis, bool) {
 	if len(violations) == 0 {
 		return Diagnosis{}, false
 	}
-	return Violation(o, violations[0]), true
+	return explainViolation(o, violations[0], graphOf()), true
 }
 
 func ofResult(o *timeline.Object, call contract.ApplyCall, violation contract.Violation, openTofu bool) (Diagnosis, bool) {
@@ -73,6 +73,10 @@ func ofResult(o *timeline.Object, call contract.ApplyCall, violation contract.Vi
 // Violation explains one broken rule of an object, and finds the mends that cure it. For the
 // rule converge, the object's Plan is the one that should have been empty.
 func Violation(o *timeline.Object, violation contract.Violation) Diagnosis {
+	return explainViolation(o, violation, newGraph(nil, nil))
+}
+
+func explainViolation(o *timeline.Object, violation contract.Violation, g *graph) Diagnosis {
 	d := Diagnosis{
 		Rule: violation.Rule, Objects: []*timeline.Object{o}, Changes: changesOf(violation),
 		Certain: true, Tolerated: violation.Tolerated, Harmless: violation.Tolerated,
@@ -88,7 +92,7 @@ func Violation(o *timeline.Object, violation contract.Violation) Diagnosis {
 	case violation.Kind == contract.ObjectGone:
 		d.Cause = ObjectLost
 	case violation.Rule == contract.FinalPlan:
-		d.explainFinalPlan(violation)
+		d.explainFinalPlan(violation, g)
 	case violation.Rule == contract.PlanValid:
 		d.explainInvalidPlan()
 	default:

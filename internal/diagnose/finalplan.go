@@ -3,13 +3,16 @@ package diagnose
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/tracer"
 	"terraform.local/asplanned/internal/values"
 )
 
 // explainFinalPlan goes by changes that lead from the first plan to the final one.
-func (d *Diagnosis) explainFinalPlan(violation contract.Violation) {
+func (d *Diagnosis) explainFinalPlan(violation contract.Violation, g *graph) {
 	o := d.Object()
 	first, final := o.Promise(), o.FinalPlan
 	switch {
@@ -17,16 +20,81 @@ func (d *Diagnosis) explainFinalPlan(violation contract.Violation) {
 		d.Cause = SavedWithoutMends
 	case o.Inferred && isSavedWithMends(o, d.Changes):
 		d.Cause, d.Certain = SavedWithMends, false
-	case inputChanged(o, d.Changes):
+	case d.explainDynamic(g):
+	case inputChanged(o, d.Changes, g):
 		d.Cause = InputChanged
+		d.nameInput(g)
 	case violation.Kind == contract.WrongAction && final.Action() == contract.Replace:
 		d.Cause = LateReplacement
 	case d.explainSpelling(d.Changes):
-	case !first.Config.IsWhollyKnown() || o.HadUnknownProviderConfig():
+	case hadUnknownArgument(o, nil, g):
 		d.Cause = UnknownIgnored
+	case o.HadUnknownProviderConfig() || g.blocks[o] != nil && g.anyUnknown(o, g.blocks[o].Provider().Origins(nil)):
+		d.Cause = UnknownProviderConfig
 	default:
-		// A saved plan does not say for sure which arguments were unknown.
-		d.Cause, d.Certain = UnstablePlan, !o.Inferred
+		// Without the text, a saved plan does not say for sure which arguments were unknown.
+		d.Cause, d.Certain = UnstablePlan, !o.Inferred || g.blocks[o] != nil && !slices.ContainsFunc(g.origins(o, nil), mayHaveChanged)
+		if !d.Certain {
+			d.nameInput(g)
+		}
+	}
+}
+
+func mayHaveChanged(origin tracer.Origin) bool {
+	return origin.Kind != tracer.Literal && origin.Kind != tracer.Input
+}
+
+// hadUnknownArgument reports whether the configuration was unknown at a path, or below it, in the first plan.
+func hadUnknownArgument(o *timeline.Object, path cty.Path, g *graph) bool {
+	if o.Inferred && g.blocks[o] != nil {
+		return g.anyUnknown(o, g.origins(o, path))
+	}
+	return !values.At(o.Promise().Config, path).IsWhollyKnown()
+}
+
+func (g *graph) anyUnknown(o *timeline.Object, origins []tracer.Origin) bool {
+	return slices.ContainsFunc(origins, func(origin tracer.Origin) bool {
+		return origin.IsAlwaysNew() || g.referred(o, origin, isUnknown) != nil
+	})
+}
+
+// explainDynamic finds a dynamic block of which the first plan did not know how often it occurs.
+func (d *Diagnosis) explainDynamic(g *graph) bool {
+	o := d.Object()
+	if g.blocks[o] == nil || d.argument() == "" {
+		return false
+	}
+	for _, dynamic := range g.blocks[o].DynamicBlocks(d.argument()) {
+		wasUnknown := !o.Inferred && !values.Attribute(o.Promise().Config, d.argument()).IsKnown()
+		i := slices.IndexFunc(dynamic.ForEach, func(origin tracer.Origin) bool {
+			return wasUnknown && origin.Kind == tracer.Reference || g.referred(o, origin, isUnknown) != nil
+		})
+		if i >= 0 {
+			*d = withInput(*d, dynamic.ForEach[i])
+			d.Cause, d.Place = DynamicUnknown, dynamic.Range
+			return true
+		}
+	}
+	return false
+}
+
+// nameInput says which file, data source or resource a changed argument is made from.
+func (d *Diagnosis) nameInput(g *graph) {
+	o := d.Object()
+	var origins []tracer.Origin
+	for _, c := range d.Changes {
+		origins = append(origins, g.origins(o, c.Path)...)
+	}
+	if !o.Inferred {
+		for _, m := range contract.CheckCompatible(o.Schema, o.Promise().Config, o.FinalPlan.Config) {
+			origins = append(origins, g.origins(o, m.Path)...)
+		}
+	}
+	for _, isLikely := range []func(tracer.Origin) bool{isOutsideInput, tracer.Origin.NamesAttribute} {
+		if i := slices.IndexFunc(origins, isLikely); i >= 0 {
+			*d = withInput(*d, origins[i])
+			return
+		}
 	}
 }
 
@@ -42,7 +110,7 @@ func isSavedWithMends(o *timeline.Object, changes []Change) bool {
 }
 
 // inputChanged reports whether an argument was known in the first plan, and is another in the final one.
-func inputChanged(o *timeline.Object, changes []Change) bool {
+func inputChanged(o *timeline.Object, changes []Change, g *graph) bool {
 	first, final := o.Promise(), o.FinalPlan
 	if !o.Inferred {
 		return len(contract.CheckCompatible(o.Schema, first.Config, final.Config)) > 0
@@ -52,6 +120,7 @@ func inputChanged(o *timeline.Object, changes []Change) bool {
 		configured := values.At(final.Config, c.Path)
 		_, isSpelling := spellingOf([]Change{c})
 		return !values.Opaque(configured) && !values.Opaque(c.Before) && !values.IsEmpty(c.Before) && !isSpelling &&
-			configured.RawEquals(c.After) && values.At(first.Config, c.Path).IsWhollyKnown()
+			configured.RawEquals(c.After) && !hadUnknownArgument(o, outsideSets(c.Path, first.Planned, final.Planned), g) &&
+			(g.blocks[o] == nil || slices.ContainsFunc(g.origins(o, c.Path), mayHaveChanged))
 	})
 }

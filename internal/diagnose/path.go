@@ -9,30 +9,30 @@ import (
 
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/values"
-	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // PublicPath spells a path as HCL does, with only names from the schema and positions in lists, as
 // in rule[0].tags[*]. [*] stands for an element of a set, and for a key that the user chose.
 func PublicPath(o *timeline.Object, path cty.Path) string {
-	return spellPath(o.Schema, path, func(cty.Path) bool { return false })
+	return spellPath(o, path, func(cty.Path) bool { return false })
 }
 
 // ShownPath is PublicPath with each key that the CLI's plan would show.
 func ShownPath(o *timeline.Object, path cty.Path) string {
-	return spellPath(o.Schema, path, o.MayShowKeys)
+	return spellPath(o, path, o.MayShowKeys)
 }
 
-func spellPath(root *schema.Object, path cty.Path, mayShowKey func(cty.Path) bool) string {
+func spellPath(o *timeline.Object, path cty.Path, mayShowKey func(cty.Path) bool) string {
 	var text strings.Builder
-	shape := root.Shape()
+	shape := o.Schema.Shape()
 	for i, step := range path {
 		switch key := values.KeyOf(step); {
 		case values.Opaque(key) || shape.Type.IsSetType():
 			text.WriteString("[*]")
 		case key.Type() == cty.Number && !shape.IsDynamic():
 			text.WriteString("[" + key.AsBigFloat().Text('f', 0) + "]")
-		case key.Type() == cty.String && shape.Type.IsObjectType() && shape.Type.HasAttribute(key.AsString()):
+		case key.Type() == cty.String && shape.Type.IsObjectType() && shape.Type.HasAttribute(key.AsString()) &&
+			(i == 0 || !o.GuessedSchema || o.MayShowKeys(path[:i+1])):
 			text.WriteString("." + key.AsString())
 		case !key.Type().IsPrimitiveType() || !mayShowKey(path[:i+1]):
 			text.WriteString("[*]")

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -25,9 +26,9 @@ func (d *Diagnosis) explainResult() {
 	var arguments []Change
 	for _, c := range d.Changes {
 		if d.Rule == contract.Converge {
-			c.Before, c.After = c.After, c.Before
+			c = c.reversed()
 		}
-		if !isComputed(o.Schema, config, c.Path) {
+		if !isComputed(o.Schema, config, c.Path) || mirrorsArgument(o.Schema, config, c) {
 			arguments = append(arguments, c)
 		}
 	}
@@ -48,20 +49,26 @@ func (d *Diagnosis) explainResult() {
 
 // causeOfValue explains a change that leads from a wanted value to a held one of another meaning.
 func (d *Diagnosis) causeOfValue(c Change) Cause {
-	applied := d.Object().Apply
-	if previous := d.Object().Previous; previous != nil {
-		applied = previous.Apply
-	}
-	switch {
-	case values.IsBlank(c.After):
-		return NotReturned
-	case values.IsBlank(c.Before):
-		return ServerAdds
-	case applied != nil && !applied.Prior.IsNull() && values.At(applied.Prior, c.Path).RawEquals(c.After):
+	call := cmp.Or(applied(d.Object()), d.Object().Apply)
+	cause, _ := compare(c, false)
+	if cause == OtherValue && call != nil && !call.Prior.IsNull() && values.At(call.Prior, c.Path).RawEquals(c.After) {
 		return OldValueStays
-	default:
-		return OtherValue
 	}
+	return cause
+}
+
+// mirrorsArgument reports whether a computed attribute holds the object as the server has it, of which an
+// argument gives the configured part. Then a change in it is one of that argument, and not a stale value.
+func mirrorsArgument(root *schema.Object, config cty.Value, c Change) bool {
+	const depth = 2
+	if len(c.Path) < depth || !root.Shape().At(c.Path[:1]).Field.Optional {
+		return false
+	}
+	return slices.ContainsFunc(root.Fields, func(f *schema.Field) bool {
+		argument := values.Attribute(config, f.Name)
+		isAlike := f.Type.Equals(root.Field(c.argument()).Type) && values.IsContainer(argument) && values.HasKeys(argument)
+		return isAlike && isSet(values.At(argument, c.Path[1:depth]))
+	})
 }
 
 // explainSpelling sets the cause if every change, from a wanted value to a held one, is one of spelling.
@@ -99,21 +106,4 @@ func isReordered(changes []Change) bool {
 		before, after = append(before, c.Before), append(after, c.After)
 	}
 	return len(changes) > 1 && slices.Equal(values.LeavesOf(cty.TupleVal(before)), values.LeavesOf(cty.TupleVal(after)))
-}
-
-// isComputed reports whether the provider chooses the value at a path. Inside a set
-// nothing leads to the configured element, so there an argument counts as set.
-func isComputed(root *schema.Object, config cty.Value, path cty.Path) bool {
-	shape, inSet := root.Shape(), false
-	for i, step := range path {
-		inSet = inSet || shape.Type.IsSetType()
-		shape = shape.Step(step)
-		if !shape.IsField() || !shape.Field.Computed {
-			continue
-		}
-		if !shape.Field.Optional || !inSet && values.At(config, path[:i+1]).IsNull() {
-			return true
-		}
-	}
-	return false
 }

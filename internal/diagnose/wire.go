@@ -63,7 +63,3 @@ func isInChangedSet(path cty.Path, call contract.ApplyCall) bool {
 	}
 	return false
 }
-
-func overlapsAny(path cty.Path, others []cty.Path) bool {
-	return slices.ContainsFunc(others, func(other cty.Path) bool { return values.Overlap(path, other) })
-}

@@ -4,8 +4,12 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/tracer"
+	"terraform.local/asplanned/internal/values"
 )
 
 // Version is the version of the report's JSON format.
@@ -16,6 +20,16 @@ type Document struct {
 	Version    int         `json:"version"`
 	Diagnoses  []Diagnosis `json:"diagnoses"`
 	NotChecked []string    `json:"not_checked"`
+	// Intended holds the changes of a plan that are no fault, such as new resources.
+	Intended []Intended `json:"intended,omitempty"`
+}
+
+// Intended is the changes that the configuration or the command asks for in one way.
+type Intended struct {
+	Reason    string   `json:"reason"`
+	Addresses []string `json:"addresses"`
+	Follows   []string `json:"follows"`
+	Dir       string   `json:"dir,omitempty"`
 }
 
 // A Diagnosis is a fault at one attribute. A fault at several gives one for each,
@@ -38,6 +52,10 @@ type Diagnosis struct {
 	CausedBy  []string      `json:"caused_by"`
 	Follows   []string      `json:"follows"`
 	Certain   bool          `json:"certain"`
+	// Noise is set if it certainly makes changes that nobody has asked for.
+	Noise bool `json:"noise"`
+	// Location is the file and line where the cause starts, if that is known.
+	Location string `json:"location,omitempty"`
 	// Dir is the root module, where a tool has run several.
 	Dir string `json:"dir,omitempty"`
 }
@@ -45,24 +63,51 @@ type Diagnosis struct {
 // JSON returns the report for programs. It holds no value and no key of a map.
 func (r Report) JSON() ([]byte, error) {
 	document := Document{Version: Version, Diagnoses: []Diagnosis{}, NotChecked: append([]string{}, r.NotChecked...)}
-	for _, m := range r.Modules {
+	for i, m := range r.Modules {
 		for _, d := range m.Diagnoses {
-			o := d.Object()
-			entry := Diagnosis{
-				Provider: o.Provider.Name(), ProviderVersion: o.Provider.Version, Resource: o.Type, Rule: d.Rule,
-				Cause: explanation(d), Tolerated: d.Tolerated, Kind: d.Cause.Kind, Certain: d.Certain, Dir: m.Dir,
-				Addresses: d.Addresses(), CausedBy: append([]string{}, d.CausedBy...), Follows: append([]string{}, d.Follows...),
-			}
-			if settings := suggestion(d); settings != "" {
-				entry.Suggestion = &settings
-			}
-			for _, entry.Path = range publicPaths(d) {
-				document.Diagnoses = append(document.Diagnoses, entry)
-			}
+			document.add(entry{d, &r.Modules[i]})
 		}
 	}
 	encoded, err := json.MarshalIndent(document, "", "  ")
 	return append(encoded, '\n'), err
+}
+
+func (document *Document) add(e entry) {
+	safe := func(addresses []string) []string {
+		shown := make([]string, len(addresses))
+		for i, address := range addresses {
+			shown[i] = e.module.safe(address)
+		}
+		return shown
+	}
+	if e.Cause.Kind == diagnose.KindIntended {
+		document.Intended = append(document.Intended, Intended{e.Cause.Title, safe(e.Addresses()), safe(e.Follows), e.module.Dir})
+		return
+	}
+	o := e.Object()
+	d := Diagnosis{
+		Provider: o.Provider.Name(), ProviderVersion: o.Provider.Version, Resource: o.Type, Rule: e.Rule,
+		Cause: explanation(e.Diagnosis), Tolerated: e.Tolerated, Kind: e.Cause.Kind, Certain: e.Certain,
+		Addresses: safe(e.Addresses()), CausedBy: safe(e.CausedBy), Follows: safe(e.Follows),
+		Noise: e.IsNoise(), Location: e.start(), Dir: e.module.Dir,
+	}
+	if settings := suggestion(e.Diagnosis); settings != "" {
+		d.Suggestion = &settings
+	}
+	for _, d.Path = range publicPaths(e.Diagnosis) {
+		document.Diagnoses = append(document.Diagnoses, d)
+	}
+}
+
+func (e entry) start() string {
+	switch {
+	case e.Dependency != nil:
+		return tracer.Place(e.Dependency.Range)
+	case e.Origin != nil:
+		return tracer.Place(e.Origin.Range)
+	default:
+		return e.place()
+	}
 }
 
 // publicPaths lists each path of a diagnosis once, or "" for the object as a whole. Hiding a key can make several paths one.
@@ -72,7 +117,12 @@ func publicPaths(d diagnose.Diagnosis) []string {
 	}
 	var paths []string
 	for _, c := range d.Changes {
-		paths = append(paths, diagnose.PublicPath(d.Object(), c.Path))
+		path := c.Path
+		// The position of an element that only one side has says nothing.
+		if last := len(path) - 1; last > 0 && values.KeyOf(path[last]).Type() == cty.Number && (c.Before.IsNull() || c.After.IsNull()) {
+			path = path[:last]
+		}
+		paths = append(paths, diagnose.PublicPath(d.Object(), path))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

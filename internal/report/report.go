@@ -5,12 +5,16 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/tracer"
 )
 
 // A Report is all that one command has found.
@@ -18,6 +22,8 @@ type Report struct {
 	Modules []Module
 	// NotChecked says what was left out, in whole sentences without values.
 	NotChecked []string
+	// Failed is set if the plan that was to be explained has failed.
+	Failed bool
 }
 
 // A Module is a root module with its diagnoses.
@@ -29,6 +35,40 @@ type Module struct {
 	// SettingsFile is the one to which a suggestion belongs.
 	SettingsFile string
 	Diagnoses    []diagnose.Diagnosis
+	// HasPlan is set if a whole plan was explained, and Changes counts what that lists.
+	HasPlan bool
+	Changes int
+	// Config is the configuration that the diagnoses refer to, or nil.
+	Config *tracer.Config
+	// hiddenKeys holds the instance keys, as in ["a"], that are made from sensitive values.
+	hiddenKeys map[string]bool
+}
+
+// Diagnose fills in the module's diagnoses. plans are those whose JSON was read, and may be nil.
+func (m *Module) Diagnose(in diagnose.Input, plans ...*planjson.Plan) {
+	m.Diagnoses, m.Changes, m.HasPlan = diagnose.All(in), in.Changes(), in.Planned != nil
+	if len(m.Diagnoses) == 0 {
+		return
+	}
+	if in.Config != nil {
+		m.Config = in.Config()
+	}
+	m.hiddenKeys = map[string]bool{}
+	for _, plan := range plans {
+		for _, key := range plan.SensitiveKeys(m.Config.UnmasksKeys) {
+			m.hiddenKeys[key] = true
+		}
+	}
+}
+
+// safe hides the keys that are made from sensitive values, and what could command a terminal.
+func (m *Module) safe(text string) string {
+	return printable.Lines(planjson.HideKeys(text, m.hiddenKeys))
+}
+
+// HasNoise reports whether any change is certainly one that nobody has asked for.
+func (r Report) HasNoise() bool {
+	return slices.ContainsFunc(r.entries(), func(e entry) bool { return e.IsNoise() })
 }
 
 // suggestion returns the settings that should cure a fault, or "".
@@ -58,7 +98,10 @@ var respellings = map[mend.Equivalence]string{
 
 // explanation is one sentence or two.
 func explanation(d diagnose.Diagnosis) string {
-	if d.Cause != diagnose.Respelt {
+	if d.Cause.Explanation == "" {
+		return d.Cause.Title + "."
+	}
+	if d.Cause != diagnose.Respelt || len(d.Equivalences) == 0 {
 		return d.Cause.Explanation
 	}
 	var returned []string

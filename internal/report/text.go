@@ -1,124 +1,141 @@
 package report
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"terraform.local/asplanned/internal/contract"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+
 	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/text/printable"
 )
 
-// Text returns the diagnoses for a terminal, or "" if there is nothing to say.
-func (r Report) Text() string {
+var (
+	bold   = lipgloss.NewStyle().Bold(true)
+	red    = lipgloss.NewStyle().Foreground(lipgloss.Red)
+	yellow = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
+	green  = lipgloss.NewStyle().Foreground(lipgloss.Green)
+)
+
+// Show writes text for a person: on a terminal in colour and folded to its width, and elsewhere plain.
+func Show(w io.Writer, text string) error {
+	if file, ok := w.(*os.File); ok {
+		if width, _, err := term.GetSize(file.Fd()); err == nil && width >= 40 {
+			text = fold(text, min(width, 120))
+		}
+	}
+	_, err := colorprofile.NewWriter(w, os.Environ()).WriteString(text)
+	return err
+}
+
+func fold(text string, width int) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		margin := strings.Repeat(" ", min(width/2, len(line)-len(strings.TrimLeft(line, " "))))
+		lines[i] = indent(ansi.Wordwrap(strings.TrimPrefix(line, margin), width-len(margin), ""), margin)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Text returns the diagnoses without colour, or "" if there is nothing to say.
+func (r Report) Text() string { return ansi.Strip(r.Styled()) }
+
+// Styled is Text for Show. Beyond a few dozen causes, each gets one line.
+func (r Report) Styled() string {
+	const mostInFull, mostListed = 25, 100
 	var text strings.Builder
-	number := 0
-	for _, m := range r.Modules {
-		for _, d := range m.Diagnoses {
-			if !d.Harmless {
-				number++
-				fmt.Fprintf(&text, "\n%d. %s\n%s\n", number, d.Cause.Title, indent(m.detail(d), "   "))
-			}
+	entries := r.entries()
+	for i, e := range entries[:min(len(entries), mostListed)] {
+		heading := fmt.Sprintf("%d. %s", i+1, e.heading())
+		if i >= mostInFull && e.MayBeEdit {
+			fmt.Fprintf(&text, "\n%s: %s", heading, e.module.safe(abridged(e.Addresses())))
+			continue
+		}
+		fmt.Fprintf(&text, "\n%s\n", e.headingStyle().Render(heading))
+		for line := range strings.SplitSeq(e.detail(), "\n") {
+			fmt.Fprintf(&text, "%s\n", strings.TrimRight("   "+coloured(line), " "))
 		}
 	}
-	return printable.Lines(text.String())
+	if more := len(entries) - mostListed; more > 0 {
+		fmt.Fprintf(&text, "\nand %s, which the JSON format lists.", plural(more, "more cause"))
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(text.String(), "\n") + "\n"
 }
 
-// Events returns the diagnoses as warnings in the stream that a CLI writes under -json.
-func (r Report) Events(now time.Time) []byte {
-	type diagnostic struct {
-		Severity string `json:"severity"`
-		Summary  string `json:"summary"`
-		Detail   string `json:"detail"`
-		Address  string `json:"address,omitempty"`
-	}
-	type event struct {
-		Level      string     `json:"@level"`
-		Message    string     `json:"@message"`
-		Module     string     `json:"@module"`
-		Timestamp  time.Time  `json:"@timestamp"`
-		Type       string     `json:"type"`
-		Diagnostic diagnostic `json:"diagnostic"`
-	}
-	var stream []byte
-	for _, m := range r.Modules {
-		for _, d := range m.Diagnoses {
-			if !d.Harmless {
-				summary := "asplanned: " + d.Cause.Title
-				warning := diagnostic{"warning", summary, m.detail(d), d.Object().Address()}
-				line, _ := json.Marshal(event{"warn", "Warning: " + summary, "asplanned", now, "diagnostic", warning}) // strings cannot fail
-				stream = append(append(stream, line...), '\n')
-			}
-		}
-	}
-	return stream
-}
-
-// detail says where the fault is, what was seen, and what to do.
-func (m Module) detail(d diagnose.Diagnosis) string {
-	const mostChanges = 12
-	lines := []string{m.subject(d)}
-	var changes []string
-	for _, c := range d.Changes[:min(len(d.Changes), mostChanges)] {
-		changes = append(changes, "  "+shownChange(d, c))
-	}
-	lines = append(lines, slices.Compact(changes)...)
-	if more := len(d.Changes) - mostChanges; more > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more", more))
-	}
-	if d.Rule == contract.Crash {
-		lines = append(lines, "The provider did not answer "+d.Object().CrashedIn+".")
-	}
-	if lines = append(lines, explanation(d)); !d.Certain {
-		lines = append(lines, "This is possible, not certain.")
-	}
-	if len(d.Follows) > 0 {
-		lines = append(lines, "It reaches "+abridged(d.Follows)+".")
-	}
-	return strings.Join(append(lines, m.advice(d)...), "\n")
-}
-
-func (m Module) subject(d diagnose.Diagnosis) string {
-	o := d.Object()
-	subject := cmp.Or(abridged(d.Addresses()), o.Type, "No resource")
-	if len(d.Addresses()) == 0 && len(d.Objects) > 1 {
-		subject += fmt.Sprintf(", %d instances", len(d.Objects))
-	}
-	if subject += " (" + o.Provider.String() + ")"; m.Dir != "" {
-		subject += " in " + m.Dir
-	}
-	return subject
-}
-
-func abridged(addresses []string) string {
-	const most = 3
-	if more := len(addresses) - most; more > 1 {
-		addresses = append(slices.Clone(addresses[:most]), fmt.Sprintf("%d more", more))
-	}
-	return joinWords(addresses)
-}
-
-func (m Module) advice(d diagnose.Diagnosis) (lines []string) {
-	switch settings := suggestion(d); {
-	case d.Route:
-		lines = []string{"Cure: asplanned has a corrected version of this type. To use it, add this to " + m.SettingsFile + ":", indent(settings, "  ")}
-	case settings != "":
-		lines = []string{"Cure: add this to " + m.SettingsFile + ":", indent(settings, "  ")}
-	case d.Cause.Remedy != "":
-		lines = []string{d.Cause.Remedy}
+func (e entry) headingStyle() lipgloss.Style {
+	switch {
+	case e.Replacements() > 0:
+		return red.Bold(true)
+	case e.IsNoise() || e.IsWarning():
+		return yellow.Bold(true)
 	default:
-		lines = []string{"No setting is known to cure this. `asplanned run --report report.md` writes a text for the provider's tracker."}
+		return bold
+	}
+}
+
+func coloured(line string) string {
+	content := strings.TrimLeft(line, " ")
+	margin := line[:len(line)-len(content)]
+	for marker, style := range map[string]lipgloss.Style{"+ ": green, "- ": red, "~ ": yellow, "Cure: ": green.Bold(true)} {
+		if rest, ok := strings.CutPrefix(content, marker); ok {
+			return margin + style.Render(strings.TrimSpace(marker)) + " " + rest
+		}
+	}
+	return line
+}
+
+// Explanation is the answer of `why`, for Show.
+func (r Report) Explanation() string {
+	text := bold.Render(r.summary()) + "\n" + r.Styled()
+	var curable []string
+	for i, e := range r.entries() {
+		if len(e.Edits) > 0 || suggestion(e.Diagnosis) != "" {
+			curable = append(curable, strconv.Itoa(i+1))
+		}
 	}
 	switch {
-	case d.Aftermath == diagnose.Tainted:
-		lines = append(lines, fmt.Sprintf("The object was created and is now tainted, so the next apply would replace it.\n"+
-			"To keep it, run `%s untaint` with its address.", m.CLI))
-	case d.Aftermath == diagnose.NotInState && d.Cause != diagnose.ObjectLost:
-		lines = append(lines, "The object was created but is not in the state. Import it, or delete it, before you apply again.")
+	case len(curable) == 1:
+		text += "\n`asplanned fix` can write cure " + curable[0] + ".\n"
+	case len(curable) > 1:
+		text += "\n`asplanned fix` can write cures " + abridged(curable) + ".\n"
 	}
-	return lines
+	if len(r.NotChecked) > 0 {
+		text += "\n" + bold.Render("Not checked") + "\n" + indent(printable.Lines(strings.Join(r.NotChecked, "\n")), "   ") + "\n"
+	}
+	return text
+}
+
+func (r Report) summary() string {
+	changes := 0
+	for _, m := range r.Modules {
+		changes += m.Changes
+	}
+	causes := len(slices.DeleteFunc(r.entries(), func(e entry) bool { return e.IsWarning() }))
+	switch {
+	case r.Failed:
+		return "The plan failed."
+	case changes == 0:
+		return "The plan is empty."
+	case changes == 1:
+		return "1 change has " + plural(causes, "cause") + "."
+	default:
+		return fmt.Sprintf("%d changes have %s.", changes, plural(causes, "cause"))
+	}
+}
+
+// HasPossibleEdits reports whether some change may be an edit as well as a fault.
+func (r Report) HasPossibleEdits() bool {
+	return slices.ContainsFunc(r.entries(), func(e entry) bool {
+		return !e.Certain && e.Cause.Kind != diagnose.KindUntraced
+	})
 }

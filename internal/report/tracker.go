@@ -22,6 +22,9 @@ func (r Report) ForTracker() []byte {
 	number := 0
 	for _, m := range r.Modules {
 		for _, d := range m.Diagnoses {
+			if d.Cause.Kind == diagnose.KindIntended {
+				continue
+			}
 			number++
 			fmt.Fprintf(&page, "\n## %d. %s\n\n%s", number, d.Cause.Title, m.trackerEntry(d))
 		}
@@ -42,7 +45,7 @@ func (m Module) trackerEntry(d diagnose.Diagnosis) string {
 	paragraphs := []string{codeBlock(facts), explanation(d)}
 	var changes []string
 	for _, c := range d.Changes {
-		changes = append(changes, diagnose.PublicPath(o, c.Path)+": "+shapeOf(d, c))
+		changes = append(changes, diagnose.PublicPath(o, c.Path)+" "+shapeOf(d, c))
 	}
 	if len(changes) > 0 {
 		paragraphs = append(paragraphs, codeBlock(strings.Join(slices.Compact(changes), "\n")))
@@ -77,7 +80,10 @@ func calls(d diagnose.Diagnosis) []string {
 	if o.Apply != nil || o.Delete != nil {
 		return []string{"PlanResourceChange", "ApplyResourceChange"}
 	}
-	next := []string{"ReadResource", plan(o.Plan)}
+	next := []string{"ReadResource"}
+	if o.LastPlan() != nil {
+		next = append(next, plan(o.LastPlan()))
+	}
 	if o.Previous != nil {
 		next = append([]string{"ApplyResourceChange"}, next...)
 	}

@@ -196,7 +196,7 @@ func TestTheWireProvesASpellingAndAnUpdateThatChangedNothing(t *testing.T) {
 	clitest.ExpectText(t, m.Run("plan"), "the same duration in another spelling", "`asplanned why`")
 	m.expectReport("mock_legacy_respelt converge respelt ttl +")
 	clitest.ExpectText(t, m.Apply(), "--verify")
-	m.expectReport("mock_legacy_respelt converge respelt ttl +", "mock_usage_refused converge server-adds usage[0]")
+	m.expectReport("mock_legacy_respelt converge respelt ttl +", "mock_usage_refused converge server-adds usage")
 }
 
 func TestAHealthyRunOfRealProvidersPrintsNothingOfOurs(t *testing.T) {

@@ -93,11 +93,11 @@ func show(found report.Report, result observe.Result, verified bool) {
 		_, _ = os.Stdout.Write(found.Events(time.Now())) // a reader that has gone away must not cost the report
 		return
 	}
-	text := found.Text()
+	text := found.Styled()
 	if text == "" {
 		return
 	}
-	fmt.Fprintf(os.Stderr, "\nasplanned found:\n%s\n", text)
+	_ = report.Show(os.Stderr, "\nasplanned found:\n"+text+"\n") // as above
 	neverEmpty := func(m report.Module) bool {
 		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return d.Rule == contract.Converge })
 	}

@@ -64,7 +64,9 @@ func Name(listed, seen []*Object) {
 // Follow links each object of a plan to the round whose apply left the state that it starts from.
 func Follow(next, applied []*Object) {
 	for i, previous := range match(next, applied, storedState, resultingState) {
-		next[i].Previous = previous
+		if next[i].Previous = previous; previous != nil {
+			previous.Next = next[i]
+		}
 	}
 }
 

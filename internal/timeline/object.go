@@ -29,6 +29,8 @@ type Object struct {
 	// Inferred is set if only a plan's JSON was seen. The configuration in Plan is then pieced together
 	// from that, and so is the schema if no provider was at hand.
 	Inferred bool
+	// GuessedSchema is set if Schema was inferred from values. It then knows no sets and nothing that is computed.
+	GuessedSchema bool
 
 	// Listing is nil if only the wire was seen.
 	Listing *Listing
@@ -52,6 +54,8 @@ type Object struct {
 
 	// Previous is the round before this one, if its apply was seen.
 	Previous *Object
+	// Next is the round whose Previous this is.
+	Next *Object
 
 	// process is where the first call went.
 	process *Process
@@ -86,14 +90,23 @@ type Listing struct {
 	Reason string
 	// Sensitive lists the places, before and after, that the CLI's plan hides with all below them.
 	Sensitive []cty.Path
+	// Deposed is set for the old object of a replacement that did not finish.
+	Deposed bool
+	// MovedFrom is the address that the state has for it, if that is another.
+	MovedFrom string
+	Importing bool
 }
 
 // Address returns the instance's address, or "" if it is not known.
 func (o *Object) Address() string {
-	if o.Listing == nil {
+	switch {
+	case o.Listing != nil:
+		return o.Listing.Address
+	case o.Next != nil:
+		return o.Next.Address()
+	default:
 		return ""
 	}
-	return o.Listing.Address
 }
 
 // Action returns what the plan does to the object.

@@ -13,7 +13,11 @@ import (
 )
 
 // Load reads the configuration in a folder, as one CLI does, with the modules that `init` has put into dataDir.
-func Load(dir, dataDir string, cli tfconfig.CLIs) *Config {
+func Load(dir, dataDir string, asOpenTofu bool) *Config {
+	cli := tfconfig.Terraform
+	if asOpenTofu {
+		cli = tfconfig.OpenTofu
+	}
 	installed := tfconfig.InstalledModules(dataDir)
 	installed[""] = tfconfig.InstalledModule{Dir: "."}
 	byFolder := map[string]tfconfig.Files{}

@@ -15,6 +15,8 @@ type Dependency struct {
 	// Range is that of the whole argument, in Module.
 	Range  hcl.Range
 	Module *Module
+	// IsModules is set if Holder is a module.
+	IsModules bool
 }
 
 // Covers reports whether the dependency is on a block, or on a module that holds it.
@@ -39,7 +41,7 @@ func dependencies(holder string, block *hclsyntax.Block, m *Module) (found []Dep
 			length = 3
 		}
 		if len(names) >= length {
-			found = append(found, Dependency{holder, m.qualify(strings.Join(names[:length], ".")), attribute.SrcRange, m})
+			found = append(found, Dependency{holder, m.qualify(strings.Join(names[:length], ".")), attribute.SrcRange, m, block.Type == "module"})
 		}
 	}
 	return found
@@ -63,7 +65,18 @@ func (b *Block) ReplaceTriggers() []Origin {
 }
 
 // RepetitionOrigins lists where the count or the for_each starts, of the block and of each module around it.
-func (b *Block) RepetitionOrigins() []Origin {
+func (b *Block) RepetitionOrigins() []Origin { return b.repetition().found }
+
+// UnmasksKeys reports whether the keys in an instance's address may come from a sensitive value.
+func (c *Config) UnmasksKeys(address string) bool {
+	b := c.Block(address)
+	return b != nil && b.repetition().unmasks
+}
+
+func (b *Block) repetition() *walk {
+	if b.repeated != nil {
+		return b.repeated
+	}
 	w := newWalk()
 	for block, m := b.Syntax, b.Module; m != nil; block, m = m.call, m.parent {
 		for _, name := range []string{"count", "for_each"} {
@@ -72,7 +85,8 @@ func (b *Block) RepetitionOrigins() []Origin {
 			}
 		}
 	}
-	return w.found
+	b.repeated, w.seen = w, nil
+	return w
 }
 
 // A DynamicBlock is a dynamic block, with where its for_each starts.

@@ -78,6 +78,29 @@ func (o Origin) Overlaps(path cty.Path) bool {
 	return true
 }
 
+// NamesAttribute reports whether the origin is a Reference to an attribute, and not to a whole object.
+func (o Origin) NamesAttribute() bool {
+	return len(o.Keys) > 0 && o.Keys[0].IsKnown() && !o.Keys[0].RawEquals(formKey)
+}
+
+// Path leads to what a Reference reads, as far as the text fixes that.
+func (o Origin) Path() (path cty.Path) {
+	for i, key := range o.Keys {
+		switch {
+		case values.Opaque(key) || key.RawEquals(formKey):
+			return path
+		case i == 0 || key.Type() == cty.String:
+			path = path.GetAttr(keyText(key))
+		default:
+			path = path.Index(key)
+		}
+	}
+	return path
+}
+
+// KeysText is the same for two References that read the same part.
+func (o Origin) KeysText() string { return selector(o.Keys).String() }
+
 // Pick returns the parts of an instance's value that a Reference may read.
 func (o Origin) Pick(instance cty.Value) []cty.Value {
 	parts := []cty.Value{instance}
@@ -135,6 +158,23 @@ func sameLiteral(written, configured cty.Value) bool {
 		return keyText(written) == keyText(configured)
 	}
 	return values.IsBlank(written) && values.IsBlank(configured) && written.IsNull() == configured.IsNull()
+}
+
+// MayGive reports whether the block could have given a configuration, going by the literals in it.
+func (b *Block) MayGive(config cty.Value) bool { return mayGive(b.Syntax.Body, config) }
+
+func mayGive(body *hclsyntax.Body, config cty.Value) bool {
+	for name, attribute := range body.Attributes {
+		configured, found := values.Child(config, cty.StringVal(name))
+		written, isConstant := constant(attribute.Expr)
+		if found && isConstant && written.Type() == cty.String && !values.Opaque(configured) && configured.Type() == cty.String && !sameLiteral(written, configured) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
+		inner := values.Attribute(config, block.Type)
+		return values.IsContainer(inner) && !values.HasKeys(inner) && inner.LengthInt() == 1 && !mayGive(block.Body, inner.AsValueSlice()[0])
+	})
 }
 
 // A Setting is the innermost argument or nested block that the text has on the way to a path.

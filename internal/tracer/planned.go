@@ -38,8 +38,17 @@ func FromPlan(plan *planjson.Plan) *Config {
 	return c
 }
 
-// Fits reports whether the text declares the same resources as a plan, and refers to the same ones in each.
-func (c *Config) Fits(planned *Config) bool {
+// Best returns the text if that is what a plan was made from, and otherwise what the plan's JSON has of it.
+func Best(plan *planjson.Plan, text *Config) *Config {
+	planned := FromPlan(plan)
+	if text.fits(planned) {
+		return text
+	}
+	return planned
+}
+
+// fits reports whether the text declares the same resources as a plan, and refers to the same ones in each.
+func (c *Config) fits(planned *Config) bool {
 	if planned == nil || len(c.blocks) == 0 || len(c.blocks) != len(planned.blocks) {
 		return false
 	}

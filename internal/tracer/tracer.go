@@ -34,6 +34,10 @@ type Config struct {
 	modules int
 	blocks  map[string]*Block
 	ordered []*Block
+	byType  map[string][]*Block
+
+	hasProvisioners bool
+
 	sources map[string][]byte
 	// inputs holds what the .tfvars files that load by themselves set.
 	inputs hclsyntax.Attributes
@@ -67,7 +71,8 @@ type Block struct {
 	// Syntax has override files merged in. For a file in JSON, or a plan's JSON, it is made up to match.
 	Syntax *hclsyntax.Block
 
-	origins map[string][]Origin
+	origins  map[string][]Origin
+	repeated *walk
 }
 
 // Block returns the block that declares an instance, or nil.
@@ -78,11 +83,35 @@ func (c *Config) Block(address string) *Block {
 	return c.blocks[planjson.BlockAddress(address)]
 }
 
+// BlocksOfType lists the resource blocks of a type.
+func (c *Config) BlocksOfType(resourceType string) []*Block {
+	if c == nil {
+		return nil
+	}
+	return c.byType[resourceType]
+}
+
+// HasProvisioners reports whether an apply may run commands, whose effects no provider sees.
+func (c *Config) HasProvisioners() bool { return c != nil && c.hasProvisioners }
+
 // Source returns the text to which the ranges in a file refer.
 func (c *Config) Source(filename string) []byte { return c.sources[filename] }
 
 // Range is that of the block's header.
 func (b *Block) Range() hcl.Range { return b.Syntax.DefRange() }
+
+// IsRepeated reports whether the block has a count or a for_each.
+func (b *Block) IsRepeated() bool { return isRepeated(b.Syntax) }
+
+// HasInstances reports whether the address of an instance has keys, and so is not that of the block.
+func (b *Block) HasInstances() bool {
+	for m := b.Module; m.parent != nil; m = m.parent {
+		if isRepeated(m.call) {
+			return true
+		}
+	}
+	return b.IsRepeated()
+}
 
 // Place gives a range as file:line, or "" if there is no text.
 func Place(r hcl.Range) string {
@@ -114,13 +143,17 @@ func (c *Config) newModule(parent *Module, call *hclsyntax.Block) *Module {
 }
 
 func newConfig() *Config {
-	return &Config{blocks: map[string]*Block{}, sources: map[string][]byte{}, inputs: hclsyntax.Attributes{}}
+	return &Config{
+		blocks: map[string]*Block{}, byType: map[string][]*Block{}, sources: map[string][]byte{}, inputs: hclsyntax.Attributes{},
+	}
 }
 
 // declare takes a module's top-level blocks, with overrides last, and returns its module blocks.
 func (m *Module) declare(blocks []*hclsyntax.Block) (calls []*hclsyntax.Block) {
 	for _, block := range mergeOverrides(blocks) {
 		switch labels := block.Labels; {
+		case block.Type == "check":
+			m.declare(nestedBlocks(block.Body, "data"))
 		case block.Type == "locals":
 			for name, attribute := range block.Body.Attributes {
 				m.locals[name] = attribute
@@ -128,7 +161,7 @@ func (m *Module) declare(blocks []*hclsyntax.Block) (calls []*hclsyntax.Block) {
 		case len(labels) == 2 && (block.Type == "resource" || block.Type == "data"):
 			address := strings.TrimPrefix(block.Type+"."+labels[0]+"."+labels[1], "resource.")
 			b := &Block{Address: m.qualify(address), Type: labels[0], IsData: block.Type == "data", Module: m, Syntax: block}
-			m.config.blocks[b.Address], m.config.ordered = b, append(m.config.ordered, b)
+			m.config.add(b)
 		case len(labels) != 1:
 		case block.Type == "variable":
 			m.variables[labels[0]] = block
@@ -141,6 +174,14 @@ func (m *Module) declare(blocks []*hclsyntax.Block) (calls []*hclsyntax.Block) {
 		}
 	}
 	return calls
+}
+
+func (c *Config) add(b *Block) {
+	c.blocks[b.Address], c.ordered = b, append(c.ordered, b)
+	if !b.IsData {
+		c.byType[b.Type] = append(c.byType[b.Type], b)
+	}
+	c.hasProvisioners = c.hasProvisioners || len(nestedBlocks(b.Syntax.Body, "provisioner")) > 0
 }
 
 func providerName(block *hclsyntax.Block) string {

@@ -74,7 +74,7 @@ func load(t *testing.T, archive string) *Config {
 			t.Fatal(err)
 		}
 	}
-	return Load(dir, filepath.Join(dir, ".terraform"), tfconfig.Terraform)
+	return Load(dir, filepath.Join(dir, ".terraform"), false)
 }
 
 func describe(origins []Origin) string {

@@ -15,6 +15,8 @@ type walk struct {
 	found        []Origin
 	seen         map[visit]bool
 	steps, depth int
+	// unmasks is set once the walk has met nonsensitive().
+	unmasks bool
 }
 
 type visit struct {
@@ -213,6 +215,7 @@ func (w *walk) call(e *hclsyntax.FunctionCallExpr, s *scope, r request) {
 	if name == SomeFunction || slices.Contains(alwaysNew, name) || readsFiles(name) {
 		w.add(Origin{Kind: Function, Name: name}, e, s, r)
 	}
+	w.unmasks = w.unmasks || name == "nonsensitive"
 	first, rest := r.at.split()
 	for i, argument := range e.Args {
 		switch {

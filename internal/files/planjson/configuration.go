@@ -1,8 +1,6 @@
 package planjson
 
 import (
-	"regexp"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/values"
@@ -15,6 +13,9 @@ type Module struct {
 	Resources []ResourceConfig        `json:"resources"`
 	Calls     map[string]ModuleCall   `json:"module_calls"`
 	Outputs   map[string]OutputConfig `json:"outputs"`
+	Variables map[string]struct {
+		Sensitive bool `json:"sensitive"`
+	} `json:"variables"`
 }
 
 // A ResourceConfig is a resource block or a data block.
@@ -75,11 +76,6 @@ func AsExpression(raw any) (Expression, bool) {
 	}
 	return e, isObject && (e.IsConstant || refers || len(entries) == 0)
 }
-
-var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
-
-// BlockAddress leaves the keys out of an instance's address.
-func BlockAddress(address string) string { return instanceKey.ReplaceAllString(address, "") }
 
 // Address is that of the block within its module.
 func (r ResourceConfig) Address() string {

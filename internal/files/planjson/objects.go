@@ -1,6 +1,7 @@
 package planjson
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,6 +46,26 @@ func (p *Plan) DeferredReads() []*timeline.Object {
 	return p.objects(nil, func(r ResourceChange) bool { return r.Mode == "data" && r.Change.Action() == Reading })
 }
 
+// OutputType is the type of an object that stands for an output, whose one attribute is `value`.
+const OutputType = "output"
+
+// ChangedOutputs returns an object for each output of the root module that changes.
+func (p *Plan) ChangedOutputs() []*timeline.Object {
+	output := schema.NewObject(&schema.Field{Name: "value", Type: cty.DynamicPseudoType, Optional: true})
+	var wrapped Plan
+	for _, name := range slices.Sorted(maps.Keys(p.Outputs)) {
+		c := p.Outputs[name]
+		wrap := func(raw any) any { return map[string]any{"value": raw} }
+		if c.Action() != contract.NoOp && c.Action() != "" {
+			wrapped.Changes = append(wrapped.Changes, ResourceChange{Address: "output." + name, Type: OutputType, Change: Change{
+				Actions: c.Actions, Before: wrap(c.Before), After: wrap(c.After), AfterUnknown: wrap(c.AfterUnknown),
+				BeforeSensitive: c.BeforeSensitive != false, AfterSensitive: c.AfterSensitive != false,
+			}})
+		}
+	}
+	return wrapped.Objects(func(string, string) *schema.Object { return output })
+}
+
 func (p *Plan) objects(schemaOf SchemaFinder, wanted func(ResourceChange) bool) []*timeline.Object {
 	unwanted := func(r ResourceChange) bool { return !wanted(r) }
 	changes, drift := slices.DeleteFunc(slices.Clone(p.Changes), unwanted), slices.DeleteFunc(slices.Clone(p.Drift), unwanted)
@@ -77,14 +98,29 @@ func (p *Plan) objects(schemaOf SchemaFinder, wanted func(ResourceChange) bool) 
 
 type typeKey struct{ provider, name string }
 
-func schemasFor(changes []ResourceChange, schemaOf SchemaFinder) map[typeKey]*schema.Object {
-	schemas, samples := map[typeKey]*schema.Object{}, map[typeKey]*sample{}
+type typeSchema struct {
+	*schema.Object
+	isGuessed bool
+}
+
+// BuiltIn is the address of the provider that is part of the CLI, and so cannot be asked for its schemas.
+const BuiltIn = "terraform.io/builtin/terraform"
+
+var terraformData = schema.NewObject(
+	&schema.Field{Name: "id", Type: cty.String, Computed: true},
+	&schema.Field{Name: "input", Type: cty.DynamicPseudoType, Optional: true},
+	&schema.Field{Name: "output", Type: cty.DynamicPseudoType, Computed: true},
+	&schema.Field{Name: "triggers_replace", Type: cty.DynamicPseudoType, Optional: true},
+)
+
+func schemasFor(changes []ResourceChange, schemaOf SchemaFinder) map[typeKey]typeSchema {
+	schemas, samples := map[typeKey]typeSchema{{BuiltIn, "terraform_data"}: {Object: terraformData}}, map[typeKey]*sample{}
 	for _, r := range changes {
 		key := typeKey{r.Provider, r.Type}
-		if schemas[key] == nil && samples[key] == nil && schemaOf != nil {
-			schemas[key] = schemaOf(r.Provider, r.Type)
+		if schemas[key].Object == nil && samples[key] == nil && schemaOf != nil {
+			schemas[key] = typeSchema{Object: schemaOf(r.Provider, r.Type)}
 		}
-		if schemas[key] != nil {
+		if schemas[key].Object != nil {
 			continue
 		}
 		if samples[key] == nil {
@@ -95,16 +131,21 @@ func schemasFor(changes []ResourceChange, schemaOf SchemaFinder) map[typeKey]*sc
 		samples[key].add(r.Change.AfterUnknown, true)
 	}
 	for key, s := range samples {
-		schemas[key] = s.object()
+		schemas[key] = typeSchema{s.object(), true}
 	}
 	return schemas
 }
 
-func newObject(r ResourceChange, drift *Change, schemas map[typeKey]*schema.Object) *timeline.Object {
-	object := schemas[typeKey{r.Provider, r.Type}]
+func newObject(r ResourceChange, drift *Change, schemas map[typeKey]typeSchema) *timeline.Object {
+	found := schemas[typeKey{r.Provider, r.Type}]
+	object := found.Object
 	o := &timeline.Object{
 		Type: r.Type, Provider: timeline.Provider{Address: r.Provider}, Schema: object, Inferred: true,
-		Listing: &timeline.Listing{Address: r.Address, Action: r.Change.Action(), Reason: r.Reason},
+		GuessedSchema: found.isGuessed,
+		Listing: &timeline.Listing{
+			Address: r.Address, Action: r.Change.Action(), Reason: r.Reason,
+			Deposed: r.Deposed != "", MovedFrom: r.PreviousAddress, Importing: r.Change.Importing != nil,
+		},
 	}
 	// A plan that does not say what is sensitive could hide anything.
 	marks := []any{r.Change.BeforeSensitive, r.Change.AfterSensitive, !r.Change.marksSensitive()}

@@ -20,6 +20,9 @@ const MaxBytes = 512 << 20
 
 const howToMake = "Make it with `terraform plan -out=FILE`, then `terraform show -json FILE`"
 
+// ErrSavedPlan is returned for a file that only a CLI can read.
+var ErrSavedPlan = errors.New("this is a saved plan, and not its JSON. Convert it with `terraform show -json FILE`")
+
 // A Plan is the part of a plan's JSON that says what changes, and what refers to what.
 type Plan struct {
 	CLIVersion string `json:"terraform_version"`
@@ -27,6 +30,10 @@ type Plan struct {
 	Timestamp string `json:"timestamp"`
 	// Errored is set if planning failed, so that the plan is partial.
 	Errored bool `json:"errored"`
+
+	Variables map[string]struct {
+		Value any `json:"value"`
+	} `json:"variables"`
 
 	Changes []ResourceChange  `json:"resource_changes"`
 	Drift   []ResourceChange  `json:"resource_drift"`
@@ -83,7 +90,7 @@ func Read(r io.Reader) (*Plan, error) {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, errors.New("the plan's JSON is empty. " + howToMake)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
-		return nil, errors.New("this is a saved plan, and not its JSON. Convert it with `terraform show -json FILE`")
+		return nil, ErrSavedPlan
 	case hclfile.JSONTooDeep(text):
 		return nil, fmt.Errorf("the plan's JSON is nested deeper than the limit of %d levels", hclfile.MaxNesting)
 	}
@@ -94,6 +101,8 @@ func Read(r io.Reader) (*Plan, error) {
 		StateValues   present `json:"values"`
 		Lineage       present `json:"lineage"`
 		Message       present `json:"@message"`
+		Encrypted     present `json:"encrypted_data"`
+		Remote        present `json:"remote_plan_format"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
@@ -102,6 +111,8 @@ func Read(r io.Reader) (*Plan, error) {
 	}
 	major, _, _ := strings.Cut(file.Format, ".")
 	switch {
+	case bool(file.Encrypted || file.Remote):
+		return nil, ErrSavedPlan
 	case bool(file.Message):
 		return nil, errors.New("this is the log of `plan -json`, which holds no values. " + howToMake)
 	case bool(file.StateValues || file.Lineage):

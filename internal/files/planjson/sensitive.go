@@ -2,6 +2,7 @@ package planjson
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -9,6 +10,41 @@ import (
 // MarksSensitive reports whether the plan says what is sensitive, as it does from Terraform 0.15 on.
 func (p *Plan) MarksSensitive() bool {
 	return !slices.ContainsFunc(p.Changes, func(r ResourceChange) bool { return !r.Change.marksSensitive() })
+}
+
+// SensitiveKeys lists the instance keys, as in ["a"], that are made from sensitive values. A CLI shows them, since
+// for_each takes them only through nonsensitive(). unmasks reports whether the text does that for an address.
+func (p *Plan) SensitiveKeys(unmasks func(address string) bool) (keys []string) {
+	if p == nil {
+		return nil
+	}
+	for _, r := range p.Changes {
+		if strings.Contains(r.Address, `["`) && unmasks(r.Address) {
+			keys = append(keys, slices.DeleteFunc(instanceKey.FindAllString(r.Address, -1), func(key string) bool { return key[1] != '"' })...)
+		}
+	}
+	var add func(raw any)
+	add = func(raw any) {
+		switch raw := raw.(type) {
+		case string:
+			keys = append(keys, KeyText(cty.StringVal(raw)))
+		case []any:
+			for _, element := range raw {
+				add(element)
+			}
+		case map[string]any:
+			for key, element := range raw {
+				add(key)
+				add(element)
+			}
+		}
+	}
+	for name, variable := range p.Variables {
+		if root := p.Configuration.Root; root != nil && root.Variables[name].Sensitive {
+			add(variable.Value)
+		}
+	}
+	return keys
 }
 
 func (c Change) marksSensitive() bool { return c.BeforeSensitive != nil || c.AfterSensitive != nil }

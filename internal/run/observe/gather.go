@@ -25,6 +25,8 @@ type Unit struct {
 	SavedPlan *ShownPlan
 	// Plan is the next plan under the goal Verify, and the command's own under the goal Plan.
 	Plan *ShownPlan
+	// PlanFile is the file of Plan, if no command was run but one that reads it.
+	PlanFile string
 }
 
 // A ShownPlan is the CLI's own account of a plan.
@@ -108,7 +110,7 @@ func ShowSaved(cli launch.CLI, file string) (Unit, error) {
 		return Unit{}, err
 	}
 	defer session.Close()
-	unit := Unit{Command: launch.Command{CLI: cli, RootModule: options.StartDir}}
+	unit := Unit{Command: launch.Command{CLI: cli, RootModule: options.StartDir}, PlanFile: file}
 	unit.Plan = show(session, unit.Command, file)
 	return unit, nil
 }

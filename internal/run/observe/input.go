@@ -2,16 +2,23 @@ package observe
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"sync"
+	"time"
 
 	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/planfile"
 	"terraform.local/asplanned/internal/files/planjson"
+	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/release/family"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/tracer"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -27,11 +34,31 @@ type Evidence struct {
 // Evidence ties all that was gathered into the timelines of objects.
 func (u Unit) Evidence() Evidence {
 	e := Evidence{Input: diagnose.Input{OpenTofu: u.Command.CLI.Name == cliconfig.OpenTofu, PreferRoute: u.preferRoute()}}
+	e.Now, e.AfterApply = time.Now(), u.Applies()
 	e.addWatched(u)
 	if u.Plan != nil && u.Plan.Problem == "" {
 		e.addPlanned(u.Plan)
 	}
+	saved := cmp.Or(e.SavedPlan, e.Plan)
+	e.Config = sync.OnceValue(func() *tracer.Config { return u.readConfiguration(saved) })
 	return e
+}
+
+// readConfiguration prefers the copy in a saved plan, since the folder may have been edited since.
+func (u Unit) readConfiguration(plan *planjson.Plan) *tracer.Config {
+	command := u.Command
+	saved := cmp.Or(u.PlanFile, command.Invocation.SavedPlan(command.RootModule))
+	if saved != "" && (u.Plan == nil || u.PlanFile != "") {
+		if copied := planfile.ReadConfiguration(saved); copied != nil {
+			return tracer.Read(func(key string) tfconfig.Files { return copied[key] })
+		}
+	}
+	dataDir := cmp.Or(command.DataDir, filepath.Join(command.RootModule, ".terraform"))
+	text := tracer.Load(command.RootModule, dataDir, command.CLI.Name == cliconfig.OpenTofu)
+	if u.PlanFile != "" && plan != nil {
+		return tracer.Best(plan, text)
+	}
+	return text
 }
 
 func (e *Evidence) addWatched(u Unit) {
@@ -56,11 +83,15 @@ func (e *Evidence) addWatched(u Unit) {
 }
 
 func (e *Evidence) addPlanned(plan *ShownPlan) {
-	e.Planned = []*timeline.Object{}
 	if plan.IsEmpty {
+		e.Planned = []*timeline.Object{}
 		return
 	}
-	e.Plan, e.Planned = e.read(plan)
+	var objects []*timeline.Object
+	if e.Plan, objects = e.read(plan); e.Plan == nil {
+		return
+	}
+	e.SetPlan(e.Plan, objects)
 	timeline.Name(e.Planned, e.objectsOf(plan.Made, record.PlanOnly, record.Everything).Planning)
 	timeline.Follow(e.Planned, e.Watched)
 }

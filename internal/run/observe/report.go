@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/report"
 	"terraform.local/asplanned/internal/settings"
 )
@@ -21,8 +20,7 @@ func (r Result) Report() report.Report {
 		if !r.IsDirect {
 			module.Dir = r.DirOf(u)
 		}
-		var lost []string
-		module.Diagnoses, lost = u.diagnose()
+		lost := u.diagnose(&module)
 		all.Modules, all.NotChecked = append(all.Modules, module), append(all.NotChecked, lost...)
 	}
 	all.NotChecked = distinct(all.NotChecked)
@@ -30,7 +28,7 @@ func (r Result) Report() report.Report {
 }
 
 // diagnose keeps a bug of ours from costing the command's exit code, or the other units' diagnoses.
-func (u Unit) diagnose() (diagnoses []diagnose.Diagnosis, lost []string) {
+func (u Unit) diagnose(module *report.Module) (lost []string) {
 	defer func() {
 		// The reason is left out, since cty's panics can quote a value.
 		if recover() != nil {
@@ -38,7 +36,8 @@ func (u Unit) diagnose() (diagnoses []diagnose.Diagnosis, lost []string) {
 		}
 	}()
 	evidence := u.Evidence()
-	return diagnose.All(evidence.Input), evidence.Lost
+	module.Diagnose(evidence.Input, evidence.Plan, evidence.SavedPlan)
+	return append(evidence.Lost, module.Gaps(evidence.Plan)...)
 }
 
 // DirOf names a unit's folder as the user knows it: from where the run started, and without Terragrunt's cache.

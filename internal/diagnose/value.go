@@ -1,0 +1,209 @@
+package diagnose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/files/planjson"
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/values"
+)
+
+// explainArgument explains the known changes of one top-level argument.
+func (r *reading) explainArgument(o *timeline.Object, changes []Change) {
+	var own []Change
+	for _, c := range changes {
+		if !r.explainByInput(o, c) {
+			own = append(own, c)
+		}
+	}
+	switch {
+	case len(own) == 0:
+	case o.Type == planjson.OutputType:
+		r.intended(o, OutputChanges)
+	default:
+		r.found = append(r.found, r.explainValues(o, own)...)
+	}
+}
+
+// explainValues explains why an object does not hold what one of its arguments asks for.
+func (r *reading) explainValues(o *timeline.Object, changes []Change) (found []Diagnosis) {
+	if whole, ok := reordering(o, changes); ok {
+		changes = []Change{whole}
+	}
+	for _, c := range changes {
+		d := r.explainValue(o, c)
+		i := slices.IndexFunc(found, func(other Diagnosis) bool {
+			return other.Cause == d.Cause && other.Certain == d.Certain && slices.Equal(other.CausedBy, d.CausedBy)
+		})
+		if i < 0 {
+			found = append(found, d)
+			continue
+		}
+		found[i].Changes = append(found[i].Changes, c)
+		found[i].Equivalences = distinct(append(found[i].Equivalences, d.Equivalences...))
+	}
+	if len(found) == 1 {
+		found[0].Changes = wholeLists(o, found[0].Changes)
+	}
+	return found
+}
+
+// wholeLists joins the changes of a list of primitives that is filled or emptied into one.
+func wholeLists(o *timeline.Object, changes []Change) (joined []Change) {
+	for _, c := range changes {
+		list := c.Path[:max(0, len(c.Path)-1)]
+		before, after := values.At(o.Plan.Prior, list), values.At(o.Plan.Planned, list)
+		if isPlainCollection(before) && isPlainCollection(after) && !values.HasKeys(before) && before.LengthInt()*after.LengthInt() == 0 {
+			c = Change{list, before, after}
+		}
+		if len(joined) == 0 || !joined[len(joined)-1].Path.Equals(c.Path) {
+			joined = append(joined, c)
+		}
+	}
+	return joined
+}
+
+func (r *reading) explainValue(o *timeline.Object, c Change) Diagnosis {
+	d := r.diagnosis(o, Cause{}, c)
+	d.Refreshed = cameWithRefresh(o, c)
+	d.Cause, d.Equivalences = compare(c.reversed(), keyIsAbsent(c, o.Plan.Prior, o.Plan.Planned))
+	if d.Cause != Respelt {
+		if rivalry, ok := r.findRival(o, c, d.Refreshed); ok {
+			return rivalry.apply(d)
+		}
+	}
+	if d.Cause == OtherValue && isSet(c.Before) && isUnsetArgument(o, c) && (r.AfterApply || d.Refreshed) {
+		d.Cause = ServerAdds // the planned value is just the provider's default
+	}
+	switch {
+	case o.Previous != nil:
+		r.judgeAfterOwnApply(&d, c)
+	case d.Cause == Respelt:
+		d.Certain = isStrict(d.Equivalences) && (d.Refreshed || !isKeptAsWritten(o, c, d.Equivalences))
+		d.MayBeEdit = !d.Certain && !d.Refreshed && !r.AfterApply
+	case d.Refreshed && d.Cause == OtherValue && !isRewriteOf(c):
+		// The legacy SDK reads an object right after writing it, so what a later refresh finds is news.
+		d.Cause, d.Certain = Drift, o.Plan.Legacy && !differAt(o, c, o.Read.Prior, o.Plan.Planned)
+	default:
+		d.MayBeEdit = !d.Refreshed && !r.AfterApply
+	}
+	return d
+}
+
+// judgeAfterOwnApply says how sure it is that a change has outlived the object's apply.
+func (r *reading) judgeAfterOwnApply(d *Diagnosis, c Change) {
+	o := d.Object()
+	applied := o.Previous.Apply
+	isOld := !applied.Prior.IsNull() && !differAt(o, c, applied.Prior, o.Plan.Prior)
+	if isOld && d.Cause == OtherValue {
+		d.Cause = OldValueStays
+	}
+	switch {
+	case d.Cause == Respelt || !d.Refreshed:
+		d.Certain = true
+	case isOld:
+		d.Cause = NotYetVisible
+	default:
+		// It was as planned after its own apply, so anything that came later may have changed it.
+		d.Certain = !r.wasFollowed(o)
+	}
+}
+
+// compare names the difference between a wanted value and a held one. A key
+// that only one of them has counts even if its value is empty.
+func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
+	wanted, held := c.Before, c.After
+	switch {
+	case keyIsAbsent && held.IsNull():
+		return NotReturned, nil
+	case keyIsAbsent:
+		return ServerAdds, nil
+	case values.IsEmpty(wanted) && values.IsEmpty(held) && !values.IsBlank(wanted):
+		return NotReturned, nil // a configured 0 or false has a meaning
+	case values.IsEmpty(wanted) && values.IsEmpty(held):
+		return Respelt, []mend.Equivalence{mend.Empty}
+	case values.IsBlank(wanted):
+		return ServerAdds, nil
+	case values.IsBlank(held) || held.RawEquals(cty.Zero):
+		return NotReturned, nil
+	}
+	if equivalences := mend.EquivalencesBetween(wanted, held); len(equivalences) > 0 {
+		return Respelt, equivalences
+	}
+	if inner := c.InDocument(); len(inner) > 0 {
+		return compareDocuments(inner), nil
+	}
+	if text := values.Text(wanted); text != "" && strings.Trim(text, "/") == strings.Trim(values.Text(held), "/") {
+		return Respelt, nil
+	}
+	return OtherValue, nil
+}
+
+func keyIsAbsent(c Change, before, after cty.Value) bool {
+	if len(c.Path) == 0 || !c.Before.IsNull() && !c.After.IsNull() {
+		return false
+	}
+	return values.At(before, c.Path[:len(c.Path)-1]).Type().IsMapType() && values.At(after, c.Path[:len(c.Path)-1]).Type().IsMapType()
+}
+
+// reordering returns the change of a whole list, if changes only move its elements.
+func reordering(o *timeline.Object, changes []Change) (Change, bool) {
+	path := changes[0].Path
+	for _, c := range changes {
+		for !values.Within(c.Path, path) {
+			path = path[:len(path)-1]
+		}
+	}
+	whole := Change{path, values.At(o.Plan.Prior, path), values.At(o.Plan.Planned, path)}
+	if len(changes) < 2 || !values.SameKind(whole.Before, whole.After) || values.HasKeys(whole.Before) {
+		return whole, false
+	}
+	return whole, slices.Contains(mend.EquivalencesBetween(whole.After, whole.Before), mend.Order)
+}
+
+func isSet(v cty.Value) bool { return !values.Opaque(v) }
+
+func isUnsetArgument(o *timeline.Object, c Change) bool {
+	configured, found := values.Follow(o.Plan.Config, c.Path)
+	return found && configured.IsNull()
+}
+
+func isStrict(equivalences []mend.Equivalence) bool {
+	return len(equivalences) > 0 && !slices.ContainsFunc(equivalences, func(e mend.Equivalence) bool { return !e.IsStrict() })
+}
+
+// The names of attributes in which servers keep any text byte for byte, and of those in which they may.
+var (
+	freeText = regexp.MustCompile(`(^|_)(data|content|text|script|input|tags|labels|annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
+	payload  = regexp.MustCompile(`(^|_)(values?|body|string|payload)$`)
+)
+
+// isKeptAsWritten reports whether a change of spelling may be an edit that matters, because nothing parses the text.
+func isKeptAsWritten(o *timeline.Object, c Change, equivalences []mend.Equivalence) bool {
+	fields := fieldsOn(o.Schema, c.Path)
+	if len(fields) == 0 {
+		return true
+	}
+	name := fields[len(fields)-1].Name
+	return freeText.MatchString(name) || slices.Contains(equivalences, mend.JSON) && payload.MatchString(name)
+}
+
+// isRewriteOf reports whether one text holds the other, as a full identifier holds a name.
+func isRewriteOf(c Change) bool {
+	const shortest = 4
+	a, b := strings.ToLower(values.Text(c.Before)), strings.ToLower(values.Text(c.After))
+	isDelimited := func(whole, part string) bool {
+		return len(part) >= shortest && (strings.Contains(whole, "/"+part) || strings.Contains(whole, ":"+part))
+	}
+	return isDelimited(a, b) || isDelimited(b, a)
+}
+
+func distinct[T ~string](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}

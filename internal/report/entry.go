@@ -1,0 +1,201 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/tracer"
+)
+
+// An entry is a diagnosis with the module that it belongs to. Every format takes its words from here.
+type entry struct {
+	diagnose.Diagnosis
+	module *Module
+}
+
+// entries lists what is worth telling a person.
+func (r Report) entries() (all []entry) {
+	for i, m := range r.Modules {
+		for _, d := range m.Diagnoses {
+			if !d.Harmless {
+				all = append(all, entry{d, &r.Modules[i]})
+			}
+		}
+	}
+	return all
+}
+
+func (e entry) title() string {
+	title := e.Cause.Title
+	if e.Cause == diagnose.NewEveryTime && e.Origin.Name != tracer.SomeFunction {
+		title = e.Origin.Name + "() is new in every plan"
+	}
+	switch {
+	case e.MayBeEdit:
+		return "An edit, or else: " + title
+	case !e.Certain && e.Cause.Kind != diagnose.KindUntraced && e.Cause != diagnose.Vanished:
+		return "Possibly: " + title
+	default:
+		return title
+	}
+}
+
+// heading is the title with the number of changes.
+func (e entry) heading() string {
+	count, replaced := e.Count(), e.Replacements()
+	switch {
+	case count == 0:
+		return e.title()
+	case replaced == count:
+		return fmt.Sprintf("%s (%s)", e.title(), plural(count, "replacement"))
+	case replaced > 0:
+		return fmt.Sprintf("%s (%s, with %s)", e.title(), plural(count, "change"), plural(replaced, "replacement"))
+	default:
+		return fmt.Sprintf("%s (%s)", e.title(), plural(count, "change"))
+	}
+}
+
+// detail says where the fault is, what was seen, and what to do.
+func (e entry) detail() string {
+	lines := slices.Concat([]string{e.subject()}, indentAll(changeLines(e.Diagnosis), "  "), e.evidence())
+	if !e.MayBeEdit && e.Cause.Explanation != "" {
+		lines = append(lines, explanation(e.Diagnosis))
+	}
+	if len(e.Follows) > 0 {
+		verb := "It reaches "
+		if len(e.Followers) > 0 {
+			verb = "It also changes "
+		}
+		lines = append(lines, verb+abridged(e.Follows)+".")
+	}
+	return e.module.safe(strings.Join(append(lines, e.advice()...), "\n"))
+}
+
+func (e entry) subject() string {
+	o, addresses := e.Object(), e.Addresses()
+	subject := cmp.Or(abridged(addresses), o.Type, "No resource")
+	var notes []string
+	switch {
+	case len(addresses) == 0 && len(e.Objects) > 1:
+		subject += fmt.Sprintf(", %d instances", len(e.Objects))
+	case len(addresses) > 1 && len(e.Changes) > 0:
+		subject += ". The first"
+	}
+	if place := e.place(); place != "" && (len(addresses) < 2 || len(e.Changes) > 0) {
+		notes = append(notes, place)
+	}
+	if o.Listing == nil || e.Rule != contract.Converge {
+		notes = append(notes, o.Provider.String())
+	}
+	if len(notes) > 0 {
+		subject += " (" + strings.Join(notes, ", ") + ")"
+	}
+	if e.module.Dir != "" {
+		subject += " in " + e.module.Dir
+	}
+	return subject
+}
+
+// place is where the first change's argument is set, or else where its resource is declared.
+func (e entry) place() string {
+	switch {
+	case e.Block == nil:
+		return ""
+	case len(e.Changes) == 0:
+		return tracer.Place(e.Block.Range())
+	default:
+		return tracer.Place(e.Block.Setting(e.Changes[0].Path).Range())
+	}
+}
+
+// evidence names the other parts of the configuration that are involved.
+func (e entry) evidence() (lines []string) {
+	if e.Rule == contract.Crash {
+		lines = append(lines, "The provider did not answer "+e.Object().CrashedIn+".")
+	}
+	if others := e.otherRivals(); len(others) > 0 {
+		lines = append(lines, "The other resource is "+abridged(others)+".")
+	}
+	if dependency := e.Dependency; dependency != nil {
+		lines = append(lines, fmt.Sprintf("%s waits for %s, because of the depends_on of %s.",
+			abridged(e.CausedBy), e.WaitsFor, at(dependency.Holder, tracer.Place(dependency.Range))))
+	} else if e.Cause.Kind == diagnose.KindDeferredRead {
+		lines = append(lines, abridged(e.CausedBy)+" waits for "+cmp.Or(e.WaitsFor, "the apply")+".")
+	}
+	if e.Cause == diagnose.DynamicUnknown {
+		return append(lines, fmt.Sprintf("%s iterates over %s.", at("The dynamic block", tracer.Place(e.Place)), trail(*e.Origin)))
+	}
+	if e.Origin != nil {
+		lines = append(lines, "The value comes from "+trail(*e.Origin)+".")
+	}
+	if e.Refreshed && e.Object().Previous == nil && slices.Contains(valueKinds, e.Cause.Kind) {
+		lines = append(lines, "The refresh found this, so it is no edit: the server, the provider or someone else has done it.")
+	}
+	return lines
+}
+
+var valueKinds = []diagnose.Kind{diagnose.KindServerAdds, diagnose.KindNotReturned, diagnose.KindOtherValue}
+
+func (e entry) otherRivals() (names []string) {
+	seen := map[*timeline.Object]bool{e.Object(): true}
+	for _, rival := range e.Rivals {
+		if !seen[rival] {
+			seen[rival] = true
+			place := ""
+			if block := e.module.Config.Block(rival.Address()); block != nil {
+				place = tracer.Place(block.Range())
+			}
+			names = append(names, at(rival.Address(), place))
+		}
+	}
+	return names
+}
+
+// trail names an origin, and the locals and variables through which it arrives.
+func trail(origin tracer.Origin) string {
+	name := origin.Name
+	switch {
+	case origin.Kind == tracer.Reference:
+		name = origin.Block.Address
+		if origin.NamesAttribute() {
+			name += "." + origin.Keys[0].AsString()
+		}
+	case origin.Kind == tracer.Function && name != tracer.SomeFunction:
+		name += "()"
+	}
+	var hops []string
+	for _, hop := range slices.Backward(origin.Via) {
+		hops = append(hops, hop.Name)
+	}
+	if name = at(name, tracer.Place(origin.Range)); len(hops) > 0 {
+		name += ", through " + abridged(hops)
+	}
+	return name
+}
+
+func at(name, place string) string {
+	if place == "" {
+		return name
+	}
+	return name + " (" + place + ")"
+}
+
+func abridged(addresses []string) string {
+	const most = 3
+	if more := len(addresses) - most; more > 1 {
+		addresses = append(slices.Clone(addresses[:most]), fmt.Sprintf("%d more", more))
+	}
+	return joinWords(addresses)
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}
