@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/sumdb/dirhash"
+	"terraform.local/asplanned/internal/files/checksum"
 )
 
 // Verify returns the binary of the package that `init` installed for this lock
@@ -22,11 +22,11 @@ func (l Lock) Verify(dataDir string) (binary string, err error) {
 	}
 	// A CLI ignores hashes of other schemes. One of the zip archive counts, but never matches a folder.
 	if slices.ContainsFunc(l.Hashes, func(hash string) bool { return strings.HasPrefix(hash, "h1:") || strings.HasPrefix(hash, "zh:") }) {
-		hash, err := dirhash.HashDir(target, "", dirhash.Hash1)
+		matches, err := checksum.UserCache().Match(target, l.Hashes)
 		if err != nil {
 			return "", err
 		}
-		if !slices.Contains(l.Hashes, hash) {
+		if !matches {
 			return "", fmt.Errorf("the package in %s matches none of the checksums in %s", dir, Name)
 		}
 	}
