@@ -35,7 +35,7 @@ func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 		s.changes = sync.OnceValue(func() []change { return changesIn(f.plan) })
 		for _, s.kinds = range attempts() {
 			if guessed, ok := s.run(f.root, name{}); ok {
-				if mends := f.fewestThatCure(o.Type, guessed); len(mends) > 0 {
+				if mends := f.fewestThatCure(o, guessed); len(mends) > 0 {
 					return mends
 				}
 			}
@@ -77,11 +77,11 @@ type fault struct {
 	isCured func(*Set) bool
 }
 
-func (f fault) fewestThatCure(resourceType string, guessed []Mend) []Mend {
+func (f fault) fewestThatCure(o *timeline.Object, guessed []Mend) []Mend {
 	var mends []Mend
 	seen := map[string]bool{}
 	for _, m := range guessed {
-		if m.Type = resourceType; !seen[m.Key()] {
+		if m.Type = o.Type; !seen[m.Key()] {
 			seen[m.Key()] = true
 			mends = append(mends, m)
 		}
@@ -90,7 +90,8 @@ func (f fault) fewestThatCure(resourceType string, guessed []Mend) []Mend {
 		rank := func(m Mend) int { return slices.Index(Equivalences(), m.Equivalence()) }
 		return cmp.Or(cmp.Compare(a.Path, b.Path), rank(a)-rank(b))
 	})
-	isInvalid := func(m Mend) bool { return m.check(f.plan.Schema) != nil }
+	// An inferred schema may not say what is computed.
+	isInvalid := func(m Mend) bool { return !o.Inferred && m.check(f.plan.Schema) != nil }
 	if len(mends) == 0 || slices.ContainsFunc(mends, isInvalid) || !f.isCured(NewSet(mends)) {
 		return nil
 	}
@@ -176,6 +177,8 @@ func convergeFaults(o *timeline.Object) []fault {
 		// An unknown that a mend has planned is not the provider's.
 		next.Planned = withKnowns(newPlace(next.Schema.Shape(), next.Planned, everywhere).against(o.Unmended.Planned))
 	}
+	// A plan's JSON does not say which SDK made it. If its blanks do matter, the next plan shows them alone.
+	next.Legacy = next.Legacy || o.Inferred
 	isCured := func(set *Set) bool { return converges(set, o, next) }
 	ignoringBlanks := func(p place) bool { return isUnchanged(p, next.Legacy) }
 	var faults []fault
