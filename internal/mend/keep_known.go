@@ -69,8 +69,10 @@ func (KeepKnown) plan(p *planning, mends []*Mend) {
 	}
 }
 
+// guess needs an update that has just failed to end the unknown. Any other may be there to put
+// right a drift that an earlier refresh has stored.
 func (k KeepKnown) guess(s search, p place, n name) []Mend {
-	if s.rule != contract.Converge || p.want.IsKnown() {
+	if s.rule != contract.Converge || !s.followsApply || p.want.IsKnown() {
 		return nil
 	}
 	return []Mend{{Path: n.path, Kind: k}}

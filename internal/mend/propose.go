@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/values"
 )
@@ -21,6 +22,7 @@ var (
 
 // Propose returns the narrowest `skip` and `server_adds` mends that leave an object's planned changes out of
 // its plan, each with the Where that WhereFor gives. With paths, it takes only the changes that overlap one.
+// For an update that only makes computed values unknown, it returns `keep_known`.
 //
 // The mends claim that the server's value is right, which only the user can say, and they are not tested:
 // only a real plan can show that they work. They hold nothing that o.MayShow refuses. The keys that a
@@ -31,16 +33,23 @@ func Propose(o *timeline.Object, others []*timeline.Object, paths ...cty.Path) (
 	}
 	root := rootOf(*o.Plan, o.Plan.Planned, cursor{active: anySpelling})
 	root.planned = root.value
+	replaces := o.Action() == contract.Replace
 	var mends []Mend
 	// The other changes usually follow from a configured one, so they count only if they stand alone.
 	for _, isChange := range []func(place) bool{isConfiguredChange, isKnownChange, isAnyChange} {
 		var err error
-		if mends, err = (proposal{o, root, paths, isChange}).inside(root, name{}, nil); err != nil {
+		if mends, err = (proposal{o, root, replaces, paths, isChange}).inside(root, name{}, nil); err != nil {
 			return nil, err
 		}
 		if len(mends) > 0 {
 			break
 		}
+	}
+	if len(mends) == 0 && !replaces {
+		// The user's word stands in for the apply that Suggest would need.
+		vouched := *o
+		vouched.Previous = new(timeline.Object)
+		mends = Suggest(&vouched, contract.Converge)
 	}
 	if len(mends) == 0 {
 		return nil, ErrNoChange
@@ -69,9 +78,10 @@ func isKnownChange(p place) bool {
 func isConfiguredChange(p place) bool { return !p.unset && isKnownChange(p) }
 
 type proposal struct {
-	object *timeline.Object
-	root   place
-	only   []cty.Path
+	object   *timeline.Object
+	root     place
+	replaces bool
+	only     []cty.Path
 	// isChange reports whether a place may hold a change that counts.
 	isChange func(place) bool
 }
@@ -79,8 +89,12 @@ type proposal struct {
 // at returns the mends for a place, which has a name of its own.
 func (r proposal) at(p place, n name, path cty.Path) ([]Mend, error) {
 	isWanted := len(r.only) == 0 || slices.ContainsFunc(r.only, func(only cty.Path) bool { return overlaps(only, path) })
+	// The plan of a replacement is that of a new object, which has none of what the server chose for the old one.
+	forces := func(forcing cty.Path) bool { return overlaps(forcing, path) }
+	followsReplacement := r.replaces && values.IsBlank(p.config) &&
+		!slices.ContainsFunc(r.object.Plan.RequiresReplace, forces)
 	switch {
-	case !isWanted || p.isIdle() || !r.isChange(p):
+	case !isWanted || followsReplacement || p.isIdle() || !r.isChange(p):
 		return nil, nil
 	case !p.planned.IsKnown():
 		return nil, ErrUnknown
@@ -110,7 +124,7 @@ func (r proposal) at(p place, n name, path cty.Path) ([]Mend, error) {
 	if !r.object.Inferred && !p.config.IsNull() && !slices.ContainsFunc(values.Diff(p.config, to), isHidden) {
 		to = p.config
 	}
-	return []Mend{{Path: n.path, Kind: Skip{From: asLiteral(p.prior), To: asLiteral(to)}}}, nil
+	return []Mend{{Path: n.path, Kind: Skip{From: asLiteral(p.prior, p.shape), To: asLiteral(to, p.shape)}}}, nil
 }
 
 func isHidden(d values.Difference) bool { return !values.IsBlank(d.Before) }
@@ -212,27 +226,4 @@ func overlaps(a, b cty.Path) bool {
 		}
 	}
 	return true
-}
-
-// asLiteral returns a value as a user would write it: an object has none of its blank attributes.
-func asLiteral(v cty.Value) cty.Value {
-	switch {
-	case v.IsNull():
-		return cty.NullVal(cty.DynamicPseudoType)
-	case !v.CanIterateElements():
-		return v
-	case !values.HasKeys(v):
-		var elements []cty.Value
-		for _, element := range v.Elements() {
-			elements = append(elements, asLiteral(element))
-		}
-		return cty.TupleVal(elements)
-	}
-	entries := map[string]cty.Value{}
-	for key, element := range v.Elements() {
-		if v.Type().IsMapType() || canonical(element, element.Type()) != "" {
-			entries[key.AsString()] = asLiteral(element)
-		}
-	}
-	return cty.ObjectVal(entries)
 }

@@ -43,6 +43,8 @@ type search struct {
 	changes func() []change
 	// inferred is set if the configuration may lack arguments that the user has written.
 	inferred bool
+	// followsApply is set if the plan starts from the state that an apply was seen to leave.
+	followsApply bool
 	// isFine reports whether a place needs no mend. It may say no for a container that
 	// holds nothing wrong.
 	isFine func(place) bool

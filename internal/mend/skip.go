@@ -3,14 +3,11 @@ package mend
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/values"
-	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Skip leaves one very change out of a plan, until either side of it moves.
@@ -54,14 +51,14 @@ func (Skip) risk() string {
 }
 
 // startsAt reports whether the prior state holds the From side at a place.
-func (k Skip) startsAt(p place) bool { return !isAbsent(p.prior) && denotes(k.From, p.prior) }
+func (k Skip) startsAt(p place) bool { return !isAbsent(p.prior) && p.denotes(k.From, p.prior) }
 
 // covers reports whether the plan makes this very change at a place.
 func (k Skip) covers(p place) bool {
 	if !p.config.IsWhollyKnown() || !p.planned.IsKnown() || !k.startsAt(p) || values.Identical(p.prior, p.planned) {
 		return false
 	}
-	return denotes(k.To, cty.UnknownAsNull(p.planned)) || !p.config.IsNull() && denotes(k.To, p.config)
+	return p.denotes(k.To, cty.UnknownAsNull(p.planned)) || !p.config.IsNull() && p.denotes(k.To, p.config)
 }
 
 // A skipping edits the values of one plan at the places whose change is skipped.
@@ -104,6 +101,7 @@ func (Skip) replan(p *planning, mends []*Mend) {
 	s := skipping{planning: p, mends: mends, first: p.Own}
 	defer s.awaitUnknowns()
 	config := s.edit(s.first.Config, absent, priorAsConfig)
+	s.noteStale()
 	if len(s.by.Acted) == 0 {
 		return
 	}
@@ -118,6 +116,19 @@ func (Skip) replan(p *planning, mends []*Mend) {
 		return
 	}
 	s.replanChange(quiet)
+}
+
+// noteStale finds the skips whose To side has been edited. If the provider does not read the value back, the
+// state will be the same after the edit has been sent, and nothing could then tell an edit back from no edit.
+func (s *skipping) noteStale() {
+	var stale Outcome
+	root := rootOf(s.first, s.first.Config, cursorFor(s.mends...).only(func(m *Mend) bool { return !slices.Contains(s.by.Acted, m) }))
+	root.planned = s.first.Planned
+	hasMovedOn := func(k Skip, p place) bool {
+		return k.startsAt(p) && p.config.IsWhollyKnown() && p.planned.IsKnown() && !values.Identical(p.prior, p.planned)
+	}
+	root.editSkipped(&stale, hasMovedOn, func(p place) cty.Value { return p.value })
+	s.Add(stale.stoodAside(HasMovedOn))
 }
 
 // replanChange plans a change that has another reason. The provider gets all that is configured, and
@@ -179,9 +190,9 @@ func (Skip) apply(call Applying, mends []*Mend) (result cty.Value, o Outcome) {
 		if call.Failed || !p.want.IsKnown() || !p.value.IsWhollyKnown() || isAbsent(p.want) && p.shape.IsField() {
 			return false
 		}
-		echoesSent := denotes(k.From, p.want) && keeps(p.planned, p.value)
+		echoesSent := p.denotes(k.From, p.want) && keeps(p.planned, p.value)
 		// The CLI lets the legacy SDK store what the server said.
-		readsAsFrom := !call.Legacy && denotes(k.From, p.value) && denotes(k.To, cty.UnknownAsNull(p.want))
+		readsAsFrom := !call.Legacy && p.denotes(k.From, p.value) && p.denotes(k.To, cty.UnknownAsNull(p.want))
 		return echoesSent || readsAsFrom
 	}
 	result = root.editSkipped(&o, isOtherSide, func(p place) cty.Value {
@@ -209,33 +220,4 @@ func (p place) editSkipped(o *Outcome, test func(Skip, place) bool, change func(
 	default:
 		return p.edit(inner)
 	}
-}
-
-// denotes reports whether a literal stands for a value, which must be known.
-func denotes(literal, value cty.Value) bool {
-	return value.IsWhollyKnown() && canonical(literal, value.Type()) == canonical(value, value.Type())
-}
-
-// canonical returns the same text for the literals and values that stand for one value of a type. All blanks are "".
-func canonical(v cty.Value, t cty.Type) string {
-	switch {
-	case values.IsBlank(v) && !(isObject(v) && t.IsObjectType()):
-		return ""
-	case isPrimitive(v):
-		return strconv.Quote(textOf(v))
-	}
-	var parts []string
-	for key, element := range v.Elements() {
-		elementType := schema.Shape{Type: t}.Step(cty.IndexStep{Key: key}).Type
-		switch text := canonical(element, elementType); {
-		case !values.HasKeys(v):
-			parts = append(parts, text+",")
-		case text != "" || t.IsMapType():
-			parts = append(parts, strconv.Quote(key.AsString())+"="+text+",")
-		}
-	}
-	if t.IsSetType() {
-		slices.Sort(parts)
-	}
-	return "(" + strings.Join(parts, "") + ")"
 }

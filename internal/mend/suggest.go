@@ -31,7 +31,7 @@ func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 		if hasHugeSet(f.root.value) || hasHugeSet(f.root.want) {
 			return nil
 		}
-		s := search{rule: rule, plan: f.plan, inferred: o.Inferred, isFine: f.isFine}
+		s := search{rule: rule, plan: f.plan, inferred: o.Inferred, followsApply: o.Previous != nil, isFine: f.isFine}
 		s.changes = sync.OnceValue(func() []change { return changesIn(f.plan) })
 		for _, s.kinds = range attempts() {
 			if guessed, ok := s.run(f.root, name{}); ok {

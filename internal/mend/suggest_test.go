@@ -105,7 +105,7 @@ func TestAReplacementInEveryPlanIsNotSuppressed(t *testing.T) {
 	state := value(t, `etag = "1"`)
 	for _, replace := range [][]string{nil, {"etag"}} {
 		next := planCall(t, `etag = "1"`, ``, `etag = unknown`, replace...)
-		calls := &timeline.Object{Read: &contract.ReadCall{Schema: example, Prior: state, Result: state}, Plan: &next}
+		calls := &timeline.Object{Read: &contract.ReadCall{Schema: example, Prior: state, Result: state}, Plan: &next, Previous: new(timeline.Object)}
 		if got := Suggest(calls, contract.Converge); (got == nil) != (replace != nil) {
 			t.Errorf("with requires_replace %v: %+v", replace, got)
 		}

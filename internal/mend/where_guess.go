@@ -69,10 +69,16 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 		case isPrimitive(p.value):
 			text := textOf(p.value)
 			isSteady := o.Plan.Prior.IsNull() || values.Identical(p.value, p.prior)
-			if isSteady && p.shape.IsField() && text != "" && len(text) <= longest && o.MayShow(path) {
-				found = append(found, argument{n.path, text, p.value.Type() == cty.String, p.shape.Field.Required})
+			if isSteady && text != "" && len(text) <= longest && o.MayShow(path) {
+				found = append(found, argument{n.path, text, p.value.Type() == cty.String, p.shape.IsField() && p.shape.Field.Required})
 			}
-		case values.IsContainer(p.value) && (p.value.Type().IsObjectType() || p.value.LengthInt() == 1):
+		case values.IsContainer(p.value) && p.hasFreeKeys():
+			for _, child := range p.children() {
+				if key := child.key.AsString(); isPlainName(key) && isPrimitive(child.value) {
+					visit(child, name{path: n.path + "." + key}, path.Index(child.key))
+				}
+			}
+		case values.IsContainer(p.value) && (p.shape.Object != nil || p.value.LengthInt() == 1 && p.shape.Field.Nested != nil):
 			for _, child := range p.children() {
 				visit(child, n.enter(p, child), path.Index(child.key))
 			}
@@ -82,7 +88,7 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 		visit(rootOf(*o.Plan, o.Plan.Config, everywhere), name{}, nil)
 	}
 	rank := func(a argument) (rank int) {
-		last := a.path[strings.LastIndex(a.path, ".")+1:]
+		last := strings.ToLower(a.path[strings.LastIndex(a.path, ".")+1:])
 		isReference := strings.HasSuffix(last, "id") || strings.HasSuffix(last, "arn")
 		for _, isGood := range []bool{a.isText, !isReference, last == "name", strings.HasSuffix(last, "name"), a.isRequired} {
 			if rank *= 2; !isGood {

@@ -15,3 +15,5 @@ func TestCompareMendCuresARecurrenceChangeUnderVersion6(t *testing.T) {
 func TestCompareMendsDoNoHarmIn10000Lifecycles(t *testing.T) { compareLifecycles(t, 10_000) }
 
 func TestComparePastingSuggestionsCuresLifecycles(t *testing.T) { cureLifecycles(t, 400) }
+
+func TestCompareMendsNeverLieIn10000Histories(t *testing.T) { playHistories(t, 10_000) }

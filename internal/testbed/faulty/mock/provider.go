@@ -73,7 +73,8 @@ func (p *Provider) Handle(_ context.Context, call protocol.Call) error {
 	case protocol.Import:
 		imported := call.Reply.Append(protocol.ImportedResources)
 		protocol.Set(imported, protocol.TypeName, call.ResourceType())
-		return imported.SetValue(protocol.State, with(r.schema.Empty(), "id", cty.StringVal(call.Request.Get(protocol.ImportID).String())), r.schema.Type)
+		id := cty.StringVal(call.Request.Get(protocol.ImportID).String())
+		return imported.SetValue(protocol.State, with(r.schema.Empty(), "id", id), r.schema.Type)
 	case protocol.Read:
 		call.Reply.Copy(protocol.Private, call.Request, protocol.Private)
 		return call.Reply.SetValue(protocol.NewState, p.read(r, r.value(call.Request, protocol.CurrentState)), r.schema.Type)
@@ -95,10 +96,16 @@ func (r resource) fingerprint(planned cty.Value) []byte {
 }
 
 func (p *Provider) read(r resource, state cty.Value) cty.Value {
+	var stored cty.Value
 	if p.store == nil {
-		return r.server(state)
+		stored = r.server(state)
+	} else {
+		stored = p.store.Get(idOf(state), r.schema.Type)
 	}
-	return p.store.Get(idOf(state), r.schema.Type)
+	if r.read == nil || stored.IsNull() {
+		return stored
+	}
+	return r.read(state, stored)
 }
 
 // answerPlan plans as the framework does: any change makes the computed attributes unknown.

@@ -23,11 +23,13 @@ type resource struct {
 	request func(prior, planned cty.Value) cty.Value
 	// server returns what the server makes of an object. A second time changes nothing.
 	server change
+	// read returns what a read reports, where that is not what the server holds.
+	read func(state, stored cty.Value) cty.Value
 	// result returns what an apply reports, where that is not what the server holds.
 	result func(planned, stored cty.Value) cty.Value
 }
 
-var resources = withTwins(map[string]resource{"mock_thing": thing()}, curable(), incurable())
+var resources = withTwins(map[string]resource{"mock_thing": thing()}, curable(), incurable(), services())
 
 func withTwins(groups ...map[string]resource) map[string]resource {
 	unchanged := func(object cty.Value) cty.Value { return object }
