@@ -34,7 +34,7 @@ RACED = $(shell go list -test -f '{{.ImportPath}} {{.Deps}}' $(CONCURRENT) | \
 UNDER_CLI := ./cmd/terraform-provider-asplanned ./internal/provider/... ./internal/adopt/... ./internal/run/...
 ONE_CASE := -run '^TestCaseStaggeredKeys$$' ./internal/provider/times
 
-.PHONY: build help quick test race release-check test-tofu fuzz demo bench compare lint tidy notices docs dist
+.PHONY: build help quick test race release-check vulncheck test-tofu fuzz demo bench compare lint tidy notices docs dist
 
 build: ## Build the programs into bin/
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -53,11 +53,19 @@ test: tools-test race ## Run every test on Terraform, and one case each on OpenT
 race: ## Run the part of `make test` that uses the race detector
 	@$(RACE_TEST) $(RACED)
 
-release-check: test-tofu ## Run what `make test` leaves out: the further CLIs, packaging, the AWS oracle, more races
+release-check: vulncheck test-tofu ## Run what `make test` leaves out: govulncheck, the further CLIs, packaging, the AWS oracle, more races
 	ASPLANNED_TEST_CLI=oldest $(TEST) -run '^TestCase' $(UNDER_CLI)
 	$(TEST) -tags release -run '^TestRelease' ./internal/e2e
 	go -C $(ORACLE) test $(TEST_FLAGS) ./...
 	@ASPLANNED_TEST_RACE_PROVIDER=1 $(RACE_TEST) $(filter-out $(RACED),$(shell go list $(CONCURRENT) ./internal/provider/... ./internal/adopt/...))
+
+VULNDB := https://vuln.go.dev
+
+vulncheck: ## Look for known vulnerabilities in what the programs call; VULNDB names the database
+	@if found=$$(go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 -db '$(VULNDB)' ./cmd/... 2>&1); then echo "$$found"; \
+	elif echo "$$found" | grep -qE 'fetching vulnerabilities|creating client: .*(dial|Head|Get|unrecognized)'; then \
+		echo "$$found"; echo "NOT CHECKED: govulncheck cannot reach its database, $(VULNDB)."; \
+	else echo "$$found"; exit 1; fi
 
 test-tofu: tools-test ## Run every test of the provider and of adopt on OpenTofu
 	ASPLANNED_TEST_CLI=tofu $(TEST) $(UNDER_CLI)

@@ -68,7 +68,7 @@ func execute() int {
 		return exitFound
 	}
 	fmt.Fprintln(os.Stderr, "asplanned:", printable.Lines(err.Error())) // it may quote a provider
-	if slices.Contains(plansLikeTheCLI, cmd.Name()) {
+	if slices.Contains(plansLikeTheCLI, cmd.Name()) || slices.Contains(cliWords, cmd.Name()) {
 		return run.ExitFailed
 	}
 	return exitCannotRun
@@ -85,7 +85,7 @@ func newRootCommand() *cobra.Command {
 		PersistentPreRun: catchSignals,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
+	addInGroups(root,
 		newWhyCommand(),
 		newRunCommand(),
 		newAdoptCommand(),
