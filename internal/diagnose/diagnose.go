@@ -92,7 +92,7 @@ func ofWatched(in Input) (found []Diagnosis) {
 		if in.Planned == nil {
 			own = append(own, provedByWire(o)...)
 		}
-		found = append(found, withKnownFaults(o, own)...)
+		found = append(append(found, own...), knownFaultsOf(o, in.readConfig)...)
 	}
 	if len(found) == 0 {
 		return nil
@@ -123,11 +123,11 @@ func (d *Diagnosis) finish(in Input) {
 	if !slices.Contains(mendableKinds, d.Cause.Kind) || o.GuessedSchema || o.Provider.Address == planjson.BuiltIn {
 		return
 	}
-	if d.Rule == contract.Converge && d.Mends == nil && o.Apply == nil && (!d.MayBeEdit || d.Cause == Respelt) {
+	if d.Rule == contract.Converge && d.Mends == nil && o.Apply == nil && !d.IsWarning() && (!d.MayBeEdit || d.Cause == Respelt) {
 		d.Mends = mendsFor(*d)
 	}
 	if in.PreferRoute != nil && !d.MayBeEdit && d.Cause != Vanished {
-		d.Route = in.PreferRoute(o, len(d.Mends) > 0 && d.Cause.Kind != KindKnownFault)
+		d.Route = in.PreferRoute(o, len(d.Mends) > 0)
 	}
 }
 

@@ -47,7 +47,10 @@ func readPlan(in Input, inApply []Diagnosis) *reading {
 	}
 	for _, o := range objects {
 		r.explain(o)
-		r.found = append(r.found, knownInPlan(o, r.graph)...)
+		for _, d := range knownFaultsOf(o, in.readConfig) {
+			d.Block = r.blocks[o]
+			r.add(d)
+		}
 	}
 	return r
 }

@@ -31,7 +31,7 @@ func shownChange(d diagnose.Diagnosis, c diagnose.Change) []string {
 		note = "  # forces replacement"
 	}
 	switch {
-	case d.Cause == diagnose.StaleSuspected:
+	case d.Cause == diagnose.StaleSuspected, d.IsWarning() && (values.Identical(c.Before, c.After) || !o.MayShow(c.Path)):
 		return []string{path}
 	case d.Rule != contract.Converge || o.Listing == nil || o.Apply != nil:
 		// A saved plan says what was sensitive in it. A value that came later was in no plan.

@@ -99,7 +99,7 @@ func show(found report.Report, result observe.Result, verified bool) {
 	}
 	_ = report.Show(os.Stderr, "\nasplanned found:\n"+text+"\n") // as above
 	neverEmpty := func(m report.Module) bool {
-		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return d.Rule == contract.Converge })
+		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return d.Rule == contract.Converge && !d.IsWarning() })
 	}
 	if !verified && slices.ContainsFunc(found.Modules, neverEmpty) {
 		say(os.Stderr, "there may be more. `asplanned why` explains a whole plan, and `asplanned run --verify` the one after an apply.")

@@ -14,11 +14,16 @@ import (
 // forEachCase runs a subtest for each case that FIELD, a regular expression, matches.
 func forEachCase(t *testing.T, test func(*testing.T, field.Case)) {
 	t.Helper()
+	forEachOf(t, loadAll(t), test)
+}
+
+func forEachOf(t *testing.T, all []field.Case, test func(*testing.T, field.Case)) {
+	t.Helper()
 	filter, err := regexp.Compile(os.Getenv("FIELD"))
 	if err != nil {
 		t.Fatalf("FIELD: %v", err)
 	}
-	cases := slices.DeleteFunc(loadAll(t), func(c field.Case) bool { return !filter.MatchString(c.Name) })
+	cases := slices.DeleteFunc(all, func(c field.Case) bool { return !filter.MatchString(c.Name) })
 	if len(cases) == 0 {
 		t.Fatalf("FIELD=%s matches no folder in testdata", filter)
 	}
@@ -47,8 +52,19 @@ const (
 )
 
 func TestCompareFieldWhy(t *testing.T) {
+	measure(t, loadAll(t), missesAllowedToVerify, missesAllowedToWhy)
+}
+
+// These faults are no public reports. They were made up to see whether the rules hold beyond those.
+func TestCompareInventedFaults(t *testing.T) {
+	cases, err := field.LoadAll("../testdata/invented")
+	must(t, err)
+	measure(t, cases, 2, 4)
+}
+
+func measure(t *testing.T, cases []field.Case, missesAllowedToVerify, missesAllowedToWhy int) {
 	verify, why := row{}, row{}
-	forEachCase(t, func(t *testing.T, c field.Case) {
+	forEachOf(t, cases, func(t *testing.T, c field.Case) {
 		var got outcome
 		// A case that breaks counts as missed.
 		defer func() {
