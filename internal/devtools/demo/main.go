@@ -23,6 +23,7 @@ type namedScene struct {
 }
 
 var scenes = []namedScene{
+	{"why", whyScene},
 	{"run", runScene},
 	{"time", timeScene},
 	{"kubernetes", kubernetesScene},

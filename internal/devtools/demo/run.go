@@ -20,8 +20,7 @@ const runCase = "internal/provider/times/testdata/cases/unknown-period.tf"
 // runScene lets an apply fail on hashicorp/time, has `asplanned run` explain it, and
 // cures it with the settings that the explanation suggests.
 func runScene(ctx context.Context, s *stage) error {
-	fmt.Println("Building asplanned.")
-	program, err := cli.Build(ctx, "cmd/asplanned", s.root) // beside our provider, as routes need it
+	program, err := s.asplanned(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func runScene(ctx context.Context, s *stage) error {
 	fmt.Println("Under asplanned run it fails as before, with an explanation.")
 	const wrapped, reportName = "asplanned run -- terraform apply", "report.json"
 	w.Wrapper = []string{program, "run", "--report", reportName, "--"}
-	if err := showApply(ctx, w, wrapped, 1, `(?s)Warning: asplanned:.*?route "time_rotating" \{\}`); err != nil {
+	if err := showApply(ctx, w, wrapped, 1, `(?s)asplanned found:.*?route "time_rotating" \{\}`); err != nil {
 		return err
 	}
 
@@ -60,15 +59,22 @@ func runScene(ctx context.Context, s *stage) error {
 	return showApply(ctx, w, wrapped, 0, `Apply complete!.*`)
 }
 
-// showApply applies, and prints the first part of the output that matches a pattern.
-// It fails if none does, or if the exit code is not the expected one.
 func showApply(ctx context.Context, w *cli.Workspace, command string, exitCode int, pattern string) error {
 	result, err := w.Apply(ctx)
+	if mismatch := showExcerpt(command, result, exitCode, pattern); mismatch != nil {
+		return errors.Join(mismatch, err)
+	}
+	return nil
+}
+
+// showExcerpt prints the first part of a command's output that matches a pattern.
+// It fails if none does, or if the exit code is not the expected one.
+func showExcerpt(command string, result cli.Result, exitCode int, pattern string) error {
 	excerpt := regexp.MustCompile(pattern).FindString(result.Output())
 	if result.ExitCode != exitCode || excerpt == "" {
-		return errors.Join(fmt.Errorf("%s should exit with %d and print %s:\n%s", command, exitCode, pattern, result.Output()), err)
+		return fmt.Errorf("%s should exit with %d and print %s:\n%s", command, exitCode, pattern, result.Output())
 	}
-	fmt.Printf("\n  $ %s\n  ...\n  %s\n\n", command, strings.ReplaceAll(excerpt, "\n", "\n  "))
+	fmt.Printf("\n  $ %s\n  ...\n  %s\n\n", command, strings.ReplaceAll(strings.TrimSpace(excerpt), "\n", "\n  "))
 	return nil
 }
 

@@ -18,12 +18,22 @@ import (
 type stage struct {
 	root     string
 	provider string // our provider's binary
+	program  string // that of asplanned, once it is built
 }
 
 func newStage(ctx context.Context, root string) (*stage, error) {
 	fmt.Println("Building the provider.")
 	provider, err := cli.Build(ctx, cli.ProviderPackage, root)
 	return &stage{root: root, provider: provider}, err
+}
+
+// asplanned builds the program beside our provider, where routes need it.
+func (s *stage) asplanned(ctx context.Context) (program string, err error) {
+	if s.program == "" {
+		fmt.Println("Building asplanned.")
+		s.program, err = cli.Build(ctx, "cmd/asplanned", s.root)
+	}
+	return s.program, err
 }
 
 // official returns an initialised module that runs config on a pinned provider.
