@@ -46,7 +46,7 @@ var (
 	ServerAdds = Cause{
 		KindServerAdds, "The object holds more than the configuration sets",
 		"The provider returns a value where the configuration has none.",
-		"If the value is right, add it to the configuration.",
+		"Add the value to the configuration, if it is right.",
 	}
 	NotReturned = Cause{
 		KindNotReturned, "A configured value does not come back",

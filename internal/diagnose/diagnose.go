@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/mend"
@@ -126,7 +124,7 @@ func (d *Diagnosis) finish(in Input) {
 	if d.Rule == contract.Converge && d.Mends == nil && o.Apply == nil && !d.IsWarning() && (!d.MayBeEdit || d.Cause == Respelt) {
 		d.Mends = mendsFor(*d)
 	}
-	if in.PreferRoute != nil && !d.MayBeEdit && d.Cause != Vanished {
+	if d.Mends = withoutSecretKeys(*d); in.PreferRoute != nil && !d.MayBeEdit && d.Cause != Vanished {
 		d.Route = in.PreferRoute(o, len(d.Mends) > 0)
 	}
 }
@@ -208,19 +206,3 @@ func (d Diagnosis) rank() int {
 	}, true)
 }
 
-// mendsFor asks for mends as if the diagnosis were all that is wrong with its object.
-func mendsFor(d Diagnosis) []mend.Mend {
-	o := *d.Object()
-	if o.Plan == nil || o.Plan.Prior.IsNull() || o.Plan.Planned.IsNull() || len(d.Changes) == 0 {
-		return nil
-	}
-	if d.Cause.Kind != KindUnstablePlan {
-		plan, attributes := *o.Plan, o.Plan.Prior.AsValueMap()
-		for _, c := range d.Changes {
-			attributes[c.argument()] = plan.Planned.GetAttr(c.argument())
-		}
-		plan.Planned = cty.ObjectVal(attributes)
-		o.Plan = &plan
-	}
-	return mend.Suggest(&o, contract.Converge)
-}

@@ -169,9 +169,11 @@ func (r *reading) explainChanges(o *timeline.Object, changes []Change) bool {
 	if known = preferring(known, isSubstantial); isExplained && !slices.ContainsFunc(known, isSubstantial) {
 		return true
 	}
+	earlier := len(r.found)
 	for _, ofArgument := range byArgument(known) {
 		r.explainArgument(o, ofArgument)
 	}
+	r.found = append(r.found[:earlier], joinAlike(r.found[earlier:])...)
 	return isExplained || len(known) > 0
 }
 

@@ -36,21 +36,31 @@ func (r *reading) explainValues(o *timeline.Object, changes []Change) (found []D
 		changes = []Change{whole}
 	}
 	for _, c := range changes {
-		d := r.explainValue(o, c)
-		i := slices.IndexFunc(found, func(other Diagnosis) bool {
-			return other.Cause == d.Cause && other.Certain == d.Certain && slices.Equal(other.CausedBy, d.CausedBy)
-		})
-		if i < 0 {
-			found = append(found, d)
-			continue
-		}
-		found[i].Changes = append(found[i].Changes, c)
-		found[i].Equivalences = distinct(append(found[i].Equivalences, d.Equivalences...))
+		found = append(found, r.explainValue(o, c))
 	}
+	found = joinAlike(found)
 	if len(found) == 1 {
 		found[0].Changes = wholeLists(o, found[0].Changes)
 	}
 	return found
+}
+
+// joinAlike makes one of the diagnoses that say the same about several values of one object.
+func joinAlike(all []Diagnosis) (joined []Diagnosis) {
+	for _, d := range all {
+		i := slices.IndexFunc(joined, func(other Diagnosis) bool {
+			return other.Cause == d.Cause && other.Object() == d.Object() && other.Certain == d.Certain && other.MayBeEdit == d.MayBeEdit &&
+				other.Refreshed == d.Refreshed && other.Origin == d.Origin && slices.Equal(other.CausedBy, d.CausedBy) &&
+				(other.argument() == d.argument() || slices.Equal(other.Equivalences, d.Equivalences))
+		})
+		if i < 0 {
+			joined = append(joined, d)
+			continue
+		}
+		joined[i].Changes = append(joined[i].Changes, d.Changes...)
+		joined[i].Equivalences = distinct(slices.Concat(joined[i].Equivalences, d.Equivalences))
+	}
+	return joined
 }
 
 // wholeLists joins the changes of a list of primitives that is filled or emptied into one.

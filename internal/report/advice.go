@@ -13,7 +13,7 @@ import (
 func (e entry) advice() (lines []string) {
 	lead := "Cure: "
 	if e.MayBeEdit {
-		lead = "If it is no edit: "
+		lead = "If it comes back after an apply: "
 	}
 	add := func(cure string, more ...string) {
 		lines, lead = append(append(lines, lead+cure), more...), "Or: "
@@ -22,6 +22,7 @@ func (e entry) advice() (lines []string) {
 	switch edits := e.editSentences(); {
 	case len(edits) > 0:
 		add(edits[0], indentAll(edits[1:], strings.Repeat(" ", len(lead)))...)
+	case e.isJoined && settings == "":
 	case e.Cause.Remedy != "" && (settings == "" || e.Cause.Kind == diagnose.KindRespelt && e.Object().Listing != nil || e.IsWarning()):
 		add(lowerFirst(e.remedy()))
 	case settings == "" && e.Cause.Kind != diagnose.KindIntended && e.Cause.Kind != diagnose.KindDue && e.Certain:
@@ -79,7 +80,7 @@ func (e entry) editSentences() (sentences []string) {
 			sentence = fmt.Sprintf("add replace_triggered_by = [%s] to the lifecycle of the block at %s", edit.Reference, place)
 		}
 		if edit.Action <= diagnose.AddArgument && e.Cause != diagnose.Respelt {
-			sentence = "if the server's value is right, " + sentence
+			sentence += ", if the server's value is right"
 		}
 		if len(edit.AlsoReaches) > 0 {
 			sentence += ", which also reaches " + abridged(edit.AlsoReaches)

@@ -16,18 +16,36 @@ import (
 type entry struct {
 	diagnose.Diagnosis
 	module *Module
+	// isJoined is set if it stands for several diagnoses of the same objects that may be edits.
+	isJoined bool
 }
 
 // entries lists what is worth telling a person.
 func (r Report) entries() (all []entry) {
 	for i, m := range r.Modules {
+		edited := map[string]int{}
 		for _, d := range m.Diagnoses {
-			if !d.Harmless {
-				all = append(all, entry{d, &r.Modules[i]})
+			if d.Harmless {
+				continue
 			}
+			// Most such changes are edits, and a person thinks of all the edits of a resource as one.
+			if d.MayBeEdit && d.Origin == nil && d.Cause != diagnose.Respelt {
+				addresses := strings.Join(d.Addresses(), " ")
+				if first, ok := edited[addresses]; ok {
+					all[first].addEdited(d)
+					continue
+				}
+				edited[addresses] = len(all)
+			}
+			all = append(all, entry{Diagnosis: d, module: &r.Modules[i]})
 		}
 	}
 	return all
+}
+
+func (e *entry) addEdited(d diagnose.Diagnosis) {
+	e.isJoined, e.Changes, e.Edits = true, slices.Concat(e.Changes, d.Changes), slices.Concat(e.Edits, d.Edits)
+	e.Follows, e.Followers = slices.Concat(e.Follows, d.Follows), slices.Concat(e.Followers, d.Followers)
 }
 
 func (e entry) title() string {
@@ -36,6 +54,8 @@ func (e entry) title() string {
 		title = e.Origin.Name + "() is new in every plan"
 	}
 	switch {
+	case e.isJoined:
+		return "Edits, or else: Values that do not come back as configured"
 	case e.MayBeEdit:
 		return "An edit, or else: " + title
 	case !e.Certain && e.Cause.Kind != diagnose.KindUntraced && e.Cause != diagnose.Vanished:

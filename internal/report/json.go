@@ -65,7 +65,7 @@ func (r Report) JSON() ([]byte, error) {
 	document := Document{Version: Version, Diagnoses: []Diagnosis{}, NotChecked: append([]string{}, r.NotChecked...)}
 	for i, m := range r.Modules {
 		for _, d := range m.Diagnoses {
-			document.add(entry{d, &r.Modules[i]})
+			document.add(entry{Diagnosis: d, module: &r.Modules[i]})
 		}
 	}
 	encoded, err := json.MarshalIndent(document, "", "  ")

@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -71,6 +72,22 @@ func (b *Block) RepetitionOrigins() []Origin { return b.repetition().found }
 func (c *Config) UnmasksKeys(address string) bool {
 	b := c.Block(address)
 	return b != nil && b.repetition().unmasks
+}
+
+// MayHideKey reports whether a key in the block's values could be part of a sensitive value. One
+// that the block's own text spells out is not, and neither is any if nothing sensitive can reach it.
+func (b *Block) MayHideKey(key string) bool {
+	isWritten := false
+	_ = hclsyntax.VisitAll(b.Syntax.Body, func(node hclsyntax.Node) hcl.Diagnostics { // it returns what this does
+		if expr, ok := node.(*hclsyntax.ObjectConsKeyExpr); ok {
+			written, _ := constant(expr)
+			isWritten = isWritten || keyText(written) == key
+		}
+		return nil
+	})
+	w := newWalk()
+	w.body(b.Syntax.Body, b.scope(), request{}, true)
+	return !isWritten && (w.masks || slices.ContainsFunc(w.found, func(o Origin) bool { return o.Kind == Reference || o.Kind == Untraced }))
 }
 
 func (b *Block) repetition() *walk {

@@ -103,9 +103,14 @@ func (w *walk) variable(e hclsyntax.Expression, name string, s *scope, r request
 	} else {
 		given, caller = m.call.Body.Attributes[name], &scope{module: m.parent, repeated: m.call}
 	}
+	w.noteSensitivity(m.variables[name])
 	if hop := m.qualify("var." + name); !w.through(hop, given, caller, r) && m.variables[name] != nil {
 		w.through(hop, m.variables[name].Body.Attributes["default"], &scope{module: m}, r)
 	}
+}
+
+func (w *walk) noteSensitivity(declaration *hclsyntax.Block) {
+	w.masks = w.masks || declaration != nil && declaration.Body.Attributes["sensitive"] != nil
 }
 
 func (w *walk) moduleOutputs(e hclsyntax.Expression, name string, s *scope, r request) {
@@ -127,6 +132,7 @@ func (w *walk) moduleOutputs(e hclsyntax.Expression, name string, s *scope, r re
 	}
 	for _, output := range names {
 		if block := child.outputs[output]; block != nil {
+			w.noteSensitivity(block)
 			w.through(child.qualify(output), block.Body.Attributes["value"], &scope{module: child}, r.element())
 		}
 	}

@@ -15,8 +15,8 @@ type walk struct {
 	found        []Origin
 	seen         map[visit]bool
 	steps, depth int
-	// unmasks is set once the walk has met nonsensitive().
-	unmasks bool
+	// unmasks is set once the walk has met nonsensitive(), and masks once it has met something marked as sensitive.
+	unmasks, masks bool
 }
 
 type visit struct {
@@ -215,7 +215,7 @@ func (w *walk) call(e *hclsyntax.FunctionCallExpr, s *scope, r request) {
 	if name == SomeFunction || slices.Contains(alwaysNew, name) || readsFiles(name) {
 		w.add(Origin{Kind: Function, Name: name}, e, s, r)
 	}
-	w.unmasks = w.unmasks || name == "nonsensitive"
+	w.unmasks, w.masks = w.unmasks || name == "nonsensitive", w.masks || name == "sensitive"
 	first, rest := r.at.split()
 	for i, argument := range e.Args {
 		switch {

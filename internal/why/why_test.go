@@ -87,7 +87,7 @@ func TestCaseManyChangesHaveFewCauses(t *testing.T) {
 	alone := m.asplanned(0, "why", "p.json")
 	clitest.ExpectText(t, alone, "module.app.terraform_data.release", "The value comes from local.built", "Not checked", "no line is named")
 	expectNone(t, alone.Stdout, "main.tf", "timestamp() is new")
-	expectDiagnoses(t, explainText(t, "json", plan), "untraced input[*] module.app.terraform_data.release >terraform_data.notice ?", spelling, edit)
+	expectDiagnoses(t, explainText(t, "json", plan), spelling, "untraced input[*] module.app.terraform_data.release >terraform_data.notice ?", edit)
 }
 
 func TestCaseADependsOnThatDefersADataSourceIsNamed(t *testing.T) {
