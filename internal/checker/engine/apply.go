@@ -11,7 +11,9 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/plugin"
 )
@@ -109,6 +111,21 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 	}
 	p.judgeStaleValues(call, violations)
 	return p.recordMalformed(contract.ApplyResult, err)
+}
+
+// judgeStaleValues picks, from what Terraform tolerates in the result of an update, the
+// computed values that the plan showed as staying. Whatever refers to one is planned
+// with the old value, and so lags by one apply or fails its final plan.
+func (p *play) judgeStaleValues(call contract.ApplyCall, violations []contract.Violation) {
+	if call.Prior.IsNull() || len(violations) == 0 || !violations[0].Tolerated {
+		return
+	}
+	if stale := diagnose.LikelyUsed(call, diagnose.StaleValues(call, violations[0].Mismatches)); len(stale) > 0 {
+		p.add(trace.Violation{Severity: contract.Warning, Violation: contract.Violation{
+			Rule: contract.ApplyResult, Kind: trace.StaleForDependents, Mismatches: stale,
+			Summary: "The plan keeps a computed value that the update then changes, so whatever refers to it lags by one apply.",
+		}})
+	}
 }
 
 // store makes an object the state, in the journal too. Null removes it.

@@ -40,7 +40,7 @@ func Markdown(f Finding, r Reproduction) string {
 	fmt.Fprintf(&text, "Run this beside `main.tf`, with `terraform` or `tofu`. The last command shows the fault.\n\n%s\n",
 		printable.CodeBlock("sh", strings.Join(r.Commands, "\n")))
 	text.WriteString("`terraform.d` leads to the binary that was checked. Without that folder, set the provider's `source` and run a plain `init`.\n\n")
-	fmt.Fprintf(&text, "## Likely cause\n\nProbably %s `asplanned explain %s` describes the fix.\n", f.LikelyCause, f.Rule)
+	fmt.Fprintf(&text, "## Likely cause\n\n%s `asplanned explain %s` describes the fix.\n", f.LikelyCause, f.Rule)
 	if f.Workaround != "" {
 		fmt.Fprintf(&text, "\n## Workaround\n\nUntil it is fixed, users can put this into `asplanned.hcl` and use `asplanned run`.\n\n%s",
 			printable.CodeBlock("hcl", f.Workaround))

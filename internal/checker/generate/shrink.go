@@ -145,3 +145,27 @@ func simplestValues(resource *schema.Resource, path scenario.Path, v scenario.Va
 	}
 	return each(candidates, func(c *candidate) scenario.Value { return c.value })
 }
+
+// WithOtherValues returns the scenario twice, with other plausible values at and below some schema paths of its last step.
+func WithOtherValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario, at []string) (all []scenario.Scenario) {
+	last := len(s.Steps) - 1
+	for choice := range 2 {
+		config := s.Steps[last].Config.Transform(func(path scenario.Path, v scenario.Value) scenario.Value {
+			isBelow := func(outer string) bool { return strings.HasPrefix(path.SchemaPath(resource.Object)+".", outer+".") }
+			if v.Kind != scenario.String && v.Kind != scenario.Number || fixed.covers(path) || !slices.ContainsFunc(at, isBelow) {
+				return v
+			}
+			others := slices.DeleteFunc(newPool(resource, path, v.Kind).byLikelihood(), func(c *candidate) bool {
+				return c.value.Text == v.Text || IsUnusual(c.value)
+			})
+			if choice < len(others) {
+				v.Text = others[choice].value.Text
+			}
+			return v
+		})
+		if !config.Equal(s.Steps[last].Config) {
+			all = append(all, vary(s, func(s *scenario.Scenario) { s.Steps[last].Config = config }))
+		}
+	}
+	return all
+}

@@ -111,7 +111,7 @@ func union(a, b leaves) leaves {
 
 // same treats an empty string as null, as most APIs do.
 func (t Transition) same(a, b cty.Value) bool {
-	absent := func(v cty.Value) bool { return v.IsNull() || isZero(v) && (t.Legacy || v.Type() == cty.String) }
+	absent := func(v cty.Value) bool { return values.IsBlank(v) || t.Legacy && values.IsEmpty(v) }
 	return absent(a) && absent(b) || a.RawEquals(b)
 }
 
@@ -213,10 +213,8 @@ func (c comparison) onlyReordered(l leaf, fresh cty.Value) bool {
 		if values.KeyOf(step).Type() != cty.Number {
 			continue
 		}
-		configured, _ := values.Follow(c.To, l.path[:i])
-		a, _ := values.Follow(c.Updated, l.path[:i])
-		b, _ := values.Follow(fresh, l.path[:i])
-		if configured.IsNull() && !values.Opaque(a) && !values.Opaque(b) && values.SameKeys(a, b) && slices.Equal(sortedElements(a), sortedElements(b)) {
+		configured, a, b := values.At(c.To, l.path[:i]), values.At(c.Updated, l.path[:i]), values.At(fresh, l.path[:i])
+		if configured.IsNull() && values.IsContainer(a) && values.IsContainer(b) && slices.Equal(sortedElements(a), sortedElements(b)) {
 			return true
 		}
 	}

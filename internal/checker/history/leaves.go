@@ -61,12 +61,9 @@ func (all leaves) add(key string, at leaf) {
 // fingerprint spells a value without what is computed or empty in it.
 func fingerprint(shape schema.Shape, value cty.Value) string {
 	switch {
-	case values.Opaque(value):
+	case values.Opaque(value) || values.IsEmpty(value):
 		return ""
 	case value.Type().IsPrimitiveType():
-		if isZero(value) {
-			return ""
-		}
 		return value.GoString()
 	}
 	var text strings.Builder
@@ -80,10 +77,6 @@ func fingerprint(shape schema.Shape, value cty.Value) string {
 		}
 	}
 	return text.String()
-}
-
-func isZero(v cty.Value) bool {
-	return v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.Zero) || v.RawEquals(cty.False)
 }
 
 // at returns the value under a key, or null.

@@ -7,6 +7,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/gofrs/flock"
 
 	"terraform.local/asplanned/internal/files/atomicfile"
 )
@@ -77,8 +80,8 @@ func (e Entry) Deletable() bool { return e.State != nil || e.StateFile != "" }
 type Journal struct {
 	Run Run
 
-	dir    string
-	header *os.File // held open for its lock
+	dir  string
+	lock *flock.Flock
 
 	mu      sync.Mutex
 	log     *os.File
@@ -132,23 +135,21 @@ func Find(parent string) ([]string, error) {
 
 // Open reads a journal and locks it.
 func Open(dir string) (*Journal, error) {
-	header, err := os.Open(filepath.Join(dir, headerFile))
-	if err != nil {
-		return nil, err
-	}
-	j := &Journal{dir: dir, header: header, open: map[int]Entry{}}
+	j := &Journal{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), open: map[int]Entry{}}
 	if err := j.load(); err != nil {
-		header.Close()
+		j.lock.Close()
 		return nil, fmt.Errorf("the journal %s: %w", dir, err)
 	}
 	return j, nil
 }
 
 func (j *Journal) load() error {
-	if err := lock(j.header); err != nil {
-		return err
+	// A file system without locks is not a reason to refuse a run.
+	if locked, err := j.lock.TryLock(); err == nil && !locked {
+		return ErrInUse
 	}
-	if err := json.NewDecoder(j.header).Decode(&j.Run); err != nil {
+	header, err := os.ReadFile(filepath.Join(j.dir, headerFile))
+	if err = cmp.Or(err, json.Unmarshal(header, &j.Run)); err != nil {
 		return err
 	}
 	if j.Run.Version != version {
@@ -258,7 +259,7 @@ func (j *Journal) entries() []Entry {
 
 // Close releases the journal, and removes it if no entry is open.
 func (j *Journal) Close() error {
-	err := errors.Join(j.log.Close(), j.header.Close())
+	err := errors.Join(j.log.Close(), j.lock.Close())
 	if len(j.Entries()) > 0 {
 		return err
 	}

@@ -11,11 +11,9 @@ import (
 	"reflect"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 // FileName returns the name under which a run saves the report.
@@ -89,12 +87,9 @@ func filesIn(place string) (names []string, err error) {
 // Parse reads the JSON form. It passes over fields that a later release has added.
 func Parse(content []byte) (*Report, error) {
 	const advice = "it does not hold the results of a check, as --format json prints them"
-	// PowerShell's > writes UTF-16.
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	content = hclfile.JSONText(content)
 	var header struct{ Version int }
-	if err == nil {
-		err = json.Unmarshal(content, &header)
-	}
+	err := json.Unmarshal(content, &header)
 	if header.Version > Version {
 		return nil, fmt.Errorf("it has format version %d, and this asplanned reads version %d: upgrade asplanned", header.Version, Version)
 	}

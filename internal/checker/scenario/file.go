@@ -105,7 +105,7 @@ func (f File) Marshal() ([]byte, error) {
 
 // Parse reads a file. It takes each secret from lookupEnv, as TF_VAR_NAME.
 func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) {
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	content = hclfile.JSONText(content)
 	var header struct{ Version int }
 	if err := json.Unmarshal(content, &header); err != nil {
 		return File{}, fmt.Errorf("it is not a scenario: %w", err)

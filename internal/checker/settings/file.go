@@ -14,14 +14,12 @@ import (
 
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/files/hclfile"
+	shared "terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/text/suggest"
 )
 
 // FileName is the name under which the settings are found without being named.
-const FileName = "asplanned.hcl"
-
-// version is that of the newest format. A file that gives none has version 1.
-const version = 1
+const FileName = shared.FileName
 
 // A File is parsed settings. The zero value is an empty file.
 type File struct {
@@ -52,19 +50,6 @@ type entry struct {
 }
 
 var (
-	fileSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "version"}, {Name: "reset"}},
-		Blocks: []hcl.BlockHeaderSchema{
-			{Type: "resource", LabelNames: []string{"type"}},
-			{Type: "prerequisite", LabelNames: []string{"type", "name"}},
-			{Type: "accept", LabelNames: []string{"type", "rule"}},
-			{Type: "variable", LabelNames: []string{"name"}},
-			{Type: "locals"},
-			// These two are for `asplanned run`, which checks them.
-			{Type: "route", LabelNames: []string{"type"}},
-			{Type: "mend", LabelNames: []string{"type", "attribute"}},
-		},
-	}
 	resourceSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "fixed"}, {Name: "hints"}, {Name: "import_id"}, {Name: "depends_on"}}}
 	variableSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}, {Name: "description"}, {Name: "sensitive"}}}
 )
@@ -92,45 +77,20 @@ func Load(name string, lookupEnv func(string) (string, bool)) (*File, error) {
 
 // Parse is Load for a file's content.
 func Parse(content []byte, name string, lookupEnv func(string) (string, bool)) (*File, error) {
-	if strings.HasSuffix(name, ".json") {
-		return nil, fmt.Errorf("%s: settings are written in HCL's native syntax, not in JSON", name)
+	_, rest, diags := shared.Decode(content, name)
+	f := &File{Name: name, Objects: examples.Objects{}, parsed: rest.Source, resources: map[string]*resourceBlock{}}
+	if rest.Content != nil {
+		f.evaluator = examples.NewEvaluator(filepath.Dir(name), rest.Source.Body.(*hclsyntax.Body), f.Objects, lookupEnv)
+		diags = diags.Extend(f.decode(rest.Content))
 	}
-	f := &File{Name: name, Objects: examples.Objects{}, resources: map[string]*resourceBlock{}}
-	var diags hcl.Diagnostics
-	if f.parsed, diags = hclfile.Parse(content, name); diags.HasErrors() {
-		return nil, f.format(diags)
-	}
-	body := f.parsed.Body.(*hclsyntax.Body)
-	// Whatever else looks wrong in a file from a later release may be right there.
-	if diags = checkVersion(body.Attributes["version"]); diags.HasErrors() {
-		return nil, f.format(diags)
-	}
-	f.evaluator = examples.NewEvaluator(filepath.Dir(name), body, f.Objects, lookupEnv)
-	if diags = f.decode(body); diags.HasErrors() {
+	if diags.HasErrors() {
 		return nil, f.format(diags)
 	}
 	return f, nil
 }
 
-func checkVersion(attribute *hclsyntax.Attribute) hcl.Diagnostics {
-	if attribute == nil {
-		return nil
-	}
-	literal, ok := attribute.Expr.(*hclsyntax.LiteralValueExpr)
-	switch {
-	case ok && literal.Val.RawEquals(cty.NumberIntVal(version)):
-		return nil
-	case ok && literal.Val.Type() == cty.Number && literal.Val.GreaterThan(cty.NumberIntVal(version)).True():
-		return errorAt(attribute.Expr.Range(), "Settings of a later release", "This asplanned reads version %d. Upgrade asplanned.", version)
-	default:
-		return errorAt(attribute.Expr.Range(), "Invalid version", "Write version = %d.", version)
-	}
-}
-
-func (f *File) decode(body *hclsyntax.Body) hcl.Diagnostics {
-	content, diags := body.Content(fileSchema)
-	reset, resetDiags := decodeReset(content.Attributes["reset"])
-	f.Reset, diags = reset, diags.Extend(resetDiags)
+func (f *File) decode(content *hcl.BodyContent) (diags hcl.Diagnostics) {
+	f.Reset, diags = decodeReset(content.Attributes["reset"])
 	declared := map[string]hcl.Range{}
 	declare := func(name string, at hcl.Range) {
 		if first, ok := declared[name]; ok {
@@ -232,8 +192,8 @@ func literalText(expr hcl.Expression) (string, hcl.Diagnostics) {
 // checkReferences requires that whatever an expression mentions is declared.
 func (f *File) checkReferences(blocks hcl.Blocks, declared []string) (diags hcl.Diagnostics) {
 	for _, block := range blocks {
-		if slices.Contains([]string{"variable", "accept", "route", "mend"}, block.Type) {
-			continue // none of these may hold references
+		if block.Type == "variable" || block.Type == "accept" {
+			continue // neither may hold references
 		}
 		body := bodyOf(block)
 		given := append(iterators(body), "path", "terraform")

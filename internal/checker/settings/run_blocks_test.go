@@ -2,7 +2,7 @@ package settings
 
 import "testing"
 
-func TestBlocksOfRunAreIgnored(t *testing.T) {
+func TestAFileMayHoldTheBlocksOfRun(t *testing.T) {
 	const content = "route \"time_*\" {}\nmend \"shop_rules\" \"bucket\" {\n  recompute_when = [zones]\n}\n"
 	if _, err := Parse([]byte(content), FileName, lookupEnv); err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/values"
 )
 
 // byCause splits a failure whose violation is at several attributes, so that no fault hides
@@ -49,10 +50,7 @@ func (f *Failure) plansAChange() bool {
 func (f *Failure) isCause(m contract.Mismatch) bool {
 	if next := f.violation.Object.Plan; f.Rule() == contract.Converge && next != nil && next.Action() == contract.Replace {
 		// All else differs only because the new object is planned from no state.
-		return slices.ContainsFunc(next.ReplacePaths(), func(forcing cty.Path) bool {
-			a, b := scenario.PathFromCty(forcing), scenario.PathFromCty(m.Path)
-			return a.Within(b) || b.Within(a)
-		})
+		return slices.ContainsFunc(next.ReplacePaths(), func(path cty.Path) bool { return values.Overlap(path, m.Path) })
 	}
 	path := f.fieldOf(scenario.PathFromCty(m.Path))
 	switch {
@@ -63,17 +61,12 @@ func (f *Failure) isCause(m contract.Mismatch) bool {
 		return v.Kind != scenario.Null
 	}):
 		return true
-	case f.plansAChange() && isEmpty(m.Want) && isEmpty(m.Got):
+	case f.plansAChange() && values.IsEmpty(m.Want) && values.IsEmpty(m.Got):
 		// The legacy SDK swaps null and empty wherever it plans any change.
 		return false
 	default:
 		return !path.Shape(f.resource.Object).Field.Computed
 	}
-}
-
-func isEmpty(v cty.Value) bool {
-	literal := scenario.FromCty(v)
-	return v.IsKnown() && literal.Text == "" && len(literal.Items)+len(literal.Fields) == 0
 }
 
 // fieldOf cuts a path after the last attribute or block that the schema names.

@@ -46,7 +46,7 @@ func newDraft(t *target.Target, failure *Failure) *draft {
 	d.finding = finding.Finding{
 		Resource: failure.resource.Name, Rule: violation.Rule, Severity: violation.Severity,
 		Kind: violation.Kind, Site: d.secrets.Redact(violation.Site), Tolerated: violation.Tolerated, UnusualInput: len(failure.unusual) > 0,
-		Summary: d.quote(violation.Summary, longestMessage), LikelyCause: likelyCause(failure),
+		Summary: d.quote(violation.Summary, longestMessage), LikelyCause: likelyCause(failure).Explanation,
 	}
 	d.note(d.circumstances()...)
 	if failure.passes > 0 {
@@ -170,7 +170,7 @@ func (d *draft) circumstances() (lines []string) {
 }
 
 func (d *draft) markFlaky() {
-	d.finding.Flaky, d.finding.LikelyCause = true, likelyCause(d.failure)
+	d.finding.Flaky, d.finding.LikelyCause = true, likelyCause(d.failure).Explanation
 	d.finding.Summary += d.secrets.Redact(fmt.Sprintf(" It is flaky: %d of %d replays failed.", d.failure.replays-d.failure.passes, d.failure.replays))
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/checker/engine"
+	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
@@ -14,7 +15,7 @@ import (
 )
 
 // addWorkaround gives a finding the mends that `asplanned run` would suggest, if its
-// scenario passes when it is replayed through them.
+// scenario passes when it is replayed through them, and the fault does not show with other plausible values either.
 func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 	failure, violation := d.failure, d.failure.violation
 	inTime := func() bool { return ctx.Err() == nil && !passed(c.deadline) }
@@ -32,24 +33,48 @@ func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 		return err
 	}
 	defer e.Close()
-	outcome, err := e.Play(ctx, engine.Request{
-		Resource: failure.resource, Scenario: failure.scenario, ImportID: failure.typ.Settings.ImportID, Deadline: c.deadline,
-	})
-	if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
-		return nil // the finding stands without a workaround
+	// A sample that few users would write proves nothing by itself.
+	proved := len(failure.unusual) == 0
+	for i, s := range append([]scenario.Scenario{failure.scenario}, failure.variants()...) {
+		outcome, err := e.Play(ctx, engine.Request{
+			Resource: failure.resource, Scenario: s, ImportID: failure.typ.Settings.ImportID, Deadline: c.deadline,
+		})
+		if _, unreachable := errors.AsType[*engine.ConnectError](err); unreachable {
+			return nil // the finding stands without a workaround
+		}
+		if err != nil || !inTime() || i == 0 && !failure.isCuredIn(outcome) || failure.showsIn(s, outcome) {
+			return err
+		}
+		proved = proved || i > 0 && outcome.Rejection == nil
 	}
-	if err == nil && inTime() && failure.isCuredIn(outcome) {
+	if proved {
 		d.finding.Workaround = mend.Format(mends)
 	}
-	return err
+	return nil
+}
+
+// variants returns scenarios like the failure's with plausible values: two that it was met in, and two new ones.
+func (f *Failure) variants() (all []scenario.Scenario) {
+	for _, other := range slices.Concat(f.reserves, f.merged) {
+		if len(other.unusual) == 0 && len(all) < 2 && !other.scenario.Upgrade {
+			all = append(all, other.scenario)
+		}
+	}
+	return append(all, generate.WithOtherValues(f.resource, f.typ.Settings.Fixed, f.scenario, f.attributes)...)
+}
+
+// showsIn reports whether a play breaks the failure's rule at one of its attributes, in whatever way.
+func (f *Failure) showsIn(s scenario.Scenario, outcome trace.Outcome) bool {
+	return slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool {
+		other := NewFailure(f.typ, f.resource, s, outcome, v)
+		return f.sameRule(other) && (f.samePlace(other) || shareAny(f.attributes, other.attributes))
+	})
 }
 
 // isCuredIn reports whether a replay got past the failure, and broke no rule.
 func (f *Failure) isCuredIn(outcome trace.Outcome) bool {
-	for _, v := range outcome.Violations {
-		if !v.Tolerated || slices.ContainsFunc(NewFailure(f.typ, f.resource, f.scenario, outcome, v).byCause(), f.sameFailure) {
-			return false
-		}
+	if slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return !v.Tolerated }) {
+		return false
 	}
 	last := len(f.scenario.Steps) - 1
 	if outcome.Rejection == nil {
