@@ -49,7 +49,6 @@ func Replay(t *testing.T, dir string, options Options) {
 		t.Fatal(err)
 	}
 	converted.Provider = provider.Binary
-	rejections := checker.Rejections{AllowAll: options.AllowRejection, AllowNone: options.FailIfRejected}
 	for _, folder := range folders {
 		name := folder
 		if folder == "." {
@@ -57,7 +56,7 @@ func Replay(t *testing.T, dir string, options Options) {
 		}
 		if ctx.Err() == nil {
 			t.Run(name, func(t *testing.T) {
-				replay(ctx, t, filepath.Join(dir, folder), converted.Target, file, rejections)
+				replay(ctx, t, filepath.Join(dir, folder), converted.Target, file, options)
 			})
 		}
 	}
@@ -79,7 +78,8 @@ func savedIn(dir string) (folders []string, err error) {
 	return folders, nil
 }
 
-func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File, rejections checker.Rejections) {
+func replay(ctx context.Context, t *testing.T, dir string, target checker.Target, file *settings.File, o Options) {
+	rejections := checker.Rejections{AllowAll: o.AllowRejection, AllowNone: o.FailIfRejected}
 	result, rejection, err := checker.Replay(ctx, dir, target)
 	if err != nil {
 		t.Error(printable.Lines(err.Error()))

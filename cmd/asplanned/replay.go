@@ -31,7 +31,7 @@ Exit codes: 0 no error found, 1 an error found, 2 could not run or shows nothing
 	cmd.Flags().StringVar(&target.Provider, "provider", "", "play on this `PROVIDER` in place of the one that was checked")
 	cmd.Flags().StringVar(&target.From, "from", "", "for an upgrade finding, start on `OLD_PROVIDER` in place of the one that the check used")
 	cmd.Flags().BoolVar(&rejections.AllowAll, "allow-rejection", false, "take any error from the provider for the fix")
-	cmd.Flags().BoolVar(&rejections.AllowNone, "fail-if-rejected", false, "do not take an error from validation for the fix")
+	cmd.Flags().BoolVar(&rejections.AllowNone, "fail-if-rejected", false, "take no error at all for the fix")
 	cmd.MarkFlagsMutuallyExclusive("allow-rejection", "fail-if-rejected")
 	return cmd
 }

@@ -8,8 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/examples"
@@ -19,6 +23,7 @@ import (
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/checker/search"
 	"terraform.local/asplanned/internal/checker/settings"
+	"terraform.local/asplanned/internal/checker/shard"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
@@ -114,7 +119,7 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 	for i, resource := range result.Resources {
 		result.Resources[i].Tolerated = triage.AttributesOf(tolerated, resource.Resource)
 		if slices.Contains(triaged.HistoryUndecided, resource.Resource) && resource.RulesNotChecked != nil {
-			const reason = "an update ended elsewhere than a create, with no time left to rule out chance: raise --confirm-limit"
+			const reason = "an update differs from a create, with no time left to rule out luck: raise --confirm-limit"
 			resource.RulesNotChecked[contract.History] = reason
 			if resource.Status == report.Passed {
 				result.Resources[i].Status, result.Resources[i].Reason = report.Incomplete, reason
@@ -152,7 +157,7 @@ func newReport(provider locate.Provider, options Target) *report.Report {
 func cleanUp(ctx context.Context, t *target.Target, result *report.Report, out string, runErr error) error {
 	leftovers, err := t.CleanUp(ctx)
 	result.AddLeftovers(leftovers, t.Secrets, t.Policy.ListedLeftovers, out)
-	result.AddUnverifiedCreates(t.UnverifiedCreates(), t.Secrets, t.Policy.ListedLeftovers)
+	result.AddUnverifiedCreates(t.Seen.Unverified, t.Secrets, t.Policy.ListedLeftovers)
 	return t.Secrets.Error(errors.Join(runErr, err))
 }
 
@@ -166,4 +171,46 @@ func failedSetup(ctx context.Context, config target.Config, err error) *report.R
 	result.Interrupted = interrupted(ctx)
 	result.AddLeftovers(failed.Leftovers, redact.FromEnvironment(append(os.Environ(), config.Env...)), config.Policy().ListedLeftovers, config.Out)
 	return result
+}
+
+// claimOut returns the folder for a run's findings and results, which is the run's own
+// until it calls release. That is out or, while another run of the same shard is using
+// out, the first free one of out/run-2, out/run-3 and so on.
+func claimOut(out string, part shard.Shard) (dir string, release func(), err error) {
+	dir = out
+	for next := 2; ; next++ {
+		_, missing := os.Stat(dir)
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return "", nil, fmt.Errorf("the output folder cannot be made: %w", err)
+		}
+		lock := flock.New(filepath.Join(dir, fmt.Sprintf(".running-%d-of-%d", part.Index, part.Count)))
+		locked, err := lock.TryLock()
+		// A file system without locks is not a reason to refuse a run.
+		unsupported := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK)
+		if err != nil && !unsupported {
+			return "", nil, fmt.Errorf("the output folder cannot be written: %w", err)
+		}
+		if unsupported || locked && stillNamed(lock) {
+			return dir, func() {
+				// Whatever stays is harmless: the lock ends with the process.
+				_ = os.Remove(lock.Path())
+				_ = lock.Close()
+				if missing != nil {
+					_ = os.Remove(dir) // succeeds only if it is empty
+				}
+			}, nil
+		}
+		_ = lock.Close()
+		dir = filepath.Join(out, fmt.Sprintf("run-%d", next))
+	}
+}
+
+// stillNamed is false if the run that held the lock has removed its file since it was opened.
+func stillNamed(lock *flock.Flock) bool {
+	held, err := lock.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Stat(lock.Path())
+	return err == nil && os.SameFile(held, named)
 }

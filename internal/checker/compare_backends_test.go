@@ -26,6 +26,7 @@ import (
 
 var (
 	typeBudget    = flag.Duration("type-budget", time.Minute, "the search's time for each type on a real backend")
+	confirmLimit  = flag.Duration("confirm-limit", DefaultConfirmLimit, "the time for confirming the findings of a run")
 	searchOnly    = flag.Bool("search-only", false, "measure the coverage on real backends without shrinking or confirming findings")
 	typeScenarios = flag.Int("type-scenarios", 0, "end the search of each type on a real backend after so many scenarios")
 )
@@ -171,6 +172,7 @@ func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 			target, objects := start(t)
 			before := objects()
 			options := Options{Target: target, Seed: 1, Budget: types * *typeBudget, Scenarios: *typeScenarios, ShrinkLimit: types * *typeBudget / 3}
+			options.ConfirmLimit = types * *confirmLimit
 			if *searchOnly {
 				t.Setenv("PATH", t.TempDir())
 				options.ShrinkLimit = time.Nanosecond

@@ -90,3 +90,15 @@ func TestAValueThatGoesStaleOnlyUnderASwitchIsFoundEarly(t *testing.T) {
 		t.Error(text(t, result))
 	}
 }
+
+func TestAMendThatCuresOnlyTheSampleIsNoWorkaround(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(`resource "probe_renaming" "a" { name = "web" }`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	result := run(t, Options{Target: Target{Provider: faultyBinary(t), Examples: dir, Apply: true}, Scenarios: 1, Workers: 1})
+	if f := result.Findings; len(f) != 1 || f[0].Kind != contract.ChangedCase || f[0].Workaround != "" {
+		t.Errorf("want a change of case, without a workaround:\n%s", text(t, result))
+	}
+}

@@ -40,8 +40,8 @@ func (r Rejections) Judge(rejection Rejection, option string) error {
 	case r.AllowNone:
 		return fmt.Errorf("the replay shows nothing, since %s", rejection.Text)
 	default:
-		return fmt.Errorf("the replay shows nothing, since %s\nSee whether the target is up. If this is the fix, say so with %s",
-			rejection.Text, option)
+		return fmt.Errorf("the replay shows nothing, since %s\n"+
+			"See whether the target is up. If this is the fix, say so with %s", rejection.Text, option)
 	}
 }
 
@@ -85,7 +85,8 @@ func Replay(ctx context.Context, dir string, options Target) (result *report.Rep
 		result.Findings = append(result.Findings, found)
 	}
 	rejection.ByValidation = outcome.Rejection != nil && outcome.Rejection.ByValidation
-	rejection.Text = printable.Line(t.Secrets.With(outcome.Secrets...).Text(whyInconclusive(outcome, contract.Rule(file.Rule))))
+	reason := whyInconclusive(outcome, contract.Rule(file.Rule))
+	rejection.Text = printable.Line(t.Secrets.With(outcome.Secrets...).Text(reason))
 	return result, rejection, cleanUp(ctx, t, result, dir, err)
 }
 

@@ -21,7 +21,7 @@ var (
 	OneObjectForTwo  = Cause{Explanation: "The old and the new object are one, so deleting the old deletes the new."}
 	DependsOnDate    = Cause{Explanation: "The outcome depends on whether a date has passed."}
 	DependsOnChance  = Cause{Explanation: "The value depends on the clock, on chance or on the provider's memory."}
-	UnknownNotSent   = Cause{Explanation: "An argument that was unknown in the plan is taken for unchanged, and not sent."}
+	UnknownNotSent   = Cause{Explanation: "An argument that is unknown at plan counts as unchanged, and is not sent."}
 
 	RemovedStays     = Cause{Explanation: "The argument is also computed, so leaving it out is read as keeping it."}
 	CarriedByIndex   = Cause{Explanation: "Computed values are carried over by position, and the elements have moved."}
@@ -31,7 +31,7 @@ var (
 
 	NoStateUpgrader = Cause{Explanation: "The schema or the meaning of the state has changed without a state upgrader."}
 	UpgradeLosesKey = Cause{Explanation: "The state's upgrade loses the attribute that Read needs to find the object."}
-	NewDefault      = Cause{Explanation: "An attribute has a new default or form, and the old state is not upgraded to it."}
+	NewDefault      = Cause{Explanation: "An attribute has a new default or form, and the old state is not upgraded."}
 	ImportFails     = Cause{Explanation: "The importer cannot take this ID apart, or does not set what Read needs."}
 	ImportPartial   = Cause{Explanation: "Neither the importer nor Read sets an argument that forces replacement."}
 )
@@ -44,7 +44,8 @@ var bookkeeping = regexp.MustCompile(`(^|[._])(resource_version|generation|etag|
 func LikelyUsed(call contract.ApplyCall, stale []contract.Mismatch) []contract.Mismatch {
 	return slices.DeleteFunc(stale, func(m contract.Mismatch) bool {
 		_, notATime := time.Parse(time.RFC3339, values.Text(m.Got))
-		wasKept := m.Want.Type().IsPrimitiveType() && !values.IsBlank(m.Want) && values.At(call.Prior, m.Path).RawEquals(m.Want)
+		wasKept := m.Want.Type().IsPrimitiveType() && !values.IsBlank(m.Want) &&
+			values.At(call.Prior, m.Path).RawEquals(m.Want)
 		return !wasKept || !m.Kind().IsChange() || notATime == nil ||
 			bookkeeping.MatchString(values.Text(values.KeyOf(m.Path[len(m.Path)-1])))
 	})

@@ -34,3 +34,6 @@ func errorOf(diags hcl.Diagnostics, name string) error {
 	}
 	return errors.Join(lines...)
 }
+
+// Error returns the mistakes in a file as Parse does, or nil if there are none.
+func Error(diags hcl.Diagnostics, name string) error { return errorOf(diags, name) }

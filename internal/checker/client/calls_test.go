@@ -19,7 +19,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/client"
-	"terraform.local/asplanned/internal/checker/client/clienttest"
+	"terraform.local/asplanned/internal/testbed/clienttest"
 	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/protocol"
 	"terraform.local/asplanned/internal/wire/schema"

@@ -7,6 +7,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -104,7 +105,8 @@ func Start(ctx context.Context, launch Launch, known *protocol.Catalog) (*Provid
 
 // New is Start for a provider that is running already. It takes the process over.
 func New(ctx context.Context, to Connection, limit time.Duration, known *protocol.Catalog) (*Provider, error) {
-	p := &Provider{Catalog: known, conn: to.Conn, protocol: to.Protocol, process: to.Process, limit: limit, restarted: known != nil}
+	p := &Provider{Catalog: known, conn: to.Conn, protocol: to.Protocol, process: to.Process, limit: limit,
+		restarted: known != nil}
 	if err := p.loadSchema(ctx); err != nil {
 		p.Close()
 		return nil, fmt.Errorf("reading the provider's schema: %w", err)
@@ -137,6 +139,9 @@ func IsLarge(binary string) bool {
 // Running reports whether the process is still there.
 func (p *Provider) Running() bool { return !p.process.ExitsWithin(0) }
 
+// Wire returns the connection, and the version of the protocol.
+func (p *Provider) Wire() (grpc.ClientConnInterface, int) { return p.conn, p.protocol }
+
 // Calls counts the calls that this process has been given.
 func (p *Provider) Calls() int { return p.calls }
 
@@ -151,4 +156,26 @@ func closeClock(clock Clock) {
 	if clock != nil {
 		_ = clock.Close() // nothing is buffered
 	}
+}
+
+// A Clock is the wall clock of a provider's process.
+type Clock interface {
+	Set(ahead time.Duration) error
+	Close() error
+}
+
+// SetClock puts the provider's clock ahead of the real one.
+func (p *Provider) SetClock(offset time.Duration) error {
+	switch {
+	case offset == p.offset:
+		return nil
+	case p.clock == nil:
+		return errors.New("the provider's clock can jump only with --time-travel")
+	}
+	p.offset = offset
+	// If the process has just ended, the next call tells why.
+	if err := p.clock.Set(offset); err != nil && !p.process.ExitsWithin(time.Second) {
+		return err
+	}
+	return nil
 }

@@ -96,7 +96,7 @@ func (p *play) deleteDirectly(ctx context.Context) error {
 		return p.engine.config.Journal.Forget(entry.ID)
 	}
 	if p.isPhantom(ctx, entry) {
-		p.engine.config.OnUnverified(entry)
+		p.engine.config.Seen.addUnverified(entry)
 		return p.engine.config.Journal.Forget(entry.ID)
 	}
 	if len(remaining) == 1 {

@@ -3,7 +3,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
@@ -51,11 +51,8 @@ type Config struct {
 	CleanUpTime time.Duration
 	// Reset, unless it is nil, is called before each scenario.
 	Reset func(context.Context) error
-	// OnUnverified receives each create that answered with an error and no object, unless it is seen to have
-	// made none. If it is nil, such a create is taken at its word.
-	OnUnverified func(journal.Entry)
-	// Samples is shared by the engines on one target. It may be nil.
-	Samples *Samples
+	// Seen is nil unless the target is real. A create that fails without an object is then taken at its word.
+	Seen *Seen
 	// Redact removes the run's secrets, and some further ones, from a text for the journal.
 	Redact func(text string, secrets []string) string
 }
@@ -74,7 +71,6 @@ type Engine struct {
 
 // New returns an engine, which starts its provider when it first needs it.
 func New(config Config) *Engine {
-	config.Samples = cmp.Or(config.Samples, &Samples{})
 	return &Engine{config: config, schemas: map[string]*schema.Resource{}}
 }
 
@@ -226,4 +222,31 @@ func (e *Engine) Delete(ctx context.Context, resource *schema.Resource, entry jo
 		return e.config.Old.Delete(ctx, old, entry)
 	}
 	return nil
+}
+
+// CreatePrerequisite creates an object for others to use, and returns its state. It stays in
+// the journal as a prerequisite, as does whatever a failed create has made. The
+// error may quote the provider, and secrets lists the sensitive values that it could hold.
+func (e *Engine) CreatePrerequisite(ctx context.Context, resource *schema.Resource, config scenario.Value) (state cty.Value, secrets []string, err error) {
+	p := &play{engine: e, resource: resource}
+	p.begin(trace.Apply)
+	if err = p.decode(config); err == nil {
+		err = p.recordError(ctx, p.apply(ctx, p.config.final))
+	}
+	if p.entry.State != nil {
+		p.entry.Prerequisite = true
+		err = errors.Join(err, e.config.Journal.Record(&p.entry))
+	}
+	switch {
+	case err != nil:
+	case p.outcome.Rejection != nil:
+		err = errors.New(p.outcome.Rejection.Diagnostics[0].String())
+	case p.outcome.HasError():
+		err = errors.New(p.outcome.Violations[len(p.outcome.Violations)-1].Summary)
+	case p.failed():
+		err = context.Cause(ctx)
+	default:
+		state, err = ctyjson.Unmarshal(p.entry.State.Attributes, resource.Type)
+	}
+	return state, p.secrets(), err
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/client"
-	"terraform.local/asplanned/internal/checker/client/clienttest"
 	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/trace"
+	"terraform.local/asplanned/internal/testbed/clienttest"
 	"terraform.local/asplanned/internal/testbed/faulty"
 	"terraform.local/asplanned/internal/wire/schema"
 )

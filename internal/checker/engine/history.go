@@ -35,7 +35,7 @@ func (p *play) judgeHistory(ctx context.Context, request Request) error {
 	}
 	h := &historyCheck{play: p, request: request}
 	first, second := s.Steps[0], s.Steps[1]
-	fresh := scenario.Step{Kind: scenario.Apply, Config: second.Config.Known(), JumpBeforePlan: first.JumpBeforePlan + second.JumpBeforePlan}
+	fresh := scenario.Step{Config: second.Config.Known(), JumpBeforePlan: first.JumpBeforePlan + second.JumpBeforePlan}
 	switch r := p.outcome.Rejection; {
 	case r != nil && r.Step == 1 && len(p.converged) == 1:
 		if !r.WhileUnknown && !p.failedValidation && h.states(ctx, fresh) != nil {

@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
@@ -65,7 +66,7 @@ func (p *play) judgeImport(ctx context.Context) error {
 		return err
 	case current.Value.IsNull():
 		violation.Summary = "Importing what was just created fails: the provider says that it does not exist."
-	case breaksImport(next.action):
+	case next.action != contract.NoOp && next.action != contract.Update: // an import may be partial
 		violation.Kind, violation.Mismatches = contract.WrongAction, next.actionCall.Reasons()
 		violation.Summary = "After importing what was just created, the plan for the same configuration replaces it."
 	default:
@@ -99,4 +100,23 @@ func (p *play) chooseKey(state cty.Value) (id string, identity []byte, guessed b
 		p.importKey = func() trace.ImportKey { return trace.ImportKey{ID: trace.Self + ".id"} }
 		return idOf(state), nil, true, ""
 	}
+}
+
+// idOf returns an object's id, or nothing.
+func idOf(object cty.Value) string { return values.Text(values.Attribute(object, "id")) }
+
+// mistookID reports whether an import read an object's id as something else, which
+// means that it wants another format. Either the id ends up in an attribute that had
+// another value, or the imported object has another id.
+func mistookID(original, imported cty.Value) bool {
+	id := idOf(original)
+	if values.Opaque(imported) {
+		return false
+	}
+	for name, value := range imported.Elements() {
+		if values.Text(value) == id && values.Text(values.Attribute(original, name.AsString())) != id {
+			return true
+		}
+	}
+	return idOf(imported) != "" && idOf(imported) != id
 }

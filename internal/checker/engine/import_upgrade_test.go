@@ -4,22 +4,7 @@ import (
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"terraform.local/asplanned/internal/contract"
 )
-
-func TestAnUpgradeMayChangeNothingAndAnImportMayNotReplace(t *testing.T) {
-	for action, want := range map[contract.Action]contract.Severity{
-		contract.NoOp: "", contract.Update: contract.Warning, contract.Replace: contract.Error, contract.Create: contract.Error,
-	} {
-		if severity, broken := rateUpgrade(action); broken != (want != "") || broken && severity != want {
-			t.Errorf("an upgrade with a %s: %s, %t", action, severity, broken)
-		}
-		if breaksImport(action) != (want == contract.Error) {
-			t.Errorf("an import with a %s is misjudged", action)
-		}
-	}
-}
 
 func TestAnIDThatLandsElsewhereWasMistaken(t *testing.T) {
 	state := func(id, result string) cty.Value {

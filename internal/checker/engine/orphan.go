@@ -30,37 +30,33 @@ type failedCreate struct {
 type sample struct {
 	client.Object
 	suffix scenario.Suffix
-	// readsGone is set once the provider has said of a deleted object that it is gone.
-	readsGone bool
 }
 
-// Samples holds the latest sample of each type, for all engines on one target. The zero value is ready.
-type Samples struct {
-	mu     sync.Mutex
-	byType map[string]sample
+// Seen is what all engines have learned of one real target. The zero value is ready.
+type Seen struct {
+	// samples holds the latest sample of each type, and readsGone the types whose deleted objects have read as gone.
+	samples, readsGone sync.Map
+	mu                 sync.Mutex
+	// Unverified lists the failed creates for whose object there was no way to look. Read it when no engine plays.
+	Unverified []journal.Entry
 }
 
-// edit returns a type's sample, after the changes that it is given.
-func (s *Samples) edit(resource string, changes ...func(*sample)) sample {
+func (s *Seen) addUnverified(entry journal.Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byType == nil {
-		s.byType = map[string]sample{}
-	}
-	latest := s.byType[resource]
-	for _, change := range changes {
-		change(&latest)
-	}
-	s.byType[resource] = latest
-	return latest
+	s.Unverified = append(s.Unverified, entry)
+}
+
+// sample returns the zero value if there is none.
+func (p *play) sample() sample {
+	latest, _ := p.engine.config.Seen.samples.LoadOrStore(p.resource.Name, sample{})
+	return latest.(sample)
 }
 
 func (p *play) keepSample(created client.Object) {
-	p.engine.config.Samples.edit(p.resource.Name, func(s *sample) {
-		if s.suffix == "" || p.suffix.IsIn(idOf(created.Value)) {
-			s.Object, s.suffix = created, p.suffix
-		}
-	})
+	if seen := p.engine.config.Seen; seen != nil && (p.sample().suffix == "" || p.suffix.IsIn(idOf(created.Value))) {
+		seen.samples.Store(p.resource.Name, sample{created, p.suffix})
+	}
 }
 
 // idFor returns the id that a planned object would get, if that follows from the sample: each
@@ -96,7 +92,7 @@ func (s sample) idFor(planned scenario.Value, suffix scenario.Suffix) (id string
 // create that crashed stays in the journal, and another is reported.
 func (p *play) removeOrphan(parent context.Context) error {
 	failed := p.failedCreate
-	if failed == nil || p.engine.config.OnUnverified == nil {
+	if failed == nil || p.engine.config.Seen == nil {
 		return nil
 	}
 	ctx, cancel := p.engine.cleanUpContext(parent)
@@ -104,7 +100,7 @@ func (p *play) removeOrphan(parent context.Context) error {
 	orphan, certain := p.findOrphan(ctx)
 	if !certain {
 		if !failed.crashed {
-			p.engine.config.OnUnverified(failed.entry)
+			p.engine.config.Seen.addUnverified(failed.entry)
 		}
 		return nil
 	}
@@ -117,7 +113,7 @@ func (p *play) removeOrphan(parent context.Context) error {
 
 func (p *play) findOrphan(ctx context.Context) (orphan client.Object, certain bool) {
 	planned := cty.UnknownAsNull(p.failedCreate.planned.Value)
-	id, known := p.engine.config.Samples.edit(p.resource.Name).idFor(scenario.FromCty(planned), p.suffix)
+	id, known := p.sample().idFor(scenario.FromCty(planned), p.suffix)
 	// An object that the scenario has failed to delete may have the same id.
 	if !known || p.outcome.LeftBehind || p.engine.Connect(ctx) != nil {
 		return orphan, false
@@ -145,11 +141,10 @@ func (p *play) readAs(ctx context.Context, object client.Object, other scenario.
 // isPhantom reports whether a failed create has left only a state, as with a name that the server cannot take. The
 // provider then fails to read it, though it reads an earlier object without an error, so the target is up.
 func (p *play) isPhantom(ctx context.Context, entry journal.Entry) bool {
-	earlier := p.engine.config.Samples.edit(p.resource.Name)
-	if !entry.Tainted || p.engine.config.OnUnverified == nil || earlier.Value.IsNull() || p.engine.Connect(ctx) != nil {
+	if !entry.Tainted || p.engine.config.Seen == nil || p.sample().Value.IsNull() || p.engine.Connect(ctx) != nil {
 		return false
 	}
-	if _, err := p.engine.provider.Read(ctx, p.resource, earlier.Object); err != nil {
+	if _, err := p.engine.provider.Read(ctx, p.resource, p.sample().Object); err != nil {
 		return false
 	}
 	_, err := (&play{engine: p.engine, resource: p.resource, entry: entry}).refresh(ctx)
@@ -160,16 +155,21 @@ func (p *play) isPhantom(ctx context.Context, entry journal.Entry) bool {
 // otherwise. It stays if it reads as before, and the same object under an unused name does not. A type whose deleted
 // objects read as gone is not asked again.
 func (p *play) noteIfItStays(ctx context.Context, deleted client.Object) error {
-	samples := p.engine.config.Samples
-	if p.suffix == "" || samples.edit(p.resource.Name).readsGone {
+	seen := p.engine.config.Seen
+	if seen == nil || p.suffix == "" {
 		return nil
 	}
-	after, err := p.readAs(ctx, deleted, p.suffix)
-	if err != nil || !after.Value.RawEquals(deleted.Value) {
-		samples.edit(p.resource.Name, func(s *sample) { s.readsGone = err == nil && after.Value.IsNull() })
+	if _, known := seen.readsGone.Load(p.resource.Name); known {
 		return nil
 	}
-	if unused, err := p.readAs(ctx, deleted, scenario.NewSuffix()); err != nil || unused.Value.RawEquals(deleted.Value) {
+	if after, err := p.readAs(ctx, deleted, p.suffix); err != nil || !after.Value.RawEquals(deleted.Value) {
+		if err == nil && after.Value.IsNull() {
+			seen.readsGone.Store(p.resource.Name, true)
+		}
+		return nil
+	}
+	unused, err := p.readAs(ctx, deleted, scenario.NewSuffix())
+	if err != nil || unused.Value.RawEquals(deleted.Value) {
 		return nil //nolint:nilerr // the provider's answer says nothing about what exists
 	}
 	config := p.config.literal.Masked(p.resource.Object).String()

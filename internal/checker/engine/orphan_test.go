@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/client"
-	"terraform.local/asplanned/internal/checker/journal"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/wire/plugin"
 )
@@ -31,8 +30,7 @@ func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {
 			t.Fatal("the store cannot be written")
 		}
 		e, _ := inProcess(t, false, nil)
-		var reported []journal.Entry
-		e.config.OnUnverified = func(entry journal.Entry) { reported = append(reported, entry) }
+		e.config.Seen = &Seen{}
 		working := setting("probe_orphaning", "name", "web")
 		failing := scenario.Applying(working.Resource, scenario.Object(map[string]scenario.Value{"name": scenario.Text("db"), "label": scenario.Text("a")}))
 		working.FreshNames, failing.FreshNames = c.freshNames, c.freshNames
@@ -40,6 +38,7 @@ func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {
 			mustPlay(t, e, working)
 		}
 		outcome := mustPlay(t, e, failing)
+		reported := e.config.Seen.Unverified
 		left, _ := filepath.Glob(filepath.Join(store, "*.object"))
 		if outcome.Rejection == nil || (len(left) == 1) != c.left || len(reported) != len(left) || len(e.config.Journal.Entries()) > 0 {
 			t.Fatalf("%s: %v is left, %+v is reported, and the journal holds %+v", description, left, reported, e.config.Journal.Entries())
@@ -53,14 +52,14 @@ func TestAnOrphanIsDeletedOrElseItsCreateIsReported(t *testing.T) {
 func TestACreateThatCrashedLeavesTheJournalOnlyIfItIsSeenToHaveMadeNothing(t *testing.T) {
 	t.Setenv("FAULTY_STORE", t.TempDir())
 	e, provider := spyOn(t, "name")
-	e.config.OnUnverified = func(entry journal.Entry) { t.Errorf("%+v is in the journal already", entry) }
+	e.config.Seen = &Seen{}
 	s := setting("probe_orphaning", "name", "web")
 	s.FreshNames = []scenario.Path{scenario.Path{}.Key("name")}
 	crash := &plugin.Crash{Call: "apply", Reason: "panic: nil"}
 	// Only the last has an earlier object to go by.
 	for _, err := range []error{crash, nil, crash} {
 		provider.failApply = func(string) error { return err }
-		if mustPlay(t, e, s); len(e.config.Journal.Entries()) != 1 {
+		if mustPlay(t, e, s); len(e.config.Journal.Entries()) != 1 || len(e.config.Seen.Unverified) > 0 {
 			t.Fatalf("the journal holds %+v", e.config.Journal.Entries())
 		}
 	}
@@ -96,13 +95,13 @@ func TestAFailedCreateThatCannotBeReadIsALeftoverOnlyWhileTheTargetIsDown(t *tes
 		store := t.TempDir()
 		t.Setenv("FAULTY_STORE", store)
 		e, _ := inProcess(t, false, nil)
-		unverified := 0
-		e.config.OnUnverified = func(journal.Entry) { unverified++ }
+		e.config.Seen = &Seen{}
 		mustPlay(t, e, setting("probe_addressed", "name", "web"))
 		if down && os.WriteFile(filepath.Join(store, "down"), nil, 0o600) != nil {
 			t.Fatal("the store cannot be written")
 		}
 		outcome := mustPlay(t, e, setting("probe_addressed", "name", strings.Repeat("a", 300)))
+		unverified := len(e.config.Seen.Unverified)
 		if kept := len(e.config.Journal.Entries()); outcome.LeftBehind != down || (kept == 1) != down || kept+unverified != 1 {
 			t.Errorf("down is %t, and yet the journal holds %d, and %d are unverified", down, kept, unverified)
 		}

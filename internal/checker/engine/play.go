@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -99,12 +98,9 @@ func (p *play) steps(ctx context.Context, s scenario.Scenario, deadline time.Tim
 		if step.JumpBeforePlan > 0 {
 			p.cachedRead = nil
 		}
-		switch {
-		case step.Kind != scenario.Apply:
-			err = fmt.Errorf("there is no step of the kind %q", step.Kind)
-		case i == 0 && s.Upgrade:
+		if i == 0 && s.Upgrade {
 			err = p.upgradeStep(ctx, step.Config)
-		default:
+		} else {
 			err = p.applyStep(ctx, step.Config)
 		}
 		if err == nil && i == 0 && len(p.converged) == 1 {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty/msgpack"
+
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
@@ -73,7 +75,8 @@ func (p *play) recordError(ctx context.Context, err error) error {
 func (p *play) reject(rejection *client.Rejection) {
 	if p.outcome.Rejection == nil {
 		p.outcome.Rejection = &trace.Rejection{
-			Step: p.step, WhileUnknown: p.whileUnknown, ByValidation: p.failedValidation, Diagnostics: rejection.Diagnostics,
+			Step: p.step, WhileUnknown: p.whileUnknown,
+			ByValidation: p.failedValidation, Diagnostics: rejection.Diagnostics,
 		}
 	}
 }
@@ -105,4 +108,17 @@ func (p *play) secrets() (secrets []string) {
 		secrets = append(secrets, p.resource.Shape().Secrets(value)...)
 	}
 	return secrets
+}
+
+// judgeIdentity requires an identity to be wholly known. Terraform does so after an apply and a
+// refresh, and in a plan that keeps the object, even from the legacy SDK. reply starts the summary.
+func (p *play) judgeIdentity(rule contract.Rule, reply string, identity []byte) error {
+	t, err := msgpack.ImpliedType(identity)
+	if err != nil {
+		return nil //nolint:nilerr // there is no identity
+	}
+	if value, err := msgpack.Unmarshal(identity, t); err != nil || value.IsWhollyKnown() {
+		return nil //nolint:nilerr // only the identity's schema could tell what else is wrong
+	}
+	return p.record(contract.Violation{Rule: rule, Kind: contract.UnknownIdentity, Summary: reply + " holds an identity with an unknown value."})
 }

@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/journal"
@@ -105,8 +109,7 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 		return fails("cannot be planned", err)
 	}
 	p.event().Action, p.outcome.Judged = next.action, append(p.outcome.Judged, contract.Upgrade)
-	severity, broken := rateUpgrade(next.action)
-	if !broken {
+	if next.action == contract.NoOp {
 		p.outcome.Accepted++
 		return p.store(prior)
 	}
@@ -117,6 +120,10 @@ func (p *play) judgeUpgrade(ctx context.Context, old *play) error {
 	}
 	if next.action == contract.Create {
 		violation.Summary = "The new version reports the object that the old one made gone, and wants to create it again."
+	}
+	severity := contract.Error
+	if next.action == contract.Update {
+		severity = contract.Warning
 	}
 	p.add(trace.Violation{Violation: violation, Severity: severity})
 	return nil
@@ -144,4 +151,40 @@ func (p *play) openOldState(ctx context.Context, old *play) (client.Object, erro
 		}
 	}
 	return p.refresh(ctx)
+}
+
+// dropUnknownAttributes removes from a stored state the attributes that a type lacks, as
+// Terraform does when the schema has changed but its version has not.
+func dropUnknownAttributes(state []byte, t cty.Type) ([]byte, error) {
+	var decoded any
+	decoder := json.NewDecoder(bytes.NewReader(state))
+	decoder.UseNumber()
+	if err := decoder.Decode(&decoded); err != nil {
+		return nil, err
+	}
+	dropFrom(decoded, t)
+	return json.Marshal(decoded)
+}
+
+func dropFrom(decoded any, t cty.Type) {
+	switch decoded := decoded.(type) {
+	case []any:
+		for _, element := range decoded {
+			if t.IsCollectionType() {
+				dropFrom(element, t.ElementType())
+			}
+		}
+	case map[string]any:
+		for name, element := range decoded {
+			switch {
+			case t.IsMapType():
+				dropFrom(element, t.ElementType())
+			case !t.IsObjectType():
+			case t.HasAttribute(name):
+				dropFrom(element, t.AttributeType(name))
+			default:
+				delete(decoded, name)
+			}
+		}
+	}
 }

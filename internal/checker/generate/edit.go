@@ -210,11 +210,8 @@ func (g *Generator) withNewElement(path scenario.Path, current scenario.Value) (
 			element = element.With(scenario.Path{}.Key(key), g.choose(path.Index(0).Key(key), old.Kind, old))
 		}
 	}
-	positions := len(current.Items) + 1
-	if g.options.RealTarget && g.tried[g.keyOf(edit{path, insert})] == 0 {
-		positions = max(positions-1, 1) // the last would move nothing
-	}
-	return scenario.List(slices.Insert(slices.Clone(current.Items), g.random.IntN(positions), element)...), scenario.List(element)
+	at := g.random.IntN(len(current.Items) + 1)
+	return scenario.List(slices.Insert(slices.Clone(current.Items), at, element)...), scenario.List(element)
 }
 
 func isUniqueAmong(key string, elements []scenario.Value) bool {

@@ -100,3 +100,14 @@ func TestAFormatIsNotInferredFromAWordInTheMiddleOfAName(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkaroundIsTriedWithOtherValuesOfTheFailingBlockOnly(t *testing.T) {
+	policy := block("policy", argument("role", cty.String, ""), argument("usage", cty.Bool, ""))
+	r := &schema.Resource{Name: "thing", Object: schema.NewObject(argument("name", cty.String, ""), policy)}
+	sample := scenario.List(scenario.Object(fields{"role": scenario.Text("abc ")}))
+	s := scenario.Applying(r.Name, scenario.Object(fields{"name": scenario.Text("n"), "policy": sample}))
+	want := `{ name = "n", policy = [{ role = "abc ", usage = true }] }{ name = "n", policy = [{ role = "a" }] }`
+	if got := spelt(WithOtherValues(r, nil, s, []string{"policy"})); got != want {
+		t.Errorf("got %s", got)
+	}
+}

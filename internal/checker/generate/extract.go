@@ -21,7 +21,7 @@ var (
 	// A greater length is an upper limit, which nobody has to reach.
 	lengthLimit = regexp.MustCompile(`(?i)(?:length|long)\D{0,40}\b([1-5]?\d)\b|\b([1-5]?\d) characters`)
 	// offer matches the words from which on an error says what it would take. Before them it only quotes what it got.
-	offer = words(`one of|must|should|expect(s|ed)?|valid|allowed|supported|accepts?|such as|example|e\.g|use|either|only`)
+	offer = words(`one of|must|should|expect(s|ed)?|valid|allowed|supported|accepts?|such as|example|e\.g|use|either`)
 	// prose matches a word that shows a list to be part of a sentence, as in "can be specified, but".
 	prose = words(`but|the|is|are|be|if|when|unless|otherwise|which|it|specified|provided|configured`)
 	// aside matches a link's target or a reply's status, whose numbers are not values.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -55,7 +56,7 @@ var (
 	shortDurations = &format{samples: fixed("1ms", "0s", "2ms", "0.001s", "0m"), samplesOnly: true}
 
 	quantities = &format{
-		name:    lastWord(`(cpu|memory|storage|quantity|quota|limits|requests|capacity)( (size|limit|request|min|max))?`),
+		name:    lastWord(`(cpu|memory|storage|quantity|quota|limits|requests|capacity)( (size|limit|request|max))?`),
 		text:    words(`quantity|quantities`),
 		value:   regexp.MustCompile(`^\d+(\.\d+)?([KMGT]i|[kMGT])$`),
 		samples: fixed("1Gi", "500m", "1024Mi", "0.5", "1000m", "2"),
@@ -88,7 +89,10 @@ var formats = []*format{
 		name: words(`uuid|guid`), text: words(`uuid|guid`), value: regexp.MustCompile(`^[[:xdigit:]]{8}-[[:xdigit:]]{4}-`),
 		samples: fixed("0a1b2c3d-0000-4000-8000-00000000000a", "0A1B2C3D-0000-4000-8000-00000000000B"),
 	},
-	{name: lastWord(`permissions?|mode`), text: words(`octal`), value: regexp.MustCompile(`^0[0-7]{3}$`), samples: fixed("0700", "0755", "755", "0777")},
+	{
+		name: lastWord(`permissions?|mode`), text: words(`octal`), value: regexp.MustCompile(`^0[0-7]{3}$`),
+		samples: fixed("0700", "0755", "755", "0777"),
+	},
 	{
 		name: words(`version`), text: words(`semver|semantic version`),
 		value:   regexp.MustCompile(`^\d+\.\d+\.\d+$`),
@@ -159,4 +163,16 @@ func each[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// Confine moves an example's file paths below the working directory, so that a
+// check does not overwrite, and then delete, a file of the user's.
+func Confine(example scenario.Value) scenario.Value {
+	return example.Transform(func(path scenario.Path, v scenario.Value) scenario.Value {
+		name := strings.ReplaceAll(lastName(path), "_", " ")
+		if v.Kind == scenario.String && v.Text != "" && paths.name.MatchString(name) && !filepath.IsLocal(v.Text) && !strings.Contains(v.Text, "://") {
+			v.Text = strings.TrimLeft(filepath.ToSlash(filepath.Clean(v.Text[len(filepath.VolumeName(v.Text)):])), "./")
+		}
+		return v
+	})
 }

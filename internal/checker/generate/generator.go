@@ -157,7 +157,7 @@ func (g *Generator) propose() Generated {
 }
 
 func (t *Generated) add(config scenario.Value, changes []change) {
-	t.Steps = append(t.Steps, scenario.Step{Kind: scenario.Apply, Config: config})
+	t.Steps = append(t.Steps, scenario.Step{Config: config})
 	t.changes = append(t.changes, changes)
 }
 

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,26 +147,91 @@ func simplestValues(resource *schema.Resource, path scenario.Path, v scenario.Va
 	return each(candidates, func(c *candidate) scenario.Value { return c.value })
 }
 
-// WithOtherValues returns the scenario twice, with other plausible values at and below some schema paths of its last step.
-func WithOtherValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario, at []string) (all []scenario.Scenario) {
-	last := len(s.Steps) - 1
-	for choice := range 2 {
-		config := s.Steps[last].Config.Transform(func(path scenario.Path, v scenario.Value) scenario.Value {
-			isBelow := func(outer string) bool { return strings.HasPrefix(path.SchemaPath(resource.Object)+".", outer+".") }
-			if v.Kind != scenario.String && v.Kind != scenario.Number || fixed.covers(path) || !slices.ContainsFunc(at, isBelow) {
-				return v
-			}
-			others := slices.DeleteFunc(newPool(resource, path, v.Kind).byLikelihood(), func(c *candidate) bool {
-				return c.value.Text == v.Text || IsUnusual(c.value)
-			})
-			if choice < len(others) {
-				v.Text = others[choice].value.Text
-			}
-			return v
+// WithOtherValues returns a few copies of a scenario, each with one other plausible value at or below some schema
+// paths of its last step.
+func WithOtherValues(r *schema.Resource, fixed Fixed, s scenario.Scenario, at []string) (all []scenario.Scenario) {
+	const most = 4
+	g, last, config := New(r, Options{}), len(s.Steps)-1, s.Steps[len(s.Steps)-1].Config
+	for _, e := range g.possibleEdits(config) {
+		place, kind := e.path.SchemaPath(r.Object)+".", kindOf(e.path.Shape(r.Object).Type)
+		isBelow := slices.ContainsFunc(at, func(outer string) bool { return strings.HasPrefix(place, outer+".") })
+		if e.operation != set && e.operation != alter || kind == scenario.Null || fixed.covers(e.path) || !isBelow {
+			continue
+		}
+		v, _ := config.At(e.path)
+		others := slices.DeleteFunc(g.pool(e.path, kind).byLikelihood(), func(c *candidate) bool {
+			return c.value.Text == v.Text || IsUnusual(c.value)
 		})
-		if !config.Equal(s.Steps[last].Config) {
-			all = append(all, vary(s, func(s *scenario.Scenario) { s.Steps[last].Config = config }))
+		if len(others) > 0 && len(all) < most {
+			v.Kind, v.Text = kind, others[0].value.Text
+			all = append(all, vary(s, func(s *scenario.Scenario) { s.Steps[last].Config = config.With(e.path, v) }))
 		}
 	}
 	return all
+}
+
+// unusualValues lists the places, in any step, with a value that few users would write.
+func unusualValues(s scenario.Scenario) (places []scenario.Path) {
+	for _, step := range s.Steps {
+		places = append(places, step.Config.Where(IsUnusual)...)
+	}
+	return places
+}
+
+// IsBlankOrPadded reports whether a value is an empty string, or one with a space at either end.
+func IsBlankOrPadded(v scenario.Value) bool {
+	return v.Kind == scenario.String && (v.Text == "" || strings.Trim(v.Text, " ") != v.Text)
+}
+
+// oddText matches a character outside ASCII, a text that is one overlong word, or a host's name in capitals.
+var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$`)
+
+// IsUnusual reports whether few users would write a value.
+func IsUnusual(v scenario.Value) bool {
+	isNull := func(item scenario.Value) bool { return item.Kind == scenario.Null }
+	switch v.Kind {
+	case scenario.String:
+		return IsBlankOrPadded(v) || oddText.MatchString(v.Text) || slices.ContainsFunc(awkwardStrings, v.Known().Equal)
+	case scenario.Number:
+		return IsHuge(v) || v.Text == "0" || strings.ContainsAny(v.Text, "-.")
+	case scenario.Sequence:
+		return len(v.Items) == 0 || slices.ContainsFunc(v.Items, isNull)
+	default:
+		return false
+	}
+}
+
+// Isolate drops the optional arguments that seem to have no part in a failure at the given
+// schema paths: all at once, and by halves where that does not still fail. So a large
+// example takes a few plays, and not one for each argument.
+func Isolate(resource *schema.Resource, fixed Fixed, s scenario.Scenario, at []string, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+	var bystanders []scenario.Path
+	eachPlace(s, fixed, func(_ int, path scenario.Path, v scenario.Value) {
+		shape, name := path.Shape(resource.Object), path.SchemaPath(resource.Object)+"."
+		if !shape.IsField() || shape.Field.Needed() || len(v.Unknowns()) > 0 || slices.ContainsFunc(bystanders, path.Within) {
+			return
+		}
+		if !slices.ContainsFunc(at, func(failing string) bool { return strings.HasPrefix(failing+".", name) }) {
+			bystanders = append(bystanders, path)
+		}
+	})
+	var drop func(paths []scenario.Path)
+	drop = func(paths []scenario.Path) {
+		smaller := s.MapConfigs(func(_ int, config scenario.Value) scenario.Value {
+			for _, path := range paths {
+				config = config.Without(path)
+			}
+			return config
+		})
+		if stillFails(smaller) {
+			s = smaller
+		} else if len(paths) > 1 {
+			drop(paths[:len(paths)/2])
+			drop(paths[len(paths)/2:])
+		}
+	}
+	if len(bystanders) > 0 {
+		drop(bystanders)
+	}
+	return s
 }

@@ -214,7 +214,8 @@ func (c comparison) onlyReordered(l leaf, fresh cty.Value) bool {
 			continue
 		}
 		configured, a, b := values.At(c.To, l.path[:i]), values.At(c.Updated, l.path[:i]), values.At(fresh, l.path[:i])
-		if configured.IsNull() && values.IsContainer(a) && values.IsContainer(b) && slices.Equal(sortedElements(a), sortedElements(b)) {
+		if configured.IsNull() && values.IsContainer(a) && values.IsContainer(b) &&
+			slices.Equal(sortedElements(a), sortedElements(b)) {
 			return true
 		}
 	}

@@ -98,7 +98,8 @@ func newPage(r *Report) page {
 			p.NewFindings = append(p.NewFindings, first)
 		}
 	}
-	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning", Incomplete: "warning"}
+	tones := map[Status]string{Passed: "good", Failed: "error", PlannedOnly: "neutral", NotChecked: "warning",
+		Incomplete: "warning"}
 	for _, resource := range r.Resources {
 		if resource.Status != NotChecked {
 			p.Checked++

@@ -54,7 +54,8 @@ func (r *Report) AddUnverifiedCreates(entries []journal.Entry, secrets redact.Se
 		at := slices.IndexFunc(r.UnverifiedCreates, func(l Leftover) bool { return l.Resource == entry.Resource })
 		if at < 0 {
 			at = len(r.UnverifiedCreates)
-			r.UnverifiedCreates = append(r.UnverifiedCreates, Leftover{Resource: entry.Resource, Reason: "the create failed, and there was no way to look for its object"})
+			const reason = "the create failed, and there was no way to look for its object"
+			r.UnverifiedCreates = append(r.UnverifiedCreates, Leftover{Resource: entry.Resource, Reason: reason})
 		}
 		r.UnverifiedCreates[at].add(entry, secrets, maxConfigs)
 	}

@@ -53,7 +53,8 @@ func (r *Report) Incomplete() error {
 		return errors.New("nothing was checked: no resource got past validation")
 	case unfinished >= 0:
 		first := r.Resources[unfinished]
-		return fmt.Errorf("too little was checked to pass. %s: %s", printable.Line(first.Resource), printable.Line(first.Reason))
+		return fmt.Errorf("too little was checked to pass. %s: %s", printable.Line(first.Resource),
+			printable.Line(first.Reason))
 	case r.Applied && !slices.ContainsFunc(r.Resources, func(resource Resource) bool { return resource.Status == Passed || resource.Status == Failed }):
 		return errors.New("no create succeeded, so only plans were checked: see whether the target is up, and give an example that works")
 	default:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/files/atomicfile"
 	"terraform.local/asplanned/internal/files/hclfile"
 )
 
@@ -111,4 +113,17 @@ func Parse(content []byte) (*Report, error) {
 		migrate(&r.Findings[i])
 	}
 	return &r, nil
+}
+
+// Save writes the JSON form into a folder, whole or not at all.
+func (r *Report) Save(dir string) error {
+	var content bytes.Buffer
+	err := JSON(&content, r)
+	if err == nil {
+		err = atomicfile.Write(filepath.Join(dir, r.FileName()), content.Bytes(), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("saving the results: %w", err)
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/text/printable"
@@ -89,7 +90,8 @@ func (r *Report) footnotes() []string {
 		lines = append(lines, fmt.Sprintf("There was no time to confirm %s on a real CLI. Raise --confirm-limit.", plural(r.Unconfirmed, "finding")))
 	}
 	if r.Unrepeated > 0 {
-		lines = append(lines, fmt.Sprintf("Not listed: %s that replays did not bear out.", plural(r.Unrepeated, "failure")))
+		lines = append(lines,
+			fmt.Sprintf("Not listed: %s that replays did not bear out.", plural(r.Unrepeated, "failure")))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
@@ -124,7 +126,8 @@ func tableAndNotes(resources []Resource) (string, string) {
 	var text, notes strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "resource\tscenarios\tlifecycles\trejected\tresult")
-	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow, Incomplete: yellow}
+	styles := map[Status]lipgloss.Style{Passed: green, Failed: red, PlannedOnly: bold, NotChecked: yellow,
+		Incomplete: yellow}
 	var unreached []string
 	for _, r := range resources {
 		name := printable.Line(r.Resource)
@@ -213,7 +216,8 @@ func verdict(r *Report) string {
 	}
 	if r.Interrupted {
 		counts = "Interrupted. " + counts
-	} else if r.Failure != "" || len(r.MissingShards) > 0 || r.CheckedAnything() && r.Incomplete() != nil && !r.Fails() {
+	} else if r.Failure != "" || len(r.MissingShards) > 0 ||
+		r.CheckedAnything() && r.Incomplete() != nil && !r.Fails() {
 		counts = "Incomplete. " + counts
 	}
 	runs := r.AllRuns()[0].Flags()
@@ -237,4 +241,21 @@ func plural(count int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+func unstyled(styled string) string { return strings.TrimSpace(ansi.Strip(styled)) }
+
+// LeftoversText lists what may be left behind, without styles.
+func LeftoversText(r *Report) string { return unstyled(leftoversText(r.Leftovers, r.Sweep, allLines)) }
+
+// Summary returns all of the text format that is not about one resource type,
+// without styles.
+func (r *Report) Summary() string {
+	return unstyled(remarksText(r) + leftoversText(r.Leftovers, r.Sweep, allLines) + closingText(r))
+}
+
+// Summary says in a few lines what was and was not exercised.
+func (r Resource) Summary() string {
+	return strings.Join(append([]string{fmt.Sprintf("%s: %s, %s, %.0f%% rejected",
+		r.Status, plural(r.Scenarios, "scenario"), plural(r.Lifecycles, "lifecycle"), 100*r.RejectedShare)}, r.notes()...), "\n")
 }

@@ -59,8 +59,11 @@ type fileJSON struct {
 	Steps      []stepJSON `json:"steps"`
 }
 
+// stepKind is the only kind of step so far.
+const stepKind = "apply"
+
 type stepJSON struct {
-	Kind    StepKind     `json:"kind"`
+	Kind    string       `json:"kind"`
 	Config  any          `json:"config"`
 	Unknown [][]any      `json:"unknown,omitempty"`
 	Secrets []secretJSON `json:"secrets,omitempty"`
@@ -83,24 +86,31 @@ func (f File) Marshal() ([]byte, error) {
 		out.FreshNames = append(out.FreshNames, pathToJSON(path))
 	}
 	secrets := f.Scenario.SecretsWith(f.Prerequisites)
-	out.Prerequisites = prerequisitesToJSON(f.Prerequisites, secrets)
+	for _, p := range f.Prerequisites {
+		saved := stepToJSON(Step{Config: p.Config}, secrets)
+		out.Prerequisites = append(out.Prerequisites,
+			prerequisiteJSON{p.Resource, p.Name, saved.Config, saved.Secrets, p.ComputedPaths})
+	}
 	for _, step := range f.Scenario.Steps {
-		saved := stepJSON{
-			Kind: step.Kind, Config: valueToJSON(step.Config),
-			JumpBeforePlan: int64(step.JumpBeforePlan / time.Second), JumpBeforeApply: int64(step.JumpBeforeApply / time.Second),
-		}
-		step.Config.Walk(func(path Path, v Value) {
-			if v.Unknown {
-				saved.Unknown = append(saved.Unknown, pathToJSON(path))
-			}
-			if v.Secret {
-				saved.Secrets = append(saved.Secrets, secretJSON{pathToJSON(path), SecretVariable(slices.Index(secrets, v.Text))})
-			}
-		})
-		out.Steps = append(out.Steps, saved)
+		out.Steps = append(out.Steps, stepToJSON(step, secrets))
 	}
 	content, err := json.MarshalIndent(out, "", "  ")
 	return append(content, '\n'), err
+}
+
+func stepToJSON(step Step, secrets []string) stepJSON {
+	saved := stepJSON{Kind: stepKind, Config: valueToJSON(step.Config)}
+	saved.JumpBeforePlan = int64(step.JumpBeforePlan.Seconds())
+	saved.JumpBeforeApply = int64(step.JumpBeforeApply.Seconds())
+	step.Config.Walk(func(path Path, v Value) {
+		if v.Unknown {
+			saved.Unknown = append(saved.Unknown, pathToJSON(path))
+		}
+		if v.Secret {
+			saved.Secrets = append(saved.Secrets, secretJSON{pathToJSON(path), SecretVariable(slices.Index(secrets, v.Text))})
+		}
+	})
+	return saved
 }
 
 // Parse reads a file. It takes each secret from lookupEnv, as TF_VAR_NAME.
@@ -157,7 +167,7 @@ func Parse(content []byte, lookupEnv func(string) (string, bool)) (File, error) 
 }
 
 func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
-	if s.Kind != Apply {
+	if s.Kind != stepKind {
 		return Step{}, fmt.Errorf("this asplanned knows no step of the kind %q", s.Kind)
 	}
 	config := valueFromJSON(s.Config)
@@ -188,7 +198,7 @@ func (s stepJSON) parse(lookupEnv func(string) (string, bool)) (Step, error) {
 		config = config.With(path, v)
 	}
 	return Step{
-		Kind: s.Kind, Config: config,
+		Config:         config,
 		JumpBeforePlan: time.Duration(s.JumpBeforePlan) * time.Second, JumpBeforeApply: time.Duration(s.JumpBeforeApply) * time.Second,
 	}, nil
 }

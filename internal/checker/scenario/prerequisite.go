@@ -61,25 +61,12 @@ type prerequisiteJSON struct {
 	ComputedPaths []string     `json:"gives,omitempty"`
 }
 
-func prerequisitesToJSON(prerequisites []Prerequisite, secrets []string) (all []prerequisiteJSON) {
-	for _, p := range prerequisites {
-		saved := prerequisiteJSON{Resource: p.Resource, Name: p.Name, Config: valueToJSON(p.Config), ComputedPaths: p.ComputedPaths}
-		p.Config.Walk(func(path Path, v Value) {
-			if v.Secret {
-				saved.Secrets = append(saved.Secrets, secretJSON{pathToJSON(path), SecretVariable(slices.Index(secrets, v.Text))})
-			}
-		})
-		all = append(all, saved)
-	}
-	return all
-}
-
 func prerequisitesFromJSON(all []prerequisiteJSON, lookupEnv func(string) (string, bool)) (prerequisites []Prerequisite, err error) {
 	for i, saved := range all {
 		if !hclsyntax.ValidIdentifier(saved.Resource) || !hclsyntax.ValidIdentifier(saved.Name) {
 			return nil, fmt.Errorf("prerequisite %d needs a resource and a name", i+1)
 		}
-		step, err := stepJSON{Kind: Apply, Config: saved.Config, Secrets: saved.Secrets}.parse(lookupEnv)
+		step, err := stepJSON{Kind: stepKind, Config: saved.Config, Secrets: saved.Secrets}.parse(lookupEnv)
 		if err != nil {
 			return nil, fmt.Errorf("prerequisite %d: %w", i+1, err)
 		}

@@ -41,15 +41,8 @@ type Lifecycle struct {
 // HasLifecycle reports whether the resource needs a lifecycle block.
 func (l Lifecycle) HasLifecycle() bool { return l.CreateBeforeDestroy || len(l.IgnoreChanges) > 0 }
 
-// StepKind says what a step does.
-type StepKind string
-
-// Apply plans a configuration, applies it, and plans it again.
-const Apply StepKind = "apply"
-
-// A Step is one thing that a user does.
+// A Step plans a configuration, applies it, and plans it again.
 type Step struct {
-	Kind   StepKind
 	Config Value
 	// JumpBeforePlan and JumpBeforeApply move the provider's clock forward.
 	JumpBeforePlan, JumpBeforeApply time.Duration
@@ -59,7 +52,7 @@ type Step struct {
 func Applying(resource string, configs ...Value) Scenario {
 	s := Scenario{Resource: resource}
 	for _, config := range configs {
-		s.Steps = append(s.Steps, Step{Kind: Apply, Config: config})
+		s.Steps = append(s.Steps, Step{Config: config})
 	}
 	return s
 }

@@ -34,7 +34,8 @@ func (n *naming) consider(created scenario.Value, outcome trace.Outcome, fixed m
 	if len(names) == 0 {
 		names = likelyName(created)
 	}
-	if len(names) == 0 || slices.ContainsFunc(names, func(name scenario.Path) bool { return fixed[name[0].Key].Kind != scenario.Null }) {
+	isFixed := func(name scenario.Path) bool { return fixed[name[0].Key].Kind != scenario.Null }
+	if len(names) == 0 || slices.ContainsFunc(names, isFixed) {
 		return
 	}
 	n.Config, n.Apart, n.id, n.choices = created, len(outcome.Names) > 0, outcome.ID(), [][]scenario.Path{names}
@@ -45,13 +46,13 @@ func (n *naming) consider(created scenario.Value, outcome trace.Outcome, fixed m
 
 // likelyName is for an id that shows no name. The server may still want one to be unique, or file the object under it.
 func likelyName(config scenario.Value) []scenario.Path {
-	places := config.Where(func(v scenario.Value) bool { return v.Kind == scenario.String && v.Text != "" && !v.Secret })
+	names := config.Where(func(v scenario.Value) bool { return v.Kind == scenario.String && v.Text != "" && !v.Secret })
 	for _, isName := range []func(scenario.Path) bool{
 		func(place scenario.Path) bool { return place.String() == "name" },
 		func(place scenario.Path) bool { return len(place) <= 3 && place.Last().Key == "path" },
 	} {
-		if at := slices.IndexFunc(places, isName); at >= 0 {
-			return places[at : at+1]
+		if at := slices.IndexFunc(names, isName); at >= 0 {
+			return names[at : at+1]
 		}
 	}
 	return nil

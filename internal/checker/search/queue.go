@@ -91,7 +91,8 @@ func Feedback(outcome trace.Outcome) generate.Feedback {
 	f.EndedProcess = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Rule == contract.Crash || v.Rule == contract.Hang })
 	f.Replaced = slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Action == contract.Replace && e.Command == trace.Apply })
 	f.Updating = slices.ContainsFunc(outcome.Events, func(e trace.Event) bool { return e.Step > 0 })
-	f.Stale = slices.ContainsFunc(outcome.Violations, func(v trace.Violation) bool { return v.Kind == trace.StaleForDependents })
+	isStale := func(v trace.Violation) bool { return v.Kind == trace.StaleForDependents }
+	f.Stale = slices.ContainsFunc(outcome.Violations, isStale)
 	if crashed := outcome.ExtraCrash; crashed != nil {
 		f.BrokeRule, f.ExtraCrash = true, crashed.Scenario.Steps[len(crashed.Scenario.Steps)-1].Config
 	}

@@ -67,7 +67,7 @@ func (w *workers) jobs() []*job {
 }
 
 // hasRoom reports whether another job may start. On a real target, a further worker joins only while all others are
-// held up, as by a provider that waits or retries. One that is merely slow to start or short of CPU gains nothing by it.
+// held up, as by a provider that waits or retries. It would not help one that is starting, or short of CPU.
 func (w *workers) hasRoom(now time.Time) bool {
 	jobs := w.jobs()
 	isWorking := func(j *job) bool {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -80,7 +81,8 @@ func Parse(content []byte, name string, lookupEnv func(string) (string, bool)) (
 	_, rest, diags := shared.Decode(content, name)
 	f := &File{Name: name, Objects: examples.Objects{}, parsed: rest.Source, resources: map[string]*resourceBlock{}}
 	if rest.Content != nil {
-		f.evaluator = examples.NewEvaluator(filepath.Dir(name), rest.Source.Body.(*hclsyntax.Body), f.Objects, lookupEnv)
+		f.evaluator = examples.NewEvaluator(filepath.Dir(name), rest.Source.Body.(*hclsyntax.Body), f.Objects,
+			lookupEnv)
 		diags = diags.Extend(f.decode(rest.Content))
 	}
 	if diags.HasErrors() {
@@ -231,3 +233,34 @@ func iterators(body *hclsyntax.Body) (names []string) {
 	}
 	return names
 }
+
+// decodeReset takes only plain text, so that the file shows all that will be run.
+func decodeReset(attribute *hcl.Attribute) (command []string, diags hcl.Diagnostics) {
+	if attribute == nil {
+		return nil, nil
+	}
+	words, diags := hcl.ExprList(attribute.Expr)
+	if diags.HasErrors() || len(words) == 0 {
+		return nil, errorAt(attribute.Expr.Range(), "Invalid reset", `Write a program and its arguments, as in reset = ["sh", "reset.sh"].`)
+	}
+	for _, word := range words {
+		text, more := literalText(word)
+		command, diags = append(command, text), diags.Extend(more)
+	}
+	return command, diags
+}
+
+func errorAt(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, arguments...), Subject: &at}}
+}
+
+// errorFrom gives an error from evaluating a position, unless it has one in this file already.
+func errorFrom(err error, at hcl.Range, summary string) hcl.Diagnostics {
+	if diag, ok := errors.AsType[*hcl.Diagnostic](err); ok && diag.Subject != nil && diag.Subject.Filename == at.Filename {
+		return errorAt(*diag.Subject, diag.Summary, "%s", diag.Detail)
+	}
+	return errorAt(at, summary, "%s.", strings.TrimSuffix(err.Error(), "."))
+}
+
+// format returns nil if there are no diagnostics.
+func (f *File) format(diags hcl.Diagnostics) error { return shared.Error(diags, f.Name) }

@@ -131,7 +131,7 @@ var mistakes = map[string]string{
 func TestAMistakeNamesItsLineAndTheFix(t *testing.T) {
 	for content, want := range mistakes {
 		_, _, err := use("# comment\n" + content + "\n")
-		if got := strings.Join(strings.Fields(fmt.Sprint(err)), " "); !strings.Contains(got, want) || !strings.Contains(got, "asplanned.hcl line 2") {
+		if got := strings.Join(strings.Fields(fmt.Sprint(err)), " "); !strings.Contains(got, want) || !strings.Contains(got, "asplanned.hcl:2:") {
 			t.Errorf("%.80s: want %q on line 2, got %v", content, want, err)
 		}
 	}

@@ -49,7 +49,7 @@ func (t *Target) engineConfig() engine.Config {
 		Redact: func(text string, secrets []string) string { return t.Secrets.With(secrets...).Text(text) },
 	}
 	if t.Policy.RealTarget {
-		config.OnUnverified, config.Samples = t.unverified.add, &t.samples
+		config.Seen = &t.Seen
 	}
 	return config
 }

@@ -51,10 +51,9 @@ func (o Options) LookupEnv(name string) (string, bool) {
 
 // A Policy is everything that depends on Disposable.
 type Policy struct {
-	// Credentials gives the provider the user's environment and the examples' provider block.
-	Credentials bool
 	// RealTarget is set if all provider processes reach one backend, where objects of
-	// one name collide and may cost money. Otherwise each process has only its own folder.
+	// one name collide and may cost money. Otherwise each process has only its own folder,
+	// and gets neither the user's environment nor the examples' provider block.
 	RealTarget bool
 	// CallTimeout is the time after which a call counts as a hang.
 	CallTimeout time.Duration
@@ -64,17 +63,15 @@ type Policy struct {
 	MaxFailedDeletes int
 	// ListedLeftovers is how many configurations a report shows for the leftovers of one type.
 	ListedLeftovers int
-	// KeepUnanswered keeps a create without an answer in the journal when the run ends.
-	KeepUnanswered bool
 }
 
 // Policy resolves Disposable and CallTimeout.
 func (o Options) Policy() Policy {
 	if o.Disposable {
 		return Policy{
-			Credentials: true, RealTarget: true, CallTimeout: cmp.Or(o.CallTimeout, DefaultDisposableCallTimeout),
+			RealTarget: true, CallTimeout: cmp.Or(o.CallTimeout, DefaultDisposableCallTimeout),
 			// All workers but one stay idle unless calls are slow, and then they mostly wait.
-			Workers: 8, MaxFailedDeletes: 3, ListedLeftovers: 100, KeepUnanswered: true,
+			Workers: 8, MaxFailedDeletes: 3, ListedLeftovers: 100,
 		}
 	}
 	return Policy{

@@ -135,7 +135,7 @@ var cliVariables = []string{"TF_CLI_", "TF_DATA_DIR=", "TF_WORKSPACE=", "TF_LOG"
 
 // Environment returns that of a provider, or of a CLI that starts one.
 func (t *Target) Environment(home string) []string {
-	if !t.Policy.Credentials {
+	if !t.Policy.RealTarget {
 		return append(client.ScrubbedEnvironment(home), t.Options.Env...)
 	}
 	inherited := slices.DeleteFunc(append(os.Environ(), t.Options.Env...), func(entry string) bool {

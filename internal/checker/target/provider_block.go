@@ -14,7 +14,7 @@ import (
 
 // readProviderConfig sets the provider block, and decodes it for both versions.
 func (t *Target) readProviderConfig(config Config, set *examples.Set) (err error) {
-	if t.Policy.Credentials {
+	if t.Policy.RealTarget {
 		if err := t.findProviderBlock(config, set); err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func (t *Target) readProviderConfig(config Config, set *examples.Set) (err error
 }
 
 func (t *Target) configurationHint() string {
-	if t.Policy.Credentials {
+	if t.Policy.RealTarget {
 		return "Check the provider block among the examples, and the environment"
 	}
 	return "It is given no configuration and no credentials unless you add --disposable, with a provider block among the examples"

@@ -70,9 +70,9 @@ type Target struct {
 	Engines []*engine.Engine
 	// Journal is nil without Options.Apply.
 	Journal *journal.Journal
+	// Seen is filled by the engines on a real target.
+	Seen engine.Seen
 
-	unverified     entryList
-	samples        engine.Samples
 	scratch        string
 	providerConfig cty.Value
 	// reset is the command that Reset runs in resetDir, or nil.

@@ -50,7 +50,7 @@ func (f *Failure) plansAChange() bool {
 func (f *Failure) isCause(m contract.Mismatch) bool {
 	if next := f.violation.Object.Plan; f.Rule() == contract.Converge && next != nil && next.Action() == contract.Replace {
 		// All else differs only because the new object is planned from no state.
-		return slices.ContainsFunc(next.ReplacePaths(), func(path cty.Path) bool { return values.Overlap(path, m.Path) })
+		return slices.ContainsFunc(next.ReplacePaths(), func(at cty.Path) bool { return values.Overlap(at, m.Path) })
 	}
 	path := f.fieldOf(scenario.PathFromCty(m.Path))
 	switch {

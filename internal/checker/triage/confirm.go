@@ -17,13 +17,15 @@ import (
 	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/wire/memo"
+	"terraform.local/asplanned/internal/wire/relay"
 )
 
 // A confirmer has a real CLI confirm findings.
 type confirmer struct {
 	target  *target.Target
 	clis    repro.Finder
-	answers client.Answers
+	answers memo.Memo
 	// deadline is the time after which no command of a CLI and no call begins.
 	deadline time.Time
 	// outOfTime counts the findings that it has left unconfirmed because of that.
@@ -44,8 +46,8 @@ func (c *confirmer) confirmAll(ctx context.Context, failures []*Failure) error {
 	}
 	slices.SortStableFunc(drafts, compareUrgency)
 	return target.InParallel(enginesFor(c.target, failures), drafts, func(e *engine.Engine, d *draft) error {
-		f := d.failure
-		if err := (&shrinker{engine: e, best: f, deadline: c.deadline}).recheck(ctx); err != nil || f.isChance() || f.needsRecheck() {
+		f, replays := d.failure, &shrinker{engine: e, best: d.failure, deadline: c.deadline}
+		if err := replays.recheck(ctx); err != nil || f.isChance() || f.needsRecheck() {
 			return err
 		}
 		return c.confirm(ctx, e, redraft(f))
@@ -170,13 +172,14 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 		}
 	}
 	if s := d.failure.scenario; s.HasJumps() || client.IsLarge(t.Provider.Binary) && !s.Upgrade {
-		relay := &client.Relay{Answers: &c.answers, Start: func() (*client.Provider, error) { return t.StartProvider(ctx, dir) }}
-		attachment, err := relay.Listen(filepath.Join(dir, "relay"), t.Provider.Source())
-		defer relay.Close()
+		via := &relay.Relay{Answers: &c.answers}
+		via.Start = func() (relay.Provider, error) { return t.StartProvider(ctx, dir) }
+		attachment, err := via.Listen(filepath.Join(dir, "relay"), t.Provider.Source())
+		defer via.Close()
 		if err != nil {
 			return verdict{text: err.Error()}, nil
 		}
-		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), relay.SetClock
+		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), via.SetClock
 	}
 	config := d.failure.scenario.Steps[0].Config.Masked(d.failure.resource.Object)
 	entry := journal.Entry{Resource: d.finding.Resource, Config: config.String(), StateFile: repro.StateFile(dir)}

@@ -41,7 +41,8 @@ func likelyCause(f *Failure) diagnose.Cause {
 		return diagnose.DependsOnChance
 	}
 	cause := diagnose.Violation(&v.Object, v.Violation).Cause
-	if needsUnknown && v.Rule == contract.Converge && (cause == diagnose.NotReturned || cause == diagnose.OldValueStays) {
+	if needsUnknown && v.Rule == contract.Converge &&
+		(cause == diagnose.NotReturned || cause == diagnose.OldValueStays) {
 		return diagnose.UnknownNotSent
 	}
 	return cause

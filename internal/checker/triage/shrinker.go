@@ -203,7 +203,8 @@ func (s *shrinker) failsReliably(ctx, limited context.Context) bool {
 		return true
 	}
 	isOpen := func(f *Failure) bool {
-		return f.passes == 0 && f.replays < reliableReplays || f.passes > 0 && f.replays < flakyReplays && !f.isFragile()
+		return f.passes == 0 && f.replays < reliableReplays ||
+			f.passes > 0 && f.replays < flakyReplays && !f.isFragile()
 	}
 	for s.canContinue(limited) && isOpen(s.best) {
 		s.replayBest(ctx)
@@ -217,7 +218,8 @@ func (s *shrinker) failsReliablyWithRestarts(ctx, limited context.Context) bool 
 	flake, slow := *s.best, s.best.scenario
 	slow.RestartEachPhase = true
 	for range 2 {
-		if rule := flake.Rule(); rule != contract.FinalPlan && rule != contract.ApplyResult || !s.canContinue(limited) || !s.tryCandidate(ctx, slow) {
+		if rule := flake.Rule(); rule != contract.FinalPlan && rule != contract.ApplyResult ||
+			!s.canContinue(limited) || !s.tryCandidate(ctx, slow) {
 			*s.best = flake
 			return false
 		}

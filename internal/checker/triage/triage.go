@@ -47,7 +47,8 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 		return result, nil
 	}
 	options.Announce("shrinking, for at most " + options.ShrinkLimit.String())
-	r := &reducer{target: t, failures: failures, limit: options.ShrinkLimit, deadline: time.Now().Add(options.ShrinkLimit)}
+	r := &reducer{target: t, failures: failures, limit: options.ShrinkLimit}
+	r.deadline = time.Now().Add(r.limit)
 	simplest, runErr := r.reduce(ctx, r.strip(ctx))
 
 	options.Announce("confirming, for at most " + options.ConfirmLimit.String())
@@ -67,7 +68,8 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 		}
 	}
 	result.Unconfirmed = int(c.outOfTime.Load())
-	result.Unrepeated = len(filter(r.unrepeated, func(f *Failure) bool { return !slices.ContainsFunc(simplest, f.sameFailure) }))
+	isUnlisted := func(f *Failure) bool { return !slices.ContainsFunc(simplest, f.sameFailure) }
+	result.Unrepeated = len(filter(r.unrepeated, isUnlisted))
 	// Each workaround starts a provider, so they get only the time that confirming has left.
 	slices.SortStableFunc(drafts, compareUrgency)
 	runErr = cmp.Or(runErr, target.InParallel(enginesFor(t, simplest), drafts, func(_ *engine.Engine, d *draft) error {
@@ -91,4 +93,28 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 // Describe puts a failure into words as it is, without shrinking, confirming or saving it.
 func Describe(t *target.Target, failure *Failure) finding.Finding {
 	return newDraft(t, failure).finding
+}
+
+// SetAsideTolerated takes out the failures that Terraform tolerates from the legacy SDK. It
+// puts those into words as they are, since no time should go into shrinking them.
+func SetAsideTolerated(t *target.Target, failures []*Failure) (others []*Failure, tolerated []finding.Finding) {
+	for _, f := range failures {
+		if f.violation.Tolerated {
+			tolerated = append(tolerated, Describe(t, f))
+		} else {
+			others = append(others, f)
+		}
+	}
+	return others, tolerated
+}
+
+// AttributesOf lists in order the attributes of the findings in one resource type.
+func AttributesOf(findings []finding.Finding, resource string) (attributes []string) {
+	for _, f := range findings {
+		if f.Resource == resource {
+			attributes = append(append(attributes, f.Attribute), f.OtherPaths...)
+		}
+	}
+	slices.Sort(attributes)
+	return slices.Compact(attributes)
 }

@@ -12,7 +12,8 @@ import (
 func (f *Failure) unusualAttributes() (attributes []string) {
 	for _, step := range f.scenario.Steps {
 		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
-			if generate.IsUnusual(v) && !f.isGiven(path, v) || len(path) == 1 && f.typ != nil && f.typ.Derived[path[0].Key] {
+			if generate.IsUnusual(v) && !f.isGiven(path, v) ||
+				len(path) == 1 && f.typ != nil && f.typ.Derived[path[0].Key] {
 				attributes = append(attributes, f.attributeOf(path))
 			}
 		})

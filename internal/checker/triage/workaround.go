@@ -53,7 +53,7 @@ func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 	return nil
 }
 
-// variants returns scenarios like the failure's with plausible values: two that it was met in, and two new ones.
+// variants returns scenarios like the failure's with plausible values: two that it was met in, and new ones.
 func (f *Failure) variants() (all []scenario.Scenario) {
 	for _, other := range slices.Concat(f.reserves, f.merged) {
 		if len(other.unusual) == 0 && len(all) < 2 && !other.scenario.Upgrade {

@@ -59,8 +59,9 @@ func addressed(p *provider) resource {
 func keys(p *provider) resource {
 	file := func(o object) string { return p.inStore(url.PathEscape(o.text("path")) + ".key") }
 	return resource{
-		attributes: attributes(required("path", tftypes.String), optional("value", tftypes.String), optional("delete", tftypes.Bool)),
-		plan:       func(_, _ object) []string { return []string{"path", "value"} },
+		attributes: attributes(required("path", tftypes.String), optional("value", tftypes.String),
+			optional("delete", tftypes.Bool)),
+		plan: func(_, _ object) []string { return []string{"path", "value"} },
 		apply: func(_ context.Context, _, result object) error {
 			result["id"] = text("keys")
 			if result["value"].IsNull() {
@@ -125,6 +126,17 @@ func versioned(*provider) resource {
 			if prior == nil || as[bool](prior["update_default"]) && as[bool](result["update_default"]) {
 				result["default_version"] = result["latest_version"]
 			}
+			return nil
+		},
+	}
+}
+
+// renaming stores the same name whatever it is given, so that a name which differs from it only in case looks respelt.
+func renaming(*provider) resource {
+	return resource{
+		attributes: attributes(required("name", tftypes.String)),
+		apply: func(_ context.Context, _, result object) error {
+			result["name"] = text("WEB")
 			return nil
 		},
 	}

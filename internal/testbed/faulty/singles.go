@@ -35,6 +35,7 @@ var singles = map[string]func(*provider) resource{
 	"probe_keys":        keys,
 	"probe_derived":     derived,
 	"probe_versioned":   versioned,
+	"probe_renaming":    renaming,
 	"probe_defaulting":  defaulting(false),
 	"probe_unnamed":     defaulting(true),
 }

@@ -1,4 +1,6 @@
-package client
+// Package relay attaches a real CLI to providers that its caller starts. That lets the caller set their clocks, and
+// spares a large provider the calls whose answers are known.
+package relay
 
 import (
 	"net"
@@ -10,33 +12,44 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"terraform.local/asplanned/internal/wire/memo"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
-// Answers holds a provider's schema and its verdict on its own configuration. A CLI asks for them in each command,
-// and for a large provider they are most of its time. The zero value is ready, and is safe for concurrent use.
-type Answers struct{ byRequest sync.Map }
+// A Provider is a running process that has not been configured.
+type Provider interface {
+	// Wire returns the connection to it, and the version of its protocol.
+	Wire() (grpc.ClientConnInterface, int)
+	Running() bool
+	SetClock(ahead time.Duration) error
+	Close()
+}
 
-// A Relay passes the calls of a real CLI to providers that we start, so that it can repeat Answers and set the clock.
-// Like the CLI, it configures each process only once.
+// largestMessage is above the schema of any provider.
+const largestMessage = 256 << 20
+
+// A Relay passes on the calls of a CLI. Like the CLI, it configures each process only once.
 type Relay struct {
-	Start   func() (*Provider, error)
-	Answers *Answers
+	Start func() (Provider, error)
+	// Answers keeps the provider's schema and its verdict on its own configuration. A CLI asks for them in each
+	// command, and for a large provider they are most of its time.
+	Answers *memo.Memo
 
 	server *grpc.Server
 	mu     sync.Mutex
 	// provider is the latest process, and clock how far that of each is ahead.
-	provider   *Provider
+	provider   Provider
 	configured bool
+	version    int
 	clock      time.Duration
 }
 
 // Listen returns the environment entry that leads a CLI here for a provider's source address.
 func (r *Relay) Listen(socket, source string) (string, error) {
-	r.server = grpc.NewServer(grpc.UnknownServiceHandler(r.forward), grpc.MaxRecvMsgSize(largestReply), grpc.WaitForHandlers(true))
-	provider, err := r.providerFor("")
-	if err != nil {
+	r.server = grpc.NewServer(
+		grpc.UnknownServiceHandler(r.forward), grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true))
+	if _, err := r.providerFor(""); err != nil {
 		return "", err
 	}
 	listener, err := net.Listen("unix", socket)
@@ -45,15 +58,15 @@ func (r *Relay) Listen(socket, source string) (string, error) {
 	}
 	go func() { _ = r.server.Serve(listener) }() // it returns when the server is stopped
 	return plugin.Attachment(source, &goplugin.ReattachConfig{
-		Protocol: goplugin.ProtocolGRPC, ProtocolVersion: provider.protocol, Addr: listener.Addr(), Pid: os.Getpid(),
+		Protocol: goplugin.ProtocolGRPC, ProtocolVersion: r.version, Addr: listener.Addr(), Pid: os.Getpid(),
 	})
 }
 
 // providerFor returns the process that gets a call.
-func (r *Relay) providerFor(method string) (*Provider, error) {
+func (r *Relay) providerFor(method string) (Provider, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	configures := r.provider != nil && method == protocol.Configure.FullName(r.provider.protocol)
+	configures := r.provider != nil && method == protocol.Configure.FullName(r.version)
 	if r.provider == nil || !r.provider.Running() || configures && r.configured {
 		next, err := r.Start()
 		if err != nil {
@@ -63,6 +76,7 @@ func (r *Relay) providerFor(method string) (*Provider, error) {
 			r.provider.Close()
 		}
 		r.provider, r.configured = next, false
+		_, r.version = next.Wire()
 	}
 	r.configured = r.configured || configures
 	return r.provider, r.provider.SetClock(r.clock)
@@ -79,15 +93,19 @@ func (r *Relay) forward(_ any, stream grpc.ServerStream) error {
 	if err != nil {
 		return err
 	}
-	key := method + string(request.ProtoReflect().GetUnknown())
-	if known, ok := r.Answers.byRequest.Load(key); ok {
-		return stream.SendMsg(known)
+	key := memo.KeyOf(method, request.ProtoReflect().GetUnknown())
+	if known, ok := r.Answers.Recall(key); ok {
+		reply.ProtoReflect().SetUnknown(known)
+		return stream.SendMsg(&reply)
 	}
-	if err := provider.conn.Invoke(stream.Context(), method, &request, &reply, grpc.MaxCallRecvMsgSize(largestSchema)); err != nil {
+	conn, version := provider.Wire()
+	err = conn.Invoke(stream.Context(), method, &request, &reply, grpc.MaxCallRecvMsgSize(largestMessage))
+	if err != nil {
 		return err
 	}
-	if name, _ := protocol.MethodNamed(method, provider.protocol); name == protocol.GetSchema || name == protocol.ValidateProvider {
-		r.Answers.byRequest.Store(key, &reply)
+	name, _ := protocol.MethodNamed(method, version)
+	if name == protocol.GetSchema || name == protocol.ValidateProvider {
+		r.Answers.Keep(key, reply.ProtoReflect().GetUnknown())
 	}
 	return stream.SendMsg(&reply)
 }
