@@ -40,7 +40,7 @@ var (
 	// The notice about overrides, as text and as a line of -json.
 	notice = regexp.MustCompile(`(?ms)^Warning: ` + overridesNotice + `.*?published\s+releases\.$|^\{[^\n]*` + overridesNotice + `[^\n]*$`)
 	// What differs between any two runs: random ids, lineages, and times.
-	incidental = regexp.MustCompile(`[A-Z2-7]{26}|"lineage": ?"[^"]*"|"@?timestamp":"[^"]*"|after \d+s|"elapsed_seconds":\d+`)
+	incidental = regexp.MustCompile(`[A-Z2-7]{26}|[0-9a-f-]{36}|"lineage": ?"[^"]*"|"@?timestamp":"[^"]*"|after \d+s|"elapsed_seconds":\d+`)
 )
 
 // comparableLines are sorted, since independent resources finish in any order.

@@ -2,6 +2,7 @@ package lockfile
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,6 +26,11 @@ func UsedProviders(cli cliconfig.CLI, rootModule, dataDir string) map[tfaddr.Pro
 		}
 	}
 	return used
+}
+
+// HasProvisioner reports whether a root module, or an installed module that it calls, has a provisioner.
+func HasProvisioner(cli cliconfig.CLI, rootModule, dataDir string) bool {
+	return slices.ContainsFunc(readModules(cli, rootModule, dataDir), func(m module) bool { return m.hasProvisioner })
 }
 
 // readModules returns a root module and each installed module that it calls, once. It
@@ -58,7 +64,8 @@ type module struct {
 	// blockVersions holds the deprecated version arguments of provider blocks, by local name and alias.
 	blockVersions map[[2]string]string
 	// resources holds the local name of each resource's provider, by block type and labels.
-	resources map[[3]string]string
+	resources      map[[3]string]string
+	hasProvisioner bool
 }
 
 func (m module) provider(cli cliconfig.CLI, localName string) (tfaddr.Provider, error) {
@@ -68,11 +75,12 @@ func (m module) provider(cli cliconfig.CLI, localName string) (tfaddr.Provider, 
 var (
 	moduleSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "terraform"}, {Type: "module", LabelNames: []string{"name"}}, {Type: "provider", LabelNames: []string{"name"}},
-		{Type: "resource", LabelNames: []string{"type", "name"}}, {Type: "data", LabelNames: []string{"type", "name"}},
+		{Type: "resource", LabelNames: []string{"type", "name"}}, {Type: "data", LabelNames: []string{"type", "name"}}, {Type: "removed"},
 	}}
-	resourceSchema  = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "provider"}}}
-	terraformSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "required_providers"}}}
-	providerSchema  = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}}
+	resourceSchema    = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "provider"}}}
+	provisionerSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "provisioner", LabelNames: []string{"type"}}}}
+	terraformSchema   = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "required_providers"}}}
+	providerSchema    = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}}
 )
 
 // readModule lets a later file replace an entry, as an override file does.
@@ -89,6 +97,9 @@ func readModule(cli cliconfig.CLI, dir string) module {
 	for _, file := range files.ReadBy(reader) {
 		content, _, _ := file.Body.PartialContent(moduleSchema)
 		for _, block := range content.Blocks {
+			if inner, _, _ := block.Body.PartialContent(provisionerSchema); len(inner.Blocks) > 0 {
+				m.hasProvisioner = true
+			}
 			switch block.Type {
 			case "module":
 				m.calls[block.Labels[0]] = true
@@ -96,7 +107,7 @@ func readModule(cli cliconfig.CLI, dir string) module {
 				m.readProviderBlock(block)
 			case "resource", "data":
 				m.readResource(block)
-			default:
+			case "terraform":
 				settings, _, _ := block.Body.PartialContent(terraformSchema)
 				for _, required := range settings.Blocks {
 					m.readRequiredProviders(required)

@@ -37,6 +37,7 @@ type Start struct {
 	Env []string
 	Streams
 	// ForSchemas wraps a subcommand that only asks providers for their schemas, such as `show`, and keeps those.
+	// After another command of the session it gets that one's, with which a plan has been made or applied.
 	ForSchemas bool
 }
 
@@ -79,10 +80,12 @@ func (s *Session) RunCLI(start Start) (Command, record.Recording, error) {
 	if err != nil {
 		return p.Command, record.Recording{}, fmt.Errorf("cannot make a socket in the temporary folder: %w", err)
 	}
+	defer p.startKeeper()()
 	cmd := exec.Command(start.CLI.Program, start.Args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, start.Stdin, start.Stdout, start.Stderr
 	p.ExitCode, err = s.watcher.run(cmd)
 	recording := record.Recording{Shims: listener.Close()}
+	s.lastCommandDir = p.dir
 	recording.LoadSchemas(p.dir, start.ForSchemas)
 	if err == nil && !p.Failed() {
 		p.Problem, p.Warning = p.mustFail, p.missedShims()

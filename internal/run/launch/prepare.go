@@ -146,6 +146,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 		err := shim.Install(dir, p.session.self, shim.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
 			Command: p.Invocation.Subcommand, Settings: p.Settings, CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
+			KeeperSocket: p.keeperSocket(), Replays: p.inheritSchemas(found),
 			UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
 		if err != nil {

@@ -43,6 +43,8 @@ type Session struct {
 	// self is this program, with links resolved.
 	self    string
 	watcher *watcher
+	// lastCommandDir is the folder of the command that has ended last.
+	lastCommandDir string
 }
 
 const (

@@ -18,8 +18,9 @@ type child struct {
 	// Protocol is 5 or 6.
 	Protocol int
 
-	of      *children
-	process *plugin.Process
+	of *children
+	// process starts the provider at its first use.
+	process func() (*plugin.Process, error)
 }
 
 // children starts the shim's providers, and ends them with it.
@@ -59,21 +60,52 @@ func providerEnvironment(config Config) []string {
 	return append(inherited, config.SetEnv...)
 }
 
-func (c *children) start(ctx context.Context, binary string) (*child, error) {
+// running returns the child for a provider that has been started.
+func (c *children) running(process *plugin.Process) *child {
+	return &child{Protocol: process.Protocol, of: c, process: func() (*plugin.Process, error) { return process, nil }}
+}
+
+func (c *children) start(binary string, transferable bool) (*plugin.Process, error) {
 	launch := c.launch
-	launch.Binary = binary
+	launch.Binary, launch.Transferable = binary, transferable
 	if binary == c.config.OurProvider || c.config.Address == release.Address {
 		// Our provider cannot tell the command by its parent, which is this shim.
 		launch.Env = append(slices.Clip(launch.Env), process.CommandDirVariable+"="+c.config.CommandDir)
 	}
-	process, err := plugin.Start(ctx, launch)
+	// No call of the CLI may cancel what all later calls depend on.
+	return c.add(plugin.Start(context.Background(), launch))
+}
+
+func (c *children) attach(spare plugin.Handle) (*plugin.Process, error) {
+	return c.add(plugin.Attach(spare, c.launch))
+}
+
+func (c *children) add(process *plugin.Process, err error) (*plugin.Process, error) {
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.started = append(c.started, process)
-	return &child{Protocol: process.Protocol, of: c, process: process}, nil
+	return process, nil
+}
+
+// handOn lets a child outlive the shim, if it can and if leave takes it.
+func (c *children) handOn(child *child, leave func(plugin.Handle) bool) {
+	process, err := child.process()
+	if err != nil {
+		return
+	}
+	handle, err := process.Detach()
+	if err != nil {
+		return
+	}
+	if !leave(handle) {
+		process.Kill()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.started = slices.DeleteFunc(c.started, func(started *plugin.Process) bool { return started == process })
 }
 
 func (c *children) close() {

@@ -3,7 +3,7 @@
 //
 //	CLI → mend → route → the locked provider, or ours
 //
-// Without mends and routes the provider gets the CLI's calls and no other.
+// Without mends and routes the provider gets the CLI's calls and no other, less those that package reuse spares it.
 // Calls that it does not know pass as raw bytes, and so do the fields of known
 // calls that it does not know.
 package shim
@@ -40,6 +40,10 @@ type Config struct {
 	CommandDir string
 	// Socket takes the shim's records.
 	Socket string
+	// KeeperSocket leads to the command's reuse.Keeper. It is empty if there is none.
+	KeeperSocket string
+	// Replays is set after InheritSchemas. The provider is then started only for another call than those.
+	Replays bool
 
 	// UnsetEnv names the variables that were set only for the CLI, and SetEnv holds
 	// the NAME=VALUE entries that they replaced. With them the real provider gets the

@@ -15,9 +15,12 @@ import (
 // watchForCrash makes a call, and records a process that ends during it. The error
 // stays as it is, so the CLI prints what it would have.
 func (c *child) watchForCrash(ctx context.Context, method protocol.Method, resourceType string, call func(*plugin.Process) error) error {
-	process := c.process
+	process, err := c.process()
+	if err != nil {
+		return err
+	}
 	wasRunning := !process.ExitsWithin(0)
-	err := call(process)
+	err = call(process)
 	code := status.Code(err)
 	connectionLost := code == codes.Unavailable || code == codes.Canceled || code == codes.Internal
 	// Waiting also lets the panic's text reach the CLI before the error does.

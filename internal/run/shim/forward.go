@@ -37,13 +37,20 @@ func frameOf(encoded []byte) *frame {
 func bytesOf(f *frame) []byte { return f.ProtoReflect().GetUnknown() }
 
 // receive takes every call of the CLI.
-func (s *shim) receive(_ any, stream grpc.ServerStream) error {
+func (s *shim) receive(_ any, stream grpc.ServerStream) (err error) {
+	defer func() {
+		// The provider may still be at work on a call that was cancelled.
+		if err != nil && status.Code(err) != codes.Unimplemented {
+			s.isUsed.Store(true)
+		}
+	}()
 	s.children.markServing()
 	ctx := stream.Context()
 	if headers, ok := metadata.FromIncomingContext(ctx); ok {
 		ctx = metadata.NewOutgoingContext(ctx, headers)
 	}
 	name, _ := grpc.MethodFromServerStream(stream)
+	s.announce(name)
 	method, known := protocol.MethodNamed(name, s.official.Protocol)
 	if !known {
 		return s.official.stream(ctx, name, stream)
@@ -63,6 +70,9 @@ func (s *shim) receive(_ any, stream grpc.ServerStream) error {
 func (s *shim) answer(ctx context.Context, method protocol.Method, request []byte) ([]byte, error) {
 	if method == protocol.GetSchema {
 		return s.answerSchema(ctx, request)
+	}
+	if method == protocol.GetIdentitySchemas {
+		return s.schemas.ask(ctx, method, request)
 	}
 	call := protocol.NewCall(method, s.official.Protocol)
 	if call.Request.Unmarshal(request) != nil {

@@ -1,8 +1,6 @@
 package shim
 
 import (
-	"context"
-
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/wire/protocol"
@@ -36,10 +34,10 @@ func (s *shim) withRoutes(official protocol.Handler) protocol.Handler {
 }
 
 func (s *shim) startOurs() (route.Provider, error) {
-	// No call of the CLI may cancel what all later calls depend on.
-	ours, err := s.children.start(context.Background(), s.config.OurProvider)
+	process, err := s.children.start(s.config.OurProvider, false)
 	if err != nil {
 		return route.Provider{}, err
 	}
+	ours := s.children.running(process)
 	return route.Provider{Protocol: ours.Protocol, Send: ours.send}, nil
 }

@@ -1,19 +1,21 @@
 package shim
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"terraform.local/asplanned/internal/run/reuse"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
@@ -27,6 +29,10 @@ type shim struct {
 	schemas  *schemas
 	// handle answers the calls that are decoded.
 	handle protocol.Handler
+
+	keeper *reuse.Client
+	// isUsed is set once the provider has had a call after which no other shim may take it.
+	isUsed atomic.Bool
 }
 
 // Serve runs the shim until the CLI is done with it, and returns the exit code.
@@ -59,6 +65,7 @@ func Serve() int {
 	}()
 	select {
 	case <-served:
+		s.leaveOfficial()
 		return 0
 	case <-parentEnded(parent):
 		return 1
@@ -66,15 +73,20 @@ func Serve() int {
 }
 
 func newShim(config Config) (*shim, error) {
-	s := &shim{config: config, children: newChildren(config)}
-	var err error
-	if s.official, err = s.children.start(context.Background(), config.Binary); err != nil {
-		return nil, err
+	s := &shim{config: config, children: newChildren(config), keeper: reuse.NewClient(config.KeeperSocket, config.Address)}
+	if version, ok := inheritedProtocol(config); ok {
+		s.official = &child{Protocol: version, of: s.children, process: sync.OnceValues(s.startOfficial)}
+	} else {
+		process, err := s.startOfficial()
+		if err != nil {
+			return nil, err
+		}
+		s.official = s.children.running(process)
 	}
 	s.recorder = newRecorder(config, s.official.Protocol)
 	s.children.recorder = s.recorder
 	s.schemas = newSchemas(config, s.official)
-	s.handle = s.withMends(s.withRoutes(s.official.send))
+	s.handle = s.withMends(s.withRoutes(s.withMemo(s.official.send)))
 	return s, nil
 }
 

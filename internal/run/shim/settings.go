@@ -12,11 +12,10 @@ import (
 // answerSchema passes the provider's schema on. It is a command's first call, so
 // a mistake in the settings stops the CLI here, before anything is planned.
 func (s *shim) answerSchema(ctx context.Context, request []byte) ([]byte, error) {
-	reply, err := s.official.invoke(ctx, protocol.GetSchema, "", request)
+	reply, err := s.schemas.ask(ctx, protocol.GetSchema, request)
 	if err != nil {
 		return nil, err
 	}
-	s.schemas.keep(reply)
 	if len(s.config.Settings.Routes)+len(s.config.Settings.Mends) == 0 {
 		return reply, nil
 	}

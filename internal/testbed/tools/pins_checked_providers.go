@@ -28,5 +28,5 @@ var (
 // Further providers that the checker and `asplanned run` are tried on.
 var (
 	VaultProvider = pinProvider("vault", "5.9.0", "test", "compare")
-	LocalProvider = pinProvider("local", "2.9.0", "compare")
+	LocalProvider = pinProvider("local", "2.9.0", "test", "compare")
 )

@@ -1,13 +1,14 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"terraform.local/asplanned/internal/wire/process"
@@ -17,28 +18,51 @@ import (
 // stock runner it notices an exit at once, even if a grandchild holds the pipes
 // open, and it can end the whole process group.
 type child struct {
+	// cmd is nil for a provider that another process has started.
 	cmd    *exec.Cmd
+	pid    int
 	launch Launch
 	stdout *os.File
 	stderr tail
 	exited chan struct{}
 	// emptyStderr feeds the reader that Stderr returned, and is never written to.
 	emptyStderr *io.PipeWriter
+
+	// log is the other end of its standard error, which is copied until logEnded.
+	log      *os.File
+	logEnded chan struct{}
+	// lifeline is set if it can be handed on.
+	lifeline   *os.File
+	isDetached atomic.Bool
 }
 
-func (c *child) Start(context.Context) error {
-	reader, writer, err := os.Pipe()
-	if err != nil {
+// lastWords is how long a log is read after its provider has ended, since a grandchild may hold it open.
+const lastWords = 500 * time.Millisecond
+
+func (c *child) Start(context.Context) (err error) {
+	var stdout, stderr, lifeline *os.File
+	defer func() {
+		closeAll(stdout, stderr, lifeline)
+		if err != nil {
+			closeAll(c.stdout, c.log, c.lifeline)
+		}
+	}()
+	if c.stdout, stdout, err = os.Pipe(); err != nil {
 		return err
 	}
-	defer writer.Close()
-	c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = writer, &c.stderr, 200*time.Millisecond
-	if c.launch.Log != nil {
-		c.cmd.Stderr = c.launch.Log
+	if c.log, stderr, err = os.Pipe(); err != nil {
+		return err
 	}
-	if c.launch.Isolated {
+	c.cmd.Stdout, c.cmd.Stderr = stdout, stderr
+	if c.launch.Transferable {
+		lifeline, c.lifeline = newLifeline()
+	}
+	switch {
+	case lifeline != nil:
+		c.cmd.ExtraFiles = []*os.File{lifeline}
+	case c.launch.Isolated:
 		process.Isolate(c.cmd)
-	} else {
+	default:
 		process.EndWithParent(c.cmd)
 	}
 	start := c.launch.Starter
@@ -47,17 +71,53 @@ func (c *child) Start(context.Context) error {
 	}
 	wait, err := start(c.cmd)
 	if err != nil {
-		return errors.Join(err, reader.Close())
+		return err
 	}
-	c.stdout, c.exited = reader, make(chan struct{})
+	c.pid, c.exited = c.cmd.Process.Pid, make(chan struct{})
+	c.copyLog()
 	go func() {
 		// The status is read from ProcessState.
 		_ = wait()
+		c.awaitLog()
 		c.sendKill()
-		reader.Close()
+		closeAll(c.stdout, c.log)
 		close(c.exited)
 	}()
+	if lifeline != nil {
+		return tieLifeline(lifeline, c.pid)
+	}
 	return nil
+}
+
+// newLifeline returns nil where a provider cannot be handed on.
+func newLifeline() (providers, ours *os.File) {
+	reader, writer, err := os.Pipe()
+	if err != nil || !armLifeline(reader) {
+		closeAll(reader, writer)
+		return nil, nil
+	}
+	return reader, writer
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		file.Close() // a nil one only gives an error
+	}
+}
+
+func (c *child) copyLog() {
+	c.logEnded = make(chan struct{})
+	go func() {
+		defer close(c.logEnded)
+		_, _ = io.Copy(cmp.Or[io.Writer](c.launch.Log, &c.stderr), c.log) // it ends with the provider, or by Detach
+	}()
+}
+
+func (c *child) awaitLog() {
+	select {
+	case <-c.logEnded:
+	case <-time.After(lastWords):
+	}
 }
 
 func (c *child) Wait(context.Context) error {
@@ -71,7 +131,13 @@ func (c *child) Kill(context.Context) error {
 }
 
 func (c *child) kill() {
-	if c.exited != nil && !c.exitsWithin(0) {
+	switch {
+	case c.exited == nil || c.exitsWithin(0):
+	case c.cmd == nil:
+		c.lifeline.Close()
+		c.awaitLog()
+		c.log.Close()
+	default:
 		c.sendKill()
 		<-c.exited
 	}
@@ -115,7 +181,7 @@ func (c *child) Stdout() io.ReadCloser {
 }
 
 func (c *child) Name() string                    { return c.cmd.Path }
-func (c *child) ID() string                      { return strconv.Itoa(c.cmd.Process.Pid) }
+func (c *child) ID() string                      { return strconv.Itoa(c.pid) }
 func (c *child) Diagnose(context.Context) string { return "" }
 
 func (c *child) PluginToHost(network, address string) (string, string, error) {

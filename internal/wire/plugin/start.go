@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -32,10 +33,12 @@ type Launch struct {
 	StartLimit time.Duration
 	// Isolated gives the provider a process group of its own, which ends with it.
 	Isolated bool
+	// Transferable lets the provider outlive this process by Detach. It needs MutualTLS, and does not go with Isolated.
+	Transferable bool
 	// Starter may be nil.
 	Starter process.Starter
-	// Log receives the process's standard error, which has its log and its panics. An
-	// *os.File costs no copying. If it is nil, the end of the log is kept for Crash.
+	// Log receives the process's standard error, which has its log and its panics.
+	// If it is nil, the end of the log is kept for Crash.
 	Log io.Writer
 	// Stdout and Stderr receive what it prints once it serves. Each may be nil.
 	Stdout, Stderr io.Writer
@@ -49,6 +52,9 @@ type Process struct {
 
 	client *goplugin.Client
 	child  *child
+
+	credentials credentials
+	notePeer    sync.Once
 }
 
 // Start starts a provider. If ctx ends before the handshake does, so does the process.
@@ -56,38 +62,59 @@ func Start(ctx context.Context, launch Launch) (*Process, error) {
 	p := &Process{child: &child{launch: launch}}
 	starting, abort := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, abort)()
+	config, env := clientConfig(launch), launch.Env
+	var err error
+	if launch.MutualTLS {
+		if p.credentials, err = newCredentials(); err == nil {
+			config.TLSConfig, err = p.tlsConfig()
+		}
+		if err != nil {
+			return nil, err
+		}
+		env = append(slices.Clip(env), p.credentials.environmentEntry())
+	}
+	config.RunnerFunc = func(_ hclog.Logger, spec *exec.Cmd, _ string) (runner.Runner, error) {
+		p.child.cmd = exec.CommandContext(starting, launch.Binary)
+		p.child.cmd.Dir = launch.Dir
+		p.child.cmd.Env = slices.Concat(env, spec.Env)
+		if !launch.Isolated {
+			p.child.cmd.Stdin = spec.Stdin
+		}
+		return p.child, nil
+	}
+	if err := p.connect(config); err != nil {
+		p.Kill()
+		p.Close()
+		return nil, errors.Join(ctx.Err(), p.startError(launch.Binary, err))
+	}
+	p.Protocol = p.client.NegotiatedVersion()
+	return p, nil
+}
+
+func clientConfig(launch Launch) *goplugin.ClientConfig {
 	plugins := goplugin.PluginSet{"provider": ConnectionOnly{}}
 	const window = 4 << 20 // a fixed one turns off gRPC's pings for measuring bandwidth
-	p.client = goplugin.NewClient(&goplugin.ClientConfig{
+	return &goplugin.ClientConfig{
 		HandshakeConfig:  Handshake(0),
 		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		Logger:           hclog.NewNullLogger(),
 		SkipHostEnv:      true,
 		StartTimeout:     launch.StartLimit,
-		AutoMTLS:         launch.MutualTLS,
 		SyncStdout:       launch.Stdout,
 		SyncStderr:       launch.Stderr,
 		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: launch.SocketDir},
 		GRPCDialOptions:  []grpc.DialOption{grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window)},
-		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, _ string) (runner.Runner, error) {
-			p.child.cmd = exec.CommandContext(starting, launch.Binary)
-			p.child.cmd.Dir = launch.Dir
-			p.child.cmd.Env = slices.Concat(launch.Env, spec.Env)
-			if !launch.Isolated {
-				p.child.cmd.Stdin = spec.Stdin
-			}
-			return p.child, nil
-		},
-	})
-	client, err := p.client.Client()
-	if err != nil {
-		p.Kill()
-		p.Close()
-		return nil, errors.Join(ctx.Err(), p.startError(launch.Binary, err))
 	}
-	p.Conn, p.Protocol = client.(*goplugin.GRPCClient).Conn, p.client.NegotiatedVersion()
-	return p, nil
+}
+
+func (p *Process) connect(config *goplugin.ClientConfig) error {
+	p.client = goplugin.NewClient(config)
+	client, err := p.client.Client()
+	if err == nil {
+		p.Conn = client.(*goplugin.GRPCClient).Conn
+	}
+	return err
 }
 
 func (p *Process) startError(binary string, err error) error {
@@ -103,7 +130,7 @@ func (p *Process) startError(binary string, err error) error {
 // ExitsWithin waits for the process to end, and reports whether it has.
 func (p *Process) ExitsWithin(d time.Duration) bool { return p.child.exitsWithin(d) }
 
-// Crash describes the end of a process that has exited during a call.
+// Crash describes the end of a process that Start has started, and that has exited during a call.
 func (p *Process) Crash(call string) *Crash {
 	return newCrash(call, p.child.stderr.String(), p.child.cmd.ProcessState.String())
 }
@@ -111,7 +138,7 @@ func (p *Process) Crash(call string) *Crash {
 // Attachment returns the environment entry by which a CLI uses this process.
 func (p *Process) Attachment(source string) (string, error) {
 	running := p.client.ReattachConfig()
-	running.ProtocolVersion, running.Pid = p.Protocol, p.child.cmd.Process.Pid
+	running.ProtocolVersion, running.Pid = p.Protocol, p.child.pid
 	return Attachment(source, running)
 }
 

@@ -36,7 +36,7 @@ func Serve() {
 		version = 5
 	}
 	addModalTypes()
-	provider := New(nil)
+	provider, surroundings := New(nil), enterWorld()
 	receive := func(_ any, stream grpc.ServerStream) error {
 		name, _ := grpc.MethodFromServerStream(stream)
 		method, known := protocol.MethodNamed(name, version)
@@ -50,6 +50,7 @@ func Serve() {
 		if err := provider.handleAsPlugin(stream.Context(), call); err != nil {
 			return err
 		}
+		surroundings.affect(provider, call)
 		return stream.SendMsg(call.Reply.Proto())
 	}
 	goplugin.Serve(&goplugin.ServeConfig{
