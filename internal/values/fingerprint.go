@@ -46,6 +46,7 @@ func writeContent(w io.Writer, v cty.Value) {
 		write("{")
 		for key, element := range v.Elements() {
 			if key.Type() == cty.String {
+				write("key")
 				writeContent(w, key)
 			}
 			writeContent(w, element)
