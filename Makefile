@@ -31,7 +31,7 @@ RACED = $(shell go list -test -f '{{.ImportPath}} {{.Deps}}' $(CONCURRENT) | \
 	awk 'sub(/\.test$$/, "", $$1) && !/aws-sdk-go|k8s.io\/client-go/ { print $$1 }')
 
 # The packages whose tests depend on the CLI.
-UNDER_CLI := ./cmd/terraform-provider-asplanned ./internal/provider/... ./internal/adopt/... ./internal/run/...
+UNDER_CLI := ./cmd/terraform-provider-asplanned ./internal/provider/... ./internal/adopt/... ./internal/run/... ./internal/mend/layer
 ONE_CASE := -run '^TestCaseStaggeredKeys$$' ./internal/provider/times
 
 .PHONY: build help quick test race release-check vulncheck test-tofu fuzz demo bench compare lint tidy notices docs dist

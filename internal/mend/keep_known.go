@@ -2,10 +2,12 @@ package mend
 
 import (
 	"errors"
+	"regexp"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/values"
 )
 
 // KeepKnown empties a plan that would do nothing but make such attributes unknown.
@@ -75,5 +77,12 @@ func (k KeepKnown) guess(s search, p place, n name) []Mend {
 	if s.rule != contract.Converge || !s.followsApply || p.want.IsKnown() {
 		return nil
 	}
+	// A provider that keeps a hash of the object makes it unknown when the object has drifted. That may have
+	// happened during the apply, and so without any change in the refresh.
+	if holdsDigest(values.Text(p.prior)) {
+		return nil
+	}
 	return []Mend{{Path: n.path, Kind: k}}
 }
+
+var holdsDigest = regexp.MustCompile(`[[:xdigit:]]{32}|^[\w+/-]{22,}==?$`).MatchString

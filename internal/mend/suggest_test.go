@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -120,5 +121,33 @@ func TestEverySuggestionStatesItsRisk(t *testing.T) {
 		if lines := strings.Split(Format([]Mend{m}), "\n"); !strings.HasPrefix(lines[1], "  # Risk: ") || len(lines[1]) < 30 {
 			t.Errorf("%q", lines)
 		}
+	}
+}
+
+func TestSuggestionsForAPlanThatIsNotEmpty(t *testing.T) {
+	unknownEtag := planCall(t, `etag = "1"`, ``, `etag = unknown`)
+	drifted := &contract.ReadCall{Schema: example, Prior: value(t, `etag = "1", status = "a"`), Result: unknownEtag.Prior}
+	newEtag := planCall(t, `etag = "1"`, ``, `etag = "2"`)
+	respelt := func(from, to string, replace ...string) *contract.PlanCall {
+		return new(planCall(t, `etag = "1", name = `+from, `name = `+to, `etag = unknown, name = `+to, replace...))
+	}
+	noisy := planCall(t, `name = "3600", zones = []`, `name = "1h"`, `name = "1h"`)
+	applied := new(timeline.Object)
+	for name, c := range map[string]struct {
+		o    timeline.Object
+		want []Mend
+	}{
+		"an unknown after an apply":    {timeline.Object{Plan: &unknownEtag, Previous: applied}, []Mend{{Path: "etag", Kind: KeepKnown{}}}},
+		"an unknown hash":              {timeline.Object{Plan: new(planCall(t, fmt.Sprintf(`etag = "%064d"`, 1), ``, `etag = unknown`)), Previous: applied}, nil},
+		"an unknown with no apply":     {timeline.Object{Plan: &unknownEtag}, nil},
+		"an unknown after drift":       {timeline.Object{Plan: &unknownEtag, Previous: applied, Read: drifted}, nil},
+		"an unknown of another mend":   {timeline.Object{Plan: &unknownEtag, Previous: applied, Unmended: &newEtag}, nil},
+		"a spelling with no apply":     {timeline.Object{Plan: respelt(`"a"`, `"A"`)}, equivalent("name", Case)},
+		"a strict one that replaces":   {timeline.Object{Plan: respelt(`"60"`, `"1m"`, "name")}, equivalent("name", Duration)},
+		"another, which would stop":    {timeline.Object{Plan: respelt(`"a"`, `"A"`, "name")}, nil},
+		"a configured false":           {timeline.Object{Plan: new(planCall(t, ``, `body = false`, `body = false`))}, nil},
+		"blanks in the JSON of a plan": {timeline.Object{Plan: &noisy, Inferred: true}, equivalent("name", Duration)},
+	} {
+		t.Run(name, func(t *testing.T) { expectMends(t, Suggest(&c.o, contract.Converge), c.want) })
 	}
 }

@@ -33,7 +33,7 @@ func WhereFor(o *timeline.Object, others []*timeline.Object) (Where, error) {
 		// The best is the first of those that leave the fewest.
 		best := slices.MinFunc(arguments, func(a, b argument) int { return len(left(a.path, a.text)) - len(left(b.path, b.text)) })
 		fewer := left(best.path, best.text)
-		if len(fewer) == len(rivals) && (len(rivals) > 0 || !best.isText) {
+		if len(fewer) == len(rivals) && (len(rivals) > 0 || !best.mayName) {
 			break
 		}
 		where[best.path], rivals = best.text, fewer
@@ -54,8 +54,9 @@ func WhereFor(o *timeline.Object, others []*timeline.Object) (Where, error) {
 
 // An argument is a value that could stand in a Where.
 type argument struct {
-	path, text         string
-	isText, isRequired bool
+	path, text string
+	// mayName is false for a number, a bool, and most keys of a map.
+	mayName, isRequired bool
 }
 
 // identifyingArguments lists the short values that an object's configuration and its state agree on.
@@ -70,7 +71,8 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 			text := textOf(p.value)
 			isSteady := o.Plan.Prior.IsNull() || values.Identical(p.value, p.prior)
 			if isSteady && text != "" && len(text) <= longest && o.MayShow(path) {
-				found = append(found, argument{n.path, text, p.value.Type() == cty.String, p.shape.IsField() && p.shape.Field.Required})
+				mayName := p.value.Type() == cty.String && (p.shape.IsField() || strings.EqualFold(values.Text(p.key), "name"))
+				found = append(found, argument{n.path, text, mayName, p.shape.IsField() && p.shape.Field.Required})
 			}
 		case values.IsContainer(p.value) && p.hasFreeKeys():
 			for _, child := range p.children() {
@@ -90,7 +92,7 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 	rank := func(a argument) (rank int) {
 		last := strings.ToLower(a.path[strings.LastIndex(a.path, ".")+1:])
 		isReference := strings.HasSuffix(last, "id") || strings.HasSuffix(last, "arn")
-		for _, isGood := range []bool{a.isText, !isReference, last == "name", strings.HasSuffix(last, "name"), a.isRequired} {
+		for _, isGood := range []bool{a.mayName, !isReference, last == "name", strings.HasSuffix(last, "name"), a.isRequired} {
 			if rank *= 2; !isGood {
 				rank++
 			}

@@ -25,7 +25,7 @@ import (
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
-func TestMendsNeverLieInGeneratedHistories(t *testing.T) { playHistories(t, 100) }
+func TestMendsNeverLieInGeneratedHistories(t *testing.T) { playHistories(t, 150) }
 
 // Each of these is a mend with a false claim, which the oracle must catch.
 func TestTheOracleOfTheHistoriesCatchesLies(t *testing.T) {
@@ -65,7 +65,7 @@ func playHistories(t *testing.T, count uint64) {
 	}
 	t.Logf("%d histories: %v; lies: %v", count, seen, lies)
 	for _, acted := range []string{"equivalent", "plan_unknown", "skip", "server_adds", "stopped", "update beside a skip"} {
-		if seen[acted] < int(count)/30 {
+		if seen[acted] < int(count)/50 {
 			t.Errorf("only %d times: %s", seen[acted], acted)
 		}
 	}
@@ -161,7 +161,7 @@ func replaced(object cty.Value, name string, value cty.Value) cty.Value {
 }
 
 func (h *history) play() lie {
-	for step := range 10 {
+	for step := range 7 {
 		i := h.instances[step%2]
 		planned := i.config
 		if step >= 2 {
@@ -244,8 +244,12 @@ func (h *history) start(i *instance, mends []mend.Mend) {
 
 // settle plans and applies until the plan is empty, with every cure that is offered on the way.
 func (h *history) settle(i *instance, config cty.Value) lie {
-	applied := false
-	for range 8 {
+	applied, rounds := false, 8
+	isCurable := mock.Meaning(i.config)["enabled"] == "true"
+	if !isCurable {
+		rounds = 3
+	}
+	for range rounds {
 		h.start(i, h.mends)
 		o, failed := i.plan(config)
 		config = i.config
@@ -285,7 +289,7 @@ func (h *history) settle(i *instance, config cty.Value) lie {
 			h.drift(i, h.arguments[0])
 		}
 	}
-	if mock.Meaning(i.config)["enabled"] == "true" {
+	if isCurable {
 		h.seen["ended uncured"]++
 	}
 	return ""

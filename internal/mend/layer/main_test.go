@@ -15,11 +15,12 @@ import (
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/faulty/mock"
+	"terraform.local/asplanned/internal/testbed/field"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
 
-func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
+func TestMain(m *testing.M) { os.Exit(field.Main(m)) }
 
 // A module runs its commands under `asplanned run`, with a real CLI.
 type module struct {
