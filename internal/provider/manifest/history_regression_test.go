@@ -26,6 +26,8 @@ func TestRareHistoriesKeepThePromise(t *testing.T) {
 		"a list without keys is changed after a failed update":         669,
 		"an item is removed after a plan that starts computing it":     914,
 		"the reply is lost to the first of two requests":               2871,
+		"a field that only we owned is taken after the plan":           5212,
+		"a webhook rewrites the keys of a Secret made anew":            5370,
 	} {
 		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1) })
 	}

@@ -75,9 +75,9 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 	layout, ignored := drift.LayoutOf(live).Merged(i.layout()), i.withSecretAliases(args.computed)
 	kept, spared := layout.Spare(manifest, seen, current.Manifest, ignored)
 	meant, declared := drift.Update{Planned: kept, Seen: i.manifest(), Declared: i.declared, Spared: spared}.WithoutStandIns(live)
-	hasChanged := func(now drift.Result) bool {
-		return len(tree.Edits(seen, now.Manifest)) > len(editsUnder(ignored, seen, now.Manifest))
-	}
+	// Either comparison can differ from the refresh's by no more than the server's spelling.
+	changed := drift.CommonDrift(seen, current.Manifest, local.Manifest)
+	hasChanged := len(tree.Edits(seen, changed)) > len(editsUnder(ignored, seen, changed))
 	result := revision{manifest: meant, declared: declared, spared: spared}
 	switch {
 	case slices.ContainsFunc(current.Reordered, isNew):
@@ -87,14 +87,29 @@ func (i instance) revise(ctx context.Context, endpoint kube.Endpoint, planned, l
 		if i.Generation != 0 && i.Generation != generationOf(live) {
 			result.outdated = errClash
 		}
-	case !live.Get("apiVersion").Equal(manifest.Get("apiVersion")) && hasChanged(current) && hasChanged(local):
+	case !live.Get("apiVersion").Equal(manifest.Get("apiVersion")) && hasChanged:
 		// Only the server knows where the new version has the value that would have to be kept.
 		result.outdated = errClash
-	case layout.Clashes(manifest, seen, current.Manifest, ignored) && layout.Clashes(manifest, seen, local.Manifest, ignored),
+	case layout.Clashes(manifest, seen, changed, ignored), i.clashesWhereUndeclared(manifest, seen, live, args),
 		layout.MovesSparedItems(kept, manifest, live), i.clashesUnderComputed(manifest, live, ignored):
 		result.outdated = errClash
 	}
 	return result
+}
+
+// clashesWhereUndeclared reports whether somebody has since written a field that the plan sets, and that
+// it showed only because our manager owned it. No comparison with the declared manifest sees it now.
+func (i instance) clashesWhereUndeclared(manifest, seen, live tree.Value, args arguments) bool {
+	undeclared := slices.DeleteFunc(pathsOf(tree.Edits(i.declared, seen)), func(path tree.Path) bool {
+		return !i.declared.At(path).IsNull() || manifest.At(path).IsNull() || manifest.At(path).Equal(seen.At(path))
+	})
+	if len(undeclared) == 0 {
+		return false
+	}
+	now := recordedAnswer{}.compare(seen, live, args).Manifest
+	return slices.ContainsFunc(undeclared, func(path tree.Path) bool {
+		return !now.At(path).IsNull() && !now.At(path).Equal(seen.At(path))
+	})
 }
 
 // clashesUnderComputed reports whether an apply with these computed_fields would

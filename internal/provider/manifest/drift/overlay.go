@@ -139,7 +139,7 @@ func (r Result) Narrowed(other Result, declared tree.Value) Result {
 	if other.IsClean(declared) {
 		return other
 	}
-	both := Result{Manifest: commonDrift(declared, r.Manifest, other.Manifest)}
+	both := Result{Manifest: CommonDrift(declared, r.Manifest, other.Manifest)}
 	for _, path := range r.Reordered {
 		if slices.ContainsFunc(other.Reordered, func(candidate tree.Path) bool { return slices.Equal(candidate, path) }) {
 			both.Reordered = append(both.Reordered, path)
@@ -151,7 +151,8 @@ func (r Result) Narrowed(other Result, declared tree.Value) Result {
 	return both
 }
 
-func commonDrift(declared, a, b tree.Value) tree.Value {
+// CommonDrift returns the declared value with the changes that both a and b have made to it.
+func CommonDrift(declared, a, b tree.Value) tree.Value {
 	switch {
 	case a.Equal(declared), b.Equal(declared):
 		return declared
@@ -161,14 +162,14 @@ func commonDrift(declared, a, b tree.Value) tree.Value {
 		fields := tree.Fields{}
 		for name, field := range a.Fields() {
 			if declared.Has(name) || b.Has(name) {
-				fields[name] = commonDrift(declared.Get(name), field, b.Get(name))
+				fields[name] = CommonDrift(declared.Get(name), field, b.Get(name))
 			}
 		}
 		return declared.WithFields(fields)
 	case declared.Kind() == tree.List && len(a.Items()) == len(declared.Items()) && len(b.Items()) == len(declared.Items()):
 		items := make([]tree.Value, len(a.Items()))
 		for i, item := range a.Items() {
-			items[i] = commonDrift(declared.Item(i), item, b.Item(i))
+			items[i] = CommonDrift(declared.Item(i), item, b.Item(i))
 		}
 		return declared.WithItems(items)
 	default:
