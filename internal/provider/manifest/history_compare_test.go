@@ -11,6 +11,6 @@ import (
 func TestCompareHistories(t *testing.T) {
 	const parts, size = 20, 500
 	for part := range parts {
-		t.Run(fmt.Sprint(part), func(t *testing.T) { runHistories(t, part*size, size) })
+		t.Run(fmt.Sprint(part), func(t *testing.T) { runHistories(t, part*size, size, drawnTiming) })
 	}
 }

@@ -20,15 +20,20 @@ func TestRareHistoriesKeepThePromise(t *testing.T) {
 		"an apply brings back spec, and with it a default":             5435,
 		"the server refuses to empty a list that is shared":            7650,
 		"a list becomes shared after the plan that removes it":         9045,
-		"the version changes after a failed update":                    271,
-		"the version changes as a field becomes computed":              518,
-		"a computed item that the plan changes is removed":             525,
-		"a list without keys is changed after a failed update":         669,
-		"an item is removed after a plan that starts computing it":     914,
-		"the reply is lost to the first of two requests":               2871,
-		"a field that only we owned is taken after the plan":           5212,
-		"a webhook rewrites the keys of a Secret made anew":            5370,
 	} {
-		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1) })
+		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1, noTiming) })
+	}
+	for name, seed := range map[string]int{
+		"a field becomes computed with the value that it drifted to": 8416,
+		"the version changes after a failed update":                  271,
+		"the version changes as a field becomes computed":            518,
+		"a computed item that the plan changes is removed":           525,
+		"a list without keys is changed after a failed update":       669,
+		"an item is removed after a plan that starts computing it":   914,
+		"the reply is lost to the first of two requests":             2871,
+		"a field that only we owned is taken after the plan":         5212,
+		"a webhook rewrites the keys of a Secret made anew":          5370,
+	} {
+		t.Run(name, func(t *testing.T) { runHistories(t, seed, 1, drawnTiming) })
 	}
 }

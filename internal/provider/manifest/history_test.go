@@ -3,6 +3,7 @@ package manifest_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -20,13 +21,22 @@ import (
 // `make compare` runs many more.
 func TestHistoriesKeepThePromise(t *testing.T) {
 	t.Parallel()
-	runHistories(t, 0, 100)
+	runHistories(t, 0, 100, drawnTiming)
 }
+
+func drawnTiming(seed int) rand.Source { return rand.NewPCG(uint64(seed), 1) }
+
+// noTiming gives histories without version changes, further imports and races.
+func noTiming(int) rand.Source { return highestDraw{} }
+
+type highestDraw struct{}
+
+func (highestDraw) Uint64() uint64 { return math.MaxUint64 }
 
 var defineSamples sync.Once
 
 // runHistories plays the histories of count seeds, several at a time, on the real API server.
-func runHistories(t *testing.T, first, count int) {
+func runHistories(t *testing.T, first, count int, timing func(seed int) rand.Source) {
 	namespace := newNamespace(t)
 	defineSamples.Do(func() { must(t, shared.Define(t.Context(), clitest.ReadFile(t, "testdata/samples.yaml"))) })
 	shared.SetHook("respell", respell)
@@ -39,7 +49,7 @@ func runHistories(t *testing.T, first, count int) {
 		workers.Go(func() {
 			for seed := first + int(next.Add(1)) - 1; seed < first+count && failed.Load() < 5; seed = first + int(next.Add(1)) - 1 {
 				h := &history{t: t, Rand: rand.New(rand.NewPCG(uint64(seed), 0)), driver: direct, proxied: proxied, proxy: proxy}
-				h.timing = rand.New(rand.NewPCG(uint64(seed), 1))
+				h.timing = rand.New(timing(seed))
 				h.play(namespace, fmt.Sprint("h", seed))
 				plans.Add(h.emptyPlans)
 				applies.Add(h.applies)
@@ -60,7 +70,7 @@ func runHistories(t *testing.T, first, count int) {
 // A history is one resource's life among other writers.
 type history struct {
 	*rand.Rand
-	// timing draws the version changes, imports and races, which leaves the rest of a seed's story as it is.
+	// timing draws the version changes, imports and races.
 	timing *rand.Rand
 	subject
 	t               *testing.T

@@ -127,6 +127,13 @@ func (i instance) clashesUnderComputed(manifest, live tree.Value, computed []tre
 	if slices.ContainsFunc(i.remadeItems(manifest, current, computed), isNew) {
 		return true
 	}
+	for _, edit := range editsUnder(computed, seen, current) {
+		// The apply writes an edited value, but the plan had no diff if the object had drifted to that.
+		wanted := manifest.At(edit.Path)
+		if edit.Path.Within(computed) && wanted.Equal(i.manifest().At(edit.Path)) && !wanted.Equal(i.declared.At(edit.Path)) {
+			return true
+		}
+	}
 	for _, path := range wasComputed {
 		was, is := seen.At(path).WithoutNulls(), current.At(path).WithoutNulls()
 		switch {
