@@ -11,15 +11,15 @@ import (
 func newRunCommand() *cobra.Command {
 	var options run.Options
 	cmd := &cobra.Command{
-		Use:   "run [--verify] [--settings FILE] [--report FILE] -- COMMAND...",
+		Use:   "run [--verify] [--quiet] [--settings FILE]... [--report FILE] -- COMMAND...",
 		Short: "Run Terraform or OpenTofu, explain a provider's faults, and cure them",
 		Long: `Runs COMMAND, which is terraform, tofu, or a tool that starts them, such as
 terragrunt. If the apply fails, it then names the attribute, the cause and what to
 do. With --verify it also makes the next plan, and explains whatever is in it.
 
-The route and mend blocks of asplanned.hcl cure such faults. The nearest file in
-or above the root module counts, up to the root of the repository. No module,
-lock file or state needs a change.
+The route and mend blocks of asplanned.hcl cure such faults. Every such file
+counts, from the root module up to the root of the repository. Where two disagree,
+--settings wins, and then the nearer file. No module, lock file or state needs a change.
 
 Exit codes: that of COMMAND; 1 for a failure of asplanned's own, such as a mistake
 in the settings; with --verify, 2 if the next plan is not empty.`,
@@ -47,8 +47,18 @@ in the settings; with --verify, 2 if the next plan is not empty.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // all from COMMAND on is its own, also without the --
-	flags.BoolVar(&options.Verify, "verify", false, "after an apply, make the next plan and explain whatever is in it")
-	flags.StringVar(&options.SettingsFile, "settings", "", "read the routes and mends from `FILE`, not from the nearest asplanned.hcl")
+	addWrappingFlags(cmd, &options)
 	flags.StringVar(&options.ReportFile, "report", "", "write the diagnoses to `FILE` as JSON, or as Markdown if its name ends in .md")
 	return cmd
+}
+
+func addWrappingFlags(cmd *cobra.Command, options *run.Options) {
+	flags := cmd.Flags()
+	flags.BoolVar(&options.Verify, "verify", false, "after an apply, make the next plan and explain whatever is in it")
+	flags.BoolVar(&options.Quiet, "quiet", false, "print only faults")
+	addSettingsFlag(cmd, &options.SettingsFiles)
+}
+
+func addSettingsFlag(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVar(files, "settings", nil, "also read routes and mends from `FILE`; may be repeated")
 }

@@ -58,7 +58,7 @@ change is certainly noise.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.Format, "format", "text", "text, markdown for a pull request, or json")
 	flags.BoolVar(&options.FailOnNoise, "fail-on-noise", false, "exit with 2 if a change is certainly one that nobody has asked for")
-	flags.StringVar(&options.SettingsFile, "settings", "", "read the routes and mends from `FILE`, not from the nearest asplanned.hcl")
+	addSettingsFlag(cmd, &options.SettingsFiles)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(why.Formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
 }

@@ -73,6 +73,10 @@ func JudgeApply(call ApplyCall) []Violation {
 		}
 		return []Violation{{Rule: ApplyResult, Kind: ObjectKept, Summary: "The result of a delete still holds the object."}}
 	}
+	// Terraform looks for this first, also in a partial result, and then stores nothing of the result.
+	if mismatches := CheckWriteOnly(call.Schema, call.Result); len(mismatches) > 0 {
+		return []Violation{{Rule: ApplyResult, Kind: WriteOnlyReturned, Summary: "The result of apply holds a write-only value.", Mismatches: mismatches}}
+	}
 	// A partial result is stored too, so it may hold no unknown either.
 	if mismatches := CheckKnown(call.Result); len(mismatches) > 0 {
 		return []Violation{{Rule: ApplyResult, Kind: UnknownAfterApply, Summary: "The result of apply holds an unknown value.", Mismatches: mismatches}}
@@ -84,9 +88,6 @@ func JudgeApply(call ApplyCall) []Violation {
 	if call.Result.IsNull() {
 		// Not even the legacy SDK may lose the object.
 		return []Violation{{Rule: ApplyResult, Kind: ObjectGone, Summary: contradicts, Mismatches: mismatch(nil, call.Planned, call.Result)}}
-	}
-	if mismatches := CheckWriteOnly(call.Schema, call.Result); len(mismatches) > 0 {
-		return []Violation{{Rule: ApplyResult, Kind: WriteOnlyReturned, Summary: "The result of apply holds a write-only value.", Mismatches: mismatches}}
 	}
 	mismatches := CheckCompatible(call.Schema, call.Planned, call.Result)
 	switch {

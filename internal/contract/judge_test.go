@@ -72,7 +72,7 @@ func TestAnApplyIsJudgedInTerraformsOrder(t *testing.T) {
 		"a change":      {`arg="a"`, `arg="a "`, "apply-result changed-spacing", "apply-result changed-spacing?", ""},
 		"an unknown":    {`arg="a", out="?"`, `arg="b", out="?"`, unknown, unknown, unknown},
 		"no object":     {`arg="a"`, "null", gone, gone, ""},
-		"write-only":    {``, `wo="a"`, writeOnly, writeOnly, ""},
+		"write-only":    {``, `wo="a", out="?"`, writeOnly, writeOnly, writeOnly},
 		"a delete":      {"null", "null", "", "", ""},
 		"a kept object": {"null", `arg="a"`, "apply-result object-kept", "apply-result object-kept", ""},
 	} {

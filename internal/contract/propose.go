@@ -28,7 +28,7 @@ func Propose(object *schema.Object, prior, config cty.Value) cty.Value {
 
 func proposeField(field *schema.Field, prior, config cty.Value) cty.Value {
 	switch {
-	case field.Computed && config.IsNull():
+	case field.Computed && config.IsNull() && !field.Block:
 		if field.Optional && field.Nested != nil && wasConfigured(field, prior) {
 			return config
 		}

@@ -77,6 +77,9 @@ func checkPlannedBlocks(field *schema.Field, prior, config, planned cty.Value, p
 	switch {
 	case values.Identical(planned, config):
 		return nil
+	case field.Computed && config.IsNull() && !planned.IsNull():
+		// Since Terraform 1.16, a computed block that is not configured is sent as null, for the provider to fill.
+		return nil
 	case values.Opaque(config) || values.Opaque(planned):
 		return mismatch(path, config, planned)
 	case field.Nesting == schema.Set:

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/values"
 )
 
@@ -15,6 +16,8 @@ type name struct {
 	path string
 	// closed is set where any further name would come from a value that is not to be shown.
 	closed bool
+	// steps lead to the place. Only a search keeps them.
+	steps cty.Path
 }
 
 // enter returns the name of a child. It takes no key of a map, and below a sensitive
@@ -24,7 +27,7 @@ func (n name) enter(parent, child place) name {
 	case n.closed || !values.HasKeys(parent.value) || isMapOfObjects(parent.shape):
 		return n
 	case parent.value.Type().IsMapType(), parent.shape.Secret && !parent.shape.Type.IsObjectType(), !isPlainName(child.key.AsString()):
-		return name{n.path, true}
+		return name{path: n.path, closed: true}
 	case n.path == "":
 		return name{path: child.key.AsString()}
 	default:
@@ -38,6 +41,8 @@ var isPlainName = regexp.MustCompile(`^[\w/:@$-]+(\.[\w/:@$-]+)*$`).MatchString
 // finds is only a guess, until it has been tested.
 type search struct {
 	rule contract.Rule
+	// object says which keys a name may hold. It is nil where the names are not shown.
+	object *timeline.Object
 	// plan is the plan that the mends would have to change, and changes returns changesIn of it.
 	plan    contract.PlanCall
 	changes func() []change
@@ -83,7 +88,7 @@ func (s search) descend(p place, n name) ([]Mend, bool) {
 	var all []Mend
 	var gains, loses bool
 	for _, child := range p.children() {
-		found, ok := s.run(child, n.enter(p, child))
+		found, ok := s.run(child, s.enter(n, p, child))
 		if !ok || isAbsent(child.want) {
 			return nil, false
 		}
@@ -93,6 +98,20 @@ func (s search) descend(p place, n name) ([]Mend, bool) {
 	}
 	// One empty object in place of another is another choice, as `allow = {}` is for `block = {}`.
 	return all, !gains || !loses
+}
+
+// enter is name.enter, but takes a key of a dynamic value only if the CLI's plan would show it.
+func (s search) enter(n name, parent, child place) name {
+	inner := n.enter(parent, child)
+	if s.object == nil || inner.closed {
+		return inner
+	}
+	inner.steps = n.steps.Index(child.key)
+	isKey := inner.path != n.path && (!parent.shape.Type.IsObjectType() || s.object.GuessedSchema && n.path != "")
+	if isKey && !s.object.MayShowKeys(inner.steps) {
+		return name{path: n.path, closed: true}
+	}
+	return inner
 }
 
 func isObject(v cty.Value) bool { return values.IsContainer(v) && v.Type().IsObjectType() }

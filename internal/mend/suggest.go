@@ -3,6 +3,7 @@ package mend
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,11 +11,12 @@ import (
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/values"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // Suggest returns mends with which an object would have kept the rule, for every attribute at fault
 // at once, or nil if it has tested none that do. They hold no value: no `skip`, no `where`,
-// no key of a map, and below a sensitive attribute only names from the schema.
+// no key of a map, and a key of a dynamic value only where o.MayShowKeys allows it.
 func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 	var faults []fault
 	switch {
@@ -31,7 +33,7 @@ func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 		if hasHugeSet(f.root.value) || hasHugeSet(f.root.want) {
 			return nil
 		}
-		s := search{rule: rule, plan: f.plan, inferred: o.Inferred, followsApply: o.Previous != nil, isFine: f.isFine}
+		s := search{rule: rule, object: o, plan: f.plan, inferred: o.Inferred, followsApply: o.Previous != nil, isFine: f.isFine}
 		s.changes = sync.OnceValue(func() []change { return changesIn(f.plan) })
 		for _, s.kinds = range attempts() {
 			if guessed, ok := s.run(f.root, name{}); ok {
@@ -42,6 +44,21 @@ func Suggest(o *timeline.Object, rule contract.Rule) []Mend {
 		}
 	}
 	return nil
+}
+
+// HoldsKey reports whether the mend's path has a name that is the user's, and not the schema's.
+func (m Mend) HoldsKey(object *schema.Object) bool {
+	shape := object.Shape()
+	for step := range strings.SplitSeq(m.Path, ".") {
+		for shape.IsSequence() || isMapOfObjects(shape) {
+			shape = shape.Index(0)
+		}
+		if !slices.Contains(shape.Names(), step) {
+			return true
+		}
+		shape = shape.Key(step)
+	}
+	return false
 }
 
 // hasHugeSet bounds the work: judging a set takes time that grows with the square of its size.

@@ -76,7 +76,8 @@ func TestSuggestionsForAnApply(t *testing.T) {
 				}
 			}
 			call.Config = values.KeyedLike(call.Planned, config)
-			expectMends(t, Suggest(&timeline.Object{Apply: &timeline.Applied{ApplyCall: call}}, contract.ApplyResult), c.want)
+			listed := &timeline.Object{Schema: example, Listing: &timeline.Listing{}, Apply: &timeline.Applied{ApplyCall: call}}
+			expectMends(t, Suggest(listed, contract.ApplyResult), c.want)
 		})
 	}
 }

@@ -91,7 +91,7 @@ func (document *Document) add(e entry) {
 		Addresses: safe(e.Addresses()), CausedBy: safe(e.CausedBy), Follows: safe(e.Follows),
 		Noise: e.IsNoise(), Location: e.start(), Dir: e.module.Dir,
 	}
-	if settings := suggestion(e.Diagnosis); settings != "" {
+	if settings := publicSuggestion(e.Diagnosis); settings != "" {
 		d.Suggestion = &settings
 	}
 	for _, d.Path = range publicPaths(e.Diagnosis) {

@@ -81,6 +81,14 @@ func suggestion(d diagnose.Diagnosis) string {
 	return strings.Replace(string(file.Bytes()), "{\n}", "{}", 1)
 }
 
+// publicSuggestion is suggestion for a report, which holds no key that the user chose.
+func publicSuggestion(d diagnose.Diagnosis) string {
+	if !d.Route && slices.ContainsFunc(d.Mends, func(m mend.Mend) bool { return m.HoldsKey(d.Object().Schema) }) {
+		return ""
+	}
+	return suggestion(d)
+}
+
 var respellings = map[mend.Equivalence]string{
 	mend.Empty:       "one kind of empty value for another, such as null for \"\"",
 	mend.Order:       "the same elements in another order",

@@ -51,7 +51,7 @@ func (m Module) trackerEntry(d diagnose.Diagnosis) string {
 		paragraphs = append(paragraphs, codeBlock(strings.Join(slices.Compact(changes), "\n")))
 	}
 	paragraphs = append(paragraphs, "The calls, in order:", codeBlock(strings.Join(calls(d), "\n")))
-	if settings := suggestion(d); settings != "" {
+	if settings := publicSuggestion(d); settings != "" {
 		paragraphs = append(paragraphs, "A workaround for `asplanned run`:", codeBlock(settings))
 	}
 	return strings.Join(paragraphs, "\n\n") + "\n"

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform.local/asplanned/internal/settings"
+	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
@@ -21,6 +22,7 @@ func TestTerragruntIsWrappedHoweverItFindsTheCLI(t *testing.T) {
 	m.Env = append(m.Env, "PATH="+filepath.Dir(program)+":/usr/bin:/bin", "TG_NON_INTERACTIVE=true", "TG_TF_FORWARD_STDOUT=true")
 	m.Write("modules/a/main.tf", needsMend)
 	m.Write("modules/a/"+settings.FileName, "the author's own, which is copied into the cache")
+	m.Write(".git/HEAD", "")
 	m.Write("live/"+settings.FileName, neededMend)
 	m.Write(settings.FileName, `mend "other_thing" "name" { equivalent = "case" }`)
 	const unit = `terraform { source = "../../modules/a" }` + "\n"
@@ -33,10 +35,18 @@ func TestTerragruntIsWrappedHoweverItFindsTheCLI(t *testing.T) {
 	applied := runCommand(t, m, run("apply", "-auto-approve")...)
 	expect(t, applied, 0, overridesNotice, "1 added", mendSeen)
 	expectNo(t, applied, nothingSeen)
-	expectNo(t, applied, "other_thing") // only `-version` has run in that folder
+	expectNo(t, applied, "other_thing") // it is for a provider that this unit does not use
 	expect(t, runCommand(t, m, run("plan", "--tf-path", program)...), 0, overridesNotice)
+	expect(t, runCommand(t, m, run("apply", "-auto-approve", "--download-dir", filepath.Join(m.Home, "downloads"))...), 0, overridesNotice, mendSeen)
 
 	m.Write("live/a/terragrunt.hcl", unit+fmt.Sprintf("terraform_binary = %q\n", program))
+	// From a folder above all settings, which must be found all the same.
+	must(t, os.Remove(filepath.Join(m.Dir, settings.FileName)))
+	m.Write("modules/a/"+settings.FileName, "")
+	missed := runCommand(t, m, "sh", "-c", "cd live/a && "+terragrunt+" apply -auto-approve")
+	expect(t, missed, 1, "stopped-by-asplanned", nothingSeen, "--tf-path")
+	expectNo(t, missed, "Apply complete")
+	must(t, os.Remove(filepath.Join(m.Dir, "live", settings.FileName)))
 	unseen := runCommand(t, m, run("plan")...)
 	expect(t, unseen, 0, nothingSeen)
 	expectNo(t, unseen, overridesNotice)
@@ -69,6 +79,70 @@ func TestACLIIsFoundUnderAnyNameAndBehindAVersionManager(t *testing.T) {
 
 	writeFile(t, managed, "#!/bin/sh\nTF_CLI_CONFIG_FILE=/dev/null exec "+program+" \"$@\"\n")
 	expect(t, runCommand(t, m, name, "plan"), 0, nothingSeen, "started no provider through asplanned")
+	m.Write(settings.FileName, someMend)
+	expect(t, runCommand(t, m, name, "apply", "-auto-approve"), 1, "does not pass TF_CLI_CONFIG_FILE on", "was not started")
+	if exists(filepath.Join(m.Dir, cli.StateFile)) {
+		t.Error("it has applied without the mend")
+	}
+}
+
+func TestCaseAScriptThatStartsTheCLITwiceIsWrappedBothTimes(t *testing.T) {
+	name := clitest.CLI().Program
+	m := newModule(t, needsMend)
+	m.Write(settings.FileName, neededMend)
+	m.Run("init")
+	script := filepath.Join(m.Home, "bin", name)
+	for _, inner := range []string{clitest.Tool(t, clitest.CLI()), name} {
+		must(t, os.RemoveAll(filepath.Join(m.Dir, cli.StateFile)))
+		writeFile(t, script, fmt.Sprintf("#!/bin/sh\n%[1]s validate && %[1]s \"$@\"\n", inner))
+		expect(t, runCommand(t, m, script, "apply", "-auto-approve"), 0, "1 added", "acted")
+	}
+
+	// The shims are for the lock file of this folder, and no other.
+	m.Write("other/main.tf", needsMend)
+	m.Run("-chdir=other", "init")
+	writeFile(t, script, "#!/bin/sh\ncd other && "+clitest.Tool(t, clitest.CLI())+` "$@"`)
+	expect(t, runCommand(t, m, script, "plan"), 1, "the CLI runs in another folder")
+}
+
+func TestVerifyIsNotMisledByTheWrapperOfSetupTerraform(t *testing.T) {
+	m := newReportedModule(t, `
+		resource "mock_modal0" "a" {
+			mode = "upper"
+			text = "a"
+		}`)
+	wrapper, outputs := installSetupTerraform(t, m.plain), filepath.Join(m.Home, "outputs")
+	m.plain.Env = append(m.plain.Env, "GITHUB_OUTPUT="+outputs)
+	expect(t, runCommand(t, m.plain, "--verify", wrapper, "apply", "-auto-approve"), 2, "the next plan is not empty")
+	if got := clitest.ReadFile(t, outputs); got != "apply\n" {
+		t.Errorf("the step's outputs come from %q", got)
+	}
+}
+
+// installSetupTerraform lays out a model of that action's wrapper, which sets outputs and takes exit code 2 for success.
+func installSetupTerraform(t *testing.T, m *clitest.Module) (wrapper string) {
+	t.Helper()
+	wrapper = filepath.Join(m.Home, "setup", clitest.CLI().Program)
+	writeFile(t, wrapper, "#!/bin/sh\n\"$0-bin\" \"$@\"\ncode=$?\necho \"$1\" >>\"$GITHUB_OUTPUT\"\n[ $code = 0 ] || [ $code = 2 ]\n")
+	must(t, os.Symlink(clitest.Tool(t, clitest.CLI()), wrapper+"-bin"))
+	return wrapper
+}
+
+func TestCaseADollarSignInTheTemporaryFolderDoesNoHarm(t *testing.T) {
+	m := newModule(t, healthy)
+	m.Run("init")
+	dir := runtest.Must(os.MkdirTemp("/tmp", "${x}")) //nolint:usetesting // a long name would be avoided for its length
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	m.Env = append(m.Env, "TMPDIR="+dir)
+	expect(t, runtest.Wrap(t, m).Run("plan"), 0, overridesNotice, "1 to add")
+}
+
+func TestVariablesInAnOverrideAreExpandedAsByTerraform(t *testing.T) {
+	m := newModule(t, needsMend)
+	m.Write(settings.FileName, neededMend)
+	m.Write("own.tfrc", "provider_installation {\ndev_overrides { \""+faultySource+"\" = \"$BUILD\" }\n}")
+	m.Env = append(m.Env, "TF_CLI_CONFIG_FILE=own.tfrc", "BUILD="+filepath.Dir(clitest.Build(t, "internal/testbed/cmd/terraform-provider-faulty")))
+	expect(t, runCommand(t, m, clitest.Tool(t, tools.Terraform), "apply", "-auto-approve"), 0, "1 added", "acted")
 }
 
 func TestARelativePathEntryCountsAsInAShell(t *testing.T) {
@@ -102,6 +176,7 @@ resource "faulty_uppercase_twin" "a" {
 	m.Write("inner/main.tf", healthy+`
 variable "asplanned" { default = "unset" }
 output "guard" { value = var.asplanned }`)
+	m.Write(settings.FileName, someMend)
 	useHomeConfiguration(t, m)
 	m.Run("init")
 	// Below an outer tool, whose links the provisioner finds too.

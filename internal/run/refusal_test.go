@@ -37,8 +37,9 @@ func TestTheCLIStillRefusesWhatTheLockFileDoesNotAllow(t *testing.T) {
 	}
 
 	// A CLI that accepts the package all the same has run without the mend.
-	writeFile(t, filepath.Join(m.Home, "terraform"), "#!/bin/sh\n")
-	expect(t, runCommand(t, m, filepath.Join(m.Home, "terraform"), "plan"), 1, "So it ran without the routes and mends in asplanned.hcl")
+	writeFile(t, filepath.Join(m.Home, "terraform"), "#!/bin/sh\necho guard=$TF_VAR_asplanned.")
+	expect(t, runCommand(t, m, filepath.Join(m.Home, "terraform"), "plan"), 1,
+		"So it ran without the routes and mends in asplanned.hcl", "guard=.")
 }
 
 // newFakeCLI returns a module with a script for a CLI, which prints what it was given.
@@ -95,6 +96,7 @@ func TestMistakesStopTheRunBeforeTheCLI(t *testing.T) {
 
 func TestArgumentsAndExitCodesPassThrough(t *testing.T) {
 	m, program := newFakeCLI(t)
+	m.Write(settings.FileName, someMend)
 	m.Env = append(m.Env, "CODE=7")
 	expect(t, runCommand(t, m, program, "plan", "--report", "x", "--", "-h"), 7, "CLI started: plan --report x -- -h guard=true.")
 	expect(t, runCommand(t, m, "--", "sh", "-c", "kill -TERM $$"), 128+15)
@@ -118,5 +120,7 @@ func TestTheDocumentedGuardStopsAPlainCLI(t *testing.T) {
 	m.Write("main.tf", `variable "asplanned"`+guard)
 	m.Run("init")
 	expect(t, m.Fail("plan"), 1, "asplanned run --")
+	expect(t, runtest.Wrap(t, m).Fail("plan"), 1, "asplanned run --") // no settings are in effect
+	m.Write(settings.FileName, someMend)
 	runtest.Wrap(t, m).Run("plan")
 }

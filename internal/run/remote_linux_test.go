@@ -89,6 +89,10 @@ func TestCredentialsReachABackendThatDemandsThem(t *testing.T) {
 	result := wrapped.Run("plan", "-lock=false")
 	expect(t, result, 0, overridesNotice, "1 to add")
 	expectNo(t, result, "DEBUG")
+	// The host has a port, and dash would drop a variable that is named for it.
+	script := filepath.Join(m.Home, "bin", clitest.CLI().Program)
+	writeFile(t, script, "#!/bin/sh\n"+clitest.Tool(t, clitest.CLI())+` "$@"`)
+	expect(t, runCommand(t, m, script, "plan", "-lock=false"), 0, overridesNotice, "1 to add")
 
 	must(t, os.Remove(login))
 	expect(t, finish(t, wrapped.Command(t.Context(), "plan", "-lock=false")), 1, "cannot tell whether", "401 Unauthorized")

@@ -25,11 +25,14 @@ import (
 type Options struct {
 	// Command is a CLI or a tool that starts one, with its arguments. It has the streams of this process.
 	Command []string
-	// SettingsFile replaces the search for asplanned.hcl, and ReportFile receives
-	// the diagnoses. Either may be empty.
-	SettingsFile, ReportFile string
+	// SettingsFiles count beside each asplanned.hcl. Where two disagree, a later one wins.
+	SettingsFiles []string
+	// ReportFile receives the diagnoses. It may be empty.
+	ReportFile string
 	// Verify asks for the next plan after each apply.
 	Verify bool
+	// Quiet prints only faults.
+	Quiet bool
 }
 
 // The exit codes that are not the command's own.
@@ -57,7 +60,7 @@ func Run(options Options) (exitCode int, err error) {
 		goal = observe.Verify
 	}
 	result, err := observe.Run(observe.Options{
-		Command: options.Command, SettingsFile: options.SettingsFile, Goal: goal,
+		Command: options.Command, SettingsFiles: options.SettingsFiles, Goal: goal,
 		Streams: launch.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr},
 	})
 	if err != nil {
@@ -65,14 +68,20 @@ func Run(options Options) (exitCode int, err error) {
 	}
 
 	found = result.Report()
-	say(os.Stderr, slices.Concat(result.Problems(), result.Notices(), found.NotChecked)...)
-	show(found, result, options.Verify)
+	notices := result.Notices()
+	if options.Quiet {
+		notices = result.Faults()
+	}
+	say(os.Stderr, slices.Concat(result.Problems(), notices, found.NotChecked)...)
+	show(found, result, !options.Verify && !options.Quiet)
 	found.NotChecked = append(found.NotChecked, result.NotChecked()...)
 
 	exitCode = result.ExitCode
 	if options.Verify {
 		verdict := result.Verdict()
-		say(os.Stderr, verdict.Lines...)
+		if !options.Quiet || verdict.Failed || verdict.HasChanges {
+			say(os.Stderr, verdict.Lines...)
+		}
 		switch {
 		case exitCode != 0:
 		case verdict.Failed:
@@ -88,7 +97,7 @@ func Run(options Options) (exitCode int, err error) {
 }
 
 // show prints the diagnoses where the CLI prints its own.
-func show(found report.Report, result observe.Result, verified bool) {
+func show(found report.Report, result observe.Result, withHint bool) {
 	if result.IsDirect && result.Units[0].WritesEvents() {
 		_, _ = os.Stdout.Write(found.Events(time.Now())) // a reader that has gone away must not cost the report
 		return
@@ -101,7 +110,7 @@ func show(found report.Report, result observe.Result, verified bool) {
 	neverEmpty := func(m report.Module) bool {
 		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return d.Rule == contract.Converge && !d.IsWarning() })
 	}
-	if !verified && slices.ContainsFunc(found.Modules, neverEmpty) {
+	if withHint && slices.ContainsFunc(found.Modules, neverEmpty) {
 		say(os.Stderr, "there may be more. `asplanned why` explains a whole plan, and `asplanned run --verify` the one after an apply.")
 	}
 }

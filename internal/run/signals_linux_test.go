@@ -84,6 +84,7 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 		signal   syscall.Signal
 		toGroup  bool
 		outer    []string
+		wrapper  string
 		exitCode int
 	}{
 		"Ctrl-C":               {signal: syscall.SIGINT, toGroup: true, exitCode: 1},
@@ -91,6 +92,10 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 		"SIGINT to run alone":  {signal: syscall.SIGINT, exitCode: 1},
 		"SIGTERM":              {signal: syscall.SIGTERM, exitCode: 1},
 		"SIGKILL":              {signal: syscall.SIGKILL, exitCode: -1},
+
+		"SIGTERM behind a wrapper":             {signal: syscall.SIGTERM, wrapper: `"$@"; exit $?`, exitCode: 1},
+		"SIGTERM behind one that passes it on": {signal: syscall.SIGTERM, wrapper: `"$@" & trap "kill $!" TERM; wait $!`, exitCode: 1},
+		"Ctrl-C, of which a wrapper dies":      {signal: syscall.SIGINT, toGroup: true, wrapper: `"$@" & wait`, exitCode: 128 + 2},
 
 		"Ctrl-C, with the command in a group of its own":  {signal: syscall.SIGINT, toGroup: true, outer: []string{"setsid"}, exitCode: 1},
 		"SIGKILL, with the command in a group of its own": {signal: syscall.SIGKILL, outer: []string{"setsid"}, exitCode: -1},
@@ -105,6 +110,12 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 			}
 			wrapped := runtest.Wrap(t, m)
 			wrapped.Wrapper = append(wrapped.Wrapper, test.outer...)
+			if test.wrapper != "" {
+				script := filepath.Join(m.Home, "bin", clitest.CLI().Program)
+				writeFile(t, script, "#!/bin/sh\nset -- "+clitest.Tool(t, clitest.CLI())+` "$@"; `+test.wrapper)
+				// The shell drops the real CLI's path from the arguments.
+				wrapped.Wrapper = []string{"sh", "-c", `shift; exec "$0" run -- ` + script + ` "$@"`, wrapped.Wrapper[0]}
+			}
 			cmd := wrapped.Command(t.Context(), "apply", "-auto-approve")
 			var output strings.Builder
 			cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}

@@ -30,7 +30,7 @@ func explainCommand(options Options) (report.Report, error) {
 	meter := startMeter(options.Stderr, "Planning with "+filepath.Base(command[0]))
 	var stderr tail
 	result, err := observe.Run(observe.Options{
-		Command: command, SettingsFile: options.SettingsFile, Goal: observe.Plan,
+		Command: command, SettingsFiles: options.SettingsFiles, Goal: observe.Plan,
 		Streams: launch.Streams{Stdout: meter, Stderr: &stderr},
 	})
 	meter.stop()

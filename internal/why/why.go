@@ -20,10 +20,10 @@ type Options struct {
 	Plan string
 	// Command is a plan with the user's own flags, or a tool that makes one.
 	Command []string
-	// SettingsFile replaces the search for asplanned.hcl. It may be empty.
-	SettingsFile string
-	Format       string
-	FailOnNoise  bool
+	// SettingsFiles count beside each asplanned.hcl. Where two disagree, a later one wins.
+	SettingsFiles []string
+	Format        string
+	FailOnNoise   bool
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer

@@ -70,7 +70,8 @@ func TestAFailureThatLeavesMoreUnknownIsKeptOverASmallerOne(t *testing.T) {
 	)}
 	leaving := func(url cty.Value, steps ...scenario.Value) *Failure {
 		result := cty.ObjectVal(map[string]cty.Value{"arn": cty.UnknownVal(cty.String), "url": url})
-		violation := trace.Violation{Violation: contract.JudgeApply(contract.ApplyCall{Planned: result, Result: result})[0]}
+		call := contract.ApplyCall{Schema: resource.Object, Planned: result, Result: result}
+		violation := trace.Violation{Violation: contract.JudgeApply(call)[0]}
 		return NewFailure(nil, resource, scenario.Applying("role", steps...), trace.Outcome{Events: []trace.Event{{Step: len(steps) - 1}}}, violation)
 	}
 	none := scenario.Object(nil)

@@ -12,6 +12,7 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/timeline"
 )
 
 // addWorkaround gives a finding the mends that `asplanned run` would suggest, if its
@@ -23,8 +24,10 @@ func (c *confirmer) addWorkaround(ctx context.Context, d *draft) error {
 	if d.finding.Flaky || failure.scenario.Upgrade || violation.Tolerated && violation.Rule == contract.PlanValid || !inTime() {
 		return nil
 	}
-	mends := mend.Suggest(&violation.Object, violation.Rule)
-	// A path into a dynamic value may hold a key that is a secret.
+	// A path into a dynamic value may hold any key, unless that is a secret.
+	listed := violation.Object
+	listed.Listing = &timeline.Listing{Action: listed.Action()}
+	mends := mend.Suggest(&listed, violation.Rule)
 	if len(mends) == 0 || slices.ContainsFunc(mends, func(m mend.Mend) bool { return !d.isPublic(m.Path) }) {
 		return nil
 	}

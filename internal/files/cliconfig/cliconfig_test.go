@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +66,7 @@ future_setting { depth = 3 }
 credentials "My-Host.test" { token = "secret-replaced" }
 credentials "set.test"     { token = "secret-unused" }
 oci_credentials "oci.test" { password = "secret-password" }
-credentials_helper "store" { args = ["--say", "\"a\\b\""] }
+credentials_helper "store" { args = ["--secret", "\"a\\b\""] }
 host "my-host.test" { services = { "modules.v1" = "https://replaced.test/" } }
 
 provider_installation {
@@ -75,6 +75,8 @@ provider_installation {
     path    = "/mirror"
     include = ["example.test/*/*"]
   }
+  network_mirror { url = "https://ci:secret-password@mirror.test/a/?key=secret-key" }
+  network_mirror { url = "https://ci:secret%@mirror.test/" }
   direct { exclude = ["example.test/*/*"] }
 }
 `
@@ -101,10 +103,6 @@ func TestFilesMergeAsInTheCLI(t *testing.T) {
 	if want := os.Getenv("HOME") + "/cache"; config.PluginCacheDir != want {
 		t.Errorf("the cache is %q, want %q", config.PluginCacheDir, want)
 	}
-	want := []string{"TF_TOKEN_localhost:8443=secret-port", "TF_TOKEN_my__host_test=secret-saved"}
-	if got := config.TokenVariables(); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
 	if got := config.Token("set.test") + " " + config.Token("my-host.test"); got != "from-variable secret-saved" {
 		t.Errorf("the tokens are %q", got)
 	}
@@ -113,27 +111,54 @@ func TestFilesMergeAsInTheCLI(t *testing.T) {
 	}
 }
 
-func TestRenderKeepsEverythingButSecrets(t *testing.T) {
+func TestRenderKeepsEverythingOrAllButSecrets(t *testing.T) {
 	const folder = `C:\Users\é "x" ${y`
-	rendered := loadExample(t, "\r\n").WithDevOverrides(map[string]string{"a/b": folder}).Render()
-	if bytes.Contains(rendered, []byte("secret")) {
-		t.Errorf("a secret is in:\n%s", rendered)
-	}
-	// The CLIs use this decoder.
-	var got, want any
-	err := errors.Join(hcl.Decode(&got, string(rendered)), hcl.Decode(&want, `
+	config := loadExample(t, "\r\n").WithDevOverrides(map[string]string{"a/b": folder})
+	const common = `
 		plugin_cache_dir   = "${HOME}/cache"
 		disable_checkpoint = true
-		future_setting { depth = 3 }
-		credentials_helper "store" { args = ["--say", "\"a\\b\""] }
 		host "my-host.test" { services = { "tfe.v2" = "https://api.test/" } }
 		provider_installation {
 			dev_overrides { "a/b" = "C:\\Users\\é \"x\" \u0024{y" }
 			filesystem_mirror { path = "/mirror", include = ["example.test/*/*"] }
-			direct { exclude = ["example.test/*/*"] }
-		}`))
+			direct { exclude = ["example.test/*/*"] }`
+	for rendered, expected := range map[string]string{
+		string(config.WithoutSecrets().Render()): common + `
+			network_mirror { url = "https://mirror.test/a/" }
+			network_mirror { url = "" }
+		}`,
+		string(config.Render()): common + `
+			network_mirror { url = "https://ci:secret-password@mirror.test/a/?key=secret-key" }
+			network_mirror { url = "https://ci:secret%@mirror.test/" }
+		}
+		future_setting { depth = 3 }
+		credentials "My-Host.test" { token = "secret-replaced" }
+		credentials "set.test" { token = "secret-unused" }
+		credentials "my-host.test" { token = "secret-saved" }
+		credentials "localhost:8443" { token = "secret-port" }
+		oci_credentials "oci.test" { password = "secret-password" }
+		credentials_helper "store" { args = ["--secret", "\"a\\b\""] }`,
+	} {
+		// The CLIs use this decoder.
+		var got, want any
+		err := errors.Join(hcl.Decode(&got, rendered), hcl.Decode(&want, expected))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%v\n%s\n%s", err, diff, rendered)
+		}
+	}
+}
+
+func TestWithoutHOMETheAccountsFolderCounts(t *testing.T) {
+	newHome(t, nil)
+	t.Setenv("HOME", "")
+	account, err := user.Current()
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, err := Terraform.Dir()
+	got, want := append(Terraform.mainFileNames(), dir), []string{account.HomeDir + "/.terraformrc", account.HomeDir + "/.terraform.d"}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
-		t.Errorf("%v\n%s\n%s", err, diff, rendered)
+		t.Error(err, diff)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-
-	svchost "github.com/hashicorp/terraform-svchost"
 )
 
 // maxBytes is the limit on one file.
@@ -21,8 +19,6 @@ type Config struct {
 	// one turns the implied mirrors off.
 	Installation *Installation
 
-	// tokens holds the credentials blocks.
-	tokens map[svchost.Hostname]string
 	// others holds all further settings, also those that we do not know.
 	others []item
 }
@@ -77,6 +73,9 @@ func readFile(name string) ([]item, error) {
 	return parse(content)
 }
 
+// labelledBlocks are the types of block that have one label.
+var labelledBlocks = []string{"host", "credentials", "credentials_helper", "oci_credentials"}
+
 // merge adds a later file.
 func (c *Config) merge(items []item) {
 	for _, next := range items {
@@ -85,13 +84,9 @@ func (c *Config) merge(items []item) {
 			if c.Installation == nil { // the CLIs complain of a second one, and ignore it
 				c.Installation = readInstallation(next)
 			}
-		case next.name == "credentials":
-			c.addTokens(next)
-		case next.name == "oci_credentials":
-			// It holds passwords, which must not be copied, and serves only for downloads.
 		case next.source != "":
 			c.addArgument(next)
-		case next.name == "host", next.name == "credentials_helper":
+		case slices.Contains(labelledBlocks, next.name):
 			c.replaceLabelled(next)
 		default:
 			c.others = append(c.others, next)

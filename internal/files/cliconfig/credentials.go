@@ -1,6 +1,7 @@
 package cliconfig
 
 import (
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -10,40 +11,48 @@ import (
 
 const tokenPrefix = "TF_TOKEN_"
 
-func (c *Config) addTokens(credentials item) {
-	for _, block := range credentials.body {
-		host, err := svchost.ForComparison(block.name)
-		if err != nil {
-			continue // as the CLIs do, after a complaint
-		}
-		if c.tokens == nil {
-			c.tokens = map[svchost.Hostname]string{}
-		}
-		c.tokens[host] = block.argument("token").text()
-	}
-}
-
 // Token returns what a CLI would send to a host before it asks a credentials
 // helper: the token of a TF_TOKEN_ variable, or else of a credentials block.
 func (c Config) Token(host svchost.Hostname) string {
 	if token, ok := environmentTokens()[host]; ok {
 		return token
 	}
-	return c.tokens[host]
-}
-
-// TokenVariables returns the credentials blocks as NAME=VALUE entries, so that a
-// CLI can be given them without a file. Hosts that have a variable are left out.
-func (c Config) TokenVariables() []string {
-	alreadySet := environmentTokens()
-	var entries []string
-	for host, token := range c.tokens {
-		if _, ok := alreadySet[host]; !ok && token != "" {
-			entries = append(entries, tokenPrefix+strings.NewReplacer("-", "__", ".", "_").Replace(host.String())+"="+token)
+	token := ""
+	for _, block := range c.labelled("credentials") {
+		if name, err := svchost.ForComparison(block.name); err == nil && name == host {
+			token = block.argument("token").text()
 		}
 	}
-	slices.Sort(entries)
-	return entries
+	return token
+}
+
+// WithoutSecrets returns a copy that may be stored, and that any process may read. It lacks all
+// credentials, each block that we do not know, and the user, password and query of each URL.
+func (c Config) WithoutSecrets() Config {
+	public := Config{PluginCacheDir: c.PluginCacheDir}
+	for _, setting := range c.others {
+		if setting.source != "" || setting.name == "host" {
+			public.others = append(public.others, withPublicURLs(setting))
+		}
+	}
+	if c.Installation != nil {
+		public.Installation = readInstallation(withPublicURLs(c.Installation.block()))
+	}
+	return public
+}
+
+func withPublicURLs(i item) item {
+	if address, err := url.Parse(i.text()); err == nil && address.Host != "" {
+		address.User, address.RawQuery = nil, ""
+		return stringArgument(i.name, address.String())
+	} else if err != nil && strings.Contains(i.text(), "://") {
+		return stringArgument(i.name, "") // a password with a character that it should have escaped
+	}
+	i.body = slices.Clone(i.body)
+	for at, nested := range i.body {
+		i.body[at] = withPublicURLs(nested)
+	}
+	return i
 }
 
 func environmentTokens() map[svchost.Hostname]string {

@@ -5,6 +5,7 @@ package cliconfig
 import (
 	"cmp"
 	"os"
+	"os/user"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -47,12 +48,24 @@ func (c CLI) Dir() (string, error) {
 		appData, err := os.UserConfigDir()
 		return filepath.Join(appData, "terraform.d"), err
 	}
-	home, err := os.UserHomeDir()
+	home, err := homeDir()
 	dir := filepath.Join(home, ".terraform.d")
 	if xdg := os.Getenv("XDG_CONFIG_HOME"); c == OpenTofu && xdg != "" && !exists(dir) {
 		return filepath.Join(xdg, "opentofu"), nil
 	}
 	return dir, err
+}
+
+// homeDir falls back on the account's folder, as the CLIs do under a service manager that sets no HOME.
+func homeDir() (string, error) {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home, nil
+	}
+	account, err := user.Current()
+	if err != nil {
+		return "", err
+	}
+	return account.HomeDir, nil
 }
 
 // OverridingFile returns the file that the environment names in place of all others, or "".
@@ -80,7 +93,7 @@ func AllFiles() []string {
 
 // mainFileNames lists the names that the main file may have. The first that exists counts.
 func (c CLI) mainFileNames() []string {
-	base, err := os.UserHomeDir()
+	base, err := homeDir()
 	terraformName, tofuName := ".terraformrc", ".tofurc"
 	if runtime.GOOS == "windows" {
 		base, err = os.UserConfigDir()

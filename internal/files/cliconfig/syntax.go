@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/hcl/parser"
 	"github.com/hashicorp/hcl/hcl/token"
 	jsonparser "github.com/hashicorp/hcl/json/parser"
+
+	"terraform.local/asplanned/internal/files/bom"
 )
 
 // maxBrackets bounds the parser's recursion, far above any real configuration.
@@ -51,10 +53,8 @@ func parse(content []byte) (items []item, err error) {
 	if bytes.Count(content, []byte("{"))+bytes.Count(content, []byte("[")) > maxBrackets {
 		return nil, fmt.Errorf("it has more than %d blocks and lists", maxBrackets)
 	}
-	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
-		if bytes.HasPrefix(content, []byte(mark)) {
-			return nil, errors.New("the CLI reads it only as UTF-8 without a byte-order mark: save it as that")
-		}
+	if text, err := bom.Strip(content); err != nil || len(text) < len(content) {
+		return nil, errors.New("the CLI reads it only as UTF-8 without a byte-order mark: save it as that")
 	}
 	parseFile := parser.Parse
 	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {

@@ -6,12 +6,11 @@ import (
 	"slices"
 )
 
-// Render writes the configuration as one file. It leaves out all credentials,
-// which TokenVariables carries instead.
+// Render writes the configuration as one file, with its secrets.
 func (c Config) Render() []byte {
 	var out bytes.Buffer
 	for _, setting := range c.others {
-		writeItem(&out, setting, setting.name == "host" || setting.name == "credentials_helper")
+		writeItem(&out, setting, slices.Contains(labelledBlocks, setting.name))
 	}
 	if c.Installation != nil {
 		writeItem(&out, c.Installation.block(), false)

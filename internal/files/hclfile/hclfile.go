@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"terraform.local/asplanned/internal/files/bom"
 )
 
 // The limits on one file, far above any written by hand.
@@ -40,14 +42,15 @@ func Read(path string) ([]byte, error) {
 	return src, err
 }
 
-// Parse reads HCL, or JSON if name ends in ".json".
+// Parse reads HCL, or JSON if name ends in ".json". The ranges refer to the file's Bytes.
 func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
-	if bytes.HasPrefix(src, []byte("\xff\xfe")) || bytes.HasPrefix(src, []byte("\xfe\xff")) {
-		return nil, refusal(name, 1, "The file is in UTF-16", "Terraform reads only UTF-8. Save it as that.")
+	text, err := bom.Strip(src)
+	if err != nil {
+		return nil, refusal(name, 1, "Unreadable file", err.Error())
 	}
 	isJSON := strings.HasSuffix(name, ".json")
 	// HCL reads a file with only CR line endings as one line, so a comment at its start would silently hide all of it.
-	if text := bytes.TrimSpace(src); !isJSON && bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")) {
+	if lines := bytes.TrimSpace(text); !isJSON && bytes.ContainsRune(lines, '\r') && !bytes.ContainsRune(lines, '\n') {
 		return nil, refusal(name, 1, "The lines end in a bare carriage return", "Terraform reads only LF and CRLF. Save it with one of those.")
 	}
 	tooDeep := tooDeepHCL
@@ -58,16 +61,10 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		return nil, nestingRefusal(name, line)
 	}
 	if isJSON {
-		return hcljson.Parse(src, name)
+		return hcljson.Parse(text, name)
 	}
-	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
-	// Text copied from a web page often has this character, which looks like a space.
-	for _, diag := range diags {
-		if at := diag.Subject; at != nil && string(at.SliceBytes(src)) == "\u00a0" {
-			return file, refusal(name, at.Start.Line, "A no-break space is outside a string", "Replace it with a plain space.")
-		}
-	}
-	return file, diags
+	// This parser skips a mark by itself, so an edit of the file keeps it.
+	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
 }
 
 // ParseTemplate reads a template that starts at a position in a file.

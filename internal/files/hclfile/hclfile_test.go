@@ -47,7 +47,7 @@ func TestParseNamesWhatItRefuses(t *testing.T) {
 		"little endian.tf":     {"\xff\xfea\x00", "UTF-16"},
 		"big endian.tf":        {"\xfe\xff\x00a", "UTF-16"},
 		"old mac.tf":           {"# note\ra = 1\r", "bare carriage return"},
-		"pasted.tf":            {"a {\n\u00a0 b = 1\n}", "pasted.tf:2,1-1: A no-break space"},
+		"pasted.tf":            {"a {\n\u00a0 b = 1\n}", "pasted.tf:2,1-2: Invalid character"},
 		"no-break in text.tf":  {"a = \"\u00a0\" # \u00a0", ""},
 		"windows.tf":           {"\ufeff# note\r\na = 1\r\n", ""},
 	} {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/files/bom"
 )
 
 // An Instance is one object in the state.
@@ -50,9 +52,14 @@ func Read(path string) ([]Instance, error) {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	content, err := os.ReadFile(path)
-	content = bytes.TrimSpace(bytes.TrimPrefix(content, []byte("\ufeff")))
-	if err != nil || len(content) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if content, err = bom.Strip(content); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(bytes.TrimSpace(content)) == 0 {
+		return nil, nil
 	}
 	var file struct {
 		Version   int

@@ -3,7 +3,6 @@
 package tfconfig
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"os"
@@ -123,12 +122,9 @@ func (f *File) parse(source []byte, readErr error) error {
 	if f.Source = source; readErr != nil {
 		return readErr
 	}
-	if f.IsJSON() { // the native parser skips a byte-order mark by itself
-		f.Source = bytes.TrimPrefix(f.Source, []byte("\ufeff"))
-	}
 	parsed, diags := hclfile.Parse(f.Source, f.Path)
 	if parsed != nil {
-		f.Body = parsed.Body
+		f.Body, f.Source = parsed.Body, parsed.Bytes
 	}
 	if diags.HasErrors() {
 		return diags.Errs()[0] // later ones mostly follow from it

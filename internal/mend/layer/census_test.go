@@ -95,7 +95,7 @@ func TestMendsLeaveDriftVisibleUnderProtocol5(t *testing.T) {
 			size  = var.step
 		}`, mock.ProtocolVariable+"=5")
 	m.paste(thingMends)
-	clitest.ExpectText(t, m.converge(), `mend "mock_thing" "name" acted`)
+	clitest.ExpectText(t, m.converge(), "mends acted:", `mend "mock_thing" "name"`)
 	m.ExpectPlan(map[string]string{"mock_thing.x": "update"}, "-var=step=2")
 	m.Run("apply", "saved.tfplan")
 

@@ -23,6 +23,15 @@ type CLI struct {
 	Program string
 }
 
+// Bare returns the CLI behind the wrapper of GitHub's setup-terraform or setup-opentofu, for commands of
+// our own. That wrapper turns exit code 2 into 0, and publishes all that is printed as the step's output.
+func (c CLI) Bare() CLI {
+	if program, err := exec.LookPath(c.Program + "-bin"); err == nil {
+		c.Program = program
+	}
+	return c
+}
+
 // Streams are a command's standard streams. A nil one is the null device.
 type Streams struct {
 	Stdin          io.Reader
@@ -49,6 +58,14 @@ type Command struct {
 	DataDir    string
 	// Settings is empty for a subcommand that runs unwrapped.
 	Settings settings.File
+	// SettingsFile is the one to which a new block belongs. It need not exist. SharedSettings names those
+	// above the root module, which other modules may use too. All are as Options.ShortName gives them.
+	SettingsFile   string
+	SharedSettings []string
+	// Notices say which settings were loaded or left out, where the user may not expect that.
+	Notices []string
+	// Providers holds the type of each that has a shim, such as "aws".
+	Providers []string
 	// Wrapped is set if the CLI was told to start its providers through shims.
 	Wrapped  bool
 	ExitCode int
@@ -73,6 +90,7 @@ func (c *Command) GobDecode(encoded []byte) error { return json.Unmarshal(encode
 // RunCLI runs a CLI to its end, with its providers behind shims. An error means that it was not started.
 func (s *Session) RunCLI(start Start) (Command, record.Recording, error) {
 	p, err := s.prepare(start)
+	defer p.close()
 	if err != nil {
 		return p.Command, record.Recording{}, err
 	}
@@ -89,6 +107,9 @@ func (s *Session) RunCLI(start Start) (Command, record.Recording, error) {
 	recording.LoadSchemas(p.dir, start.ForSchemas)
 	if err == nil && !p.Failed() {
 		p.Problem, p.Warning = p.mustFail, p.missedShims()
+		if p.Problem == "" && changesBehaviour(p.Settings) {
+			p.Problem, p.Warning = p.Warning, ""
+		}
 	}
 	return p.Command, recording, err
 }
@@ -101,7 +122,7 @@ const NothingWrapped = "WARNING: nothing was wrapped, so no diagnosis, route or 
 
 // missedShims notices a CLI that has succeeded without our overrides.
 func (p *preparation) missedShims() string {
-	if !p.Wrapped || !p.Invocation.plansOrApplies() || shimHasStarted(p.dir) {
+	if !p.Wrapped || !p.Invocation.plansOrApplies() || !awaitsFirstShim(p.dir) {
 		return ""
 	}
 	// A CLI need not start a provider that is locked but has no resource.

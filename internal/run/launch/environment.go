@@ -1,10 +1,8 @@
 package launch
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -15,7 +13,7 @@ import (
 )
 
 const (
-	// guardEntry lets a module tell that it runs under `asplanned run`.
+	// guardEntry lets a module tell that its settings are in effect.
 	guardEntry = "TF_VAR_asplanned=true"
 	// enclosingVariable is set for a wrapped CLI, and so for its provisioners. It holds an enclosingCLI as JSON.
 	enclosingVariable = "ASPLANNED_ENCLOSING_CLI"
@@ -24,7 +22,11 @@ const (
 // An enclosingCLI tells a process below a wrapped CLI how to get the user's own environment back.
 type enclosingCLI struct {
 	CommandDir string
-	// Added has a digest of each variable that was set for the CLI, since some hold tokens.
+	// RootModule is the folder for which the shims were made.
+	RootModule string
+	// KeepsOverrides is set if the CLI is behind a wrapper, which may start it again and must then find the shims.
+	KeepsOverrides bool
+	// Added has the value of each variable that was set for the CLI.
 	Added map[string]string
 	// Replaced has the user's NAME=VALUE entries for those variables.
 	Replaced []string
@@ -35,15 +37,13 @@ func newEnclosingCLI(commandDir string, entries []string) enclosingCLI {
 	e := enclosingCLI{CommandDir: commandDir, Added: map[string]string{}}
 	for _, entry := range entries {
 		name, value, _ := strings.Cut(entry, "=")
-		e.Added[name] = digest(value)
+		e.Added[name] = value
 		if original, ok := os.LookupEnv(name); ok {
 			e.Replaced = append(e.Replaced, name+"="+original)
 		}
 	}
 	return e
 }
-
-func digest(value string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(value))) }
 
 // variables names all that were set for the CLI.
 func (e enclosingCLI) variables() []string {
@@ -60,11 +60,16 @@ func findEnclosingCLI() (e enclosingCLI, ok bool) {
 	return e, err == nil
 }
 
+// isStarting reports whether the CLI is yet to start, or to start again. If not, it is what has started this process.
+func (e enclosingCLI) isStarting() bool {
+	return awaitsFirstShim(e.CommandDir) || e.KeepsOverrides && len(livePIDs(filepath.Dir(e.CommandDir), cliPIDPrefix)) == 0
+}
+
 // leave restores this process's environment. A variable that a provisioner has
 // given a value of its own keeps that.
 func (e enclosingCLI) leave() {
 	for name, added := range e.Added {
-		if digest(os.Getenv(name)) == added {
+		if os.Getenv(name) == added {
 			os.Unsetenv(name)
 		}
 	}
@@ -78,8 +83,9 @@ func (e enclosingCLI) leave() {
 	removeFromPath(linksDir(filepath.Dir(e.CommandDir)))
 }
 
-// leaveEnclosingRun lets a provisioner start an `asplanned run` of its own.
+// leaveEnclosingRun lets a provisioner or an outer tool start an `asplanned run` of its own.
 func leaveEnclosingRun() {
+	removeStopFlags()
 	if enclosing, ok := findEnclosingCLI(); ok {
 		enclosing.leave()
 	}

@@ -21,6 +21,16 @@ func identify(program string) (cliconfig.CLI, bool) {
 	if cli, ok := identifyByName(program); ok {
 		return cli, true
 	}
+	return identifyByContent(program)
+}
+
+// isWrapper reports whether the program only starts the CLI, as a script or a version manager's shim does.
+func (c CLI) isWrapper() bool {
+	_, isCLI := identifyByContent(c.Program)
+	return !isCLI
+}
+
+func identifyByContent(program string) (cliconfig.CLI, bool) {
 	switch mainPackage(program) {
 	case "github.com/hashicorp/terraform":
 		return cliconfig.Terraform, true

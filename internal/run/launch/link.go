@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
@@ -44,9 +43,13 @@ func (s *Session) RunTool(program string, args []string, task json.RawMessage, s
 	if _, err := s.loadSettings(s.StartDir); err != nil {
 		return 0, err
 	}
+	s.Options = s.withWorkingDirOf(args)
 	cmd := &exec.Cmd{Path: program, Args: args, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr}
 	if err := errors.Join(s.linkCLIsOnPath(task), s.redirectToLinks(cmd, task)); err != nil {
 		return 0, err
+	}
+	if s.mayMeetSettings() {
+		cmd.Env = append(cmd.Env, stopEntries()...)
 	}
 	return s.watcher.run(cmd)
 }
@@ -160,6 +163,7 @@ func FindOwnLink() (l Link, ok bool) {
 // set, and it must be run with Become.
 func (l Link) Resolve() (cli CLI, isInner bool, err error) {
 	removeFromPath(linksDir(l.SessionDir))
+	removeStopFlags()
 	if cli, err = FindProgram(l.Target); err != nil {
 		return cli, false, err
 	}
@@ -168,18 +172,14 @@ func (l Link) Resolve() (cli CLI, isInner bool, err error) {
 	switch {
 	case !isInner:
 		// The session waits for us, also if its tool does not.
-		_ = os.WriteFile(filepath.Join(l.SessionDir, linkPIDPrefix+strconv.Itoa(os.Getpid())), nil, 0o600)
-	case overridesPending(enclosing.CommandDir):
-		// No provider has started, so this is not a provisioner. A version manager's
-		// shim is looking on PATH for the CLI that we have already prepared.
+		notePID(l.SessionDir, linkPIDPrefix, os.Getpid())
+	case enclosing.isStarting():
+		// A script or a version manager's shim is looking on PATH for the CLI that we have already prepared.
 	default:
 		enclosing.leave()
 	}
 	return cli, isInner, nil
 }
-
-// linkPIDPrefix starts the name of an empty file in a session's folder, which ends with the process id of a link.
-const linkPIDPrefix = "pid-"
 
 // Become runs a CLI as it is, in place of this process.
 func Become(cli CLI, args []string) (exitCode int, err error) { return become(cli.Program, args) }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,8 +10,11 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/lockfile"
+	"terraform.local/asplanned/internal/files/memfile"
 	"terraform.local/asplanned/internal/run/remote"
 	"terraform.local/asplanned/internal/run/shim"
+	"terraform.local/asplanned/internal/settings"
 )
 
 // A preparation is the work before one start of a CLI.
@@ -25,6 +29,8 @@ type preparation struct {
 	// mustFail is set if a provider was left unwrapped, despite routes or mends, for
 	// the CLI to reject. It is the error for the case that the CLI does not.
 	mustFail string
+	// secrets holds the CLI's configuration, if that must not be on disk.
+	secrets *memfile.File
 }
 
 // prepare does all that a start of a CLI needs. With an error it must not be started.
@@ -39,9 +45,14 @@ func (s *Session) prepare(start Start) (*preparation, error) {
 	if p.dir, err = os.MkdirTemp(s.Dir, commandDirPrefix); err != nil {
 		return p, err
 	}
-	entries, err := p.environmentEntries()
-	p.env = environmentWith(slices.Concat(start.Env, entries)...)
-	return p, err
+	p.env = environmentWith(start.Env...)
+	return p, p.wrap()
+}
+
+func (p *preparation) close() {
+	if p.secrets != nil {
+		p.secrets.Close()
+	}
 }
 
 // followChdir resolves ".." as the system will, from a folder's real place.
@@ -56,53 +67,84 @@ func followChdir(from, chdir string) string {
 	return filepath.Clean(dir) // the CLI will say what is wrong with it
 }
 
-// environmentEntries does all that the command needs, and returns the variables to set for it.
-func (p *preparation) environmentEntries() ([]string, error) {
-	loaded, err := p.session.loadSettings(p.RootModule)
+// wrap does all that the command needs, and adds to its environment.
+func (p *preparation) wrap() error {
+	guard, err := p.findSettings()
+	if err != nil {
+		return err
+	}
+	if !p.Invocation.needsWrapping() && !p.start.ForSchemas {
+		p.env = append(p.env, guard...)
+		return nil
+	}
+	config, err := cliconfig.Load(p.CLI.Name.Files()...)
+	if err != nil {
+		return p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))
+	}
+	if err := p.checkRunsLocally(config); err != nil {
+		return p.cannotWrap(err)
+	}
+	providers, err := p.findProviders(config)
+	if err != nil {
+		return p.cannotWrap(err)
+	}
+	if err := p.session.linkCLIsOnPath(nil); err != nil {
+		return err
+	}
+	p.Wrapped = true
+	entries := []string{pathEntryWith(linksDir(p.session.Dir))}
+	if p.mustFail == "" {
+		entries = append(entries, guard...)
+	}
+	if len(providers) == 0 || hasSecrets(config) && p.provisionsWithout(providers) {
+		p.env = slices.Concat(p.env, entries, []string{newEnclosingCLI(p.dir, entries).entry()})
+		return nil
+	}
+	return p.installShims(providers, config, entries)
+}
+
+// findSettings loads those of the root module, and returns the guard's entry if there are any.
+func (p *preparation) findSettings() (guard []string, err error) {
+	options := p.session.Options
+	dir, isKnown := options.unitDir(p.RootModule)
+	found, err := options.loadSettings(dir)
 	if err != nil {
 		return nil, err
 	}
 	if p.Invocation.needsWrapping() {
-		p.Settings = loaded
-	} else if !p.start.ForSchemas {
-		return []string{guardEntry}, nil
+		if !isKnown && options.mayMeetSettings() {
+			return nil, fmt.Errorf("cannot tell which Terragrunt unit %s is a copy of, and so which settings it has.\n"+
+				"Leave out --download-dir, or start `asplanned run -- terragrunt` in a folder above the unit", p.RootModule)
+		}
+		p.Settings, p.SharedSettings = found.merged, found.shared
+		p.Notices = append(found.notices, options.ignoredSettings(p.RootModule, p.DataDir, found.paths)...)
 	}
-	config, err := cliconfig.Load(p.CLI.Name.Files()...)
-	if err != nil {
-		return nil, p.cannotWrap(fmt.Errorf("cannot read the CLI configuration: %w", err))
+	p.SettingsFile = cmp.Or(found.merged.Name, options.ShortName(filepath.Join(dir, settings.FileName)))
+	if found.merged.Name == "" {
+		return nil, nil
 	}
-	if err := p.checkRunsLocally(config); err != nil {
-		return nil, p.cannotWrap(err)
-	}
-	providers, err := p.findProviders(config)
-	if err != nil {
-		return nil, p.cannotWrap(err)
-	}
+	return []string{guardEntry}, nil
+}
 
-	if err := p.session.linkCLIsOnPath(nil); err != nil {
-		return nil, err
-	}
-	p.Wrapped = true
-	entries := []string{guardEntry, pathEntryWith(linksDir(p.session.Dir))}
-	if len(providers) == 0 {
-		return append(entries, newEnclosingCLI(p.dir, entries).entry()), nil
-	}
-	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
-		say(p.start.Stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
-	}
-	entries = append(entries, cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
-	entries = append(entries, config.TokenVariables()...)
-	enclosing := newEnclosingCLI(p.dir, entries)
-	return append(entries, enclosing.entry()), p.installShims(providers, config, enclosing)
+// provisionsWithout reports whether a provisioner may run although none of these providers is started,
+// as with a lock file that is out of date. No shim would take the secrets out of its reach.
+func (p *preparation) provisionsWithout(providers []provider) bool {
+	used := lockfile.UsedProviders(p.CLI.Name, p.RootModule, p.DataDir)
+	return !slices.ContainsFunc(providers, func(found provider) bool { return used[found.address] }) &&
+		lockfile.HasProvisioner(p.CLI.Name, p.RootModule, p.DataDir)
 }
 
 // cannotWrap is an error with routes or mends, and otherwise a notice before the CLI runs as it is.
 func (p *preparation) cannotWrap(reason error) error {
 	if changesBehaviour(p.Settings) {
-		return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI.Name)
+		return p.refusal(reason)
 	}
 	say(p.start.Stderr, "nothing is wrapped: %v", reason)
 	return nil
+}
+
+func (p *preparation) refusal(reason error) error {
+	return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI.Name)
 }
 
 func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
@@ -128,21 +170,26 @@ func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
 	return nil
 }
 
-// The CLI configurations in a command's folder.
-const (
-	configName      = "cli.tfrc"
-	plainConfigName = "without-shims.tfrc"
-)
-
-func (p *preparation) installShims(providers []provider, config cliconfig.Config, enclosing enclosingCLI) error {
+// installShims leads the CLI to a shim for each provider. entries are the other variables to set for it.
+func (p *preparation) installShims(providers []provider, config cliconfig.Config, entries []string) error {
 	ours, err := p.ourProvider()
 	if err != nil {
 		return err
 	}
+	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
+		say(p.start.Stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
+	}
+	entries = append(entries, cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
+	enclosing := newEnclosingCLI(p.dir, entries)
+	enclosing.RootModule = p.RootModule
+	enclosing.KeepsOverrides = changesBehaviour(p.Settings) && p.CLI.isWrapper()
+	p.env = slices.Concat(p.env, entries, []string{enclosing.entry()})
+
 	overrides := p.userOverrides(config)
 	for i, found := range providers {
 		dir := filepath.Join(p.dir, fmt.Sprintf("%d-%s", i, found.address.Type))
 		overrides[found.address.String()] = dir
+		p.Providers = append(p.Providers, found.address.Type)
 		err := shim.Install(dir, p.session.self, shim.Config{
 			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
 			Command: p.Invocation.Subcommand, Settings: p.Settings, CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
@@ -153,25 +200,15 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 			return err
 		}
 	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(p.dir, configName), config.WithDevOverrides(overrides).Render(), 0o600),
-		os.WriteFile(filepath.Join(p.dir, plainConfigName), config.Render(), 0o600),
-	)
-}
-
-// withdrawOverrides is called by each shim, when the CLI has read its configuration.
-// A CLI that a provisioner starts by its full path inherits the name of that file,
-// and must not find the shims of this module in it.
-func withdrawOverrides(commandDir string) {
-	_ = os.Rename(filepath.Join(commandDir, plainConfigName), filepath.Join(commandDir, configName)) // only the first succeeds
-}
-
-func overridesPending(commandDir string) bool {
-	return exists(filepath.Join(commandDir, plainConfigName))
-}
-
-func shimHasStarted(commandDir string) bool {
-	return exists(filepath.Join(commandDir, configName)) && !overridesPending(commandDir)
+	wrapped := config.WithDevOverrides(overrides)
+	if !enclosing.KeepsOverrides {
+		// A CLI that a provisioner starts by its full path must not find the shims of this module.
+		return p.writeConfigs(wrapped, config)
+	}
+	if err := p.writeConfigs(wrapped, wrapped); err != nil {
+		return err
+	}
+	return p.checkWrapperKeepsConfig(config, overrides)
 }
 
 // ourProvider returns the provider that serves routes, or "" if there are none.

@@ -47,11 +47,22 @@ func (p *preparation) findProviders(config cliconfig.Config) ([]provider, error)
 		if err != nil || reattached[address] {
 			continue
 		}
-		if binary, err := lockfile.Binary(absolute(p.RootModule, overrides[source]), address.Type); err == nil {
+		if binary, err := p.overridingBinary(overrides[source], address); err == nil {
 			providers = append(providers, provider{address: address, binary: binary})
 		}
 	}
 	return providers, nil
+}
+
+// overridingBinary finds the provider in the folder of an override. Terraform expands variables
+// in that since 1.9, and OpenTofu does not.
+func (p *preparation) overridingBinary(dir string, address tfaddr.Provider) (string, error) {
+	if p.CLI.Name == cliconfig.Terraform {
+		if binary, err := lockfile.Binary(absolute(p.RootModule, os.ExpandEnv(dir)), address.Type); err == nil {
+			return binary, nil
+		}
+	}
+	return lockfile.Binary(absolute(p.RootModule, dir), address.Type)
 }
 
 // userOverrides returns the user's dev_overrides, with each valid address written in full.
@@ -116,8 +127,7 @@ func (p *preparation) reattachedProviders() (map[tfaddr.Provider]bool, error) {
 	return reattached, nil
 }
 
-// settingsConcern reports whether a route or a mend names a type with the provider's
-// prefix, which for google-beta is "google".
+// settingsConcern reports whether a route or a mend may be meant for a provider.
 func (p *preparation) settingsConcern(address tfaddr.Provider) bool {
 	var patterns []string
 	for _, block := range p.Settings.Routes {
@@ -126,10 +136,14 @@ func (p *preparation) settingsConcern(address tfaddr.Provider) bool {
 	for _, block := range p.Settings.Mends {
 		patterns = append(patterns, block.Type)
 	}
-	prefix, _, _ := strings.Cut(address.Type, "-")
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		firstWord, _, _ := strings.Cut(pattern, "_")
-		matches, _ := path.Match(firstWord, prefix)
-		return matches
-	})
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return HasPrefixOf(pattern, address.Type) })
+}
+
+// HasPrefixOf reports whether a pattern of resource types starts as those of a provider
+// do, which for google-beta is with "google".
+func HasPrefixOf(pattern, providerType string) bool {
+	prefix, _, _ := strings.Cut(providerType, "-")
+	firstWord, _, _ := strings.Cut(pattern, "_")
+	matches, _ := path.Match(firstWord, prefix)
+	return matches
 }

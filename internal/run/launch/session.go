@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"terraform.local/asplanned/internal/run/shim"
 )
@@ -23,28 +24,39 @@ import (
 type Options struct {
 	// StartDir is where the run was started.
 	StartDir string
-	// SettingsFile is the value of --settings, or empty.
-	SettingsFile string
+	// SettingsFiles are the values of --settings, in order.
+	SettingsFiles []string
+	// ToolDirs are where an outer tool looks for units: with links resolved, and as the user's shell has it.
+	ToolDirs []string
 }
 
-// NewOptions returns the options of a run that starts in the working directory. settingsFile may be empty.
-func NewOptions(settingsFile string) (options Options, err error) {
-	if options.StartDir, err = workingDir(); err == nil && settingsFile != "" {
-		options.SettingsFile = absolute(options.StartDir, settingsFile)
+// NewOptions returns the options of a run that starts in the working directory.
+func NewOptions(settingsFiles ...string) (options Options, err error) {
+	if options.StartDir, err = workingDir(); err != nil {
+		return options, err
 	}
-	return options, err
+	for _, name := range settingsFiles {
+		options.SettingsFiles = append(options.SettingsFiles, absolute(options.StartDir, name))
+	}
+	options.ToolDirs = []string{options.StartDir}
+	if shell := os.Getenv("PWD"); filepath.IsAbs(shell) && shell != options.StartDir {
+		options.ToolDirs = append(options.ToolDirs, shell)
+	}
+	return options, nil
 }
 
 // A Session runs commands one after another. While it is open, signals go to the running command.
 type Session struct {
 	Options
-	// Dir is the session's folder, which only the user can enter. It never holds a secret.
+	// Dir is the session's folder, which only the user can enter. See handover.go for the CLI's secrets.
 	Dir string
 	// self is this program, with links resolved.
 	self    string
 	watcher *watcher
 	// lastCommandDir is the folder of the command that has ended last.
 	lastCommandDir string
+	// checkedWrapper is the last that has passed checkWrapperKeepsConfig.
+	checkedWrapper string
 }
 
 const (
@@ -85,7 +97,10 @@ func (s *Session) Close() {
 // Helper runs this process as a shim or a watcher, if it was started as one.
 func Helper() (exitCode int, isHelper bool) {
 	if shim.IsShim() {
-		withdrawOverrides(filepath.Dir(filepath.Dir(os.Args[0])))
+		if err := admitCLI(filepath.Dir(filepath.Dir(os.Args[0]))); err != nil {
+			say(os.Stdout, "%v", err) // the CLI shows what stands in place of the handshake
+			return 1, true
+		}
 		return shim.Serve(), true
 	}
 	if isWatcher() {
@@ -96,6 +111,7 @@ func Helper() (exitCode int, isHelper bool) {
 }
 
 // shortTempDir leaves room for a provider's socket, whose path may have 103 bytes on macOS.
+// It also avoids a dollar sign, which Terraform would expand in the path of an override.
 func shortTempDir(startDir string) string {
 	const (
 		random = "4294967295" // the longest that os.MkdirTemp adds
@@ -104,7 +120,7 @@ func shortTempDir(startDir string) string {
 		longest = 103 - len(socket)
 	)
 	dir := absolute(startDir, os.TempDir())
-	if len(dir) > longest && runtime.GOOS != "windows" {
+	if (len(dir) > longest || strings.Contains(dir, "$")) && runtime.GOOS != "windows" {
 		return "/tmp"
 	}
 	return dir

@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -94,7 +93,7 @@ func (w *watcher) stop() {
 	_ = w.process.Wait() // it can only report that kill
 }
 
-// run runs a command, and waits for any link that it leaves running, which needs the session's folder.
+// run runs a command, and waits for any link or CLI that it leaves running, which needs the session's folder.
 func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
 	if w.interrupted.Load() {
 		return 0, ErrInterrupted
@@ -108,7 +107,7 @@ func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
 		return 0, err
 	}
 	started := job{dir: w.dir, command: cmd.Process.Pid}
-	waitUntil(func() bool { return len(started.runningLinks()) == 0 })
+	waitUntil(func() bool { return len(started.targets()) == 0 })
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil // as a shell reports it
 	}
@@ -123,26 +122,22 @@ func isWatcher() bool {
 
 // watch is the watcher's own program. It is killed at the regular end of a run.
 func watch() {
-	watched := &job{dir: filepath.Dir(os.Args[0])}
+	watched := job{dir: filepath.Dir(os.Args[0])}
 	seen := map[syscall.Signal]chan os.Signal{}
 	for _, sig := range relayedSignals {
 		channel := make(chan os.Signal, 16)
 		signal.Notify(channel, sig)
 		seen[sig.(syscall.Signal)] = channel
 	}
-	watched.relaySignals(seen)
+	watched = watched.relaySignals(seen)
 	waitUntil(func() bool { return len(watched.targets()) == 0 })
 	os.RemoveAll(watched.dir)
 }
 
 // relaySignals returns when the run has been killed, and the targets have been asked to stop.
-func (j *job) relaySignals(seen map[syscall.Signal]chan os.Signal) {
+// The job then has the last command.
+func (j job) relaySignals(seen map[syscall.Signal]chan os.Signal) job {
 	const patience = 200 * time.Millisecond
-	send := func(sig syscall.Signal, pids []int) {
-		for _, pid := range pids {
-			_ = syscall.Kill(pid, sig) // it fails if the process has just ended
-		}
-	}
 	isStopping := false
 	for {
 		var word string
@@ -160,12 +155,34 @@ func (j *job) relaySignals(seen map[syscall.Signal]chan os.Signal) {
 		case <-seen[sig]:
 			send(sig, slices.DeleteFunc(j.targets(), func(pid int) bool { return isInGroup(pid, syscall.Getpgrp()) }))
 		case <-time.After(patience):
-			send(sig, j.targets())
+			j.stop(sig)
 		}
 	}
 	if !isStopping {
-		send(syscall.SIGTERM, j.targets())
+		j.stop(syscall.SIGTERM)
 	}
+	return j
+}
+
+func send(sig syscall.Signal, pids []int) {
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, sig) // it fails if the process has just ended
+	}
+}
+
+// stop signals the targets. A wrapper is spared while its CLI runs: it might pass the signal
+// on as a second one, or die and close the CLI's output. It gets it if it then goes on.
+func (j job) stop(sig syscall.Signal) {
+	targets := j.targets()
+	send(sig, targets)
+	if !j.isRunning(j.command) || slices.Contains(targets, j.command) {
+		return
+	}
+	go func() {
+		waitUntil(func() bool { return !slices.ContainsFunc(targets, j.isRunning) })
+		time.Sleep(time.Second)
+		j.stop(sig)
+	}()
 }
 
 // A job is the processes of a run.
@@ -176,34 +193,30 @@ type job struct {
 	command int
 }
 
-// targets returns the command, or the links that it has left running.
-func (j *job) targets() []int {
+// targets returns the CLIs that have started a shim, or else the command, or else the links that it has left running.
+func (j job) targets() []int {
+	if clis := j.running(cliPIDPrefix); len(clis) > 0 {
+		return clis
+	}
 	if j.isRunning(j.command) {
 		return []int{j.command}
 	}
-	return j.runningLinks()
+	return j.running(linkPIDPrefix)
 }
 
-// runningLinks lists the links that are running a CLI.
-func (j *job) runningLinks() []int {
-	entries, _ := os.ReadDir(j.dir) // without the folder there is no link
-	var pids []int
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(strings.TrimPrefix(entry.Name(), linkPIDPrefix)); err == nil && j.isRunning(pid) {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
+func (j job) running(prefix string) []int {
+	return slices.DeleteFunc(livePIDs(j.dir, prefix), func(pid int) bool { return !j.isRunning(pid) })
 }
 
 // isRunning looks only within our process group and the command's own, since an id may have been reused.
-func (j *job) isRunning(pid int) bool {
-	if pid == 0 || !isInGroup(pid, syscall.Getpgrp()) && !isInGroup(pid, j.command) {
-		return false
-	}
+func (j job) isRunning(pid int) bool {
+	return pid != 0 && (isInGroup(pid, syscall.Getpgrp()) || isInGroup(pid, j.command)) && isAlive(pid)
+}
+
+func isAlive(pid int) bool {
 	// In a container without an init, an orphan stays a zombie for ever.
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return !bytes.Contains(status, []byte("\nState:\tZ"))
+	return syscall.Kill(pid, 0) == nil && !bytes.Contains(status, []byte("\nState:\tZ"))
 }
 
 func isInGroup(pid, group int) bool {

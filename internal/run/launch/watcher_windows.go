@@ -34,6 +34,11 @@ func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
+func isAlive(pid int) bool {
+	process, err := os.FindProcess(pid)
+	return err == nil && process.Release() == nil
+}
+
 func isWatcher() bool { return false }
 
 func watch() {}

@@ -101,7 +101,7 @@ func gatherPlan(session *launch.Session, start launch.Start) (unit Unit, err err
 
 // ShowSaved reads a saved plan of the working directory with a CLI.
 func ShowSaved(cli launch.CLI, file string) (Unit, error) {
-	options, err := launch.NewOptions("")
+	options, err := launch.NewOptions()
 	if err != nil {
 		return Unit{}, err
 	}
@@ -133,7 +133,7 @@ func ownStart(of launch.Command, subcommand string, args ...string) launch.Start
 	if of.Invocation.Chdir != "" {
 		global = []string{"-chdir=" + of.Invocation.Chdir}
 	}
-	start := launch.Start{CLI: of.CLI, Args: slices.Concat(global, []string{subcommand, "-no-color"}, args)}
+	start := launch.Start{CLI: of.CLI.Bare(), Args: slices.Concat(global, []string{subcommand, "-no-color"}, args)}
 	for _, name := range []string{"TF_CLI_ARGS", "TF_CLI_ARGS_" + subcommand} {
 		if os.Getenv(name) != "" {
 			start.Env = append(start.Env, name+"=")

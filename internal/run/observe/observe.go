@@ -33,9 +33,9 @@ const (
 type Options struct {
 	// Command is a CLI or a tool that starts one, with its arguments.
 	Command []string
-	// SettingsFile replaces the search for asplanned.hcl. It may be empty.
-	SettingsFile string
-	Goal         Goal
+	// SettingsFiles count beside each asplanned.hcl. Where two disagree, a later one wins.
+	SettingsFiles []string
+	Goal          Goal
 	launch.Streams
 }
 
@@ -54,7 +54,7 @@ type Result struct {
 
 // Run runs the command to its end. An error means that it was not started.
 func Run(options Options) (Result, error) {
-	common, err := launch.NewOptions(options.SettingsFile)
+	common, err := launch.NewOptions(options.SettingsFiles...)
 	if err != nil {
 		return Result{}, err
 	}

@@ -15,7 +15,7 @@ func (r Result) Report() report.Report {
 	for _, u := range r.Units {
 		module := report.Module{
 			CLI: string(u.Command.CLI.Name), CLIVersion: u.Recording.CLIVersion(),
-			SettingsFile: cmp.Or(u.Command.Settings.Name, settings.FileName),
+			SettingsFile: cmp.Or(u.Command.SettingsFile, settings.FileName),
 		}
 		if !r.IsDirect {
 			module.Dir = r.DirOf(u)

@@ -3,7 +3,10 @@ package observe
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"terraform.local/asplanned/internal/mend"
+	"terraform.local/asplanned/internal/run/launch"
 	"terraform.local/asplanned/internal/run/record"
 )
 
@@ -24,47 +27,120 @@ func (r Result) WasRefused() bool {
 	return slices.ContainsFunc(r.Units, func(u Unit) bool { return u.Refusal != "" })
 }
 
-// Notices returns the warnings of the run, and what its routes and mends did.
-func (r Result) Notices() []string {
-	notices := slices.Clone(r.Warnings)
-	matched, acted, stoodAside, hasSchema := map[string]bool{}, map[string]int{}, map[string]bool{}, false
+// Faults returns the warnings of the run, and those about routes and mends that could not do their work.
+func (r Result) Faults() []string {
+	faults, use := slices.Clone(r.Warnings), r.useOfSettings()
 	for _, u := range r.Units {
-		notices = append(notices, u.Command.Warning)
+		faults = append(faults, u.Command.Warning)
 		for _, entry := range u.entries() {
-			notices = append(notices, entry.Notice)
-			matched[entry.Matched], stoodAside[entry.StoodAside] = true, true
-			acted[entry.Acted]++
-			hasSchema = hasSchema || entry.Schema != ""
+			faults = append(faults, entry.Notice)
 		}
-	}
-	// Without a schema nothing was wrapped, and so nothing is known about a block.
-	if !hasSchema || len(r.Problems()) > 0 {
-		return distinct(notices)
-	}
-	for _, u := range r.Units {
+		// A block of a shared file may be for a provider that only other modules use.
+		unmatched := func(origin, pattern string) bool {
+			isOwnProvider := slices.ContainsFunc(u.Command.Providers, func(name string) bool { return launch.HasPrefixOf(pattern, name) })
+			return use.isKnown && !use.matched[origin] && (!u.isShared(origin) || isOwnProvider && !strings.HasPrefix(pattern, "*"))
+		}
+		const namesNothing = "names no resource type of the locked providers"
 		for _, block := range u.Command.Settings.Routes {
-			if !matched[block.Origin] {
-				notices = append(notices, fmt.Sprintf("%s: route %q names no resource type of the locked providers", block.Origin, block.Pattern))
+			if unmatched(block.Origin, block.Pattern) {
+				faults = append(faults, fmt.Sprintf("%s: route %q %s", block.Origin, block.Pattern, namesNothing))
 			}
 		}
 		for _, block := range u.Command.Settings.Mends {
-			outcome := ""
-			switch times := acted[block.Origin]; {
-			case !matched[block.Origin]:
-				outcome = "names no resource type of the locked providers"
-			case times == 0 && stoodAside[block.Origin]:
-				outcome = "did not act in this run, because it had to stand aside"
-			case times == 0:
-				continue
-			case times == 1:
-				outcome = "acted once"
-			default:
-				outcome = fmt.Sprintf("acted %d times", times)
+			if unmatched(block.Origin, block.Type) {
+				faults = append(faults, fmt.Sprintf("%s: mend %q %q %s", block.Origin, block.Type, block.Path, namesNothing))
 			}
-			notices = append(notices, fmt.Sprintf("%s: mend %q %q %s", block.Origin, block.Type, block.Path, outcome))
 		}
 	}
+	return distinct(faults)
+}
+
+// Notices returns the Faults, and then which settings were loaded and what their mends did.
+func (r Result) Notices() []string {
+	notices, use := r.Faults(), r.useOfSettings()
+	var acted, idle []mend.Mend
+	for _, u := range r.Units {
+		notices = append(notices, u.Command.Notices...)
+		for _, m := range u.Command.Settings.Mends {
+			if use.acted[m.Origin] > 0 {
+				acted = append(acted, m)
+			} else if !use.stoodAside[m.Origin] && u.showsIdle(m) {
+				idle = append(idle, m)
+			}
+		}
+	}
+	switch names := blockNames(acted); {
+	case len(names) > 1:
+		notices = append(notices, fmt.Sprintf("%d mends acted: %s", len(names), firstFew(names)))
+	case len(names) == 1 && use.acted[acted[0].Origin] > 1:
+		notices = append(notices, fmt.Sprintf("%s acted %d times", names[0], use.acted[acted[0].Origin]))
+	case len(names) == 1:
+		notices = append(notices, names[0]+" acted once")
+	}
+	if len(idle) > 0 {
+		notices = append(notices, "nothing to do in this full plan, and so removable unless an apply needs it: "+firstFew(blockNames(idle)))
+	}
 	return distinct(notices)
+}
+
+// blockNames names each block once, though it holds a mend for each of its arguments.
+func blockNames(mends []mend.Mend) []string {
+	var names []string
+	for _, m := range mends {
+		names = append(names, fmt.Sprintf("%s: mend %q %q", m.Origin, m.Type, m.Path))
+	}
+	return distinct(names)
+}
+
+func firstFew(names []string) string {
+	const most = 3
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// A useOfSettings is what the shims of all units have recorded about blocks, by their file and line.
+type useOfSettings struct {
+	// isKnown is false if the blocks were not held against all schemas, or if records were lost.
+	isKnown             bool
+	matched, stoodAside map[string]bool
+	acted               map[string]int
+}
+
+func (r Result) useOfSettings() useOfSettings {
+	use := useOfSettings{matched: map[string]bool{}, stoodAside: map[string]bool{}, acted: map[string]int{}}
+	isComplete := len(r.Problems()) == 0
+	for _, u := range r.Units {
+		isComplete = isComplete && u.Recording.IsComplete()
+		for _, entry := range u.entries() {
+			use.matched[entry.Matched], use.stoodAside[entry.StoodAside] = true, true
+			use.acted[entry.Acted]++
+			use.isKnown = use.isKnown || entry.Schema != ""
+		}
+	}
+	use.isKnown = use.isKnown && isComplete
+	return use
+}
+
+func (u Unit) isShared(origin string) bool {
+	return slices.ContainsFunc(u.Command.SharedSettings, func(name string) bool { return strings.HasPrefix(origin, name+":") })
+}
+
+// showsIdle reports whether it is evidence that a mend has not acted in this unit. That takes a full
+// plan that has refreshed an object of its type, and a kind of mend that acts without a pending change.
+// It says nothing of the other modules that share a file.
+func (u Unit) showsIdle(m mend.Mend) bool {
+	in := u.Command.Invocation
+	isPartial := slices.ContainsFunc([]string{"target", "target-file", "exclude", "exclude-file", "destroy", "refresh-only"}, in.IsOn)
+	if in.Subcommand != "plan" || isPartial || u.Command.Failed() || !u.Recording.IsComplete() || u.isShared(m.Origin) {
+		return false
+	}
+	needsAChange := func(other mend.Mend) bool {
+		return other.Origin == m.Origin && !slices.Contains([]string{"equivalent", "server_adds", "skip"}, other.Argument())
+	}
+	return !slices.ContainsFunc(u.Command.Settings.Mends, needsAChange) &&
+		slices.ContainsFunc(u.Recording.Entries(), func(e record.Entry) bool { return e.Refreshed != "" && m.Names(e.Refreshed) })
 }
 
 // entries lists what the shims have recorded of the unit's own command, and of its plan.

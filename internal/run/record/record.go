@@ -20,6 +20,8 @@ type Entry struct {
 	Schema string
 	// Matched is the Where of a settings block that names a type of such a provider.
 	Matched string
+	// Refreshed is a resource type of which a shim with mends has read an object.
+	Refreshed string
 	// Acted is the Where of a mend that has changed a call.
 	Acted string
 	// StoodAside is the Where of a mend that would have changed a call, but was not allowed to.

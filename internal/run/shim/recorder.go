@@ -3,6 +3,7 @@ package shim
 import (
 	"bytes"
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ type recorder struct {
 	*record.Sender[record.Entry]
 	config       Config
 	hasRefreshed atomic.Bool
+	refreshed    sync.Map // resource type → true
 }
 
 func newRecorder(config Config, protocolVersion int) *recorder {
@@ -36,6 +38,7 @@ func (r *recorder) addCall(call protocol.Call, request, reply []byte, seen *exch
 	switch call.Method {
 	case protocol.Configure, protocol.Apply:
 	case protocol.Read:
+		r.noteRefresh(recorded.ResourceType)
 		if r.hasRefreshed.Swap(true) && repeats(call, "current_state", "new_state") {
 			return
 		}
@@ -51,6 +54,16 @@ func (r *recorder) addCall(call protocol.Call, request, reply []byte, seen *exch
 		return
 	}
 	r.add(recorded)
+}
+
+// noteRefresh records once that the mends of a type have had something to work on.
+func (r *recorder) noteRefresh(resourceType string) {
+	if len(r.config.Settings.Mends) == 0 {
+		return
+	}
+	if _, isNoted := r.refreshed.LoadOrStore(resourceType, true); !isNoted {
+		r.Send(record.Entry{Refreshed: resourceType})
+	}
 }
 
 func (r *recorder) add(call record.Call) {

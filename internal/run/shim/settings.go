@@ -27,9 +27,12 @@ func (s *shim) answerSchema(ctx context.Context, request []byte) ([]byte, error)
 	}
 	s.recorder.Send(record.Entry{Schema: s.config.Address})
 	additions := protocol.NewCall(protocol.GetSchema, s.official.Protocol).Reply
-	for _, mistake := range slices.Concat(s.checkRoutes(catalog), s.checkMends(catalog)) {
+	mistakes := slices.Concat(s.checkRoutes(catalog), s.checkMends(catalog))
+	for _, mistake := range mistakes {
 		s.recorder.Send(record.Entry{Mistake: mistake.Error()})
-		additions.AddError(protocol.Diagnostic{Summary: "asplanned: a mistake in the settings", Detail: mistake.Error()})
+	}
+	if len(mistakes) > 0 {
+		additions.AddError(protocol.Diagnostic{Summary: "asplanned has stopped this command", Detail: "see its message at the end"})
 	}
 	route.AskForDestroyPlans(additions, s.config.Settings.Routes, s.config.Address)
 	// One encoded message after another reads as the two merged.

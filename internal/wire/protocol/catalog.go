@@ -149,6 +149,8 @@ func decodeBlock(block Message) (*schema.Object, error) {
 				Name: m.Get("type_name").String(), Description: m.Child("block").Get("description").String(),
 				Block: true, MinItems: int(m.Get("min_items").Int()), MaxItems: int(m.Get("max_items").Int()),
 			}
+			field.Computed = isComputedBlock(m)
+			field.Optional = field.Computed
 			if err := decodeNested(field, m, m.Child("block")); err != nil {
 				return nil, fmt.Errorf("%s: %w", field.Name, err)
 			}
@@ -156,6 +158,22 @@ func decodeBlock(block Message) (*schema.Object, error) {
 		}
 	}
 	return schema.NewObject(fields...), nil
+}
+
+// isComputedBlock reads a flag of Terraform 1.16, which our definition of the protocol does not have.
+func isComputedBlock(block Message) bool {
+	const computed = 8
+	for rest := block.m.GetUnknown(); len(rest) > 0; {
+		number, kind, length := protowire.ConsumeField(rest)
+		if length < 0 {
+			break
+		}
+		if number == computed && kind == protowire.VarintType {
+			return rest[length-1] != 0
+		}
+		rest = rest[length:]
+	}
+	return false
 }
 
 func decodeNested(field *schema.Field, holder, body Message) (err error) {
