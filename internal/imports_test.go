@@ -24,7 +24,7 @@ func (g group) holds(pkg string) bool {
 
 var (
 	checker  = group{"internal/checker"}
-	run      = group{"internal/run", "internal/why"}
+	run      = group{"internal/run", "internal/why", "internal/fix"}
 	provider = group{"internal/provider"}
 	adopt    = group{"internal/adopt"}
 	parts    = slices.Concat(checker, run, provider, adopt)

@@ -87,6 +87,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	addInGroups(root,
 		newWhyCommand(),
+		newFixCommand(),
 		newRunCommand(),
 		newAdoptCommand(),
 		newCheckCommand(),

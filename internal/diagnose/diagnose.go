@@ -27,6 +27,9 @@ type Input struct {
 	Deferred, Outputs []*timeline.Object
 	// AfterApply is set if the plan was made right after an apply, so that nothing in it is an edit.
 	AfterApply bool
+	// Outlived reports whether an earlier apply was given a top-level argument as it is now, and left it
+	// otherwise. It may be nil.
+	Outlived func(o *timeline.Object, argument string) bool
 	// Now is when the plan was made.
 	Now time.Time
 	// Config reads the configuration, and is called only if there is something to explain. It may be nil, or return nil.
@@ -57,6 +60,7 @@ func All(in Input) []Diagnosis {
 	if len(in.Planned)+len(in.Deferred)+len(in.Outputs) > 0 {
 		r := readPlan(in, found)
 		for i := range r.found {
+			r.found[i].noteOutlived(in)
 			r.found[i].Edits = editsFor(r.found[i], r.graph)
 		}
 		for i, d := range found {
@@ -143,10 +147,12 @@ func merge(found []Diagnosis) []Diagnosis {
 		key, o := d.mergeKey(), d.Object()
 		i, seen := positions[key]
 		if !seen {
+			d.Parts = []Diagnosis{d}
 			positions[key], merged = len(merged), append(merged, d)
 			continue
 		}
 		same := &merged[i]
+		same.Parts = append(same.Parts, d)
 		switch last := same.Objects[len(same.Objects)-1]; {
 		case last != o:
 			same.Objects = append(same.Objects, o)

@@ -22,6 +22,8 @@ type Diagnosis struct {
 	Objects []*timeline.Object
 	// Changes is empty if the fault is not at any one attribute.
 	Changes []Change
+	// Parts holds the diagnoses that were joined into this one. Each has one object, with its own Changes and Edits.
+	Parts []Diagnosis
 	// CausedBy holds the addresses of the other resources or data sources that cause it, and
 	// Follows those of the resources that change or fail only because of it.
 	CausedBy, Follows []string
@@ -43,6 +45,8 @@ type Diagnosis struct {
 	Certain bool
 	// MayBeEdit is set if nothing tells it from an edit that has not been applied yet.
 	MayBeEdit bool
+	// Outlived is set if the changes were still there after an apply of the same arguments.
+	Outlived bool
 	// Refreshed is set if the refresh has changed the value, or has not found the object.
 	Refreshed bool
 	// Tolerated is set if the CLI lets it pass, so that it harms only what refers to the value.

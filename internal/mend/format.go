@@ -26,12 +26,12 @@ func FormatWithComment(comment string, mends []Mend) string {
 		body := file.Body().AppendNewBlock("mend", []string{m.Type, m.Path}).Body()
 		appendComment(body, "Risk: "+m.Risk())
 		if len(m.Where) > 0 {
-			body.SetAttributeRaw(whereArgument, tokensFor(m.Where.encode()))
+			body.SetAttributeRaw(whereArgument, TokensFor(m.Where.encode()))
 		}
 		arguments := m.Kind.encode()
 		for _, name := range m.Kind.arguments() {
 			if value, given := arguments[name]; given {
-				body.SetAttributeRaw(name, tokensFor(value))
+				body.SetAttributeRaw(name, TokensFor(value))
 			}
 		}
 	}
@@ -48,8 +48,8 @@ func appendComment(body *hclwrite.Body, text string) {
 	}
 }
 
-// tokensFor differs from hclwrite.TokensForValue in that it quotes the key "for", which would start a loop.
-func tokensFor(value cty.Value) hclwrite.Tokens {
+// TokensFor differs from hclwrite.TokensForValue in that it quotes the key "for", which would start a loop.
+func TokensFor(value cty.Value) hclwrite.Tokens {
 	switch {
 	case !values.IsContainer(value):
 		return hclwrite.TokensForValue(value)
@@ -60,13 +60,13 @@ func tokensFor(value cty.Value) hclwrite.Tokens {
 			if text := key.AsString(); hclsyntax.ValidIdentifier(text) && text != "for" {
 				name = hclwrite.TokensForIdentifier(text)
 			}
-			entries = append(entries, hclwrite.ObjectAttrTokens{Name: name, Value: tokensFor(element)})
+			entries = append(entries, hclwrite.ObjectAttrTokens{Name: name, Value: TokensFor(element)})
 		}
 		return hclwrite.TokensForObject(entries)
 	default:
 		var elements []hclwrite.Tokens
 		for _, element := range value.Elements() {
-			elements = append(elements, tokensFor(element))
+			elements = append(elements, TokensFor(element))
 		}
 		return hclwrite.TokensForTuple(elements)
 	}

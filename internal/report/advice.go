@@ -94,3 +94,14 @@ func (e entry) editSentences() (sentences []string) {
 }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
+
+// hasCure reports whether `fix` has something to offer for the diagnosis of a plan.
+func (e entry) hasCure() bool {
+	canKeep := func(part diagnose.Diagnosis) bool { return part.MayKeepHeld() && part.IsNoEdit() }
+	return e.Route || slices.ContainsFunc(e.Parts, canKeep) || !e.MayKeepHeld() && len(e.Edits)+len(e.Mends) > 0
+}
+
+// HasCure reports whether `fix` has something to offer for the module.
+func (m *Module) HasCure() bool {
+	return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return !d.Harmless && entry{Diagnosis: d, module: m}.hasCure() })
+}

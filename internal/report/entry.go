@@ -82,6 +82,10 @@ func (e entry) heading() string {
 
 // detail says where the fault is, what was seen, and what to do.
 func (e entry) detail() string {
+	return e.module.safe(strings.Join(append(e.seen(), e.advice()...), "\n"))
+}
+
+func (e entry) seen() []string {
 	lines := slices.Concat([]string{e.subject()}, indentAll(changeLines(e.Diagnosis), "  "), e.evidence())
 	if !e.MayBeEdit && e.Cause.Explanation != "" {
 		lines = append(lines, explanation(e.Diagnosis))
@@ -93,7 +97,7 @@ func (e entry) detail() string {
 		}
 		lines = append(lines, verb+abridged(e.Follows)+".")
 	}
-	return e.module.safe(strings.Join(append(lines, e.advice()...), "\n"))
+	return lines
 }
 
 func (e entry) subject() string {

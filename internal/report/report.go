@@ -40,6 +40,8 @@ type Module struct {
 	Changes int
 	// Config is the configuration that the diagnoses refer to, or nil.
 	Config *tracer.Config
+	// Input is what was diagnosed.
+	Input diagnose.Input
 	// hiddenKeys holds the instance keys, as in ["a"], that are made from sensitive values.
 	hiddenKeys map[string]bool
 }
@@ -47,7 +49,7 @@ type Module struct {
 // Diagnose fills in the module's diagnoses. plans are those whose JSON was read, and may be nil.
 func (m *Module) Diagnose(in diagnose.Input, plans ...*planjson.Plan) {
 	m.Diagnoses, m.Changes, m.HasPlan = diagnose.All(in), in.Changes(), in.Planned != nil
-	if len(m.Diagnoses) == 0 {
+	if m.Input = in; len(m.Diagnoses) == 0 {
 		return
 	}
 	if in.Config != nil {
@@ -64,6 +66,15 @@ func (m *Module) Diagnose(in diagnose.Input, plans ...*planjson.Plan) {
 // safe hides the keys that are made from sensitive values, and what could command a terminal.
 func (m *Module) safe(text string) string {
 	return printable.Lines(planjson.HideKeys(text, m.hiddenKeys))
+}
+
+// Safe is for a text about the module that is not made here.
+func (m *Module) Safe(text string) string { return m.safe(text) }
+
+// Describe gives a diagnosis of the module a heading, and says what was seen. It leaves out the cures.
+func (m *Module) Describe(d diagnose.Diagnosis) (heading, seen string) {
+	e := entry{Diagnosis: d, module: m}
+	return e.title(), m.safe(strings.Join(e.seen(), "\n"))
 }
 
 // HasNoise reports whether any change is certainly one that nobody has asked for.

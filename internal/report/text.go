@@ -99,7 +99,7 @@ func (r Report) Explanation() string {
 	text := bold.Render(r.summary()) + "\n" + r.Styled()
 	var curable []string
 	for i, e := range r.entries() {
-		if len(e.Edits) > 0 || suggestion(e.Diagnosis) != "" {
+		if e.hasCure() {
 			curable = append(curable, strconv.Itoa(i+1))
 		}
 	}

@@ -74,6 +74,7 @@ func Run(options Options) (exitCode int, err error) {
 	}
 	say(os.Stderr, slices.Concat(result.Problems(), notices, found.NotChecked)...)
 	show(found, result, !options.Verify && !options.Quiet)
+	say(os.Stderr, result.KeepFindings(found)...)
 	found.NotChecked = append(found.NotChecked, result.NotChecked()...)
 
 	exitCode = result.ExitCode

@@ -187,3 +187,6 @@ func (c *Config) add(b *Block) {
 func providerName(block *hclsyntax.Block) string {
 	return strings.TrimSuffix(block.Labels[0]+"."+constantText(block.Body.Attributes["alias"]), ".")
 }
+
+// HasVariable reports whether the root module declares an input variable.
+func (c *Config) HasVariable(name string) bool { return c.root.variables[name] != nil }

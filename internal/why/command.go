@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,36 @@ import (
 	"terraform.local/asplanned/internal/text/printable"
 )
 
+// A Planning is a command that has planned, or has tried to.
+type Planning struct {
+	observe.Result
+	// Failure is nil if it has succeeded. Errors is what the command has said about that.
+	Failure error
+	Errors  string
+}
+
+// Plan runs a command that only plans, and shows nothing but its progress. An error means that it was not started.
+func Plan(command, settingsFiles []string, progress io.Writer) (Planning, error) {
+	meter := startMeter(progress, "Planning with "+filepath.Base(command[0]))
+	var stderr tail
+	result, err := observe.Run(observe.Options{
+		Command: command, SettingsFiles: settingsFiles, Goal: observe.Plan,
+		Streams: launch.Streams{Stdout: meter, Stderr: &stderr},
+	})
+	meter.stop()
+	p := Planning{Result: result}
+	hasFailed := slices.ContainsFunc(result.Units, func(u observe.Unit) bool {
+		return u.Command.Failed() || u.Refusal != ""
+	})
+	// A tool may pass on the 2 of -detailed-exitcode.
+	if hasFailed || result.ExitCode != 0 && result.ExitCode != 2 || len(result.Problems()) > 0 {
+		p.Errors = cmp.Or(stderr.String(), meter.errors.String())
+		byCode := fmt.Sprintf("the plan failed with exit code %d", result.ExitCode)
+		p.Failure = errors.New(cmp.Or(strings.Join(result.Problems(), "\n"), byCode))
+	}
+	return p, err
+}
+
 func explainCommand(options Options) (report.Report, error) {
 	command := options.Command
 	if len(command) == 0 {
@@ -27,32 +58,25 @@ func explainCommand(options Options) (report.Report, error) {
 			return report.Report{}, err
 		}
 	}
-	meter := startMeter(options.Stderr, "Planning with "+filepath.Base(command[0]))
-	var stderr tail
-	result, err := observe.Run(observe.Options{
-		Command: command, SettingsFiles: options.SettingsFiles, Goal: observe.Plan,
-		Streams: launch.Streams{Stdout: meter, Stderr: &stderr},
-	})
-	meter.stop()
+	planning, err := Plan(command, options.SettingsFiles, options.Stderr)
 	if err != nil {
 		return report.Report{}, err
 	}
-	for _, notice := range result.Notices() {
+	for _, notice := range planning.Notices() {
 		fmt.Fprintln(options.Stderr, "asplanned:", printable.Lines(notice))
 	}
-	hasFailed := slices.ContainsFunc(result.Units, func(u observe.Unit) bool { return u.Command.Failed() || u.Refusal != "" })
-	// A tool may pass on the 2 of -detailed-exitcode.
-	if hasFailed || result.ExitCode != 0 && result.ExitCode != 2 || len(result.Problems()) > 0 {
-		_ = report.Show(options.Stderr, cmp.Or(stderr.String(), meter.errors.String())) // the error below says the main thing
-		found := result.Report()
-		found.Failed, found.NotChecked = true, append(found.NotChecked, "The changes were not explained, because the plan failed.")
-		return found, errors.New(cmp.Or(strings.Join(result.Problems(), "\n"), fmt.Sprintf("the plan failed with exit code %d", result.ExitCode)))
+	if planning.Failure != nil {
+		_ = report.Show(options.Stderr, planning.Errors) // the failure says the main thing
+		found := planning.Report()
+		found.Failed = true
+		found.NotChecked = append(found.NotChecked, "The changes were not explained, because the plan failed.")
+		return found, planning.Failure
 	}
-	return reportOf(result)
+	return ReportOf(planning.Result)
 }
 
-// reportOf explains the plans of a command that has succeeded.
-func reportOf(result observe.Result) (report.Report, error) {
+// ReportOf explains the plans of a command that has succeeded.
+func ReportOf(result observe.Result) (report.Report, error) {
 	result.Units = slices.DeleteFunc(result.Units, func(u observe.Unit) bool { return u.Plan == nil })
 	if len(result.Units) == 0 {
 		return report.Report{}, errors.New("the command made no plan. Give one that does, such as `terraform plan -var-file=prod.tfvars`")
@@ -87,7 +111,7 @@ func DefaultCommand() ([]string, error) {
 		return append([]string{"terragrunt"}, flags...), nil
 	}
 	if files, err := tfconfig.Load("."); err != nil || len(files) == 0 {
-		return nil, errors.New("this folder has no configuration. Run `asplanned why` in a root module, or give it a plan or a command")
+		return nil, errors.New("this folder has no configuration. Run this in a root module, or give a command after --")
 	}
 	return append([]string{cliOf(".")}, flags...), nil
 }

@@ -54,7 +54,7 @@ func explainSaved(options Options) (report.Report, error) {
 	case unit.Plan.Problem != "":
 		return report.Report{}, fmt.Errorf("%s\n\nRun this in the folder where the plan was made, or give the plan's JSON", unit.Plan.Problem)
 	}
-	return reportOf(observe.Result{Units: []observe.Unit{unit}, IsDirect: true})
+	return ReportOf(observe.Result{Units: []observe.Unit{unit}, IsDirect: true})
 }
 
 // explainJSON starts nothing. It uses the text in the current folder if that is what was planned.

@@ -56,6 +56,8 @@ type Command struct {
 	Invocation Invocation
 	RootModule string
 	DataDir    string
+	// UnitDir is the user's own folder: RootModule, or the unit of which that is Terragrunt's copy. It may be empty.
+	UnitDir string
 	// Settings is empty for a subcommand that runs unwrapped.
 	Settings settings.File
 	// SettingsFile is the one to which a new block belongs. It need not exist. SharedSettings names those

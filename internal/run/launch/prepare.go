@@ -107,6 +107,9 @@ func (p *preparation) wrap() error {
 func (p *preparation) findSettings() (guard []string, err error) {
 	options := p.session.Options
 	dir, isKnown := options.unitDir(p.RootModule)
+	if isKnown {
+		p.UnitDir = dir
+	}
 	found, err := options.loadSettings(dir)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/release/family"
+	"terraform.local/asplanned/internal/run/lastapply"
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/run/route"
 	"terraform.local/asplanned/internal/timeline"
@@ -38,6 +39,10 @@ func (u Unit) Evidence() Evidence {
 	e.addWatched(u)
 	if u.Plan != nil && u.Plan.Problem == "" {
 		e.addPlanned(u.Plan)
+	}
+	if u.Plan != nil && !u.Applies() {
+		findings, _ := lastapply.Read(u.Command.DataDir) // without them, more changes may be edits
+		e.Outlived = findings.Outlived
 	}
 	saved := cmp.Or(e.SavedPlan, e.Plan)
 	e.Config = sync.OnceValue(func() *tracer.Config { return u.readConfiguration(saved) })

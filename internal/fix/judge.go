@@ -1,0 +1,149 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/run/lastapply"
+	"terraform.local/asplanned/internal/timeline"
+	"terraform.local/asplanned/internal/values"
+)
+
+// hasWorked reports whether the changes that a cure is for are gone from a plan.
+func (c *cure) hasWorked(next *survey) bool {
+	r := next.same(c.cause.root)
+	return r != nil && !slices.ContainsFunc(c.removes, r.stillHas)
+}
+
+func (r *root) stillHas(t target) bool {
+	if t.path == nil {
+		return slices.ContainsFunc(r.Diagnoses, func(d diagnose.Diagnosis) bool {
+			return d.Cause == t.cause && slices.Contains(d.Addresses(), t.address)
+		})
+	}
+	o := r.objects[t.address]
+	if o == nil {
+		return true
+	}
+	// The legacy SDK mixes empties into any plan that has another change.
+	changes := changesOf(o)
+	if slices.ContainsFunc(changes, isSubstantial) {
+		changes = slices.DeleteFunc(changes, isBetweenEmpties)
+	}
+	return slices.ContainsFunc(changes, func(d values.Difference) bool { return values.Overlap(d.Path, t.path) })
+}
+
+func changesOf(o *timeline.Object) []values.Difference {
+	if o == nil || o.Plan == nil || o.Action() == contract.NoOp {
+		return nil
+	}
+	return values.Diff(o.Plan.Prior, o.Plan.Planned)
+}
+
+func isBetweenEmpties(d values.Difference) bool {
+	return values.IsEmpty(d.Before) && values.IsEmpty(d.After)
+}
+
+func isSubstantial(d values.Difference) bool { return d.After.IsKnown() && !isBetweenEmpties(d) }
+
+// harmOf completes "the cures are taken back, because", or returns "" if the next plan is no worse for them.
+func harmOf(cures []*cure, previous, next *survey) string {
+	if next.Failure != nil {
+		if previous.Failure != nil && !slices.ContainsFunc(cures, func(c *cure) bool { return !c.endsFailure(next) }) {
+			return ""
+		}
+		return "the plan then fails"
+	}
+	for _, after := range next.roots {
+		before := previous.same(after)
+		if before == nil || !before.HasPlan {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(cures), func(c *cure) bool { return next.same(c.cause.root) != after })
+		if harm := harmInRoot(own, before, after); harm != "" {
+			return harm
+		}
+	}
+	return ""
+}
+
+// endsFailure reports whether a plan that still fails has got past the fault that the cure is for.
+func (c *cure) endsFailure(next *survey) bool {
+	isSame := func(other lastapply.Fault) bool {
+		fault := c.cause.fault
+		return fault != nil && other.Type == fault.Type && slices.Equal(other.Paths, fault.Paths)
+	}
+	r := next.same(c.cause.root)
+	if r == nil || len(next.Problems()) > 0 {
+		return false
+	}
+	left := lastapply.OfPlan(r.Diagnoses)
+	return len(left) > 0 && slices.ContainsFunc(lastapply.OfPlan(c.cause.root.Diagnoses), isSame) &&
+		!slices.ContainsFunc(left, isSame)
+}
+
+func harmInRoot(cures []*cure, before, after *root) string {
+	targets, routed := map[string][]cty.Path{}, map[string]bool{}
+	// A mend for a failed apply is meant to make the plan show more of what the apply does.
+	mayAdd := true
+	for _, c := range cures {
+		mayAdd = mayAdd && len(c.removes) == 0
+		routed[c.route] = true
+		for _, t := range c.removes {
+			targets[t.address] = append(targets[t.address], t.path)
+		}
+	}
+	for _, o := range slices.Concat(after.Input.Planned, after.Input.Deferred, after.Input.Outputs) {
+		earlier := before.objects[o.Address()]
+		switch {
+		case o.Listing.Deposed:
+		case makesAnew(o) && !makesAnew(earlier):
+			return "the plan then replaces, creates or deletes " + o.Address()
+		case !mayAdd && !(routed[o.Type] && len(changesOf(earlier)) > 0) && gainsChange(earlier, o):
+			return "the plan then has a new change of " + o.Address()
+		}
+	}
+	for _, d := range before.Diagnoses {
+		for _, part := range d.Parts {
+			if address := part.Object().Address(); losesEdit(part, after.objects[address], targets[address]) {
+				return "it would hide what may be an edit of " + address
+			}
+		}
+	}
+	return ""
+}
+
+func makesAnew(o *timeline.Object) bool {
+	anew := []contract.Action{contract.Create, contract.Replace, contract.Delete}
+	return o != nil && slices.Contains(anew, o.Action())
+}
+
+func gainsChange(before, after *timeline.Object) bool {
+	earlier := changesOf(before)
+	if len(earlier) == 0 {
+		return after.Action() != contract.NoOp && (before == nil || before.Action() == contract.NoOp)
+	}
+	return slices.ContainsFunc(changesOf(after), func(d values.Difference) bool {
+		overlaps := func(old values.Difference) bool { return values.Overlap(old.Path[:min(1, len(old.Path))], d.Path) }
+		return isSubstantial(d) && !slices.ContainsFunc(earlier, overlaps)
+	})
+}
+
+// losesEdit reports whether a change that may be a pending edit, and that no cure is for, is no longer planned.
+func losesEdit(part diagnose.Diagnosis, after *timeline.Object, targets []cty.Path) bool {
+	o := part.Object()
+	if !part.MayKeepHeld() || part.IsNoEdit() {
+		return false
+	}
+	return slices.ContainsFunc(part.Changes, func(c diagnose.Change) bool {
+		field := o.Schema.Shape().At(c.Path[:min(1, len(c.Path))]).Field
+		isProviders := field != nil && field.Computed && values.At(o.Plan.Config, c.Path[:1]).IsNull()
+		if isProviders || slices.ContainsFunc(targets, c.Path.Equals) {
+			return false
+		}
+		return !slices.ContainsFunc(changesOf(after), func(d values.Difference) bool { return c.Overlaps(d.Path) })
+	})
+}

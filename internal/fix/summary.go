@@ -1,0 +1,158 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/text/printable"
+)
+
+// summarise says what is cured, what is left, and the next command. After a failure it says only the first.
+func (s *session) summarise(hasFailed bool) {
+	var cured, left []string
+	for _, c := range s.kept {
+		cured = append(cured, c.cause.name()+": "+s.describe(c))
+	}
+	s.section("Cured", cured)
+	if hasFailed {
+		return
+	}
+	causes := s.causes()
+	for _, c := range causes {
+		left = append(left, fmt.Sprintf("%s: %s.\n     %s", c.name(), c.title, c.root.Safe(s.whyLeft(c))))
+	}
+	for _, r := range s.latest.roots {
+		left = append(left, r.stillTainted()...)
+	}
+	s.section("Left", left)
+	s.print("\n" + s.stateOfPlan() + "\n")
+	if next := s.nextCommand(causes); next != "" {
+		s.print(bold.Render("Next:") + " " + next + "\n")
+	}
+}
+
+func (s *session) section(heading string, lines []string) {
+	if len(lines) > 0 {
+		s.print("\n" + bold.Render(heading) + "\n   " + strings.Join(lines, "\n   ") + "\n")
+	}
+}
+
+func (s *session) describe(c *cure) string {
+	settings := printable.Line(shortName(s.settingsFile(c.cause.root)))
+	var done string
+	switch {
+	case c.untaints != "":
+		return "untainted."
+	case c.isEdit():
+		done = "an edit of " + printable.Line(shortName(c.cause.root.fileOf(c.edits[0])))
+	case c.route != "":
+		done = "a route in " + settings
+	default:
+		done = plural(len(c.mends), "mend") + " in " + settings
+	}
+	if len(c.removes) == 0 {
+		return done + ". The plan accepts it, and only an apply can show that it works."
+	}
+	return done + ", proved by a plan."
+}
+
+func (s *session) whyLeft(c *cause) string {
+	if c.mayBeEdit && !s.noEdit[c.key()] {
+		return "If it is an edit, an apply ends it. What outlives an apply under `asplanned run --verify` can then be cured."
+	}
+	for _, one := range slices.Backward(c.cures) {
+		if reason := s.settled[one.key()]; reason != "" {
+			return reason
+		}
+	}
+	return cmp.Or(strings.TrimSpace(c.remedy), "No edit or setting is known to cure this.")
+}
+
+func (r *root) stillTainted() (lines []string) {
+	for _, d := range r.Diagnoses {
+		if d.Cause != diagnose.IsTainted {
+			continue
+		}
+		for _, o := range d.Objects {
+			advice := fmt.Sprintf("If the object is sound, `%s untaint` with its address keeps it.", r.cli())
+			if r.mayHaveProvisioners(o) {
+				advice = "It stays so, because only a new object gets its provisioners run."
+			}
+			lines = append(lines, r.Safe(o.Address()+r.in())+" is tainted, so the next apply replaces it.\n     "+advice)
+		}
+	}
+	return lines
+}
+
+func (s *session) changes() (count int) {
+	for _, r := range s.latest.roots {
+		count += r.Changes
+	}
+	return count
+}
+
+func (s *session) stateOfPlan() string {
+	state := "The plan is empty."
+	if count := s.changes(); count > 0 {
+		state = "The plan has " + plural(count, "change") + "."
+	}
+	for _, r := range s.latest.roots {
+		if in := r.command.Invocation; in.Value("target") != "" || in.Value("exclude") != "" {
+			return state + " Nothing was proved for the resources that its targets leave out."
+		}
+	}
+	if !slices.ContainsFunc(s.kept, (*cure).isSettings) {
+		return state
+	}
+	state += " Mends and routes act only under `asplanned run`, so commit them, and plan and apply through it."
+	if slices.ContainsFunc(s.latest.roots, func(r *root) bool { return r.hasSettings() && r.Config.HasVariable(guardVariable) }) {
+		state += " The variable \"asplanned\" stops any other plan."
+	}
+	return state
+}
+
+// nextCommand repeats none of the user's own command, whose flags may hold a secret.
+func (s *session) nextCommand(left []*cause) string {
+	var flags []string
+	for _, c := range left {
+		for _, one := range c.cures {
+			switch s.settled[one.key()] {
+			case onlyShown:
+				flags = append(flags, "--yes")
+			case notApproved:
+				for _, address := range c.addresses {
+					flags = append(flags, "--approve "+c.root.Safe(printable.ShellWord(address)))
+				}
+			}
+		}
+	}
+	if slices.Sort(flags); len(flags) > 0 {
+		command := "asplanned fix " + strings.Join(slices.Compact(flags), " ")
+		if !s.isDefault {
+			command += " -- COMMAND"
+		}
+		return command
+	}
+	if len(s.latest.roots) == 0 || s.changes() == 0 {
+		return ""
+	}
+	program := s.latest.roots[0].cli()
+	if !s.latest.IsDirect {
+		program = printable.Line(s.Command[0])
+	}
+	command := "asplanned run --verify -- " + program + " apply"
+	if !s.isDefault {
+		command += ", with your flags"
+	}
+	return command
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}

@@ -1,0 +1,118 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/run/lastapply"
+	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/timeline"
+)
+
+const objectIsSound = "the object is sound, although it is not as it was planned."
+
+// taintedBy lists the objects that only a fault has tainted, and that may be kept.
+func (r *root) taintedBy(fault lastapply.Fault) []*timeline.Object {
+	return slices.DeleteFunc(slices.Clone(r.Input.Planned), func(o *timeline.Object) bool {
+		return !r.findings.HasTainted(fault, o) || r.mayHaveProvisioners(o)
+	})
+}
+
+// mayHaveProvisioners matters because the CLI has not run them after the failed create, and never would.
+func (r *root) mayHaveProvisioners(o *timeline.Object) bool {
+	block := r.Config.Block(o.Address())
+	if block == nil || len(r.Config.Unread) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(block.Syntax.Body.Blocks, func(inner *hclsyntax.Block) bool {
+		return inner.Type == "provisioner"
+	}) || block.Syntax.Body.Attributes["provisioner"] != nil
+}
+
+// untaint comes before the cures, since the plan of a tainted object shows nothing of what is wrong
+// with it. It reports whether it has changed the state, and has then planned again.
+func (s *session) untaint(ctx context.Context) (changed bool, err error) {
+	for _, r := range s.latest.roots {
+		for _, fault := range r.findings.Faults {
+			for _, o := range r.taintedBy(fault) {
+				done, err := s.offerUntaint(ctx, r, fault, o.Address())
+				if err != nil {
+					return false, err
+				}
+				changed = changed || done
+			}
+		}
+	}
+	if !changed {
+		return false, nil
+	}
+	next, err := s.plan(ctx)
+	if err != nil {
+		return false, err
+	}
+	next.round, s.latest = s.latest.round+1, next
+	return true, nil
+}
+
+func (s *session) offerUntaint(ctx context.Context, r *root, fault lastapply.Fault, address string) (bool, error) {
+	c := &cause{root: r, addresses: []string{address}, title: "Tainted by a fault of the provider"}
+	c.seen = fmt.Sprintf("%s was created, but the next apply would replace it.\n%s.", c.name(), printable.Line(fault.Title))
+	offer := &cure{cause: c, untaints: address, judgement: objectIsSound}
+	hasSureCure := fault.Mends != "" || fault.Route && judgementOnRoute(fault.Type, fault.Kind, fault.Certain) == ""
+	if hasSureCure && fault.Kind != diagnose.KindOtherValue && fault.Kind != diagnose.KindNotReturned {
+		offer.judgement = ""
+	}
+	cmd := s.untaintCommand(ctx, r, address)
+	if cmd == nil {
+		return false, nil
+	}
+	c.cures = []*cure{offer}
+	if chosen, err := s.choose(ctx, c); chosen == nil {
+		return false, err
+	}
+	s.settled[offer.key()] = "It was untainted."
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return false, fmt.Errorf("%s could not be untainted: %w\n%s", c.name(), err, r.Safe(strings.TrimSpace(string(output))))
+	}
+	s.kept = append(s.kept, offer)
+	return true, nil
+}
+
+// untaintCommand returns nil under an outer tool other than Terragrunt, which may have chosen the state in any way.
+// The command is not stopped when the context ends, since it writes the state.
+func (s *session) untaintCommand(ctx context.Context, r *root, address string) *exec.Cmd {
+	args := []string{"untaint", "-no-color"}
+	for _, flag := range r.command.Invocation.Flags {
+		// OpenTofu needs the variables to find its backend, and to decrypt the state.
+		isVariable := r.Input.OpenTofu && s.latest.IsDirect && (flag.Name == "var" || flag.Name == "var-file")
+		if flag.Name == "state" || flag.Name == "lock-timeout" || isVariable {
+			args = append(args, flag.String())
+		}
+	}
+	args, ctx = append(args, address), context.WithoutCancel(ctx)
+	switch {
+	case s.latest.IsDirect:
+		if dir := r.command.Invocation.Chdir; dir != "" {
+			args = slices.Insert(args, 0, "-chdir="+dir)
+		}
+		return exec.CommandContext(ctx, r.command.CLI.Program, args...)
+	case strings.TrimSuffix(filepath.Base(s.Command[0]), ".exe") == "terragrunt":
+		program, _ := filepath.Abs(s.Command[0]) // the working directory was found before
+		if filepath.Base(s.Command[0]) == s.Command[0] {
+			program = s.Command[0]
+		}
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Dir, cmd.Env = r.home, append(os.Environ(), "TG_TF_PATH="+r.command.CLI.Program)
+		return cmd
+	default:
+		return nil
+	}
+}
