@@ -191,7 +191,7 @@ var (
 	}
 	Due = Cause{
 		Kind: KindDue, Title: "A rotation or a renewal is due",
-		Explanation: "The object's time is up, so it is made anew on purpose. One apply ends this.",
+		Explanation: "The object's time is up, so it is made anew on purpose. If it is due again right after an apply, its period is too short.",
 	}
 	ExpiredAtCreate = Cause{
 		KindMissing, "The object has expired as soon as it is created",
@@ -259,6 +259,7 @@ var (
 	Removed          = Cause{Kind: KindIntended, Title: "No longer in the configuration"}
 	Moved            = Cause{Kind: KindIntended, Title: "Moved to a new address"}
 	Imported         = Cause{Kind: KindIntended, Title: "Imported"}
+	Invoked          = Cause{Kind: KindIntended, Title: "An action is invoked"}
 	LeftOver         = Cause{Kind: KindIntended, Title: "Left over from a replacement that did not finish"}
 	ReplaceRequested = Cause{Kind: KindIntended, Title: "Replaced because of -replace"}
 	Triggered        = Cause{Kind: KindIntended, Title: "Replaced because of replace_triggered_by"}

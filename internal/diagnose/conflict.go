@@ -154,7 +154,7 @@ func (k contest) claimBy(b neighbour, isRemoval bool) int {
 	if b.id != "" && k.extra[b.id] && b.bond >= naming && !b.isParent {
 		asked[b.id] = true
 	}
-	held := len(k.extra.within(atomsOf(b.state)))
+	held := len(k.extra.within(atomsOf(b.state))) + len(k.extra.within(b.parts.without(b.configured)))
 	isOwner := len(asked.without(b.identifiers)) == 0
 	isTelling := slices.ContainsFunc(asked.sorted(), func(atom string) bool { return len(atom) >= 3 })
 	switch {
@@ -215,6 +215,9 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 		return rivalry{}, false
 	}
 	likely := slices.DeleteFunc(slices.Clone(around), func(b neighbour) bool { return !k.couldOwn(b) })
+	if len(likely) > 1 {
+		likely = slices.DeleteFunc(likely, func(b neighbour) bool { return !isNamedByItsKind(k.o, b) })
+	}
 	if len(likely) == 1 {
 		cause := InlineAndStandalone
 		if likely[0].bond == sameID || likely[0].Type == k.o.Type {
@@ -223,6 +226,15 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 		return against(likely[0], cause, false)
 	}
 	return rivalry{}, false
+}
+
+// isNamedByItsKind reports whether an object names a neighbour in an argument such as `role` or `group_id`.
+// Of two resources that it joins, that is mostly the one to which it belongs.
+func isNamedByItsKind(o *timeline.Object, b neighbour) bool {
+	kind := b.Type[strings.LastIndex(b.Type, "_")+1:]
+	return slices.ContainsFunc([]string{kind, kind + "_id", kind + "_name"}, func(name string) bool {
+		return b.identifiers[textOf(values.Attribute(o.Plan.Config, name))]
+	})
 }
 
 func removedAtoms(call contract.ApplyCall) atoms {
@@ -251,7 +263,7 @@ func listsSuch(b neighbour, o *timeline.Object) bool {
 	words := strings.Split(o.Type, "_")[1:]
 	return slices.ContainsFunc(b.Schema.Fields, func(f *schema.Field) bool {
 		configured := values.Attribute(b.Plan.Config, f.Name)
-		isLeftAlone := (f.Computed || b.GuessedSchema) && (configured.IsNull() || f.Block && values.IsBlank(configured))
+		isLeftAlone := (f.Computed || b.GuessedSchema) && configured.IsNull() || f.Block && values.IsBlank(configured)
 		if !f.Configurable() || !f.Type.IsCollectionType() || isLeftAlone || f.Name == "tags" || f.Name == "metadata" {
 			return false
 		}

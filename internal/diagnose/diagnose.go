@@ -23,7 +23,7 @@ type Input struct {
 	// Planned holds the objects of a plan whose every change is to be explained: the one
 	// that `why` is about, or the next plan of `run --verify`. Each has a Listing.
 	Planned []*timeline.Object
-	// Deferred holds that plan's data sources that wait for the apply, and Outputs its outputs that change.
+	// Deferred holds that plan's actions and the data sources that wait for the apply, and Outputs its outputs that change.
 	Deferred, Outputs []*timeline.Object
 	// AfterApply is set if the plan was made right after an apply, so that nothing in it is an edit.
 	AfterApply bool
@@ -47,7 +47,7 @@ func (in Input) readConfig() *tracer.Config {
 
 // SetPlan takes a plan whose changes are to be explained, with its objects.
 func (in *Input) SetPlan(plan *planjson.Plan, objects []*timeline.Object) {
-	in.Planned, in.Deferred, in.Outputs = objects, plan.DeferredReads(), plan.ChangedOutputs()
+	in.Planned, in.Deferred, in.Outputs = objects, plan.Deferred(), plan.ChangedOutputs()
 	if made, err := time.Parse(time.RFC3339, plan.Timestamp); err == nil {
 		in.Now = made
 	}
@@ -211,4 +211,3 @@ func (d Diagnosis) rank() int {
 		true,
 	}, true)
 }
-

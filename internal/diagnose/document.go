@@ -52,11 +52,29 @@ func (c Change) InDocument() []Change {
 	return nil
 }
 
-// compareDocuments is compare for all the differences inside a text.
-func compareDocuments(changes []Change) Cause {
-	if isReordered(changes) {
-		return Respelt
+// compareDocuments is compare for two texts, given their inner differences. It looks past the
+// order of lists, and past a list of one element for that element, as servers do for policies.
+func compareDocuments(whole Change, changes []Change) Cause {
+	cause := compareParts(changes)
+	wanted, _ := document(whole.Before)
+	held, _ := document(whole.After)
+	wantedLeaves, heldLeaves := values.LeavesOf(wanted), values.LeavesOf(held)
+	isRefused := slices.ContainsFunc(changes, func(c Change) bool { return values.IsEmpty(c.Before) && !values.IsBlank(c.Before) })
+	isLost := func(leaf string) bool {
+		_, isHeld := slices.BinarySearch(heldLeaves, leaf)
+		return !isHeld
 	}
+	switch {
+	case cause != OtherValue || isRefused || slices.ContainsFunc(wantedLeaves, isLost):
+		return cause
+	case len(wantedLeaves) == len(heldLeaves):
+		return Respelt
+	default:
+		return ServerAdds
+	}
+}
+
+func compareParts(changes []Change) Cause {
 	var causes []Cause
 	for _, c := range changes {
 		switch wanted, held := unwrapped(c.Before), unwrapped(c.After); {

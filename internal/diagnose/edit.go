@@ -79,7 +79,7 @@ func editsFor(d Diagnosis, g *graph) (edits []Edit) {
 
 func rewriteEdit(o *timeline.Object, block *tracer.Block, c Change, g *graph) (Edit, bool) {
 	edit := Edit{Action: Rewrite, Block: block, Path: c.Path, Value: c.Before}
-	if !o.MayShow(c.Path) || !c.Before.IsWhollyKnown() {
+	if !o.MayShow(c.Path) || !c.Before.IsWhollyKnown() || c.Before.IsNull() {
 		return edit, false
 	}
 	path := textPath(o, c.Path)

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,9 @@ func (r *reading) explainGone(o *timeline.Object) Diagnosis {
 	d := r.diagnosis(o, Vanished)
 	d.Refreshed = true
 	if r.hasExpired(o.Read.Prior) {
-		if d.Cause, d.Certain = Due, true; wasJustCreated(o) {
+		// A time that is counted from a configured start is the same after the next create.
+		hasFixedStart := !r.AfterApply && slices.ContainsFunc(atomsOf(o.Plan.Config).sorted(), isTime)
+		if d.Cause, d.Certain = Due, r.AfterApply; wasJustCreated(o) || hasFixedStart {
 			d.Cause = ExpiredAtCreate
 		}
 		return d
@@ -39,24 +42,33 @@ var renewal = regexp.MustCompile(`rotat|renew|expir|validity_end|not_after`)
 
 // explainRenewal explains a change that the provider plans on purpose, because the object's time is up.
 func (r *reading) explainRenewal(o *timeline.Object) (Diagnosis, bool) {
-	var computed []Change
-	isDue := o.Action() == contract.Replace && r.hasExpired(o.Plan.Prior)
-	for _, c := range differences(*o.Plan) {
-		configured := values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))])
-		switch {
-		case !values.IsBlank(configured) && isSubstantial(c) && (o.Action() != contract.Replace || overlapsAny(c.Path, o.Plan.RequiresReplace)):
-			return Diagnosis{}, false // an argument changes
-		case renewal.MatchString(c.argument()) && len(c.Path) == 1:
-			computed = append(computed, c)
-			isDue = isDue || c.Before.RawEquals(cty.True) && (!c.After.IsKnown() || o.Action() == contract.Replace) && o.Read != nil ||
-				overlapsAny(c.Path, o.Plan.RequiresReplace) && c.Before.Type() == cty.Bool
+	changes := differences(*o.Plan)
+	if o.Action() == contract.Replace {
+		changes = forcingChanges(*o.Plan, changes)
+	}
+	d := r.diagnosis(o, Due)
+	for _, c := range changes {
+		if !values.IsBlank(values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))])) {
+			if isSubstantial(c) {
+				return d, false // an argument changes
+			}
+			continue
+		}
+		// A flag that says that it is time either forces the replacement, or is set and is to be cleared.
+		isFlag := c.Before.Type() == cty.Bool && (o.Action() == contract.Replace || c.Before.RawEquals(cty.True) && !c.After.IsNull())
+		isRenewal := len(c.Path) == 1 && renewal.MatchString(c.argument())
+		isProviders := isComputed(o.Schema, o.Plan.Config, c.Path) && !c.After.RawEquals(cty.False) || !c.isChange() || cameWithRefresh(o, c)
+		hasRunOut := o.Action() == contract.Replace && !c.After.IsKnown() && r.hasExpired(o.Plan.Prior) &&
+			!slices.ContainsFunc(r.origins(o, c.Path), mayHaveChanged)
+		if isRenewal && isFlag && isProviders || hasRunOut {
+			d.Changes = append(d.Changes, c)
 		}
 	}
-	d := r.diagnosis(o, Due, preferring(computed, func(c Change) bool { return overlapsAny(c.Path, o.Plan.RequiresReplace) })...)
-	if d.Certain = true; wasJustCreated(o) {
+	wasDueWhenStored := func(c Change) bool { return c.Before.RawEquals(cty.True) && !cameWithRefresh(o, c) }
+	if d.Certain = r.AfterApply; wasJustCreated(o) || !r.AfterApply && slices.ContainsFunc(d.Changes, wasDueWhenStored) {
 		d.Cause = DueAtCreate
 	}
-	return d, isDue && len(computed) > 0
+	return d, len(d.Changes) > 0
 }
 
 func wasJustCreated(o *timeline.Object) bool {
@@ -76,6 +88,11 @@ func (r *reading) hasExpired(object cty.Value) bool {
 		}
 	}
 	return false
+}
+
+func isTime(text string) bool {
+	_, err := time.Parse(time.RFC3339, text)
+	return err == nil
 }
 
 // isPlanTime reports whether a text holds the very second in which the plan was made.

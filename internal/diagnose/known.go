@@ -35,7 +35,7 @@ const (
 	manifest  = "kubernetes_manifest"
 
 	awsVersions        = ">= 4.8.0, <= 6.46.0"
-	kubernetesVersions = ">= 2.16.1, <= 3.1.0"
+	kubernetesVersions = ">= 2.38.0, <= 3.1.0"
 	timeVersions       = ">= 0.9.1, <= 0.14.0"
 )
 

@@ -20,6 +20,8 @@ type neighbours struct {
 	profiles map[*timeline.Object]*profile
 	// configuring lists the objects by each atom of their configurations, and owning by each of their identifiers.
 	configuring, owning map[string][]*timeline.Object
+	// lastApplied holds each provider's last call in the apply before the plan.
+	lastApplied map[string]*timeline.Applied
 }
 
 // A profile is what an object that exists, or did until the refresh, is recognised by.
@@ -29,7 +31,9 @@ type profile struct {
 	configured atoms
 	// identifiers are those by which another resource would name this one.
 	identifiers atoms
-	provider    string
+	// parts holds what stands before and after the last slash of each configured path.
+	parts    atoms
+	provider string
 }
 
 func (r *reading) near() *neighbours {
@@ -40,10 +44,17 @@ func (r *reading) near() *neighbours {
 		graph: r.graph, profiles: map[*timeline.Object]*profile{},
 		configuring: map[string][]*timeline.Object{}, owning: map[string][]*timeline.Object{},
 	}
+	n.lastApplied = map[string]*timeline.Applied{}
 	for _, o := range r.Planned {
+		if call, last := applied(o), n.lastApplied[o.Provider.Address]; call != nil && (last == nil || call.Order > last.Order) {
+			n.lastApplied[o.Provider.Address] = call
+		}
 		if p := n.newProfile(o); p != nil {
 			n.profiles[o] = p
 			for atom := range p.configured {
+				n.configuring[atom] = append(n.configuring[atom], o)
+			}
+			for atom := range p.parts.without(p.configured) {
 				n.configuring[atom] = append(n.configuring[atom], o)
 			}
 			for atom := range p.identifiers {
@@ -77,6 +88,12 @@ func (n *neighbours) newProfile(o *timeline.Object) *profile {
 		}
 	}
 	delete(p.identifiers, "")
+	p.parts = atoms{}
+	for atom := range p.configured {
+		if i := strings.LastIndex(atom, "/"); i > 0 && i < len(atom)-1 && !strings.ContainsAny(atom, ": \n") {
+			p.parts[atom[:i]], p.parts[atom[:i+1]], p.parts[atom[i+1:]] = true, true, true
+		}
+	}
 	if p.provider = o.Provider.Address; n.blocks[o] != nil {
 		p.provider += n.blocks[o].Provider().Address
 	}
@@ -166,7 +183,8 @@ func (n *neighbours) bondBetween(o, other *timeline.Object, contested atoms) nei
 	b := neighbour{Object: other, profile: theirs}
 	namesOwn, namesTheirs := own.identifiers.within(theirs.configured), theirs.identifiers.within(own.configured)
 	// Two resources that merely have the same name do not refer to each other.
-	isNamed := len(namesOwn.without(contested).without(theirs.identifiers)) > 0 || n.refers(other, o)
+	isNamed := len(namesOwn.without(contested).without(theirs.identifiers)) > 0 ||
+		own.id != "" && theirs.parts[own.id] && !theirs.identifiers[own.id] && theirs.parts.meets(contested) || n.refers(other, o)
 	b.isParent = len(namesTheirs.without(contested).without(own.identifiers)) > 0 || n.refers(o, other)
 	b.shared = own.configured.within(theirs.configured).without(contested)
 	for atom := range b.shared {
@@ -212,6 +230,7 @@ func cameAfter(call *timeline.Applied, o *timeline.Object) bool {
 
 // wasFollowed reports whether the apply went on after an object with anything that could have touched it.
 func (r *reading) wasFollowed(o *timeline.Object) bool {
-	return slices.ContainsFunc(r.near().around(o, nil), func(b neighbour) bool { return cameAfter(applied(b.Object), o) }) ||
-		r.config.HasProvisioners()
+	// The legacy SDK has read the object right after writing it, so there anything later is suspect.
+	return applied(o).Legacy && cameAfter(r.near().lastApplied[o.Provider.Address], o) || r.config.HasProvisioners() ||
+		slices.ContainsFunc(r.near().around(o, nil), func(b neighbour) bool { return cameAfter(applied(b.Object), o) })
 }

@@ -96,6 +96,8 @@ func (r *reading) explain(o *timeline.Object) {
 	switch action, listing := o.Action(), o.Listing; {
 	case action == planjson.Reading:
 		r.explainDeferral(o)
+	case action == planjson.Invoking:
+		r.intended(o, Invoked)
 	case action == contract.NoOp && listing.Importing:
 		r.intended(o, Imported)
 	case action == contract.NoOp && listing.MovedFrom != "":
@@ -139,17 +141,33 @@ func (r *reading) explainUpdate(o *timeline.Object) {
 	all := differences(*o.Plan)
 	forcing := all
 	if o.Action() == contract.Replace {
-		forcing = preferring(all, func(c Change) bool { return overlapsAny(c.Path, o.Plan.RequiresReplace) })
+		forcing = forcingChanges(*o.Plan, all)
 	}
-	if r.explainChanges(o, forcing) {
+	if r.explainChanges(o, slices.DeleteFunc(slices.Clone(forcing), func(c Change) bool { return values.Identical(c.Before, c.After) })) {
 		return
 	}
 	// Only computed values change at the paths that force the replacement, so something else has set that off.
-	if len(forcing) < len(all) && r.explainChanges(o, all) {
+	arguments := slices.DeleteFunc(slices.Clone(all), func(c Change) bool { return values.IsBlank(values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))])) })
+	if len(o.Plan.RequiresReplace) > 0 && r.explainChanges(o, slices.DeleteFunc(arguments, Change.isBetweenEmpties)) {
 		r.add(r.diagnosis(o, UnknownForces, forcing...))
 		return
 	}
 	r.explainComputed(o, forcing)
+}
+
+// forcingChanges returns those that force a replacement. The plan shows the values of the new object,
+// so it may show none there. It then returns the paths that the provider has named.
+func forcingChanges(plan contract.PlanCall, all []Change) (forcing []Change) {
+	if len(plan.RequiresReplace) == 0 {
+		return all
+	}
+	if forcing = slices.DeleteFunc(slices.Clone(all), func(c Change) bool { return !overlapsAny(c.Path, plan.RequiresReplace) }); len(forcing) > 0 {
+		return forcing
+	}
+	for _, path := range plan.RequiresReplace {
+		forcing = append(forcing, changeOf(plan, path))
+	}
+	return forcing
 }
 
 // explainChanges explains the changes of arguments, and reports whether there are any.

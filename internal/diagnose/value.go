@@ -35,10 +35,10 @@ func (r *reading) explainValues(o *timeline.Object, changes []Change) (found []D
 	if whole, ok := reordering(o, changes); ok {
 		changes = []Change{whole}
 	}
-	for _, c := range changes {
+	for _, c := range pairSpellings(changes) {
 		found = append(found, r.explainValue(o, c))
 	}
-	found = joinAlike(found)
+	found = joinExchanged(joinAlike(found))
 	if len(found) == 1 {
 		found[0].Changes = wholeLists(o, found[0].Changes)
 	}
@@ -59,21 +59,6 @@ func joinAlike(all []Diagnosis) (joined []Diagnosis) {
 		}
 		joined[i].Changes = append(joined[i].Changes, d.Changes...)
 		joined[i].Equivalences = distinct(slices.Concat(joined[i].Equivalences, d.Equivalences))
-	}
-	return joined
-}
-
-// wholeLists joins the changes of a list of primitives that is filled or emptied into one.
-func wholeLists(o *timeline.Object, changes []Change) (joined []Change) {
-	for _, c := range changes {
-		list := c.Path[:max(0, len(c.Path)-1)]
-		before, after := values.At(o.Plan.Prior, list), values.At(o.Plan.Planned, list)
-		if isPlainCollection(before) && isPlainCollection(after) && !values.HasKeys(before) && before.LengthInt()*after.LengthInt() == 0 {
-			c = Change{list, before, after}
-		}
-		if len(joined) == 0 || !joined[len(joined)-1].Path.Equals(c.Path) {
-			joined = append(joined, c)
-		}
 	}
 	return joined
 }
@@ -145,8 +130,11 @@ func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
 	if equivalences := mend.EquivalencesBetween(wanted, held); len(equivalences) > 0 {
 		return Respelt, equivalences
 	}
+	if values.SameKind(wanted, held) && values.HasKeys(wanted) && strings.EqualFold(wanted.GoString(), held.GoString()) {
+		return Respelt, nil // the keys are in another case
+	}
 	if inner := c.InDocument(); len(inner) > 0 {
-		return compareDocuments(inner), nil
+		return compareDocuments(c, inner), nil
 	}
 	if text := values.Text(wanted); text != "" && strings.Trim(text, "/") == strings.Trim(values.Text(held), "/") {
 		return Respelt, nil
@@ -159,21 +147,6 @@ func keyIsAbsent(c Change, before, after cty.Value) bool {
 		return false
 	}
 	return values.At(before, c.Path[:len(c.Path)-1]).Type().IsMapType() && values.At(after, c.Path[:len(c.Path)-1]).Type().IsMapType()
-}
-
-// reordering returns the change of a whole list, if changes only move its elements.
-func reordering(o *timeline.Object, changes []Change) (Change, bool) {
-	path := changes[0].Path
-	for _, c := range changes {
-		for !values.Within(c.Path, path) {
-			path = path[:len(path)-1]
-		}
-	}
-	whole := Change{path, values.At(o.Plan.Prior, path), values.At(o.Plan.Planned, path)}
-	if len(changes) < 2 || !values.SameKind(whole.Before, whole.After) || values.HasKeys(whole.Before) {
-		return whole, false
-	}
-	return whole, slices.Contains(mend.EquivalencesBetween(whole.After, whole.Before), mend.Order)
 }
 
 func isSet(v cty.Value) bool { return !values.Opaque(v) }

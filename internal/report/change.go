@@ -31,8 +31,8 @@ func shownChange(d diagnose.Diagnosis, c diagnose.Change) []string {
 		note = "  # forces replacement"
 	}
 	switch {
-	case d.Cause == diagnose.StaleSuspected, d.IsWarning() && (values.Identical(c.Before, c.After) || !o.MayShow(c.Path)):
-		return []string{path}
+	case d.Cause == diagnose.StaleSuspected, d.IsWarning() && !o.MayShow(c.Path), d.Rule == contract.Converge && values.Identical(c.Before, c.After):
+		return []string{path + note}
 	case d.Rule != contract.Converge || o.Listing == nil || o.Apply != nil:
 		// A saved plan says what was sensitive in it. A value that came later was in no plan.
 		return []string{path + " " + shapeOf(d, c)}

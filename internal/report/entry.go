@@ -58,7 +58,7 @@ func (e entry) title() string {
 		return "Edits, or else: Values that do not come back as configured"
 	case e.MayBeEdit:
 		return "An edit, or else: " + title
-	case !e.Certain && e.Cause.Kind != diagnose.KindUntraced && e.Cause != diagnose.Vanished:
+	case !e.Certain && e.Cause.Kind != diagnose.KindUntraced && e.Cause != diagnose.Vanished && e.Cause != diagnose.Due:
 		return "Possibly: " + title
 	default:
 		return title

@@ -18,6 +18,8 @@ const (
 	Reading contract.Action = "read"
 	// Forgetting takes an object out of the state, and leaves it as it is.
 	Forgetting contract.Action = "forget"
+	// Invoking runs an action block.
+	Invoking contract.Action = "invoke"
 )
 
 // Action is empty for a list of actions that no CLI writes.
@@ -41,9 +43,14 @@ func (p *Plan) Objects(schemaOf SchemaFinder) []*timeline.Object {
 	return p.objects(schemaOf, func(r ResourceChange) bool { return r.Mode != "data" })
 }
 
-// DeferredReads returns an object for each instance of a data source that is read only during the apply.
-func (p *Plan) DeferredReads() []*timeline.Object {
-	return p.objects(nil, func(r ResourceChange) bool { return r.Mode == "data" && r.Change.Action() == Reading })
+// Deferred returns an object for each data source that is read only during the apply, and for each action that it invokes.
+func (p *Plan) Deferred() []*timeline.Object {
+	objects := p.objects(nil, func(r ResourceChange) bool { return r.Mode == "data" && r.Change.Action() == Reading })
+	for _, invocation := range p.Invocations {
+		listing := &timeline.Listing{Address: invocation.Address, Action: Invoking}
+		objects = append(objects, &timeline.Object{Schema: schema.NewObject(), Inferred: true, Listing: listing})
+	}
+	return objects
 }
 
 // OutputType is the type of an object that stands for an output, whose one attribute is `value`.

@@ -39,6 +39,11 @@ type Plan struct {
 	Drift   []ResourceChange  `json:"resource_drift"`
 	Outputs map[string]Change `json:"output_changes"`
 
+	// Invocations are the actions that the apply would invoke, from Terraform 1.14 on.
+	Invocations []struct {
+		Address string `json:"address"`
+	} `json:"action_invocations"`
+
 	Configuration struct {
 		Providers map[string]ProviderConfig `json:"provider_config"`
 		// Root is nil if the configuration was left out.
