@@ -20,6 +20,8 @@ type Input struct {
 	OpenTofu bool
 	// Watched holds the objects of the user's own command, as far as it got.
 	Watched []*timeline.Object
+	// WatchedReads holds the data sources that waited for that command, if it applied a saved plan.
+	WatchedReads []*timeline.Object
 	// Planned holds the objects of a plan whose every change is to be explained: the one
 	// that `why` is about, or the next plan of `run --verify`. Each has a Listing.
 	Planned []*timeline.Object
@@ -84,7 +86,7 @@ func ofWatched(in Input) (found []Diagnosis) {
 	var g *graph
 	graphOf := func() *graph {
 		if g == nil {
-			g = newGraph(in.readConfig(), in.Watched)
+			g = newGraph(in.readConfig(), slices.Concat(in.Watched, in.WatchedReads))
 		}
 		return g
 	}

@@ -119,8 +119,13 @@ func inputChanged(o *timeline.Object, changes []Change, g *graph) bool {
 	return slices.ContainsFunc(changes, func(c Change) bool {
 		configured := values.At(final.Config, c.Path)
 		_, isSpelling := spellingOf([]Change{c})
-		return !values.Opaque(configured) && !values.Opaque(c.Before) && !values.IsEmpty(c.Before) && !isSpelling &&
-			configured.RawEquals(c.After) && !hadUnknownArgument(o, outsideSets(c.Path, first.Planned, final.Planned), g) &&
-			(g.blocks[o] == nil || slices.ContainsFunc(g.origins(o, c.Path), mayHaveChanged))
+		if values.Opaque(configured) || !c.Before.IsKnown() || isSpelling || !configured.RawEquals(c.After) ||
+			hadUnknownArgument(o, outsideSets(c.Path, first.Planned, final.Planned), g) {
+			return false
+		}
+		if g.blocks[o] == nil {
+			return !values.IsEmpty(c.Before) // an unknown may have been planned as empty
+		}
+		return slices.ContainsFunc(g.origins(o, c.Path), mayHaveChanged)
 	})
 }

@@ -17,6 +17,17 @@ func PublicPath(o *timeline.Object, path cty.Path) string {
 	return spellPath(o, path, func(cty.Path) bool { return false })
 }
 
+// PublicPath also names the way through a value of any type, such as a manifest, as far as nothing
+// sensitive can have given those names. The last is left out, since it is mostly of the user's choice.
+func (d Diagnosis) PublicPath(path cty.Path) string {
+	o := d.Object()
+	return spellPath(o, path, func(prefix cty.Path) bool {
+		name, holder := values.Text(values.KeyOf(prefix[len(prefix)-1])), o.Schema.Shape().At(prefix[:len(prefix)-1])
+		return name != "" && len(prefix) < len(path) && holder.IsDynamic() && !holder.Secret && d.Block != nil &&
+			(o.Listing == nil || o.MayShowKeys(prefix)) && !d.Block.MayHideKey(name)
+	})
+}
+
 // ShownPath is PublicPath with each key that the CLI's plan would show.
 func ShownPath(o *timeline.Object, path cty.Path) string {
 	return spellPath(o, path, o.MayShowKeys)

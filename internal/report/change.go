@@ -27,7 +27,9 @@ func changeLines(d diagnose.Diagnosis) []string {
 func shownChange(d diagnose.Diagnosis, c diagnose.Change) []string {
 	o := d.Object()
 	path, note := diagnose.ShownPath(o, c.Path), ""
-	if o.Listing != nil && o.Action() == contract.Replace && slices.ContainsFunc(o.Plan.RequiresReplace, c.Overlaps) {
+	if o.Listing == nil {
+		path = d.PublicPath(c.Path)
+	} else if o.Action() == contract.Replace && slices.ContainsFunc(o.Plan.RequiresReplace, c.Overlaps) {
 		note = "  # forces replacement"
 	}
 	switch {

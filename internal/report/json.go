@@ -122,7 +122,7 @@ func publicPaths(d diagnose.Diagnosis) []string {
 		if last := len(path) - 1; last > 0 && values.KeyOf(path[last]).Type() == cty.Number && (c.Before.IsNull() || c.After.IsNull()) {
 			path = path[:last]
 		}
-		paths = append(paths, diagnose.PublicPath(d.Object(), path))
+		paths = append(paths, d.PublicPath(path))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

@@ -45,7 +45,7 @@ func (m Module) trackerEntry(d diagnose.Diagnosis) string {
 	paragraphs := []string{codeBlock(facts), explanation(d)}
 	var changes []string
 	for _, c := range d.Changes {
-		changes = append(changes, diagnose.PublicPath(o, c.Path)+" "+shapeOf(d, c))
+		changes = append(changes, d.PublicPath(c.Path)+" "+shapeOf(d, c))
 	}
 	if len(changes) > 0 {
 		paragraphs = append(paragraphs, codeBlock(strings.Join(slices.Compact(changes), "\n")))

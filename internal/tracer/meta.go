@@ -77,17 +77,23 @@ func (c *Config) UnmasksKeys(address string) bool {
 // MayHideKey reports whether a key in the block's values could be part of a sensitive value. One
 // that the block's own text spells out is not, and neither is any if nothing sensitive can reach it.
 func (b *Block) MayHideKey(key string) bool {
-	isWritten := false
+	isWritten, isMasked := false, false
 	_ = hclsyntax.VisitAll(b.Syntax.Body, func(node hclsyntax.Node) hcl.Diagnostics { // it returns what this does
 		if expr, ok := node.(*hclsyntax.ObjectConsKeyExpr); ok {
 			written, _ := constant(expr)
 			isWritten = isWritten || keyText(written) == key
 		}
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "sensitive" {
+			isMasked = true
+		}
 		return nil
 	})
+	if isWritten || isMasked {
+		return isMasked
+	}
 	w := newWalk()
 	w.body(b.Syntax.Body, b.scope(), request{}, true)
-	return !isWritten && (w.masks || slices.ContainsFunc(w.found, func(o Origin) bool { return o.Kind == Reference || o.Kind == Untraced }))
+	return w.masks || slices.ContainsFunc(w.found, func(o Origin) bool { return o.Kind == Reference || o.Kind == Untraced })
 }
 
 func (b *Block) repetition() *walk {

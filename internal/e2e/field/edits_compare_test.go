@@ -16,7 +16,7 @@ import (
 )
 
 // A healthy resource type, with the choices for each $ in its body. Each choice means something else than the
-// others, and the server keeps it as it is. @ is the resource's number, and ^ that of an earlier one of its type.
+// others, and the server keeps it as it is. @ is the resource's number.
 type healthy struct {
 	resourceType, body string
 	choices            [][]string
@@ -34,12 +34,12 @@ var (
 
 var healthyTypes = []healthy{
 	{"kubernetes_config_map_v1", "metadata {\nname = \"NAME-@\"\nlabels = $\n}\ndata = { word = $ }", [][]string{labels, words}},
-	{"kubernetes_secret_v1", "metadata {\nname = \"NAME-@-$\"\n}\ndata = { word = $, from = kubernetes_config_map_v1.r^.data.word }", [][]string{{"a", "b"}, words}},
-	{"kubernetes_resource_quota_v1", "metadata {\nname = \"NAME-@\"\n}\nspec {\nhard = { \"limits.cpu\" = $ }\n}", [][]string{{`"1"`, `"2"`, `"500m"`}}},
+	{"kubernetes_secret_v1", "metadata {\nname = \"NAME-@-$\"\n}\ndata = { word = $, from = kubernetes_config_map_v1.r@.data.word }", [][]string{{"a", "b"}, words}},
+	{"kubernetes_limit_range_v1", "metadata {\nname = \"NAME-@\"\n}\nspec {\nlimit {\ntype = \"Pod\"\nmax = { cpu = $ }\n}\n}", [][]string{{`"1"`, `"2"`, `"500m"`}}},
 	{"vault_policy", `name = "NAME-@"` + "\n" + `policy = "path \"$\" { capabilities = [\"read\"] }"`, [][]string{{"a", "A", "b"}}},
 	{"vault_token_auth_backend_role", "role_name = \"NAME-@\"\nallowed_policies = $\nrenewable = $\ntoken_period = $", [][]string{sets, flags, numbers}},
-	{"vault_identity_entity", "name = \"NAME-@\"\nmetadata = $\npolicies = [vault_policy.r$.name]", [][]string{labels[:4], {"^", "0"}}},
-	{"vault_identity_group", "name = \"NAME-@\"\nmember_entity_ids = $", [][]string{{"[vault_identity_entity.r^.id]", "[vault_identity_entity.r^.id, vault_identity_entity.r0.id]", "[]"}}},
+	{"vault_identity_entity", "name = \"NAME-@\"\nmetadata = $\npolicies = [vault_policy.r$.name]", [][]string{labels[:4], {"@", "0"}}},
+	{"vault_identity_group", "name = \"NAME-@\"\nmember_entity_ids = $", [][]string{{"[vault_identity_entity.r@.id]", "[vault_identity_entity.r@.id, vault_identity_entity.r0.id]", "[]"}}},
 	{"vault_generic_secret", "path = \"secret/NAME-@\"\ndata_json = jsonencode($)", [][]string{documents}},
 	{"postgresql_role", "name = \"NAME_@\"\nconnection_limit = $\nlogin = $\nsearch_path = $", [][]string{numbers, flags, lists}},
 	{"terraform_data", "input = { word = $, list = $ }\ntriggers_replace = $", [][]string{words, lists, numbers}},
@@ -68,7 +68,7 @@ func (h healthy) text(n int, picks []int) string {
 	for i, pick := range picks {
 		body = strings.Replace(body, "$", h.choices[i][pick], 1)
 	}
-	body = strings.NewReplacer("@", fmt.Sprint(n), "^", fmt.Sprint(n)).Replace(body)
+	body = strings.ReplaceAll(body, "@", fmt.Sprint(n))
 	return fmt.Sprintf("resource %q \"r%d\" {\n%s\n}\n", h.resourceType, n, body)
 }
 

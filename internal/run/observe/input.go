@@ -84,6 +84,9 @@ func (e *Evidence) addWatched(u Unit) {
 			e.Lost = append(e.Lost, "The final plans were not compared with the saved plan, because `show -json` failed on it.")
 		}
 	}
+	if e.SavedPlan != nil {
+		e.WatchedReads = e.SavedPlan.Deferred()
+	}
 	e.Watched = slices.Concat(timeline.Continue(planned, seen.Applying), seen.Crashes)
 }
 
