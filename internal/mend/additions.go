@@ -52,6 +52,8 @@ func (p place) editKeys(change func(place) cty.Value) cty.Value {
 	switch {
 	case !changed:
 		return p.value
+	case len(entries) == 0 && p.want.IsNull() && !isAbsent(p.want):
+		return p.want
 	case len(entries) == 0 && p.prior.IsNull() && !isAbsent(p.prior):
 		return p.prior
 	default:

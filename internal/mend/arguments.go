@@ -102,7 +102,8 @@ func encodeTexts(texts []string) cty.Value {
 func decodePaths(argument string, list cty.Value) ([]string, *ArgumentError) {
 	paths, ok := decodeTexts(list)
 	if !ok {
-		return nil, invalid(argument, `%s takes a list of one or more arguments of the resource, as in ["schedule.recurrence"].`, argument)
+		return nil, invalid(argument,
+			`%s takes a list of one or more arguments of the resource, as in ["schedule.recurrence"].`, argument)
 	}
 	for _, path := range paths {
 		if mistake := PathMistake(path); mistake != "" {
@@ -119,10 +120,11 @@ var position = regexp.MustCompile(`\[[^\]]*\]`)
 func PathMistake(path string) string {
 	switch plain := strings.Trim(position.ReplaceAllString(path, ""), "."); {
 	case slices.Contains(strings.Split(plain, "."), ""):
-		return fmt.Sprintf(`%q is not a valid attribute path. Write names with dots between them, as in "node_pool.disk_size".`, path)
+		return fmt.Sprintf("%q is not a valid attribute path. Write names with dots between them, as in %q.",
+			path, "node_pool.disk_size")
 	case plain != path:
-		return fmt.Sprintf("%q is not a valid attribute path: it has only names, with dots between them and no positions. "+
-			"Did you mean %q?", path, plain)
+		return fmt.Sprintf("%q is not a valid attribute path: it has only names, with dots between them and no "+
+			"positions. Did you mean %q?", path, plain)
 	default:
 		return ""
 	}

@@ -81,7 +81,8 @@ func resolve(object *schema.Object, path string) (attribute, error) {
 			found.shape = holder.Index(0)
 			return found, nil
 		case !holder.Type.IsObjectType():
-			return found, fmt.Errorf("%q has no attributes inside it, and a path has no positions. Did you mean %[1]q?", above)
+			return found, fmt.Errorf("%q has no attributes inside it, and a path has no positions. Did you mean %[1]q?",
+				above)
 		case !holder.Type.HasAttribute(name):
 			return found, missingAttribute(above, names[i:], holder.Names())
 		}

@@ -1,8 +1,6 @@
 package mend
 
 import (
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -29,11 +27,13 @@ func keeps(earlier, later cty.Value) bool {
 	return earlier.RawEquals(later) || len(contract.CheckCompatible(holder, held(earlier), held(later))) == 0
 }
 
-// differ reports whether two values differ to a provider. The legacy SDK does not tell one blank from another.
-func differ(a, b cty.Value, legacy bool) bool {
-	return slices.ContainsFunc(values.Diff(a, b), func(d values.Difference) bool {
-		return !legacy || !values.IsBlank(d.Before) || !values.IsBlank(d.After)
-	})
+// differ reports whether two objects differ to a provider. The legacy SDK does not tell one blank
+// from another, but an empty element, such as the block `allow {}`, is not the same as none.
+func differ(object *schema.Object, a, b cty.Value, legacy bool) bool {
+	isSame := func(p place) bool {
+		return values.Identical(p.value, p.want) || legacy && values.IsBlank(p.value) && values.IsBlank(p.want)
+	}
+	return !isFineThroughout(newPlace(object.Shape(), a, cursor{}).against(b), isSame)
 }
 
 // conforms reports whether a value can be sent as an object of a schema.

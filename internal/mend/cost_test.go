@@ -17,7 +17,8 @@ func cureReversedBlocks(tb testing.TB, count int) func() {
 		var rules []cty.Value
 		for i := range count {
 			rule := element().Empty().AsValueMap()
-			rule["name"], rule["start"], rule["serial"] = cty.StringVal(fmt.Sprint("r", i)), cty.StringVal("allow"), serial(i)
+			rule["name"], rule["start"], rule["serial"] = cty.StringVal(fmt.Sprint("r", i)), cty.StringVal("allow"),
+				serial(i)
 			rules = append(rules, cty.ObjectVal(rule))
 		}
 		if reversed {
@@ -42,7 +43,8 @@ func cureReversedBlocks(tb testing.TB, count int) func() {
 
 // Allocations stand in for time, which a test cannot measure steadily.
 func TestTenTimesTheBlocksCostAtMostTwelveTimesAsMuch(t *testing.T) {
-	small, large := testing.AllocsPerRun(1, cureReversedBlocks(t, 50)), testing.AllocsPerRun(1, cureReversedBlocks(t, 500))
+	small, large := testing.AllocsPerRun(1, cureReversedBlocks(t, 50)),
+		testing.AllocsPerRun(1, cureReversedBlocks(t, 500))
 	if large > 12*small {
 		t.Errorf("%.0f allocations, and then %.0f", small, large)
 	}

@@ -37,7 +37,9 @@ const (
 // Equivalences lists them all, in the order in which a suggestion prefers them:
 // where several fit, the one that claims the least comes first.
 func Equivalences() []Equivalence {
-	return []Equivalence{Empty, Order, Number, CIDR, Timestamp, Whitespace, JSON, Duration, Quantity, Case, TrailingDot, YAML}
+	return []Equivalence{
+		Empty, Order, Number, CIDR, Timestamp, Whitespace, JSON, Duration, Quantity, Case, TrailingDot, YAML,
+	}
 }
 
 // IsStrict reports whether two spellings certainly mean the same to any server that reads this kind of value.
@@ -85,7 +87,8 @@ func (e Equivalence) check(a attribute) error {
 func (e Equivalence) risk() string { return equivalenceRisks[e] }
 
 var equivalenceRisks = map[Equivalence]string{
-	Empty:       "false is not null where the default is true, and\nneither is 0 or \"\" where the default is another value.",
+	Empty: "false is not null where the default is true, and\nneither is 0 or \"\" where the default is " +
+		"another value.",
 	Order:       "wrong if the order matters to the server, as it does\nfor rules that are tried in turn.",
 	Case:        "wrong if the server tells upper from lower case.",
 	Whitespace:  "wrong if spacing matters to the server.",
@@ -182,7 +185,8 @@ func (Equivalence) replan(p *planning, mends []*Mend) {
 	if len(by.Acted) == 0 {
 		return
 	}
-	if answer := p.ask(prior, p.Own.Config); answer != nil && answer.Action() != action && answer.Action() != contract.Replace {
+	answer := p.ask(prior, p.Own.Config)
+	if answer != nil && answer.Action() != action && answer.Action() != contract.Replace {
 		p.prefer(answer, p.showing(answer), by)
 	}
 }
@@ -217,7 +221,8 @@ func stopForSpelling(p *planning, mends []*Mend) {
 	forcing := p.Shown.ReplacePaths()
 	root := newPlace(p.Schema.Shape(), p.Own.Prior, cursorFor(mends...)).against(p.Own.Planned)
 	prior := root.edit(func(field place) cty.Value {
-		if !slices.ContainsFunc(forcing, func(path cty.Path) bool { return values.Overlap(path, cty.IndexPath(field.key)) }) {
+		isHere := func(path cty.Path) bool { return values.Overlap(path, cty.IndexPath(field.key)) }
+		if !slices.ContainsFunc(forcing, isHere) {
 			return field.value
 		}
 		return by.respell(field)
@@ -233,7 +238,8 @@ func stopForSpelling(p *planning, mends []*Mend) {
 	p.Stop = &Stop{
 		Summary: "asplanned: a change of spelling alone would replace this object",
 		Detail: fmt.Sprintf("The state and the configuration spell %q differently. The mend at %s says that they mean "+
-			"the same (equivalent = %q), but this may also be an edit, which the provider can only make by a replacement.\n\n"+
+			"the same (equivalent = %q), but this may also be an edit, which the provider can only make by a "+
+			"replacement.\n\n"+
 			"If you have not edited it, run `asplanned fix`, or write the value as the state has it.\n"+
 			"To make the edit and replace the object, run `terraform taint` on it, and plan again.",
 			m.Path, m.Origin, m.Equivalence()),

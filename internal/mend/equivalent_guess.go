@@ -51,7 +51,8 @@ func (s search) candidates(p place) [][]Equivalence {
 	for _, equivalence := range Equivalences() {
 		all = append(all, []Equivalence{equivalence})
 	}
-	all = append(all, []Equivalence{Whitespace, Empty}, []Equivalence{Case, TrailingDot}, []Equivalence{Whitespace, Case})
+	all = append(all, []Equivalence{Whitespace, Empty}, []Equivalence{Case, TrailingDot},
+		[]Equivalence{Whitespace, Case})
 	if differsAsAmount(p.value, p.want) {
 		all = slices.DeleteFunc(all, func(combination []Equivalence) bool {
 			return slices.Contains(combination, Case) || slices.Contains(combination, Timestamp)
@@ -69,7 +70,8 @@ func (s search) losesZero(p place) bool {
 	return isZero(p.config) && !isPrimitive(p.value) || isZero(p.want) && !isProvidersOwn && values.IsBlank(p.value)
 }
 
-// isFilledWithZeros finds the object that a server makes of none. One without any value, such as `allow {}`, is a choice.
+// isFilledWithZeros finds the object that a server makes of none. One without any value, such as `allow {}`, is a
+// choice.
 func isFilledWithZeros(p place) bool {
 	object, ok := p.loneObject(p.value)
 	return ok && slices.ContainsFunc(object.AsValueSlice(), isPrimitive)
@@ -97,7 +99,9 @@ func EquivalencesBetween(configured, returned cty.Value) []Equivalence {
 	if !configured.IsWhollyKnown() || !returned.IsWhollyKnown() {
 		return nil
 	}
-	s := search{kinds: []guesser{Equivalence("")}, isFine: func(p place) bool { return values.Identical(p.want, p.value) }}
+	s := search{kinds: []guesser{Equivalence("")}, isFine: func(p place) bool {
+		return values.Identical(p.want, p.value)
+	}}
 	mends, ok := s.run(newPlace(holder.Shape(), held(returned), cursor{}).against(held(configured)), name{})
 	if !ok || len(mends) == 0 {
 		return nil

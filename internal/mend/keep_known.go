@@ -27,7 +27,8 @@ func (KeepKnown) encode() map[string]cty.Value {
 
 func (KeepKnown) check(a attribute) error {
 	if !a.hasComputed() {
-		return errors.New("keep_known needs a computed attribute: any other is unknown only if the configuration makes it so")
+		return errors.New("keep_known needs a computed attribute: any other is unknown only if the configuration " +
+			"makes it so")
 	}
 	return nil
 }
@@ -57,11 +58,11 @@ func (KeepKnown) plan(p *planning, mends []*Mend) {
 	}
 	kept := keep(rootOf(p.Shown, p.Shown.Planned, cursorFor(mends...)))
 	switch {
-	case len(by.Acted) == 0 || differ(p.Prior, kept, p.Legacy):
+	case len(by.Acted) == 0 || differ(p.Schema, p.Prior, kept, p.Legacy):
 		// The plan has another reason.
 	case action == contract.Replace:
 		p.Add(by.stoodAside(WouldNotReplace))
-	case differ(p.Refresh.Prior, p.Prior, p.Legacy):
+	case differ(p.Schema, p.Refresh.Prior, p.Prior, p.Legacy):
 		p.Add(by.stoodAside(WouldHideDrift))
 	default:
 		p.edit(mends, func(o *Outcome, _ place) cty.Value {

@@ -26,9 +26,10 @@ const (
 	WouldNotReplace Reason = "it would have kept an object that the provider wants to replace"
 	WouldBeInvalid  Reason = "it would have made a plan that Terraform refuses"
 	WouldHideDrift  Reason = "the refresh changed the object, which the planned update may be there to put right"
-	HasMovedOn      Reason = "another value is planned now. Remove the mend, or it will hide an edit back to the old value"
-	CouldNotRead    Reason = "the object could not be read after its apply"
-	WouldLoseID     Reason = "the provider left the id unknown too, so the object may not be found again"
+	HasMovedOn      Reason = "another value is planned now. Remove the mend, or it will hide an edit back to the " +
+		"old value"
+	CouldNotRead Reason = "the object could not be read after its apply"
+	WouldLoseID  Reason = "the provider left the id unknown too, so the object may not be found again"
 )
 
 func (o *Outcome) credit(mends ...*Mend) {

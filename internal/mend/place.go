@@ -107,8 +107,10 @@ func (p place) under(key string) place {
 	child.shape, child.cursor = step(p.shape, p.cursor, p.value.Type(), child.key)
 	if child.shape.IsField() {
 		field := child.shape.Field
-		// The protocol cannot say that a block is computed, as one of the legacy SDK may be. Nor can an inferred schema.
-		isChosenLater := !child.value.IsKnown() && (child.config.IsNull() || field.Block && values.IsBlank(child.config))
+		// The protocol cannot say that a block is computed, as one of the legacy SDK may be. Nor can an inferred
+		// schema.
+		isChosenLater := !child.value.IsKnown() &&
+			(child.config.IsNull() || field.Block && values.IsBlank(child.config))
 		child.unset = child.unset || field.Computed && child.config.IsNull() || isChosenLater
 		child.readOnly = child.readOnly || !field.Configurable()
 		if field.WriteOnly {

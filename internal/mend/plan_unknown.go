@@ -44,7 +44,8 @@ func (k PlanUnknown) check(a attribute) error {
 }
 
 func (PlanUnknown) risk() string {
-	return "the unknown reaches dependents, which are then updated\nor even replaced, and a count or for_each on it fails."
+	return "the unknown reaches dependents, which are then updated\n" +
+		"or even replaced, and a count or for_each on it fails."
 }
 
 func (PlanUnknown) plan(p *planning, mends []*Mend) {
@@ -124,7 +125,8 @@ func likelyTriggers(s search, at place, n name) []string {
 			strings.Contains(values.Text(at.want), c.before) && !strings.Contains(values.Text(at.want), c.after)
 	}
 	isUnknown := func(c change) bool { return c.unknown }
-	tests := []func(change) bool{isQuoted, func(c change) bool { return c.configured }, func(change) bool { return true }}
+	isConfigured := func(c change) bool { return c.configured }
+	tests := []func(change) bool{isQuoted, isConfigured, func(change) bool { return true }}
 	switch {
 	case s.plan.Prior.IsNull():
 		// Every argument of a create is new, so only an unknown one stands out.

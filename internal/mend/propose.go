@@ -88,7 +88,9 @@ type proposal struct {
 
 // at returns the mends for a place, which has a name of its own.
 func (r proposal) at(p place, n name, path cty.Path) ([]Mend, error) {
-	isWanted := len(r.only) == 0 || slices.ContainsFunc(r.only, func(only cty.Path) bool { return overlaps(only, path) })
+	isWanted := len(r.only) == 0 || slices.ContainsFunc(r.only, func(only cty.Path) bool {
+		return overlaps(only, path)
+	})
 	// The plan of a replacement is that of a new object, which has none of what the server chose for the old one.
 	forces := func(forcing cty.Path) bool { return overlaps(forcing, path) }
 	followsReplacement := r.replaces && values.IsBlank(p.config) &&
@@ -180,7 +182,8 @@ func (r proposal) reachesFurther(m Mend) bool {
 	var found Outcome
 	root := r.root
 	root.cursor = cursorFor(&m)
-	root.editSkipped(&found, func(k Skip, p place) bool { return k.startsAt(p) && !k.covers(p) }, func(p place) cty.Value { return p.value })
+	couldChange := func(k Skip, p place) bool { return k.startsAt(p) && !k.covers(p) }
+	root.editSkipped(&found, couldChange, func(p place) cty.Value { return p.value })
 	return len(found.Acted) > 0
 }
 
@@ -217,7 +220,8 @@ func addedKeys(p place) (keys []string) {
 	return keys
 }
 
-// overlaps is values.Overlap, but takes any element of a set for any other: its value is its only name, and that changes.
+// overlaps is values.Overlap, but takes any element of a set for any other: its value is its only name, and that
+// changes.
 func overlaps(a, b cty.Path) bool {
 	for i := range min(len(a), len(b)) {
 		first, second := values.KeyOf(a[i]), values.KeyOf(b[i])

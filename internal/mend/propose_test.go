@@ -31,13 +31,16 @@ func TestProposalsAreNarrowAndEmptyThePlan(t *testing.T) {
 		"added keys":   {`tags = {a = "1", "x/y" = "2"}`, `tags = {a = "1"}`, `tags server_adds = [x/y]`},
 		"the only key": {`tags = {a = "1"}`, ``, `tags server_adds = [a]`},
 		"a lost key":   {`tags = {a = "1"}`, `tags = {a = "1", b = "2"}`, `tags.b skip = { from = null to = 2 }`},
-		"an odd key":   {`tags = {"a b" = "1"}`, `tags = {"a b" = "2"}`, `tags skip = { from = { a b = 1 } to = { a b = 2 } }`},
+		"an odd key": {`tags = {"a b" = "1"}`, `tags = {"a b" = "2"}`,
+			`tags skip = { from = { a b = 1 } to = { a b = 2 } }`},
 		"in JSON": {
-			`start = "{\"a\":[{\"b\":1,\"c\":2}],\"d\":0}"`, `start = "{ \"a\": [{\"b\": 1}] }"`, `start server_adds = [a.c, d]`,
+			`start = "{\"a\":[{\"b\":1,\"c\":2}],\"d\":0}"`, `start = "{ \"a\": [{\"b\": 1}] }"`,
+			`start server_adds = [a.c, d]`,
 		},
 		"in YAML":            {`start = "a:\n  b: 1\n  c: 2\n"`, `start = "a: {b: 1}"`, `start server_adds = [a.c]`},
 		"in a dynamic value": {`body = {a = {b = 1, c = 2}}`, `body = {a = {b = 1}}`, `body server_adds = [a.c]`},
-		"in a secret":        {`secrets = {a = 1, private = 2}`, `secrets = {a = 1}`, `secrets server_adds = [` + digestOf("private") + `]`},
+		"in a secret": {`secrets = {a = 1, private = 2}`, `secrets = {a = 1}`,
+			`secrets server_adds = [` + digestOf("private") + `]`},
 		"in a set": {
 			`member = [` + two + `]`, `member = [{name = "a", args = ["3"]}, {name = "b", args = ["2"]}]`,
 			`member.args skip = { from = [1] to = [3] }`,
@@ -57,7 +60,8 @@ func TestProposalsAreNarrowAndEmptyThePlan(t *testing.T) {
 				t.Fatalf("got %s, %v", got, err)
 			}
 			plan := NewSet(mends).Plan(planningAsProposed(call))
-			if violations := contract.JudgePlan(plan.Shown); plan.Shown.Action() != contract.NoOp || len(violations) > 0 && !violations[0].Tolerated {
+			if violations := contract.JudgePlan(plan.Shown); plan.Shown.Action() != contract.NoOp ||
+				len(violations) > 0 && !violations[0].Tolerated {
 				t.Errorf("the plan is %s, with %v", plan.Shown.Action(), violations)
 			}
 		})
@@ -110,11 +114,12 @@ func TestWhereFor(t *testing.T) {
 	}
 	secretName := cty.GetAttrPath("name")
 	for want, objects := range map[string][]*timeline.Object{
-		"map[name:a] <nil>":             {object("1", `name = "a", start = "s"`)},
-		"map[] <nil>":                   {object("1", `size = 1`)},
-		"map[tags.Name:x] <nil>":        {object("1", `name = "a", tags = {Name = "x"}`), object("2", `name = "a"`)},
-		"map[only.name:x] <nil>":        {object("1", `only = [{name = "x"}]`), object("2", `only = [{name = "y"}]`)},
-		"map[name:a size:1] <nil>":      {object("1", `name = "a", size = 1`), object("2", `name = "a"`), object("3", `size = 1`)},
+		"map[name:a] <nil>":      {object("1", `name = "a", start = "s"`)},
+		"map[] <nil>":            {object("1", `size = 1`)},
+		"map[tags.Name:x] <nil>": {object("1", `name = "a", tags = {Name = "x"}`), object("2", `name = "a"`)},
+		"map[only.name:x] <nil>": {object("1", `only = [{name = "x"}]`), object("2", `only = [{name = "y"}]`)},
+		"map[name:a size:1] <nil>": {object("1", `name = "a", size = 1`), object("2", `name = "a"`),
+			object("3", `size = 1`)},
 		"map[id:1] <nil>":               {object("1", `name = "a"`, secretName), object("2", `name = "b"`)},
 		"map[] " + ErrAmbiguous.Error(): {object("1", `name = "a"`), object("1", `name = "a"`)},
 	} {
@@ -126,11 +131,14 @@ func TestWhereFor(t *testing.T) {
 
 func TestWhatAnUpdateSendsBesideASkip(t *testing.T) {
 	for name, c := range map[string]struct{ prior, config, sent string }{
-		"what is not read back":      {``, `zones = ["a"]`, `zones = ["a"]`},
-		"an element of another":      {`zones = ["x", "a"]`, `zones = ["a"]`, `zones = ["x", "a"]`},
-		"the configured spelling":    {`zones = ["a"]`, `zones = ["A;"]`, `zones = ["A;"]`},
-		"both":                       {`hosts = ["a", "x"]`, `hosts = ["A", "b"]`, `hosts = ["A", "b", "x"]`},
-		"a similar block of another": {`member = [{name = "x", args = ["1"]}]`, `member = [{name = "a", args = ["1"]}, {name = "b"}]`, `member = [{name = "a", args = ["1"]}, {name = "b"}, {name = "x", args = ["1"]}]`},
+		"what is not read back":   {``, `zones = ["a"]`, `zones = ["a"]`},
+		"an element of another":   {`zones = ["x", "a"]`, `zones = ["a"]`, `zones = ["x", "a"]`},
+		"the configured spelling": {`zones = ["a"]`, `zones = ["A;"]`, `zones = ["A;"]`},
+		"both":                    {`hosts = ["a", "x"]`, `hosts = ["A", "b"]`, `hosts = ["A", "b", "x"]`},
+		"a similar block of another": {
+			`member = [{name = "x", args = ["1"]}]`, `member = [{name = "a", args = ["1"]}, {name = "b"}]`,
+			`member = [{name = "a", args = ["1"]}, {name = "b"}, {name = "x", args = ["1"]}]`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mends, err := Propose(listed(planCall(t, c.prior, c.config, c.config)), nil)
@@ -155,6 +163,23 @@ func TestASkipDoesNotTurnOffTheCheckOfAnInvalidPlan(t *testing.T) {
 	skips := NewSet([]Mend{{Path: "size", Kind: Skip{From: cty.NumberIntVal(1), To: cty.NumberIntVal(2)}}})
 	if plan := skips.Plan(invalid); len(plan.Acted) != 1 || plan.Shown.Legacy {
 		t.Errorf("acted: %v, as the legacy SDK: %t", plan.Acted, plan.Shown.Legacy)
+	}
+}
+
+func TestAResultGetsTheSideOfASkipThatWasPlanned(t *testing.T) {
+	lostKey := NewSet([]Mend{{Path: "tags.a",
+		Kind: Skip{From: cty.NullVal(cty.DynamicPseudoType), To: cty.StringVal("1")}}})
+	for name, c := range map[string]struct{ planned, result, want string }{
+		"an update returns what was sent": {``, `tags = {a = "1"}`, ``},
+		"a create returns what is read":   {`tags = {a = "1"}`, ``, `tags = {a = "1"}`},
+		"another value":                   {``, `tags = {a = "2"}`, `tags = {a = "2"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			call := applying(t, c.planned, c.result, "null")
+			call.Sent = value(t, `tags = {a = "1"}`)
+			got, _ := lostKey.Apply(call)
+			expect(t, got, c.want)
+		})
 	}
 }
 

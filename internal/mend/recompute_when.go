@@ -32,7 +32,8 @@ func (k RecomputeWhen) check(a attribute) error {
 	case !a.computed:
 		return errors.New("recompute_when needs a computed attribute: the server cannot choose any other")
 	case a.path == idAttribute:
-		return errors.New("recompute_when cannot be used on the id, without which the provider could not find the object")
+		return errors.New("recompute_when cannot be used on the id, without which the provider could not find the " +
+			"object")
 	}
 	listed, err := checkTriggers(a, recomputeWhenArgument, k)
 	if i := slices.IndexFunc(listed, func(argument attribute) bool { return argument.readOnly }); i >= 0 {

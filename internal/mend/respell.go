@@ -62,7 +62,8 @@ func (p place) areEmpty(mends []*Mend) bool {
 
 // loneObject returns the object that a value at this place is. The legacy SDK writes one as a list of one.
 func (p place) loneObject(v cty.Value) (cty.Value, bool) {
-	if values.IsContainer(v) && !values.HasKeys(v) && v.LengthInt() == 1 && p.shape.IsField() && p.shape.Field.MaxItems == 1 {
+	if values.IsContainer(v) && !values.HasKeys(v) && v.LengthInt() == 1 && p.shape.IsField() &&
+		p.shape.Field.MaxItems == 1 {
 		v = v.AsValueSlice()[0]
 	}
 	return v, values.IsContainer(v) && v.Type().IsObjectType() && !p.shape.IsMap()
@@ -70,7 +71,8 @@ func (p place) loneObject(v cty.Value) (cty.Value, bool) {
 
 // alignAttributes adds and drops empty attributes of an object in a dynamic value.
 func (o *Outcome) alignAttributes(p place) cty.Value {
-	if !p.value.Type().IsObjectType() || !p.want.Type().IsObjectType() || p.shape.IsMap() || sameOutline(p.value, p.want) {
+	if !p.value.Type().IsObjectType() || !p.want.Type().IsObjectType() || p.shape.IsMap() ||
+		sameOutline(p.value, p.want) {
 		return p.value
 	}
 	attributes := map[string]cty.Value{}
@@ -92,7 +94,8 @@ func (o *Outcome) alignAttributes(p place) cty.Value {
 
 // reorder returns a list in the wanted order, if each of its elements has a partner.
 func (o *Outcome) reorder(p place) cty.Value {
-	if !claims(p.active, Order) || !sameOutline(p.value, p.want) || values.HasKeys(p.value) || p.value.Type().IsSetType() {
+	if !claims(p.active, Order) || !sameOutline(p.value, p.want) || values.HasKeys(p.value) ||
+		p.value.Type().IsSetType() {
 		return p.value
 	}
 	elements := p.value.AsValueSlice()

@@ -26,7 +26,8 @@ func (n name) enter(parent, child place) name {
 	switch {
 	case n.closed || !values.HasKeys(parent.value) || isMapOfObjects(parent.shape):
 		return n
-	case parent.value.Type().IsMapType(), parent.shape.Secret && !parent.shape.Type.IsObjectType(), !isPlainName(child.key.AsString()):
+	case parent.value.Type().IsMapType(), parent.shape.Secret && !parent.shape.Type.IsObjectType(),
+		!isPlainName(child.key.AsString()):
 		return name{path: n.path, closed: true}
 	case n.path == "":
 		return name{path: child.key.AsString()}
@@ -79,7 +80,8 @@ func (s search) run(p place, n name) ([]Mend, bool) {
 }
 
 func (s search) descend(p place, n name) ([]Mend, bool) {
-	if values.SameKind(p.value, p.want) && p.value.Type().IsObjectType() && p.want.Type().IsObjectType() && !p.shape.IsMap() {
+	if values.SameKind(p.value, p.want) && p.value.Type().IsObjectType() && p.want.Type().IsObjectType() &&
+		!p.shape.IsMap() {
 		p.value, p.want = withAttributesOf(p.value, p.want), withAttributesOf(p.want, p.value)
 	}
 	if !sameOutline(p.value, p.want) {

@@ -25,7 +25,8 @@ func (ServerAdds) arguments() []string { return []string{serverAddsArgument} }
 func (ServerAdds) decode(arguments map[string]cty.Value) (Kind, *ArgumentError) {
 	keys, ok := decodeTexts(arguments[serverAddsArgument])
 	if !ok {
-		return nil, invalid(serverAddsArgument, `server_adds takes a list of one or more keys or patterns, as in ["hidden-link:*"].`)
+		return nil, invalid(serverAddsArgument,
+			`server_adds takes a list of one or more keys or patterns, as in ["hidden-link:*"].`)
 	}
 	return ServerAdds(keys), nil
 }
@@ -53,7 +54,9 @@ func (ServerAdds) risk() string {
 func digestOf(key string) string { return fmt.Sprintf("sha256:%.8x", sha256.Sum256([]byte(key))) }
 
 func (k ServerAdds) names(key string) bool {
-	return slices.Contains(k, digestOf(key)) || slices.ContainsFunc(k, func(pattern string) bool { return matches(pattern, key) })
+	return slices.Contains(k, digestOf(key)) || slices.ContainsFunc(k, func(pattern string) bool {
+		return matches(pattern, key)
+	})
 }
 
 // matches is path.Match with only *, which here also stands for a slash: keys are often URLs.
@@ -115,7 +118,9 @@ func withServersKeys(p place, prefix string, isServers func(key string) bool) ct
 			return p.prior
 		}
 		// An edited text is sent whole. A server may refuse to be given a default that it has only reported.
-		return cty.StringVal(document.Merge(text, prior, func(a document.Addition) bool { return !a.IsEmpty && isServers(a.Key) }))
+		return cty.StringVal(document.Merge(text, prior, func(a document.Addition) bool {
+			return !a.IsEmpty && isServers(a.Key)
+		}))
 	case p.hasFreeKeys() || p.shape.IsMap() && p.value.IsKnown():
 		return p.editKeys(func(child place) cty.Value {
 			key := prefix + child.key.AsString()
@@ -152,7 +157,8 @@ func (ServerAdds) apply(call Applying, mends []*Mend) (result cty.Value, o Outco
 			configured := newPlace(p.shape, p.config, p.cursor)
 			configured.prior = side
 			merged := withServersKeys(configured, "", by.claimant(p))
-			if !values.Identical(merged, side) && !slices.Equal(EquivalencesBetween(merged, side), []Equivalence{JSON}) {
+			if !values.Identical(merged, side) &&
+				!slices.Equal(EquivalencesBetween(merged, side), []Equivalence{JSON}) {
 				return p.value
 			}
 		}

@@ -39,8 +39,10 @@ func (k Skip) encode() map[string]cty.Value {
 
 func (k Skip) check(a attribute) error {
 	for _, side := range []cty.Value{k.From, k.To} {
-		if !side.IsNull() && !a.shape.IsDynamic() && !a.shape.IsBlock() && isPrimitive(side) != a.shape.Type.IsPrimitiveType() {
-			return fmt.Errorf("from and to must each be null or a whole value of the attribute, which is a %s", a.shape.Type.FriendlyName())
+		if !side.IsNull() && !a.shape.IsDynamic() && !a.shape.IsBlock() &&
+			isPrimitive(side) != a.shape.Type.IsPrimitiveType() {
+			return fmt.Errorf("from and to must each be null or a whole value of the attribute, which is a %s",
+				a.shape.Type.FriendlyName())
 		}
 	}
 	return nil
@@ -107,7 +109,8 @@ func (Skip) replan(p *planning, mends []*Mend) {
 	}
 	quiet := p.ask(s.first.Prior, config)
 	if quiet == nil || quiet.Action() != contract.NoOp {
-		if answer := p.ask(s.settled(s.first.Planned), s.first.Config); answer != nil && answer.Action() == contract.NoOp {
+		answer := p.ask(s.settled(s.first.Planned), s.first.Config)
+		if answer != nil && answer.Action() == contract.NoOp {
 			answer.Prior, answer.Planned, quiet = s.first.Prior, s.first.Prior, answer
 		}
 	}
@@ -122,7 +125,8 @@ func (Skip) replan(p *planning, mends []*Mend) {
 // state will be the same after the edit has been sent, and nothing could then tell an edit back from no edit.
 func (s *skipping) noteStale() {
 	var stale Outcome
-	root := rootOf(s.first, s.first.Config, cursorFor(s.mends...).only(func(m *Mend) bool { return !slices.Contains(s.by.Acted, m) }))
+	isUnused := func(m *Mend) bool { return !slices.Contains(s.by.Acted, m) }
+	root := rootOf(s.first, s.first.Config, cursorFor(s.mends...).only(isUnused))
 	root.planned = s.first.Planned
 	hasMovedOn := func(k Skip, p place) bool {
 		return k.startsAt(p) && p.config.IsWhollyKnown() && p.planned.IsKnown() && !values.Identical(p.prior, p.planned)

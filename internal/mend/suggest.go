@@ -115,7 +115,8 @@ func (f fault) fewestThatCure(o *timeline.Object, guessed []Mend) []Mend {
 	// Values under one path may have led to both `number` and `quantity`, which covers it.
 	for i := 0; i < len(mends); i++ {
 		fewer := slices.Delete(slices.Clone(mends), i, i+1)
-		if slices.ContainsFunc(fewer, func(m Mend) bool { return m.Path == mends[i].Path }) && f.isCured(NewSet(fewer)) {
+		sharesPath := func(m Mend) bool { return m.Path == mends[i].Path }
+		if slices.ContainsFunc(fewer, sharesPath) && f.isCured(NewSet(fewer)) {
 			mends = fewer
 			i--
 		}
@@ -135,7 +136,8 @@ func planFaults(call contract.PlanCall) []fault {
 	return []fault{{
 		plan: call, root: placeOfFault(call, call.Planned, call.Config),
 		isFine: func(p place) bool {
-			keepsPrior := p.shape.IsField() && !values.Opaque(p.prior) && !p.config.IsNull() && p.value.RawEquals(p.prior)
+			keepsPrior := p.shape.IsField() && !values.Opaque(p.prior) && !p.config.IsNull() &&
+				p.value.RawEquals(p.prior)
 			isWriteOnly := p.shape.IsField() && p.shape.Field.WriteOnly
 			return p.unset || keepsPrior || isWriteOnly || keepsWanted(p) && keeps(p.value, p.want)
 		},
@@ -151,26 +153,32 @@ func finalPlanFaults(first, second contract.PlanCall) []fault {
 		plan: first, root: placeOfFault(first, second.Planned, first.Planned), isFine: keepsWanted,
 		isCured: func(set *Set) bool {
 			promise, final := set.Plan(replay(first, nil)), set.Plan(replay(second, nil))
-			return promise.Stop == nil && final.Stop == nil && len(contract.JudgeFinalPlan(promise.Shown, final.Shown)) == 0
+			return promise.Stop == nil && final.Stop == nil &&
+				len(contract.JudgeFinalPlan(promise.Shown, final.Shown)) == 0
 		},
 	}}
 }
 
 func applyFaults(call contract.ApplyCall, plan *contract.PlanCall) []fault {
-	if call.Failed || values.Opaque(call.Planned) || values.Opaque(call.Result) || !entry(call.Result, idAttribute).IsKnown() {
+	if call.Failed || values.Opaque(call.Planned) || values.Opaque(call.Result) ||
+		!entry(call.Result, idAttribute).IsKnown() {
 		return nil
 	}
 	if plan == nil {
-		plan = &contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: call.Legacy}
+		plan = &contract.PlanCall{
+			Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: call.Legacy,
+		}
 	}
 	isFine := func(p place) bool {
-		// Terraform tolerates more from the legacy SDK, and only a computed value that was planned harms its dependents.
-		isTolerated := call.Legacy &&
-			(values.IsBlank(p.want) && values.IsBlank(p.value) || !p.unset && (p.isAttribute() || !sameOutline(p.value, p.want)))
+		// Terraform tolerates more from the legacy SDK, and only a computed value that was planned harms its
+		// dependents.
+		isArgument := !p.unset && (p.isAttribute() || !sameOutline(p.value, p.want))
+		isTolerated := call.Legacy && (isArgument || values.IsBlank(p.want) && values.IsBlank(p.value))
 		return p.value.IsWhollyKnown() && (isTolerated || keepsWanted(p))
 	}
 	rootIn := func(call contract.ApplyCall) place {
-		return placeOfFault(contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config}, call.Result, call.Planned)
+		request := contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config}
+		return placeOfFault(request, call.Result, call.Planned)
 	}
 	return []fault{{
 		plan: *plan, root: rootIn(call), isFine: isFine,
@@ -198,13 +206,14 @@ func convergeFaults(o *timeline.Object) []fault {
 	next.Legacy = next.Legacy || o.Inferred
 	isCured := func(set *Set) bool { return converges(set, o, next) }
 	ignoringBlanks := func(p place) bool { return isUnchanged(p, next.Legacy) }
+	root := placeOfFault(next, next.Prior, next.Planned)
 	var faults []fault
 	for _, isFine := range []func(place) bool{
 		ignoringBlanks,
 		func(p place) bool { return p.want.IsWhollyKnown() && ignoringBlanks(p) },
 		keepsWanted,
 	} {
-		faults = append(faults, fault{plan: next, root: placeOfFault(next, next.Prior, next.Planned), isFine: isFine, isCured: isCured})
+		faults = append(faults, fault{plan: next, root: root, isFine: isFine, isCured: isCured})
 	}
 	return faults
 }
@@ -229,7 +238,8 @@ func converges(set *Set, o *timeline.Object, next contract.PlanCall) bool {
 			return false
 		}
 		applied := contract.ApplyCall{
-			Schema: next.Schema, Prior: refresh.Result, Config: next.Config, Planned: plan.Shown.Planned, Result: next.Prior,
+			Schema: next.Schema, Prior: refresh.Result, Config: next.Config, Planned: plan.Shown.Planned,
+			Result: next.Prior,
 		}
 		state, _ = set.Apply(Applying{applied, plan.Own.Planned, readsNothingNew})
 	}

@@ -31,7 +31,9 @@ func WhereFor(o *timeline.Object, others []*timeline.Object) (Where, error) {
 	where, arguments := Where{}, identifyingArguments(o)
 	for len(arguments) > 0 && (len(where) == 0 || len(rivals) > 0) {
 		// The best is the first of those that leave the fewest.
-		best := slices.MinFunc(arguments, func(a, b argument) int { return len(left(a.path, a.text)) - len(left(b.path, b.text)) })
+		best := slices.MinFunc(arguments, func(a, b argument) int {
+			return len(left(a.path, a.text)) - len(left(b.path, b.text))
+		})
 		fewer := left(best.path, best.text)
 		if len(fewer) == len(rivals) && (len(rivals) > 0 || !best.mayName) {
 			break
@@ -71,7 +73,8 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 			text := textOf(p.value)
 			isSteady := o.Plan.Prior.IsNull() || values.Identical(p.value, p.prior)
 			if isSteady && text != "" && len(text) <= longest && o.MayShow(path) {
-				mayName := p.value.Type() == cty.String && (p.shape.IsField() || strings.EqualFold(values.Text(p.key), "name"))
+				mayName := p.value.Type() == cty.String &&
+					(p.shape.IsField() || strings.EqualFold(values.Text(p.key), "name"))
 				found = append(found, argument{n.path, text, mayName, p.shape.IsField() && p.shape.Field.Required})
 			}
 		case values.IsContainer(p.value) && p.hasFreeKeys():
@@ -80,7 +83,8 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 					visit(child, name{path: n.path + "." + key}, path.Index(child.key))
 				}
 			}
-		case values.IsContainer(p.value) && (p.shape.Object != nil || p.value.LengthInt() == 1 && p.shape.Field.Nested != nil):
+		case values.IsContainer(p.value) &&
+			(p.shape.Object != nil || p.value.LengthInt() == 1 && p.shape.Field.Nested != nil):
 			for _, child := range p.children() {
 				visit(child, n.enter(p, child), path.Index(child.key))
 			}
@@ -92,7 +96,8 @@ func identifyingArguments(o *timeline.Object) (found []argument) {
 	rank := func(a argument) (rank int) {
 		last := strings.ToLower(a.path[strings.LastIndex(a.path, ".")+1:])
 		isReference := strings.HasSuffix(last, "id") || strings.HasSuffix(last, "arn")
-		for _, isGood := range []bool{a.mayName, !isReference, last == "name", strings.HasSuffix(last, "name"), a.isRequired} {
+		virtues := []bool{a.mayName, !isReference, last == "name", strings.HasSuffix(last, "name"), a.isRequired}
+		for _, isGood := range virtues {
 			if rank *= 2; !isGood {
 				rank++
 			}

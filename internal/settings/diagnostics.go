@@ -14,7 +14,9 @@ import (
 func originOf(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename, at.Start.Line) }
 
 func errorAt(at hcl.Range, summary, detail string, arguments ...any) hcl.Diagnostics {
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, arguments...), Subject: &at}}
+	return hcl.Diagnostics{
+		{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, arguments...), Subject: &at},
+	}
 }
 
 // errorOf returns the diagnostics in the order of the file, one to a line.
@@ -23,7 +25,9 @@ func errorOf(diags hcl.Diagnostics, name string) error {
 	placeOf := func(d *hcl.Diagnostic) hcl.Range {
 		return *cmp.Or(d.Subject, &hcl.Range{Filename: name, Start: hcl.InitialPos})
 	}
-	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return placeOf(a).Start.Byte - placeOf(b).Start.Byte })
+	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int {
+		return placeOf(a).Start.Byte - placeOf(b).Start.Byte
+	})
 	var lines []error
 	for _, d := range diags[:min(most, len(diags))] {
 		line := fmt.Sprintf("%s: %s. %s", originOf(placeOf(d)), d.Summary, d.Detail)

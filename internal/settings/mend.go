@@ -41,10 +41,12 @@ func (d *decoder) decodeMend(block *hcl.Block) hcl.Diagnostics {
 	}
 	on, off, mistakes := mend.Decode(header, arguments)
 	for _, mistake := range mistakes {
-		diags = append(diags, errorAt(content.Attributes[mistake.Argument].Expr.Range(), "Invalid "+mistake.Argument, "%s", mistake)...)
+		diags = append(diags, errorAt(content.Attributes[mistake.Argument].Expr.Range(), "Invalid "+mistake.Argument,
+			"%s", mistake)...)
 	}
 	if len(on)+len(off)+len(mistakes) == 0 {
-		return errorAt(block.DefRange, "Empty mend", "Say what it does, as in equivalent = \"duration\". Its arguments are %s.",
+		return errorAt(block.DefRange, "Empty mend",
+			"Say what it does, as in equivalent = \"duration\". Its arguments are %s.",
 			strings.Join(mend.Arguments(), ", "))
 	}
 	// All blocks of a file must agree on whether an argument is on.
@@ -52,7 +54,8 @@ func (d *decoder) decodeMend(block *hcl.Block) hcl.Diagnostics {
 		this := use{i < len(on), m.Origin}
 		if earlier, seen := d.subjects[m.Subject()]; seen && earlier.on != this.on {
 			diags = append(diags, errorAt(content.Attributes[m.Argument()].NameRange, "Contradictory mends",
-				"Of this block and the one at %s, only one sets %s to false. Keep one of the two.", earlier.origin, m.Argument())...)
+				"Of this block and the one at %s, only one sets %s to false. Keep one of the two.", earlier.origin,
+				m.Argument())...)
 		}
 		d.subjects[m.Subject()] = this
 	}
@@ -69,8 +72,9 @@ func (d *decoder) decodeMend(block *hcl.Block) hcl.Diagnostics {
 func checkLabels(m mend.Mend, at []hcl.Range) (diags hcl.Diagnostics) {
 	_, err := path.Match(m.Type, "")
 	if err != nil || strings.Contains(m.Type, ".") || !m.IsPattern() && !hclsyntax.ValidIdentifier(m.Type) {
-		diags = errorAt(at[0], "Invalid resource type", `%q is not a valid resource type, or a pattern such as "azurerm_*". `+
-			"To name one resource, use where.", m.Type)
+		diags = errorAt(at[0], "Invalid resource type",
+			`%q is not a valid resource type, or a pattern such as "azurerm_*". `+
+				"To name one resource, use where.", m.Type)
 	}
 	if mistake := mend.PathMistake(m.Path); mistake != "" {
 		diags = append(diags, errorAt(at[1], "Invalid path", "%s", mistake)...)

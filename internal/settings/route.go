@@ -53,10 +53,12 @@ func (d *decoder) decodeRoute(block *hcl.Block) hcl.Diagnostics {
 	switch {
 	case diags.HasErrors():
 	case earlier >= 0 && !maps.EqualFunc(d.file.Routes[earlier].Options, route.Options, slices.Equal):
-		return errorAt(block.DefRange, "Contradictory routes", "This route has other arguments at %s. Merge the two blocks.",
+		return errorAt(block.DefRange, "Contradictory routes",
+			"This route has other arguments at %s. Merge the two blocks.",
 			d.file.Routes[earlier].Origin)
 	case earlier < 0 && len(d.file.Routes) == mostRoutes:
-		return errorAt(block.DefRange, "Too many routes", "The limit is %d. Use a pattern such as \"time_*\".", mostRoutes)
+		return errorAt(block.DefRange, "Too many routes", "The limit is %d. Use a pattern such as \"time_*\".",
+			mostRoutes)
 	case earlier < 0:
 		d.file.Routes = append(d.file.Routes, route)
 	}
@@ -68,12 +70,14 @@ const mostRoutes = 100
 
 func (b Route) checkPattern(at hcl.Range) hcl.Diagnostics {
 	if _, err := path.Match(b.Pattern, ""); err != nil {
-		return errorAt(at, "Invalid route", `%q is not a valid pattern. Write a resource type, or a pattern such as "time_*".`, b.Pattern)
+		return errorAt(at, "Invalid route",
+			`%q is not a valid pattern. Write a resource type, or a pattern such as "time_*".`, b.Pattern)
 	}
 	if len(b.Types()) > 0 {
 		return nil
 	}
 	names := append(family.Types(), "time_*", "kubernetes_*", "aws_*")
-	return errorAt(at, "Invalid route", "asplanned has no such resource type as %q.%s It has %s. For any other type, use a mend block.",
+	return errorAt(at, "Invalid route",
+		"asplanned has no such resource type as %q.%s It has %s. For any other type, use a mend block.",
 		b.Pattern, suggest.DidYouMean(b.Pattern, names), strings.Join(family.Types(), ", "))
 }

@@ -47,7 +47,9 @@ func (b Route) value(name string) (cty.Value, bool) {
 
 // takes reports whether an option applies to a type that the block names.
 func (b Route) takes(name string) bool {
-	return slices.ContainsFunc(b.Types(), func(resourceType string) bool { return family.Of(resourceType) == Options[name].Family })
+	return slices.ContainsFunc(b.Types(), func(resourceType string) bool {
+		return family.Of(resourceType) == Options[name].Family
+	})
 }
 
 // decodeOption adds an argument to the block's options.
@@ -56,7 +58,8 @@ func (b Route) decodeOption(attribute *hcl.Attribute, earlier []Route) hcl.Diagn
 	if !b.takes(name) {
 		known := slices.DeleteFunc(slices.Sorted(maps.Keys(Options)), func(name string) bool { return !b.takes(name) })
 		if len(known) == 0 {
-			return errorAt(attribute.NameRange, "Unsupported argument", "There is no option %q. This route takes no options.", name)
+			return errorAt(attribute.NameRange, "Unsupported argument",
+				"There is no option %q. This route takes no options.", name)
 		}
 		return errorAt(attribute.NameRange, "Unsupported argument",
 			"There is no option %q.%s This route takes %s. The connection comes from the provider block.",

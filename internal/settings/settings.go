@@ -68,7 +68,8 @@ func Parse(content []byte, name string) (File, error) {
 func Decode(content []byte, name string) (File, Rest, hcl.Diagnostics) {
 	if strings.HasSuffix(name, ".json") {
 		start := hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}
-		return File{}, Rest{}, errorAt(start, "Settings in JSON", "Settings are written in HCL's native syntax, not in JSON.")
+		return File{}, Rest{}, errorAt(start, "Settings in JSON",
+			"Settings are written in HCL's native syntax, not in JSON.")
 	}
 	source, diags := hclfile.Parse(content, name)
 	rest := Rest{Source: source}

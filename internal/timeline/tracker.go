@@ -91,7 +91,9 @@ func (t *Tracker) Plan(resourceType string, call contract.PlanCall, private []by
 }
 
 // MendedPlan is Plan with a value for the object's Unmended, which must be there before an apply can find the object.
-func (t *Tracker) MendedPlan(resourceType string, call contract.PlanCall, unmended *contract.PlanCall, private []byte) *Object {
+func (t *Tracker) MendedPlan(
+	resourceType string, call contract.PlanCall, unmended *contract.PlanCall, private []byte,
+) *Object {
 	prior := values.FingerprintOf(call.Prior)
 	var o *Object
 	if call.Prior.IsNull() {
@@ -123,7 +125,9 @@ func (t *Tracker) Apply(resourceType string, call Applied, private []byte) *Obje
 	if call.Planned.IsNull() {
 		return &Object{Type: resourceType, Schema: call.Schema, Delete: &call, process: &t.Process}
 	}
-	o := t.take(slot{apply, resourceType, values.FingerprintOf(call.Prior)}, func(o *Object) int { return fit(o, call.ApplyCall, private) })
+	o := t.take(slot{apply, resourceType, values.FingerprintOf(call.Prior)}, func(o *Object) int {
+		return fit(o, call.ApplyCall, private)
+	})
 	if o == nil {
 		o = &Object{Type: resourceType, Schema: call.Schema, process: &t.Process}
 	}
@@ -202,7 +206,9 @@ func (t *Tracker) take(at slot, fit func(*Object) int) *Object {
 }
 
 func (t *Tracker) remove(at slot, o *Object) {
-	if t.waiting[at] = slices.DeleteFunc(t.waiting[at], func(other *Object) bool { return other == o }); len(t.waiting[at]) == 0 {
+	if t.waiting[at] = slices.DeleteFunc(t.waiting[at], func(other *Object) bool {
+		return other == o
+	}); len(t.waiting[at]) == 0 {
 		delete(t.waiting, at)
 	}
 	t.arrivals = slices.DeleteFunc(t.arrivals, func(a arrival) bool { return a == arrival{at, o} })

@@ -10,7 +10,8 @@ import (
 )
 
 var trackedSchema = schema.NewObject(
-	&schema.Field{Name: "id", Type: cty.String, Computed: true}, &schema.Field{Name: "name", Type: cty.String, Optional: true})
+	&schema.Field{Name: "id", Type: cty.String, Computed: true},
+	&schema.Field{Name: "name", Type: cty.String, Optional: true})
 
 // tracked returns an object. An id of "" is null, and one of "?" unknown.
 func tracked(id, name string) cty.Value {
@@ -26,16 +27,24 @@ func trackedRead(id string) contract.ReadCall {
 }
 
 func trackedUpdate(id, name string) contract.PlanCall {
-	return contract.PlanCall{Schema: trackedSchema, Prior: tracked(id, "read"), Config: tracked("", name), Planned: tracked(id, name)}
+	return contract.PlanCall{
+		Schema: trackedSchema, Prior: tracked(id, "read"), Config: tracked("", name), Planned: tracked(id, name),
+	}
 }
 
 func trackedCreate(name string) contract.PlanCall {
 	nothing := cty.NullVal(trackedSchema.Type)
-	return contract.PlanCall{Schema: trackedSchema, Prior: nothing, Config: tracked("", name), Planned: tracked("?", name)}
+	return contract.PlanCall{
+		Schema: trackedSchema, Prior: nothing, Config: tracked("", name), Planned: tracked("?", name),
+	}
 }
 
 func applyOf(plan contract.PlanCall) Applied {
-	return Applied{ApplyCall: contract.ApplyCall{Schema: plan.Schema, Prior: plan.Prior, Config: plan.Config, Planned: plan.Planned}}
+	return Applied{
+		ApplyCall: contract.ApplyCall{
+			Schema: plan.Schema, Prior: plan.Prior, Config: plan.Config, Planned: plan.Planned,
+		},
+	}
 }
 
 func TestInterleavedCallsFindTheirObjects(t *testing.T) {
@@ -68,7 +77,8 @@ func TestCreatesAreToldApartByTheirPlansAndPrivateStates(t *testing.T) {
 	if o := tracker.Apply("a", applyOf(trackedCreate("y")), []byte("1")); o.Plan != nil {
 		t.Error("a create was given the plan of another")
 	}
-	if tracker.Apply("a", applyOf(trackedCreate("x")), []byte("1")) != one || tracker.Apply("a", applyOf(trackedCreate("x")), nil) != two {
+	if tracker.Apply("a", applyOf(trackedCreate("x")), []byte("1")) != one ||
+		tracker.Apply("a", applyOf(trackedCreate("x")), nil) != two {
 		t.Error("the twins were mixed up")
 	}
 }

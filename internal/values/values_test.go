@@ -131,7 +131,9 @@ func TestAContainerKeepsItsKindWhileItCan(t *testing.T) {
 		cty.ListVal(one), cty.SetVal(one), cty.TupleVal(one), cty.ListValEmpty(cty.Bool), cty.SetValEmpty(cty.Bool),
 		cty.MapVal(map[string]cty.Value{"a": cty.True}), cty.MapValEmpty(cty.Bool), parse(t, `{a = true}`),
 	} {
-		if got := values.MapElements(container, func(_, v cty.Value) cty.Value { return v }); !got.RawEquals(container) {
+		if got := values.MapElements(container, func(_, v cty.Value) cty.Value {
+			return v
+		}); !got.RawEquals(container) {
 			t.Errorf("%#v became %#v", container, got)
 		}
 	}

@@ -24,8 +24,8 @@ func (r *resource) apply(ctx context.Context, call protocol.Call) error {
 		// With no state in the reply, the CLI keeps the one that it has, with its private state and identity.
 		call.Reply.AddError(protocol.Diagnostic{
 			Summary: unusableSummary(call),
-			Detail: "asplanned could not find the provider's own plan for this object, and has left the object as it is. " +
-				"Apply again, with a lower -parallelism if it was raised.",
+			Detail: "asplanned could not find the provider's own plan for this object, and has left the object as " +
+				"it is. Apply again, with a lower -parallelism if it was raised.",
 		})
 		return nil
 	}
@@ -56,12 +56,14 @@ func (r *resource) ownApply(call protocol.Call) (ownApply, error) {
 	if err != nil || request.Planned.IsNull() {
 		return unchanged, err
 	}
-	o := r.objects.Apply(r.name, timeline.Applied{ApplyCall: request}, call.Request.Get(protocol.PlannedPrivate).Bytes())
+	o := r.objects.Apply(r.name, timeline.Applied{ApplyCall: request},
+		call.Request.Get(protocol.PlannedPrivate).Bytes())
 	shown, own := o.Plan, o.Unmended
 	switch {
 	case shown == nil && r.objects.HasForgotten():
 		return unchanged, errors.New("the plan was forgotten")
-	case shown == nil || own.Planned.RawEquals(shown.Planned) && own.Prior.RawEquals(shown.Prior) && own.Config.RawEquals(shown.Config):
+	case shown == nil || own.Planned.RawEquals(shown.Planned) && own.Prior.RawEquals(shown.Prior) &&
+		own.Config.RawEquals(shown.Config):
 		return unchanged, nil
 	}
 	planned := mend.Rebase(own.Planned, shown.Planned, request.Planned)

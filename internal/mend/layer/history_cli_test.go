@@ -86,7 +86,8 @@ func (i *instance) apply(o *timeline.Object) (_ *failure, ownPlan bool) {
 	case final.Action() == contract.NoOp:
 		return nil, true
 	}
-	apply := i.request(protocol.Apply, map[protocol.Field]cty.Value{"prior_state": prior, "config": i.config, "planned_state": final.Planned})
+	apply := i.request(protocol.Apply,
+		map[protocol.Field]cty.Value{"prior_state": prior, "config": i.config, "planned_state": final.Planned})
 	apply.Request.Copy("planned_private", call.Reply, "planned_private")
 	i.state, i.tainted, i.previous = cty.UnknownAsNull(i.send(apply)), false, o
 	o.Apply = &timeline.Applied{ApplyCall: runtest.Must(apply.DecodeApply(i.object))}

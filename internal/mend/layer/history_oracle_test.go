@@ -13,7 +13,8 @@ import (
 	"terraform.local/asplanned/internal/timeline"
 )
 
-// The oracle of the histories. It asks the mock's server what it holds and what that means, and uses nothing of the mends.
+// The oracle of the histories. It asks the mock's server what it holds and what that means, and uses nothing of
+// the mends.
 
 // A lie is a broken promise. Its first word says which.
 type lie string
@@ -51,7 +52,8 @@ func (h *history) judgePlan(i *instance, mended *timeline.Object, plain func() *
 		}
 	case contract.Update:
 		// A dependent is replaced whenever the arn may change. That it does with the path is the fault itself.
-		if config.GetAttr("path").RawEquals(h.stored(i).GetAttr("path")) && !planned.GetAttr("arn").RawEquals(prior.GetAttr("arn")) {
+		if config.GetAttr("path").RawEquals(h.stored(i).GetAttr("path")) &&
+			!planned.GetAttr("arn").RawEquals(prior.GetAttr("arn")) {
 			return "dependent replaced, which the plain CLI keeps"
 		}
 	case contract.Replace:

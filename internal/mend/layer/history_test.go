@@ -52,6 +52,9 @@ type tally map[string]int
 func playHistories(t *testing.T, count uint64) {
 	seen, lies := tally{}, tally{}
 	for seed := range count {
+		if seed%1000 == 0 && seed > 0 {
+			t.Logf("%d histories so far; lies: %v", seed, lies)
+		}
 		h := newHistory(seed, seen, nil)
 		if found := h.play(); found != "" {
 			kind := strings.Join(strings.Fields(string(found))[:2], " ")
@@ -59,12 +62,14 @@ func playHistories(t *testing.T, count uint64) {
 				kind += " " + strings.Fields(string(found))[3]
 			}
 			if lies[kind]++; lies[kind] == 1 {
-				t.Errorf("history %d of %s: %s\n%s\n%s", seed, h.resourceType, found, strings.Join(h.log, "\n"), mend.Format(h.mends))
+				t.Errorf("history %d of %s: %s\n%s\n%s", seed, h.resourceType, found, strings.Join(h.log, "\n"),
+					mend.Format(h.mends))
 			}
 		}
 	}
 	t.Logf("%d histories: %v; lies: %v", count, seen, lies)
-	for _, acted := range []string{"equivalent", "plan_unknown", "skip", "server_adds", "stopped", "update beside a skip"} {
+	for _, acted := range []string{"equivalent", "plan_unknown", "skip", "server_adds", "stopped",
+		"update beside a skip"} {
 		if seen[acted] < int(count)/50 {
 			t.Errorf("only %d times: %s", seen[acted], acted)
 		}
@@ -191,7 +196,8 @@ func (h *history) disturb(i *instance) cty.Value {
 		if i.config = replaced(i.config, argument, value); h.oneIn(4) {
 			h.notef("  unknown in the plan")
 			if argument == "policies" {
-				return replaced(i.config, argument, cty.ListVal(append(value.AsValueSlice()[:value.LengthInt()-1], cty.UnknownVal(cty.String))))
+				return replaced(i.config, argument,
+					cty.ListVal(append(value.AsValueSlice()[:value.LengthInt()-1], cty.UnknownVal(cty.String))))
 			}
 			if !i.object.Field(argument).Block {
 				return replaced(i.config, argument, cty.UnknownVal(value.Type()))
@@ -206,7 +212,8 @@ func (h *history) disturb(i *instance) cty.Value {
 			"name": cty.StringVal(foreignMember), "role": cty.StringVal("role/admin"), "serial": cty.StringVal("s"),
 		})
 		if !strings.Contains(stored.GoString(), foreignMember) {
-			h.server[stored.GetAttr("id").AsString()] = replaced(stored, "member", cty.SetVal(append(stored.GetAttr("member").AsValueSlice(), visitor)))
+			h.server[stored.GetAttr("id").AsString()] = replaced(stored, "member",
+				cty.SetVal(append(stored.GetAttr("member").AsValueSlice(), visitor)))
 		}
 	default:
 		h.notef("  a colleague refreshes without mends")
@@ -228,12 +235,15 @@ func (h *history) drift(i *instance, argument string) {
 	}
 	h.notef("  outside drift:")
 	stored, value := h.stored(i), h.choose(argument)
-	// An equivalence is a claim about every object of the type, so `case` hides this drift. Only `where` can prevent that.
-	if argument == "code" && !value.IsNull() && strings.EqualFold(value.GoString(), i.config.GetAttr("code").GoString()) {
+	// An equivalence is a claim about every object of the type, so `case` hides this drift. Only `where` can
+	// prevent that.
+	if argument == "code" && !value.IsNull() &&
+		strings.EqualFold(value.GoString(), i.config.GetAttr("code").GoString()) {
 		return
 	}
 	h.start(i, nil)
-	i.send(i.request(protocol.Apply, map[protocol.Field]cty.Value{"prior_state": stored, "planned_state": replaced(stored, argument, value)}))
+	i.send(i.request(protocol.Apply,
+		map[protocol.Field]cty.Value{"prior_state": stored, "planned_state": replaced(stored, argument, value)}))
 }
 
 // start gives an instance a new process of the provider, as each phase of a command does.
@@ -304,7 +314,8 @@ func (h *history) apply(i *instance, o *timeline.Object) lie {
 		return "foreign plan given to the provider"
 	case failed != nil && failed.rule != contract.ApplyResult:
 		// The mock's own plans are valid, and it keeps them.
-		return lie(fmt.Sprintf("final plan broken by a mend: %+v %v", *failed, contract.JudgeFinalPlan(*o.Promise(), *o.FinalPlan)))
+		return lie(fmt.Sprintf("final plan broken by a mend: %+v %v", *failed,
+			contract.JudgeFinalPlan(*o.Promise(), *o.FinalPlan)))
 	case failed != nil:
 		h.notef("  the apply fails")
 		if !h.paste(mend.Suggest(o, failed.rule)) || h.oneIn(2) {

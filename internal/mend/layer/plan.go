@@ -18,7 +18,8 @@ import (
 // against the plan that there would have been without it.
 func (r *resource) plan(ctx context.Context, call protocol.Call) error {
 	return r.afterwards(ctx, call, func() error {
-		if sameBytes(call, protocol.PriorState, protocol.PlannedState) && !mayHoldUnknown(call.Request.MessagePack(protocol.Config)) {
+		if sameBytes(call, protocol.PriorState, protocol.PlannedState) &&
+			!mayHoldUnknown(call.Request.MessagePack(protocol.Config)) {
 			// No mend has anything to do or to say here.
 			prior, err := call.Request.Value(protocol.PriorState, r.object.Type)
 			r.objects.TakeRefresh(r.name, r.object, prior)
@@ -67,16 +68,20 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call) error {
 		}
 	}
 	if action := plan.Shown.Action(); action == contract.Create || action == contract.Update {
-		r.objects.MendedPlan(r.name, plan.Shown, &plan.Own, bytes.Clone(call.Reply.Get(protocol.PlannedPrivate).Bytes()))
+		r.objects.MendedPlan(r.name, plan.Shown, &plan.Own,
+			bytes.Clone(call.Reply.Get(protocol.PlannedPrivate).Bytes()))
 	}
 	r.report(plan.Outcome)
 	return nil
 }
 
 // askAgain returns nil if there is no answer.
-func (r *resource) askAgain(ctx context.Context, first protocol.Call, prior, config cty.Value) (*contract.PlanCall, protocol.Message) {
+func (r *resource) askAgain(
+	ctx context.Context, first protocol.Call, prior, config cty.Value,
+) (*contract.PlanCall, protocol.Message) {
 	call, err := r.withRequestValues(first, map[protocol.Field]cty.Value{
-		protocol.PriorState: prior, protocol.Config: config, protocol.ProposedNewState: contract.Propose(r.object, prior, config),
+		protocol.PriorState: prior, protocol.Config: config,
+		protocol.ProposedNewState: contract.Propose(r.object, prior, config),
 	})
 	if err != nil || r.next(ctx, call) != nil || !call.Answered() {
 		return nil, call.Reply

@@ -64,5 +64,6 @@ func testSkipping(t *testing.T, resourceType, version string) {
 
 	// A new value on the server's side shows, and so does the same change of an object that is not named.
 	changeOnServer("role/admin", "role/root")
-	m.ExpectPlan(map[string]string{web: "update", resourceType + ".other": "delete,create", "terraform_data.late": "update"}, "-var=step=5")
+	m.ExpectPlan(map[string]string{web: "update", resourceType + ".other": "delete,create",
+		"terraform_data.late": "update"}, "-var=step=5")
 }

@@ -39,7 +39,8 @@ func services() map[string]resource {
 func service(legacy bool) resource {
 	path := optional("path", cty.String)
 	path.Optional, path.Required = false, true
-	action := block("action", schema.List, optional("note", cty.String), block("allow", schema.List), block("deny", schema.List))
+	action := block("action", schema.List, optional("note", cty.String), block("allow", schema.List),
+		block("deny", schema.List))
 	action.MaxItems = 1
 	noAction := cty.ListVal([]cty.Value{with(action.Nested.Empty(), "note", cty.StringVal(""))})
 	tidy := at(map[string]change{
@@ -55,7 +56,8 @@ func service(legacy bool) resource {
 	return resource{
 		schema: object(
 			requiredName(), path, action, optional("size", cty.Number), optional("enabled", cty.Bool),
-			optional("zone", cty.String), optional("ttl", cty.String), optional("code", cty.String), optional("chart", cty.String),
+			optional("zone", cty.String), optional("ttl", cty.String), optional("code", cty.String),
+			optional("chart", cty.String),
 			optional("tags", cty.Map(cty.String)), optional("settings", cty.String),
 			optional("policies", cty.List(cty.String)), optional("image", cty.String), optional("body", cty.String),
 			block("member", schema.Set, requiredName(), optional("role", cty.String), computed("serial", cty.String)),
