@@ -83,6 +83,22 @@ func TestAnUpdateWithNoReplyIsNotHiddenByAStaleRead(t *testing.T) {
 	}
 }
 
+func TestALoneRuleAddedAfterThePlanIsNotHiddenByAStaleRead(t *testing.T) {
+	for seed := range uint64(8) {
+		options := awsmodel.Options{Alternate: rand.New(rand.NewPCG(seed, 0))}
+		awstest.Simulate(t, typeName, options, func(t *testing.T, terraform *awstest.Simulator, model *awsmodel.Model) {
+			run, late := terraform.Plan(logsJSON(30)), ruleXML("late", "", abortXML)
+			if err := model.SetRules("bucket", late); err != nil {
+				t.Fatal(err)
+			}
+			run.Apply()
+			if rules := model.Rules("bucket"); len(run.Errors) != 1 || rules[0] != late {
+				t.Errorf("seed %d: the rules are %q after the errors %q", seed, rules, run.Errors)
+			}
+		})
+	}
+}
+
 func TestAnswersThatNeverAgreeEndInAnError(t *testing.T) {
 	var model *awsmodel.Model
 	days := 100

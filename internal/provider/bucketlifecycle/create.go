@@ -32,7 +32,11 @@ func (c configuration) Create(ctx context.Context, req resource.CreateRequest, r
 	var before snapshot
 	c.registry.Create(ctx, objectOf(planned), resp, awsresource.Creation{
 		IsVacant: func() (vacant bool, err error) {
-			before, err = bucket.readSettled(ctx, expectation{matches: isVacant, history: c.lastDeletion(bucket.bucket), now: c.now(), minReads: sureReads})
+			// A default rule is not expected, or an empty answer that is stale could hide a new one.
+			before, err = bucket.readSettled(ctx, expectation{
+				matches: func(live lifecycle) bool { return len(live.rules) == 0 },
+				history: c.lastDeletion(bucket.bucket), now: c.now(), minReads: sureReads,
+			})
 			return isVacant(before.lifecycle), err
 		},
 		Write: func() (written bool) {
