@@ -16,7 +16,6 @@ import (
 
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/run"
-	"terraform.local/asplanned/internal/run/observe"
 	"terraform.local/asplanned/internal/text/printable"
 )
 
@@ -29,7 +28,7 @@ const (
 
 // plansLikeTheCLI lists the subcommands that fail with the CLI's own code for an error,
 // because a pipeline takes exitCannotRun for a plan with changes.
-var plansLikeTheCLI = []string{"run", "why", "fix"}
+var plansLikeTheCLI = []string{"run", "why", "fix", "env"}
 
 // errFound ends a command with exitFound, after it has printed what it found.
 // Any other error is printed, and ends it with exitCannotRun.
@@ -41,7 +40,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	if code, isHelper := observe.Helper(); isHelper {
+	if code, isHelper := run.Helper(); isHelper {
 		os.Exit(code)
 	}
 	os.Exit(execute())
@@ -89,6 +88,7 @@ func newRootCommand() *cobra.Command {
 		newWhyCommand(),
 		newFixCommand(),
 		newRunCommand(),
+		newEnvCommand(),
 		newAdoptCommand(),
 		newCheckCommand(),
 		newReplayCommand(),

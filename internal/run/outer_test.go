@@ -10,6 +10,7 @@ import (
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
+	"terraform.local/asplanned/internal/testbed/faulty/mock"
 	"terraform.local/asplanned/internal/testbed/runtest"
 	"terraform.local/asplanned/internal/testbed/tools"
 )
@@ -103,6 +104,27 @@ func TestCaseAScriptThatStartsTheCLITwiceIsWrappedBothTimes(t *testing.T) {
 	m.Run("-chdir=other", "init")
 	writeFile(t, script, "#!/bin/sh\ncd other && "+clitest.Tool(t, clitest.CLI())+` "$@"`)
 	expect(t, runCommand(t, m, script, "plan"), 1, "the CLI runs in another folder")
+}
+
+func TestAScriptThatWouldInstallAMendedProviderItselfIsStopped(t *testing.T) {
+	m := newModule(t, healthy)
+	script := filepath.Join(m.Home, "bin", clitest.CLI().Program)
+	writeFile(t, script, fmt.Sprintf("#!/bin/sh\n%[1]s init && %[1]s \"$@\"", clitest.Tool(t, clitest.CLI())))
+	m.Write(settings.FileName, someMend)
+	expect(t, runCommand(t, m, script, "apply", "-auto-approve"), 1, "faulty is not installed", "was not started")
+	m.Write(settings.FileName, "")
+	expect(t, runCommand(t, m, script, "apply", "-auto-approve"), 0, "1 added", nothingSeen)
+}
+
+func TestAScriptsSecondStartGetsNoProviderWithTheFirstOnesEnvironment(t *testing.T) {
+	m := newReportedModule(t, `resource "mock_modal0" "a" {}`)
+	m.Write(settings.FileName, textMend)
+	script := filepath.Join(m.Home, "bin", clitest.CLI().Program)
+	writeFile(t, script, fmt.Sprintf("#!/bin/sh\n%[1]s validate && %[2]s=second %[1]s \"$@\"", clitest.Tool(t, clitest.CLI()), mock.CallsVariable))
+	expect(t, runCommand(t, m.plain, script, "plan"), 0, "1 to add")
+	if first := clitest.ReadFile(t, m.calls); strings.Contains(first, "Plan") {
+		t.Errorf("a provider of the first start has planned:\n%s", first)
+	}
 }
 
 func TestVerifyIsNotMisledByTheWrapperOfSetupTerraform(t *testing.T) {

@@ -37,6 +37,7 @@ func TestTheCLIStillRefusesWhatTheLockFileDoesNotAllow(t *testing.T) {
 	}
 
 	// A CLI that accepts the package all the same has run without the mend.
+	m.Write(settings.FileName, `mend "renamed_thing" "name" { equivalent = "case" }`)
 	writeFile(t, filepath.Join(m.Home, "terraform"), "#!/bin/sh\necho guard=$TF_VAR_asplanned.")
 	expect(t, runCommand(t, m, filepath.Join(m.Home, "terraform"), "plan"), 1,
 		"So it ran without the routes and mends in asplanned.hcl", "guard=.")

@@ -108,6 +108,9 @@ func (in Invocation) needsWrapping() bool {
 	return !slices.Contains(unwrappedSubcommands, in.Subcommand)
 }
 
+// Applies reports whether the subcommand is one that applies a plan.
+func (in Invocation) Applies() bool { return in.Subcommand == "apply" || in.Subcommand == "destroy" }
+
 // SavedPlan returns the file that an apply is given, or "".
 func (in Invocation) SavedPlan(rootModule string) string {
 	if name := absolute(rootModule, in.Operand); in.Subcommand == "apply" && in.Operand != "" && exists(name) {

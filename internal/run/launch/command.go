@@ -124,7 +124,7 @@ const NothingWrapped = "WARNING: nothing was wrapped, so no diagnosis, route or 
 
 // missedShims notices a CLI that has succeeded without our overrides.
 func (p *preparation) missedShims() string {
-	if !p.Wrapped || !p.Invocation.plansOrApplies() || !awaitsFirstShim(p.dir) {
+	if !p.Wrapped || !p.Invocation.plansOrApplies() || shimHasStarted(p.dir) {
 		return ""
 	}
 	// A CLI need not start a provider that is locked but has no resource.

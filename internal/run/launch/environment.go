@@ -47,7 +47,7 @@ func newEnclosingCLI(commandDir string, entries []string) enclosingCLI {
 
 // variables names all that were set for the CLI.
 func (e enclosingCLI) variables() []string {
-	return append(slices.Sorted(maps.Keys(e.Added)), enclosingVariable)
+	return append(slices.Sorted(maps.Keys(e.Added)), enclosingVariable, passedVariable)
 }
 
 func (e enclosingCLI) entry() string {
@@ -80,6 +80,7 @@ func (e enclosingCLI) leave() {
 		}
 	}
 	os.Unsetenv(enclosingVariable)
+	os.Unsetenv(passedVariable)
 	removeFromPath(linksDir(filepath.Dir(e.CommandDir)))
 }
 

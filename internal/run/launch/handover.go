@@ -70,6 +70,10 @@ func awaitsFirstShim(commandDir string) bool {
 	return exists(filepath.Join(commandDir, laterConfigName))
 }
 
+func shimHasStarted(commandDir string) bool {
+	return exists(filepath.Join(commandDir, configName)) && !awaitsFirstShim(commandDir)
+}
+
 // These start the names of empty files in a session's folder, which end with a process id.
 const (
 	// linkPIDPrefix is for a link that runs a CLI.

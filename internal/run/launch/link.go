@@ -21,7 +21,7 @@ type Link struct {
 	Options Options
 	// Task is for the caller of RunTool to fill and to read.
 	Task json.RawMessage
-	// SessionDir is the folder of the session that made the link.
+	// SessionDir is the folder of the session that made the link, and empty for a standing one.
 	SessionDir string
 	// Target is the real CLI: a path, or a name to look up on PATH.
 	Target string
@@ -65,22 +65,32 @@ func (s *Session) linkCLIsOnPath(task json.RawMessage) error {
 		return nil
 	}
 	problems := []error{os.Mkdir(linksDir(s.Dir), 0o700)}
-	for _, cli := range []cliconfig.CLI{cliconfig.Terraform, cliconfig.OpenTofu} {
-		if _, err := findProgram(string(cli)); err == nil {
-			_, err := s.makeLink(linksDir(s.Dir), string(cli), task)
-			problems = append(problems, err)
-		}
+	for _, name := range clisOnPath() {
+		_, err := s.makeLink(linksDir(s.Dir), name, task)
+		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
 }
 
+func clisOnPath() []string {
+	return slices.DeleteFunc([]string{string(cliconfig.Terraform), string(cliconfig.OpenTofu)}, func(name string) bool {
+		_, err := findProgram(name)
+		return err != nil
+	})
+}
+
 func (s *Session) makeLink(dir, target string, task json.RawMessage) (string, error) {
-	name := filepath.Join(dir, withoutExe(filepath.Base(target)))
-	encoded, err := json.Marshal(Link{Options: s.Options, Task: task, SessionDir: s.Dir, Target: target})
+	return Link{Options: s.Options, Task: task, SessionDir: s.Dir, Target: target}.write(dir, s.self)
+}
+
+// write makes the link in a folder, and returns its path.
+func (l Link) write(dir, self string) (string, error) {
+	name := filepath.Join(dir, withoutExe(filepath.Base(l.Target)))
+	encoded, err := json.Marshal(l)
 	if err != nil {
 		return "", err
 	}
-	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), shim.Link(s.self, name)); err != nil {
+	if err := errors.Join(os.WriteFile(name+linkSuffix, encoded, 0o600), shim.Link(self, name)); err != nil {
 		return "", err
 	}
 	return exec.LookPath(name)
@@ -163,6 +173,7 @@ func FindOwnLink() (l Link, ok bool) {
 // set, and it must be run with Become.
 func (l Link) Resolve() (cli CLI, isInner bool, err error) {
 	removeFromPath(linksDir(l.SessionDir))
+	removeStandingLinks()
 	removeStopFlags()
 	if cli, err = FindProgram(l.Target); err != nil {
 		return cli, false, err

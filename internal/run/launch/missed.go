@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/lockfile"
 )
 
 // This file stops a CLI that would run without its routes and mends, before it has written anything.
@@ -41,6 +42,21 @@ func removeStopFlags() {
 			os.Setenv(name, before+after)
 		}
 	}
+}
+
+// checkInstalled requires a shim for each provider that the settings concern. The CLI itself
+// would refuse to go on without it, but a wrapper may run init first.
+func (p *preparation) checkInstalled(wrapped []provider) error {
+	if !p.mendsBehindWrapper {
+		return nil
+	}
+	for address := range lockfile.UsedProviders(p.CLI.Name, p.RootModule, p.DataDir) {
+		hasShim := slices.ContainsFunc(wrapped, func(found provider) bool { return found.address.Type == address.Type })
+		if isBuiltIn := address.Type == "terraform"; !hasShim && !isBuiltIn && p.settingsConcern(address) {
+			return p.refusal(fmt.Errorf("%s is not installed as the configuration needs it. Run `%s init`", address.ForDisplay(), p.CLI.Name))
+		}
+	}
+	return nil
 }
 
 // checkWrapperKeepsConfig finds out whether a script or a version manager lets our configuration reach

@@ -29,6 +29,8 @@ type preparation struct {
 	// mustFail is set if a provider was left unwrapped, despite routes or mends, for
 	// the CLI to reject. It is the error for the case that the CLI does not.
 	mustFail string
+	// mendsBehindWrapper is set if there are routes or mends, and the program is not the CLI itself.
+	mendsBehindWrapper bool
 	// secrets holds the CLI's configuration, if that must not be on disk.
 	secrets *memfile.File
 }
@@ -87,6 +89,10 @@ func (p *preparation) wrap() error {
 	providers, err := p.findProviders(config)
 	if err != nil {
 		return p.cannotWrap(err)
+	}
+	p.mendsBehindWrapper = changesBehaviour(p.Settings) && p.CLI.isWrapper()
+	if err := p.checkInstalled(providers); err != nil {
+		return err
 	}
 	if err := p.session.linkCLIsOnPath(nil); err != nil {
 		return err
@@ -185,7 +191,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 	entries = append(entries, cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))
 	enclosing := newEnclosingCLI(p.dir, entries)
 	enclosing.RootModule = p.RootModule
-	enclosing.KeepsOverrides = changesBehaviour(p.Settings) && p.CLI.isWrapper()
+	enclosing.KeepsOverrides = p.mendsBehindWrapper
 	p.env = slices.Concat(p.env, entries, []string{enclosing.entry()})
 
 	overrides := p.userOverrides(config)

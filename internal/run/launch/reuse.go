@@ -31,8 +31,8 @@ func (p *preparation) startKeeper() (stop func()) {
 
 // actsUnseen reports whether the user or a provisioner may change something after the plan, of which no shim learns.
 func (p *preparation) actsUnseen() bool {
-	applies := p.Invocation.Subcommand == "apply" || p.Invocation.Subcommand == "destroy"
-	return applies && (!p.Invocation.IsOn("auto-approve") || lockfile.HasProvisioner(p.CLI.Name, p.RootModule, p.DataDir))
+	return p.Invocation.Applies() &&
+		(!p.Invocation.IsOn("auto-approve") || lockfile.HasProvisioner(p.CLI.Name, p.RootModule, p.DataDir))
 }
 
 // inheritSchemas gives a command that is only for schemas those of the one before, and reports whether a provider has one.

@@ -67,14 +67,12 @@ const (
 // NewSession makes the folder, which Close removes. So does a kill of this process.
 func NewSession(options Options) (*Session, error) {
 	leaveEnclosingRun()
-	s := &Session{Options: options}
-	self, err := os.Executable()
-	if err == nil {
-		s.self, err = filepath.EvalSymlinks(self)
-	}
+	removeStandingLinks()
+	self, err := ownProgram()
 	if err != nil {
 		return nil, err
 	}
+	s := &Session{Options: options, self: self}
 	if s.Dir, err = os.MkdirTemp(shortTempDir(s.StartDir), runDirPrefix); err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
@@ -83,6 +81,14 @@ func NewSession(options Options) (*Session, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func ownProgram() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(self)
 }
 
 // ErrInterrupted is returned in place of starting a command, once the user has asked the run to stop.

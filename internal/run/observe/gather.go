@@ -61,9 +61,7 @@ func gather(session *launch.Session, start launch.Start, goal Goal) (unit Unit, 
 }
 
 // Applies reports whether the command is one that applies a plan.
-func (u Unit) Applies() bool {
-	return slices.Contains([]string{"apply", "destroy"}, u.Command.Invocation.Subcommand)
-}
+func (u Unit) Applies() bool { return u.Command.Invocation.Applies() }
 
 // readingSubcommands are those that a tool may run on the way to a plan. None changes an object or the state.
 var readingSubcommands = []string{"", "get", "init", "output", "providers", "show", "validate", "workspace"}

@@ -106,24 +106,8 @@ func runTool(session *launch.Session, program string, options Options) (result R
 	return result, err
 }
 
-// Helper runs this process as a link, a shim or a watcher, if it was started as one.
-func Helper() (exitCode int, isHelper bool) {
-	if exitCode, isHelper := launch.Helper(); isHelper {
-		return exitCode, true
-	}
-	link, isLink := launch.FindOwnLink()
-	if !isLink {
-		return 0, false
-	}
-	exitCode, err := runLink(link, os.Args[1:])
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "asplanned:", err)
-		return 1, true
-	}
-	return exitCode, true
-}
-
-func runLink(link launch.Link, args []string) (exitCode int, err error) {
+// RunLink runs the CLI of a session's link, and hands its Unit to that session.
+func RunLink(link launch.Link, args []string) (exitCode int, err error) {
 	cli, isInner, err := link.Resolve()
 	if err != nil {
 		return 0, err

@@ -16,7 +16,7 @@ type Client struct {
 	announced Stage
 }
 
-// NewClient returns a client for the provider with that address.
+// NewClient returns a client for the provider with that name.
 func NewClient(socket, provider string) *Client { return &Client{socket: socket, provider: provider} }
 
 func (c *Client) ask(request message) (reply message, wasSent bool) {

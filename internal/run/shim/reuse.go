@@ -2,6 +2,8 @@ package shim
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path"
 	"strings"
 	"time"
@@ -11,6 +13,9 @@ import (
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
+
+// reuseKey names the provider within one start of the CLI. A script may start that again with other credentials.
+func (s *shim) reuseKey() string { return fmt.Sprint(s.config.Address, " ", os.Getppid()) }
 
 // startOfficial takes a provider that an earlier shim has left, or else starts one.
 func (s *shim) startOfficial() (*plugin.Process, error) {
@@ -68,7 +73,7 @@ func (s *shim) withMemo(official protocol.Handler) protocol.Handler {
 		if err != nil {
 			return err
 		}
-		key := memo.KeyOf(s.config.Address, request)
+		key := memo.KeyOf(s.reuseKey(), request)
 		if verdict, ok := s.keeper.Recall(key); ok {
 			return call.Reply.Unmarshal(verdict)
 		}

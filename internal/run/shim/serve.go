@@ -73,7 +73,8 @@ func Serve() int {
 }
 
 func newShim(config Config) (*shim, error) {
-	s := &shim{config: config, children: newChildren(config), keeper: reuse.NewClient(config.KeeperSocket, config.Address)}
+	s := &shim{config: config, children: newChildren(config)}
+	s.keeper = reuse.NewClient(config.KeeperSocket, s.reuseKey())
 	if version, ok := inheritedProtocol(config); ok {
 		s.official = &child{Protocol: version, of: s.children, process: sync.OnceValues(s.startOfficial)}
 	} else {

@@ -40,7 +40,7 @@ var (
 	})
 )
 
-// The linters and the packager. Actionlint checks the workflow in the checker's guide.
+// The linters and the packager. Actionlint checks the action and the workflows in the docs.
 var (
 	_          = pin("golangci-lint", "2.12.2", "golangci-lint", "lint")
 	Actionlint = pin("actionlint", "1.7.12", "actionlint", "test")
