@@ -77,8 +77,20 @@ func All(in Input) []Diagnosis {
 	for i := range found {
 		found[i].finish(in)
 	}
-	slices.SortStableFunc(found, func(a, b Diagnosis) int { return cmp.Or(a.rank()-b.rank(), b.Count()-a.Count()) })
-	return found
+	return sortedBy(found, func(d Diagnosis) int { return d.rank()<<24 - d.Count() })
+}
+
+// sortedBy is a stable sort that works out each key once.
+func sortedBy[K cmp.Ordered](found []Diagnosis, keyOf func(Diagnosis) K) (sorted []Diagnosis) {
+	keys, order := make([]K, len(found)), make([]int, len(found))
+	for i, d := range found {
+		keys[i], order[i] = keyOf(d), i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(keys[i], keys[j]), i-j) })
+	for _, i := range order {
+		sorted = append(sorted, found[i])
+	}
+	return sorted
 }
 
 // ofWatched explains what the calls of the user's own command show.
@@ -142,10 +154,9 @@ var mendableKinds = []Kind{
 
 // merge joins the diagnoses that differ only in their objects, and those that start at one place.
 func merge(found []Diagnosis) []Diagnosis {
-	slices.SortStableFunc(found, func(a, b Diagnosis) int { return cmp.Compare(a.Object().Address(), b.Object().Address()) })
 	var merged []Diagnosis
 	positions := map[string]int{}
-	for _, d := range found {
+	for _, d := range sortedBy(found, func(d Diagnosis) string { return d.Object().Address() }) {
 		key, o := d.mergeKey(), d.Object()
 		i, seen := positions[key]
 		if !seen {
@@ -165,8 +176,7 @@ func merge(found []Diagnosis) []Diagnosis {
 		same.CausedBy, same.Rivals = append(same.CausedBy, d.CausedBy...), append(same.Rivals, d.Rivals...)
 		same.Edits, same.Certain = append(same.Edits, d.Edits...), same.Certain || d.Certain
 	}
-	slices.SortStableFunc(merged, func(a, b Diagnosis) int { return cmp.Compare(a.mergeKey(), b.mergeKey()) })
-	return merged
+	return sortedBy(merged, Diagnosis.mergeKey)
 }
 
 func (d Diagnosis) mergeKey() string {

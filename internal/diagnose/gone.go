@@ -41,11 +41,7 @@ func (r *reading) explainGone(o *timeline.Object) Diagnosis {
 var renewal = regexp.MustCompile(`rotat|renew|expir|validity_end|not_after`)
 
 // explainRenewal explains a change that the provider plans on purpose, because the object's time is up.
-func (r *reading) explainRenewal(o *timeline.Object) (Diagnosis, bool) {
-	changes := differences(*o.Plan)
-	if o.Action() == contract.Replace {
-		changes = forcingChanges(*o.Plan, changes)
-	}
+func (r *reading) explainRenewal(o *timeline.Object, changes []Change) (Diagnosis, bool) {
 	d := r.diagnosis(o, Due)
 	for _, c := range changes {
 		if !values.IsBlank(values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))])) {

@@ -134,14 +134,14 @@ func (r *reading) explainTrigger(o *timeline.Object) {
 
 // explainUpdate explains an update, or a replacement that the provider has asked for.
 func (r *reading) explainUpdate(o *timeline.Object) {
-	if d, ok := r.explainRenewal(o); ok {
-		r.add(d)
-		return
-	}
 	all := differences(*o.Plan)
 	forcing := all
 	if o.Action() == contract.Replace {
 		forcing = forcingChanges(*o.Plan, all)
+	}
+	if d, ok := r.explainRenewal(o, forcing); ok {
+		r.add(d)
+		return
 	}
 	if r.explainChanges(o, slices.DeleteFunc(slices.Clone(forcing), func(c Change) bool { return values.Identical(c.Before, c.After) })) {
 		return

@@ -108,7 +108,7 @@ func (r *reading) followsStale(o *timeline.Object, origins []tracer.Origin) bool
 // suspectsStale looks at a change that only catches up with a computed value of an object that does not change.
 // Unless the reference is new, that value has changed in an apply that had planned it as unchanged.
 func (r *reading) suspectsStale(o *timeline.Object, c Change, origins []tracer.Origin) bool {
-	if !isSet(c.Before) || !isUnrelated(c) {
+	if !isSet(c.Before) || !slices.ContainsFunc(origins, tracer.Origin.NamesAttribute) || !isUnrelated(c) {
 		return false
 	}
 	for _, origin := range origins {

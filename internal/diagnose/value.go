@@ -15,6 +15,14 @@ import (
 
 // explainArgument explains the known changes of one top-level argument.
 func (r *reading) explainArgument(o *timeline.Object, changes []Change) {
+	// Each change is compared with the whole argument, so of very many only a sample is, and the rest stay in doubt.
+	const most, sample = 200, 20
+	if len(changes) > most {
+		cause, _ := compare(changes[sample].reversed(), false)
+		rest := r.diagnosis(o, cause, changes[sample:]...)
+		rest.MayBeEdit, changes = !r.AfterApply, changes[:sample]
+		r.add(rest)
+	}
 	var own []Change
 	for _, c := range changes {
 		if !r.explainByInput(o, c) {
@@ -126,6 +134,8 @@ func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
 		return ServerAdds, nil
 	case values.IsBlank(held) || held.RawEquals(cty.Zero):
 		return NotReturned, nil
+	case wanted.Type() == held.Type() && (held.Type() == cty.Number || held.Type() == cty.Bool):
+		return OtherValue, nil
 	}
 	if equivalences := mend.EquivalencesBetween(wanted, held); len(equivalences) > 0 {
 		return Respelt, equivalences
@@ -162,7 +172,7 @@ func isStrict(equivalences []mend.Equivalence) bool {
 
 // The names of attributes in which servers keep any text byte for byte, and of those in which they may.
 var (
-	freeText = regexp.MustCompile(`(^|_)(data|content|text|script|input|tags|labels|annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
+	freeText = regexp.MustCompile(`(^|_)(data|metadata|content|text|script|input|tags|labels|annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
 	payload  = regexp.MustCompile(`(^|_)(values?|body|string|payload)$`)
 )
 
@@ -172,8 +182,10 @@ func isKeptAsWritten(o *timeline.Object, c Change, equivalences []mend.Equivalen
 	if len(fields) == 0 {
 		return true
 	}
-	name := fields[len(fields)-1].Name
-	return freeText.MatchString(name) || slices.Contains(equivalences, mend.JSON) && payload.MatchString(name)
+	field := fields[len(fields)-1]
+	// Under keys of the user's choice, servers mostly parse nothing but amounts, as in limits and quotas.
+	isInMap := field.Type.IsMapType() && !slices.Contains(equivalences, mend.Quantity)
+	return isInMap || freeText.MatchString(field.Name) || slices.Contains(equivalences, mend.JSON) && payload.MatchString(field.Name)
 }
 
 // isRewriteOf reports whether one text holds the other, as a full identifier holds a name.

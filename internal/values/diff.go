@@ -33,11 +33,14 @@ func appendDiff(found []Difference, path cty.Path, before, after cty.Value) []Di
 		maps.Copy(keys, before.AsValueMap())
 		maps.Copy(keys, after.AsValueMap())
 		for _, key := range slices.Sorted(maps.Keys(keys)) {
-			inner := path.IndexString(key)
-			if before.Type().IsObjectType() {
-				inner = path.GetAttr(key)
+			earlier, later := Attribute(before, key), Attribute(after, key)
+			switch {
+			case earlier.Type().IsPrimitiveType() && earlier.RawEquals(later): // most are, and need no path
+			case before.Type().IsObjectType():
+				found = appendDiff(found, path.GetAttr(key), earlier, later)
+			default:
+				found = appendDiff(found, path.IndexString(key), earlier, later)
 			}
-			found = appendDiff(found, inner, Attribute(before, key), Attribute(after, key))
 		}
 		return found
 	default:

@@ -176,10 +176,13 @@ func state(raw, unknown any, object *schema.Object) cty.Value {
 
 func addPlan(o *timeline.Object, change Change, body Body, isConfigured bool) {
 	plan := &contract.PlanCall{Schema: o.Schema, Prior: state(change.Before, nil, o.Schema)}
-	plan.Planned = state(change.After, change.AfterUnknown, o.Schema)
-	plan.Config = cty.UnknownAsNull(plan.Planned)
+	if plan.Planned = plan.Prior; change.Action() != contract.NoOp {
+		plan.Planned = state(change.After, change.AfterUnknown, o.Schema)
+	}
 	if isConfigured {
 		plan.Config = pieceConfig(o.Schema, body.Expressions, plan.Prior, plan.Planned)
+	} else {
+		plan.Config = state(change.After, nil, o.Schema)
 	}
 	for _, steps := range change.ReplacePaths {
 		plan.RequiresReplace = append(plan.RequiresReplace, decodePath(steps, o.Schema.Type))
