@@ -27,48 +27,76 @@ func TestPlans(t *testing.T) {
 		// stored is set if the refresh has changed the state.
 		stored string
 	}{
-		"unknown in an update": {mend: unknownEtag, call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`), want: `etag = unknown, size = 2`},
-		"known in a no-op":     {mend: unknownEtag, call: planCall(t, `etag = "1"`, ``, `etag = "1"`)},
-		"would replace":        {mend: unknownEtag, call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`, "etag"), aside: WouldReplace},
-		"a known argument":     {mend: Mend{Path: "start", Kind: PlanUnknown{}}, call: planCall(t, "null", `start = "a"`, `start = "a"`)},
-		"would change": {
-			mend: Mend{Path: "start", Kind: PlanUnknown{}}, call: planCall(t, `start = "a"`, `start = unknown`, `start = "a"`), aside: WouldChange,
+		"unknown in an update": {
+			mend: unknownEtag, call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`),
+			want: `etag = unknown, size = 2`,
 		},
-		"when changed":         {mend: bySize, call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`), want: `etag = unknown, size = 2`},
-		"when unknown":         {mend: bySize, call: planCall(t, `etag = "1"`, `size = unknown`, `etag = "1", size = unknown`), want: `etag = unknown, size = unknown`},
+		"known in a no-op": {mend: unknownEtag, call: planCall(t, `etag = "1"`, ``, `etag = "1"`)},
+		"would replace": {mend: unknownEtag,
+			call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`, "etag"), aside: WouldReplace},
+		"a known argument": {
+			mend: Mend{Path: "start", Kind: PlanUnknown{}}, call: planCall(t, "null", `start = "a"`, `start = "a"`),
+		},
+		"would change": {
+			mend: Mend{Path: "start", Kind: PlanUnknown{}},
+			call: planCall(t, `start = "a"`, `start = unknown`, `start = "a"`), aside: WouldChange,
+		},
+		"when changed": {mend: bySize, call: planCall(t, `etag = "1"`, `size = 2`, `etag = "1", size = 2`),
+			want: `etag = unknown, size = 2`},
+		"when unknown": {mend: bySize, call: planCall(t, `etag = "1"`, `size = unknown`,
+			`etag = "1", size = unknown`), want: `etag = unknown, size = unknown`},
 		"when another changed": {mend: bySize, call: planCall(t, `etag = "1"`, `name = "a"`, `etag = "1", name = "a"`)},
 		"when created":         {mend: bySize, call: planCall(t, "null", ``, `etag = "1"`), want: `etag = unknown`},
 		"a partly unknown argument": {
-			mend: Mend{Path: "zones", Kind: PlanUnknown{}}, call: planCall(t, "null", `zones = ["a", unknown]`, `zones = []`), want: `zones = ["a", unknown]`,
+			mend: Mend{Path: "zones", Kind: PlanUnknown{}},
+			call: planCall(t, "null", `zones = ["a", unknown]`, `zones = []`), want: `zones = ["a", unknown]`,
 		},
 		"only blocks that leave it unset": {
 			mend: Mend{Path: "rule.start", Kind: PlanUnknown{}},
-			call: planCall(t, "null", `rule = [{start = "a"}, {}]`, `rule = [{start = "a"}, {start = "b"}]`), want: `rule = [{start = "a"}, {start = unknown}]`,
+			call: planCall(t, "null", `rule = [{start = "a"}, {}]`, `rule = [{start = "a"}, {start = "b"}]`),
+			want: `rule = [{start = "a"}, {start = unknown}]`,
 		},
 
-		"kept":                    {mend: keepEtag, call: planCall(t, `etag = "1"`, ``, `etag = unknown`), want: `etag = "1"`},
-		"beside a change":         {mend: keepEtag, call: planCall(t, `etag = "1"`, `size = 2`, `etag = unknown, size = 2`)},
-		"beside other unknowns":   {mend: keepEtag, call: planCall(t, `etag = "1"`, ``, `etag = unknown, status = unknown`)},
-		"an unknown argument":     {mend: keepEtag, call: planCall(t, `etag = "1", name = "a"`, `name = unknown`, `etag = unknown, name = "a"`)},
-		"after drift":             {mend: keepEtag, stored: `etag = "1", status = "a"`, call: planCall(t, `etag = "1"`, ``, `etag = unknown`), aside: WouldHideDrift},
-		"beside an empty element": {mend: keepEtag, call: legacy(planCall(t, `etag = "1", body = []`, `body = [{}]`, `etag = unknown, body = [{}]`))},
-		"a renewal":               {mend: keepEtag, call: planCall(t, `etag = "1"`, ``, `etag = unknown`, "etag"), aside: WouldNotReplace},
+		"kept": {mend: keepEtag, call: planCall(t, `etag = "1"`, ``, `etag = unknown`),
+			want: `etag = "1"`},
+		"beside a change": {mend: keepEtag,
+			call: planCall(t, `etag = "1"`, `size = 2`, `etag = unknown, size = 2`)},
+		"beside other unknowns": {mend: keepEtag,
+			call: planCall(t, `etag = "1"`, ``, `etag = unknown, status = unknown`)},
+		"an unknown argument": {mend: keepEtag,
+			call: planCall(t, `etag = "1", name = "a"`, `name = unknown`, `etag = unknown, name = "a"`)},
+		"after drift": {mend: keepEtag, stored: `etag = "1", status = "a"`,
+			call: planCall(t, `etag = "1"`, ``, `etag = unknown`), aside: WouldHideDrift},
+		"beside an empty element": {
+			mend: keepEtag, call: legacy(planCall(t, `etag = "1", body = []`, `body = [{}]`,
+				`etag = unknown, body = [{}]`)),
+		},
+		"a renewal": {mend: keepEtag, call: planCall(t, `etag = "1"`, ``, `etag = unknown`, "etag"),
+			aside: WouldNotReplace},
 		"kept in a set": {
 			mend: Mend{Path: "member.serial", Kind: KeepKnown{}},
-			call: planCall(t, `member = [{name = "a", serial = "2"}, {name = "b", serial = "1"}]`, `member = [{name = "a"}, {name = "b"}]`,
+			call: planCall(t, `member = [{name = "a", serial = "2"}, {name = "b", serial = "1"}]`,
+				`member = [{name = "a"}, {name = "b"}]`,
 				`member = [{name = "a", serial = unknown}, {name = "b", serial = unknown}]`),
 			want: `member = [{name = "a", serial = "2"}, {name = "b", serial = "1"}]`,
 		},
 
 		"kept in a computed block": {
-			mend: Mend{Path: "only", Kind: KeepKnown{}}, call: legacy(planCall(t, `only = [{name = "a"}]`, ``, `only = unknown`)), want: `only = [{name = "a"}]`,
+			mend: Mend{Path: "only", Kind: KeepKnown{}},
+			call: legacy(planCall(t, `only = [{name = "a"}]`, ``, `only = unknown`)), want: `only = [{name = "a"}]`,
 		},
 
-		"the configured spelling": {mend: Mend{Path: "name", Kind: Case}, call: planCall(t, "null", `name = "A"`, `name = "a"`), want: `name = "A"`},
-		"an edit of case is sent": {mend: Mend{Path: "name", Kind: Case}, call: planCall(t, `name = "a"`, `name = "A"`, `name = "A"`)},
+		"the configured spelling": {
+			mend: Mend{Path: "name", Kind: Case}, call: planCall(t, "null", `name = "A"`, `name = "a"`),
+			want: `name = "A"`,
+		},
+		"an edit of case is sent": {
+			mend: Mend{Path: "name", Kind: Case}, call: planCall(t, `name = "a"`, `name = "A"`, `name = "A"`),
+		},
 		"no update for a replacement": {
-			mend: Mend{Path: "name", Kind: Duration},
-			call: planCall(t, `name = "60"`, `name = "1m", size = 1`, `name = "1m", size = 1`, "name"), aside: WouldNotReplace,
+			mend:  Mend{Path: "name", Kind: Duration},
+			call:  planCall(t, `name = "60"`, `name = "1m", size = 1`, `name = "1m", size = 1`, "name"),
+			aside: WouldNotReplace,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -76,7 +104,9 @@ func TestPlans(t *testing.T) {
 			if c.stored != "" {
 				refresh.Prior = value(t, c.stored)
 			}
-			plan := NewSet([]Mend{c.mend}).Plan(Planning{c.call, &refresh, func(_, _ cty.Value) *contract.PlanCall { return nil }})
+			plan := NewSet([]Mend{c.mend}).Plan(Planning{c.call, &refresh, func(_, _ cty.Value) *contract.PlanCall {
+				return nil
+			}})
 			got, outcome := plan.Shown.Planned, plan.Outcome
 			if c.want != "" {
 				expect(t, got, c.want)
@@ -102,17 +132,25 @@ func TestRecompute(t *testing.T) {
 		call                   contract.PlanCall
 		wantPrior, wantPlanned string
 	}{
-		"changed":        {byName, planCall(t, prior, `name = "b"`, `name = "b", start = "s"`), `name = "a"`, `name = "b", start = unknown`},
-		"unknown":        {byName, planCall(t, prior, `name = unknown`, `name = unknown, start = "s"`), `name = "a"`, `name = unknown, start = unknown`},
-		"removed":        {byName, planCall(t, prior, ``, `start = "s"`), `name = "a"`, `start = unknown`},
-		"another change": {byName, planCall(t, prior, `name = "a", size = 1`, prior+`, size = 1`), prior, prior + `, size = 1`},
-		"configured":     {byName, planCall(t, prior, `name = "b", start = "s"`, `name = "b", start = "s"`), prior, `name = "b", start = "s"`},
-		"would replace":  {byName, planCall(t, prior, `name = "b"`, `name = "b", start = "s"`, "start"), prior, `name = "b", start = "s"`},
+		"changed": {byName, planCall(t, prior, `name = "b"`, `name = "b", start = "s"`), `name = "a"`,
+			`name = "b", start = unknown`},
+		"unknown": {byName, planCall(t, prior, `name = unknown`, `name = unknown, start = "s"`), `name = "a"`,
+			`name = unknown, start = unknown`},
+		"removed": {byName, planCall(t, prior, ``, `start = "s"`), `name = "a"`, `start = unknown`},
+		"another change": {
+			byName, planCall(t, prior, `name = "a", size = 1`, prior+`, size = 1`), prior, prior + `, size = 1`,
+		},
+		"configured": {byName, planCall(t, prior, `name = "b", start = "s"`, `name = "b", start = "s"`), prior,
+			`name = "b", start = "s"`},
+		"would replace": {byName, planCall(t, prior, `name = "b"`, `name = "b", start = "s"`, "start"), prior,
+			`name = "b", start = "s"`},
 		"each block by its own argument": {
 			Mend{Path: "rule.start", Kind: RecomputeWhen{"rule.name"}},
-			planCall(t, `rule = [{name = "a", start = "s"}, {name = "b", start = "t"}]`, `rule = [{name = "a"}, {name = "c"}]`,
+			planCall(t, `rule = [{name = "a", start = "s"}, {name = "b", start = "t"}]`,
+				`rule = [{name = "a"}, {name = "c"}]`,
 				`rule = [{name = "a", start = "s"}, {name = "c", start = "t"}]`),
-			`rule = [{name = "a", start = "s"}, {name = "b"}]`, `rule = [{name = "a", start = "s"}, {name = "c", start = unknown}]`,
+			`rule = [{name = "a", start = "s"}, {name = "b"}]`,
+			`rule = [{name = "a", start = "s"}, {name = "c", start = unknown}]`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -129,8 +167,9 @@ func TestFill(t *testing.T) {
 		"from a read":             {`etag = unknown, name = "a"`, `etag = "1", name = "b"`, `etag = "1", name = "a"`},
 		"with null":               {`etag = unknown`, `name = "a"`, ``},
 		"not after a failed read": {`etag = unknown`, "null", `etag = unknown`},
-		"only what is named":      {`etag = unknown, status = unknown`, `etag = "1", status = "up"`, `etag = "1", status = unknown`},
-		"never a null id":         {`etag = unknown, id = unknown`, `name = "a"`, `etag = unknown, id = unknown`},
+		"only what is named": {`etag = unknown, status = unknown`, `etag = "1", status = "up"`,
+			`etag = "1", status = unknown`},
+		"never a null id": {`etag = unknown, id = unknown`, `name = "a"`, `etag = unknown, id = unknown`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, _ := set.Apply(applying(t, ``, c.result, c.read))
@@ -159,15 +198,20 @@ func TestCheckNamesTheMistake(t *testing.T) {
 		"on the id":                                             {Path: "id", Kind: RecomputeWhen{"size"}},
 		`in recompute_when, the resource type has no attribute`: {Path: "start", Kind: RecomputeWhen{"sise"}},
 		"lists the attribute itself":                            {Path: "start", Kind: RecomputeWhen{"start"}},
-		`in when_changed, the resource type has no`:             {Path: "etag", Kind: PlanUnknown{WhenChanged: []string{"sise"}}},
-		`in where, "tags" is not a string`:                      {Path: "name", Kind: Case, Where: Where{"tags": "a"}},
-		`in where, the resource type has no`:                    {Path: "name", Kind: Case, Where: Where{"nam": "a"}},
-		"server_adds needs a map":                               {Path: "zones", Kind: ServerAdds{"a"}},
-		"a whole value of the attribute":                        {Path: "zones", Kind: Skip{cty.StringVal("a"), cty.EmptyTupleVal}},
-		`"etag" is not an argument`:                             {Path: "start", Kind: RecomputeWhen{"etag"}},
+		`in when_changed, the resource type has no`: {
+			Path: "etag", Kind: PlanUnknown{WhenChanged: []string{"sise"}},
+		},
+		`in where, "tags" is not a string`:   {Path: "name", Kind: Case, Where: Where{"tags": "a"}},
+		`in where, the resource type has no`: {Path: "name", Kind: Case, Where: Where{"nam": "a"}},
+		"server_adds needs a map":            {Path: "zones", Kind: ServerAdds{"a"}},
+		"a whole value of the attribute": {
+			Path: "zones", Kind: Skip{cty.StringVal("a"), cty.EmptyTupleVal},
+		},
+		`"etag" is not an argument`: {Path: "start", Kind: RecomputeWhen{"etag"}},
 	} {
 		m.Origin = "asplanned.hcl:3"
-		if err := m.Check(example); err == nil || !strings.HasPrefix(err.Error(), "asplanned.hcl:3: ") || !strings.Contains(err.Error(), want) {
+		if err := m.Check(example); err == nil || !strings.HasPrefix(err.Error(), "asplanned.hcl:3: ") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

@@ -71,8 +71,9 @@ func isAnyChange(p place) bool {
 
 // isKnownChange leaves out one kind of empty for another, which the legacy SDK mixes into any plan that has a change.
 func isKnownChange(p place) bool {
-	return isAnyChange(p) && !(values.IsEmpty(p.prior) && values.IsBlank(p.planned)) &&
-		!(p.prior.IsNull() && values.IsEmpty(p.planned) && p.config.IsNull() && p.shape.IsField())
+	losesZero := values.IsEmpty(p.prior) && values.IsBlank(p.planned)
+	gainsDefault := p.prior.IsNull() && values.IsEmpty(p.planned) && p.config.IsNull() && p.shape.IsField()
+	return isAnyChange(p) && !losesZero && !gainsDefault
 }
 
 func isConfiguredChange(p place) bool { return !p.unset && isKnownChange(p) }

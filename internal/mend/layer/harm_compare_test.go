@@ -51,12 +51,11 @@ func applyForSuggestions(t *testing.T, p *field.Play) (suggested string, exitCod
 	return suggested, result.ExitCode
 }
 
-func expectExit(t *testing.T, result cli.Result, want int) cli.Result {
+func expectSuccess(t *testing.T, result cli.Result) {
 	t.Helper()
-	if result.ExitCode != want {
-		t.Fatalf("want exit code %d, got %d\n%s", want, result.ExitCode, result.Output())
+	if result.ExitCode != 0 {
+		t.Fatalf("exit code %d\n%s", result.ExitCode, result.Output())
 	}
-	return result
 }
 
 func TestCompareCaseLosesNoEditOfAnotherFunction(t *testing.T) {
@@ -68,9 +67,9 @@ func TestCompareCaseLosesNoEditOfAnotherFunction(t *testing.T) {
 	}
 	p.Write(settings.FileName, suggested)
 	p.EnterStep(2)
-	expectExit(t, underRun(p, "apply", "-auto-approve"), 0)
+	expectSuccess(t, underRun(p, "apply", "-auto-approve"))
 	clitest.ExpectText(t, p.Shell(`psql -Atc "select ${NAME}_code()"`), "EU-WEST")
-	expectExit(t, underRun(p, "plan", "-detailed-exitcode"), 0)
+	expectSuccess(t, underRun(p, "plan", "-detailed-exitcode"))
 }
 
 func TestCompareKeepKnownHidesNoDrift(t *testing.T) {
@@ -95,8 +94,8 @@ func TestCompareKeepKnownHidesNoDrift(t *testing.T) {
 	}
 	// Nor does the mend hide drift if it is there all the same.
 	p.Write(settings.FileName, `mend "kubectl_manifest" "yaml_incluster" { keep_known = true }`)
-	expectExit(t, p.Shell(`kubectl patch cm "$NAME" -p '{"data":{"require_login":"false"}}'`), 0)
-	expectExit(t, underRun(p, "apply", "-auto-approve", "-target=kubectl_manifest.settings"), 0)
+	expectSuccess(t, p.Shell(`kubectl patch cm "$NAME" -p '{"data":{"require_login":"false"}}'`))
+	expectSuccess(t, underRun(p, "apply", "-auto-approve", "-target=kubectl_manifest.settings"))
 	clitest.ExpectText(t, p.Shell(`kubectl get cm "$NAME" -o jsonpath='{.data}'`), `"require_login":"true"`)
 }
 
@@ -114,7 +113,7 @@ func TestComparePlanUnknownReplacesNothingForATag(t *testing.T) {
 	p.EnterStep(3)
 	clitest.ExpectText(t, underRun(p, "plan"), "0 to add, 1 to change, 0 to destroy")
 	p.EnterStep(1)
-	expectExit(t, underRun(p, "apply", "-auto-approve"), 0)
+	expectSuccess(t, underRun(p, "apply", "-auto-approve"))
 }
 
 func TestCompareARandomChartGetsNoSecondSuggestion(t *testing.T) {
@@ -156,7 +155,7 @@ func TestCompareProposalsEmptyThePlansOfPublicReports(t *testing.T) {
 				}
 			}
 			p.Write(settings.FileName, mend.Format(mends))
-			expectExit(t, underRun(p, "plan", "-detailed-exitcode"), 0)
+			expectSuccess(t, underRun(p, "plan", "-detailed-exitcode"))
 			if !p.Check() {
 				t.Error("the server does not hold what was meant")
 			}

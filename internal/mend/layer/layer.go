@@ -75,7 +75,7 @@ func (l *layer) handle(ctx context.Context, call protocol.Call) error {
 	switch {
 	case err != nil:
 		call.Reply.AddError(protocol.Diagnostic{Summary: unusableSummary(call), Detail: err.Error()})
-		return nil
+		return nil //nolint:nilerr // the reply holds it
 	case r == nil:
 		return l.next(ctx, call)
 	default:

@@ -73,7 +73,7 @@ func service(legacy bool) resource {
 			object = at(map[string]change{"member.role": text(roleARN)})(tidy(object))
 			return with(object, "arn", cty.StringVal("arn:"+object.GetAttr("path").AsString()))
 		},
-		result: func(planned, stored cty.Value) cty.Value {
+		result: func(_, stored cty.Value) cty.Value {
 			hash := digest(stored.GetAttr("body"))
 			stored = with(with(stored, "live_hash", hash), "applied_hash", hash)
 			if legacy {
