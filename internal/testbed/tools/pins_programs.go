@@ -4,7 +4,7 @@ package tools
 var (
 	Terraform       = pin("terraform", "1.15.5", "terraform", "test", "demo", "bench", "compare", "docs")
 	OldestTerraform = pin("terraform", "1.5.7", "terraform", "test", "compare")
-	OpenTofu        = pin("opentofu", "1.11.5", "tofu", "test")
+	OpenTofu        = pin("opentofu", "1.11.5", "tofu", "test", "bench")
 	Terragrunt      = pin("terragrunt", "1.0.6", "terragrunt", "test", "compare")
 )
 
