@@ -46,10 +46,18 @@ func newChildren(config Config) *children {
 			SocketDir: config.CommandDir,
 			MutualTLS: true,
 			Log:       os.Stderr,
+			SkipTrace: !cliKeepsLog(),
 			Stdout:    relay{serving, &os.Stdout},
 			Stderr:    relay{serving, &os.Stderr},
 		},
 	}
+}
+
+// cliKeepsLog reports whether a log may have been asked for. If not, the CLI parses a provider's trace only to drop it.
+func cliKeepsLog() bool {
+	return slices.ContainsFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "TF_LOG") || strings.HasPrefix(entry, "TF_TEMP_LOG")
+	})
 }
 
 func providerEnvironment(config Config) []string {

@@ -5,36 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"terraform.local/asplanned/internal/run/record"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/protocol"
 )
-
-// messageLimit leaves it to the CLI and the provider to refuse a large message.
-const messageLimit = math.MaxInt32
-
-var noLimits = []grpc.CallOption{grpc.MaxCallRecvMsgSize(messageLimit), grpc.MaxCallSendMsgSize(messageLimit)}
-
-// A frame is any message, undecoded: an empty message keeps all that it receives
-// as unknown fields, and sends them on as they were.
-type frame = emptypb.Empty
-
-func frameOf(encoded []byte) *frame {
-	f := new(frame)
-	f.ProtoReflect().SetUnknown(encoded)
-	return f
-}
-
-func bytesOf(f *frame) []byte { return f.ProtoReflect().GetUnknown() }
 
 // receive takes every call of the CLI.
 func (s *shim) receive(_ any, stream grpc.ServerStream) (err error) {
@@ -75,15 +56,20 @@ func (s *shim) answer(ctx context.Context, method protocol.Method, request []byt
 		return s.schemas.ask(ctx, method, request)
 	}
 	call := protocol.NewCall(method, s.official.Protocol)
-	if call.Request.Unmarshal(request) != nil {
-		return s.official.invoke(ctx, method, "", request)
-	}
+	encoded := protocol.Encoded{Call: call, RawRequest: request}
 	ctx, seen := withExchange(ctx, method)
-	reply, err := s.handleSafely(ctx, call, seen)
-	if err == nil {
-		s.recorder.addCall(call, request, reply, seen)
+	var err error
+	// Decoding copies a message, and only routes, mends and the memo need that.
+	mayChange := len(s.config.Settings.Routes)+len(s.config.Settings.Mends) > 0 || method == protocol.ValidateProvider
+	if mayChange && call.Request.Unmarshal(request) == nil {
+		encoded.RawReply, err = s.handleSafely(ctx, call, seen)
+	} else {
+		encoded.RawReply, err = s.official.invoke(ctx, method, encoded.ResourceType(), request)
 	}
-	return reply, err
+	if err == nil {
+		s.recorder.addCall(encoded, seen)
+	}
+	return encoded.RawReply, err
 }
 
 // handleSafely keeps a panic of ours from ending the shim, and the provider with all that it is creating.
@@ -148,7 +134,7 @@ func (c *child) invoke(ctx context.Context, method protocol.Method, resourceType
 
 func invoke(ctx context.Context, process *plugin.Process, method protocol.Method, request []byte) ([]byte, error) {
 	var reply frame
-	err := process.Conn.Invoke(ctx, method.FullName(process.Protocol), frameOf(request), &reply, noLimits...)
+	err := process.Conn.Invoke(ctx, method.FullName(process.Protocol), frameOf(request), &reply, asFrames...)
 	return bytesOf(&reply), err
 }
 
@@ -162,7 +148,7 @@ func (c *child) stream(ctx context.Context, name string, cli grpc.ServerStream) 
 func stream(ctx context.Context, process *plugin.Process, name string, cli grpc.ServerStream) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	provider, err := process.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, name, noLimits...)
+	provider, err := process.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, name, asFrames...)
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,7 @@ func TestAMendThatStandsAsideIsRecordedWithItsReason(t *testing.T) {
 
 func TestAPanicOfOursNeverLosesACreate(t *testing.T) {
 	s, end := inProcess(t)
+	s.config.Settings.Mends = []mend.Mend{{Type: "a"}}
 	created := []byte("the provider's reply")
 	s.handle = func(ctx context.Context, call protocol.Call) error {
 		noteReply(ctx, call.Method, created)

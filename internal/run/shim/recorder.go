@@ -33,8 +33,8 @@ func newRecorder(config Config, protocolVersion int) *recorder {
 func (r *recorder) close() { _ = r.Close(time.Second) } // the listener notices an incomplete stream
 
 // addCall records a call that the CLI has made, unless it changes nothing, as most of a plan's do.
-func (r *recorder) addCall(call protocol.Call, request, reply []byte, seen *exchange) {
-	recorded := record.Call{Method: call.Method, ResourceType: call.ResourceType(), Request: request, Reply: reply}
+func (r *recorder) addCall(call protocol.Encoded, seen *exchange) {
+	recorded := record.Call{Method: call.Method, ResourceType: call.ResourceType(), Request: call.RawRequest, Reply: call.RawReply}
 	switch call.Method {
 	case protocol.Configure, protocol.Apply:
 	case protocol.Read:
@@ -44,10 +44,10 @@ func (r *recorder) addCall(call protocol.Call, request, reply []byte, seen *exch
 		}
 	case protocol.Plan:
 		// A final plan, which never follows a refresh, can break its promise by changing nothing.
-		if repeats(call, "prior_state", "planned_state") && !call.Reply.Has("requires_replace") && (r.hasRefreshed.Load() || r.config.Command != "apply") {
+		if repeats(call, "prior_state", "planned_state") && call.InReply(protocol.RequiresReplace) == nil && (r.hasRefreshed.Load() || r.config.Command != "apply") {
 			return
 		}
-		if len(r.config.Settings.Mends) > 0 && !bytes.Equal(seen.first, reply) {
+		if len(r.config.Settings.Mends) > 0 && !bytes.Equal(seen.first, call.RawReply) {
 			recorded.Unmended = seen.first
 		}
 	default:
@@ -72,9 +72,9 @@ func (r *recorder) add(call record.Call) {
 }
 
 // repeats reports whether a reply repeats a value of the request, byte for byte.
-func repeats(call protocol.Call, requested, replied protocol.Field) bool {
-	sent := call.Request.MessagePack(requested)
-	return len(sent) > 0 && bytes.Equal(sent, call.Reply.MessagePack(replied))
+func repeats(call protocol.Encoded, requested, replied protocol.Field) bool {
+	sent := call.InRequest(requested, "msgpack")
+	return len(sent) > 0 && bytes.Equal(sent, call.InReply(replied, "msgpack"))
 }
 
 // An exchange holds the provider's own replies to one call of the CLI, for which a mend may ask it several times.

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
@@ -94,12 +93,7 @@ func newShim(config Config) (*shim, error) {
 func (s *shim) serve() {
 	// go-plugin takes the socket's folder from here. It fails only on a malformed name.
 	_ = os.Setenv(goplugin.EnvUnixSocketDir, s.config.CommandDir)
-	goplugin.Serve(&goplugin.ServeConfig{
-		HandshakeConfig: plugin.Handshake(s.official.Protocol),
-		Plugins:         goplugin.PluginSet{"provider": plugin.ConnectionOnly{}},
-		GRPCServer:      s.newServer,
-		Logger:          hclog.NewNullLogger(),
-	})
+	plugin.Serve(s.official.Protocol, s.newServer)
 }
 
 func (s *shim) newServer(options []grpc.ServerOption) *grpc.Server {
@@ -108,7 +102,7 @@ func (s *shim) newServer(options []grpc.ServerOption) *grpc.Server {
 		workers = 10       // Terraform's default parallelism; further calls get a goroutine each
 	)
 	return grpc.NewServer(append(options,
-		grpc.UnknownServiceHandler(s.receive),
+		grpc.UnknownServiceHandler(s.receive), grpc.ForceServerCodecV2(frameCodec{}),
 		grpc.MaxRecvMsgSize(messageLimit), grpc.MaxSendMsgSize(messageLimit),
 		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window), grpc.NumStreamWorkers(workers),
 	)...)

@@ -166,7 +166,7 @@ func (s *runningShim) create(t testing.TB, name string) protocol.Call {
 
 func TestAnUnknownStreamPassesMessageByMessage(t *testing.T) {
 	s := startShim(t)
-	stream := must(s.Conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, "/tfplugin6.Provider/Future", noLimits...))
+	stream := must(s.Conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, "/tfplugin6.Provider/Future", asFrames...))
 	large := protowire.AppendBytes(protowire.AppendTag(nil, 1, protowire.BytesType), make([]byte, 20<<20))
 	for _, message := range [][]byte{futureField, large, notProtobuf} {
 		var echo frame

@@ -109,7 +109,12 @@ func (c *child) copyLog() {
 	c.logEnded = make(chan struct{})
 	go func() {
 		defer close(c.logEnded)
-		_, _ = io.Copy(cmp.Or[io.Writer](c.launch.Log, &c.stderr), c.log) // it ends with the provider, or by Detach
+		to := cmp.Or[io.Writer](c.launch.Log, &c.stderr)
+		if c.launch.SkipTrace {
+			copyWithoutTrace(to, c.log)
+			return
+		}
+		_, _ = io.Copy(to, c.log) // it ends with the provider, or by Detach
 	}()
 }
 

@@ -40,6 +40,8 @@ type Launch struct {
 	// Log receives the process's standard error, which has its log and its panics.
 	// If it is nil, the end of the log is kept for Crash.
 	Log io.Writer
+	// SkipTrace leaves the level trace out of the log. The SDKs write it unless they are told not to.
+	SkipTrace bool
 	// Stdout and Stderr receive what it prints once it serves. Each may be nil.
 	Stdout, Stderr io.Writer
 }

@@ -47,7 +47,7 @@ func (p *Process) Detach() (Handle, error) {
 	}, nil
 }
 
-// Attach goes on with a provider that another process has detached. Of launch it uses only the writers.
+// Attach goes on with a provider that another process has detached. Of launch it uses only the writers and SkipTrace.
 func Attach(handle Handle, launch Launch) (*Process, error) {
 	ticket := handle.Ticket
 	c := &child{launch: launch, pid: ticket.Pid, stdout: handle.Files[0], log: handle.Files[1], lifeline: handle.Files[2], exited: make(chan struct{})}
