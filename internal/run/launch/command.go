@@ -104,7 +104,7 @@ func (s *Session) RunCLI(start Start) (Command, record.Recording, error) {
 	cmd := exec.Command(start.CLI.Program, start.Args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, start.Stdin, start.Stdout, start.Stderr
 	p.ExitCode, err = s.watcher.run(cmd)
-	recording := record.Recording{Shims: listener.Close()}
+	recording := record.NewRecording(listener.Close())
 	s.lastCommandDir = p.dir
 	recording.LoadSchemas(p.dir, start.ForSchemas)
 	if err == nil && !p.Failed() {

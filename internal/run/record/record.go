@@ -16,6 +16,8 @@ type Entry struct {
 	// Start is the first entry of each shim.
 	Start *Start
 	Call  *Call
+	// Piece is only on the way. NewRecording leaves none.
+	Piece *Piece
 	// Schema is the address of a provider against whose schema the settings were checked.
 	Schema string
 	// Matched is the Where of a settings block that names a type of such a provider.
@@ -51,6 +53,8 @@ type Call struct {
 	Time time.Time
 	// Request and Reply are encoded as on the wire. Unmended is the provider's own reply, if mends changed that.
 	Request, Reply, Unmended []byte
+	// SentAhead has the length of each of those three that travels in pieces.
+	SentAhead [3]int
 	// Crashed is set if the provider's process ended before it answered.
 	Crashed bool
 }

@@ -19,6 +19,8 @@ type recorder struct {
 	config       Config
 	hasRefreshed atomic.Bool
 	refreshed    sync.Map // resource type → true
+	// sending keeps the entries of one call together.
+	sending sync.Mutex
 }
 
 func newRecorder(config Config, protocolVersion int) *recorder {
@@ -68,7 +70,11 @@ func (r *recorder) noteRefresh(resourceType string) {
 
 func (r *recorder) add(call record.Call) {
 	call.Time, call.Routed = time.Now(), route.Routed(r.config.Settings.Routes, r.config.Address, call.ResourceType)
-	r.Send(record.Entry{Call: &call})
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	for _, entry := range call.Entries() {
+		r.Send(entry)
+	}
 }
 
 // repeats reports whether a reply repeats a value of the request, byte for byte.
