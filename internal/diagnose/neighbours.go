@@ -88,6 +88,13 @@ func (n *neighbours) newProfile(o *timeline.Object) *profile {
 		}
 	}
 	delete(p.identifiers, "")
+	if block := n.blocks[o]; block != nil && o.Inferred {
+		for _, field := range o.Schema.Fields {
+			if field.Block && len(block.DynamicBlocks(field.Name)) > 0 { // a plan's JSON leaves these out
+				p.configured.add(values.Attribute(state, field.Name))
+			}
+		}
+	}
 	p.parts = atoms{}
 	for atom := range p.configured {
 		if i := strings.LastIndex(atom, "/"); i > 0 && i < len(atom)-1 && !strings.ContainsAny(atom, ": \n") {

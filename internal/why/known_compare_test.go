@@ -4,6 +4,7 @@ package why
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +116,13 @@ func (c knownCase) play(t *testing.T, provider tools.Tool) {
 			m.Apply()
 		}
 	}
+	// A plan without changes shows only what the text leaves out, and not what an expression sets to null.
+	m.Write("main.tf", regexp.MustCompile(`(?m)^.* : null$`).ReplaceAllStringFunc(config, func(line string) string {
+		if strings.Contains(line, "var.step") {
+			return ""
+		}
+		return line
+	}))
 	args := map[string][]string{
 		"why":   {"why"},
 		"plan":  {"run", "--", clitest.CLI().Program, "plan"},
