@@ -215,7 +215,7 @@ var (
 	TwoOwners = Cause{
 		KindConflict, "Two resources manage the same thing",
 		"They ask for different values, so each overwrites the other.",
-		"Keep one of the two, and move the other's values into it. A removed block takes the other out of the state without deleting the object.",
+		"Keep one of the two, and move the other's values into it. A `removed` block takes the other out of the state without deleting the object.",
 	}
 	ChangedByLater = Cause{
 		KindConflict, "Another resource's apply has changed or deleted it",

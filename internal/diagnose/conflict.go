@@ -199,7 +199,7 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 	for _, b := range later {
 		call := applied(b.Object)
 		switch {
-		case call.Prior.IsNull() && b.isParent:
+		case call.Prior.IsNull() && b.isParent && applied(k.o) == nil:
 			return against(b, TakenAlong, true) // it was made anew under a resource that already referred to it
 		case removedAtoms(call.ApplyCall).without(b.configured).meets(k.lost):
 			return against(b, InlineAndStandalone, true)
@@ -207,8 +207,11 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 	}
 	if len(later) > 0 {
 		isAlone := len(later) == 1 || later[1].bond < later[0].bond
-		if b := later[0]; isAlone && (b.bond == sameID || b.Type != k.o.Type || areTwins(k.o, b.Object, k.argument())) {
-			return against(b, ChangedByLater, b.bond == sameID)
+		// Only the legacy SDK reads an object back in its apply. Of another, the refresh is the first true sight.
+		wasSeen := applied(k.o) == nil || applied(k.o).Legacy && len(k.lost) > 0
+		b := later[0]
+		if isAlone && (b.bond == sameID || k.couldOwn(b) || areTwins(k.o, b.Object, k.argument()) || wasSeen && b.Type != k.o.Type) {
+			return against(b, ChangedByLater, b.bond == sameID && wasSeen)
 		}
 	}
 	if r.AfterApply {

@@ -24,6 +24,9 @@ func (e entry) advice() (lines []string) {
 		add(edits[0], indentAll(edits[1:], strings.Repeat(" ", len(lead)))...)
 	case e.isJoined && settings == "":
 	case e.Cause.Remedy != "" && (settings == "" || e.Cause.Kind == diagnose.KindRespelt && e.Object().Listing != nil || e.IsWarning()):
+		if !e.MayBeEdit && slices.Contains(needALook, e.Cause.Kind) {
+			lead = "What to do: "
+		}
 		add(lowerFirst(e.remedy()))
 	case settings == "" && e.Cause.Kind != diagnose.KindIntended && e.Cause.Kind != diagnose.KindDue && e.Certain:
 		lines = append(lines, "No edit or setting is known to cure this. `asplanned run --report report.md` writes a text for the provider's tracker.")
@@ -42,6 +45,12 @@ func (e entry) advice() (lines []string) {
 		lines = append(lines, "The object was created but is not in the state. Import it, or delete it, before you apply again.")
 	}
 	return lines
+}
+
+// needALook lists the kinds whose remedy is a next step, and not yet a cure.
+var needALook = []diagnose.Kind{
+	diagnose.KindNotReturned, diagnose.KindMissing, diagnose.KindDrift, diagnose.KindUntraced, diagnose.KindStaleComputed,
+	diagnose.KindCrash, diagnose.KindIntended,
 }
 
 func (e entry) remedy() string {

@@ -86,7 +86,11 @@ func (e entry) detail() string {
 }
 
 func (e entry) seen() []string {
-	lines := slices.Concat([]string{e.subject()}, indentAll(changeLines(e.Diagnosis), "  "), e.evidence())
+	lines := append([]string{e.subject()}, indentAll(changeLines(e.Diagnosis), "  ")...)
+	if others := e.likewise(); len(others) > 0 {
+		lines = append(lines, "The same goes for "+abridged(others)+".")
+	}
+	lines = append(lines, e.evidence()...)
 	if !e.MayBeEdit && e.Cause.Explanation != "" {
 		lines = append(lines, explanation(e.Diagnosis))
 	}
@@ -108,7 +112,7 @@ func (e entry) subject() string {
 	case len(addresses) == 0 && len(e.Objects) > 1:
 		subject += fmt.Sprintf(", %d instances", len(e.Objects))
 	case len(addresses) > 1 && len(e.Changes) > 0:
-		subject += ". The first"
+		subject = o.Address()
 	}
 	if place := e.place(); place != "" && (len(addresses) < 2 || len(e.Changes) > 0) {
 		notes = append(notes, place)
@@ -123,6 +127,18 @@ func (e entry) subject() string {
 		subject += " in " + e.module.Dir
 	}
 	return subject
+}
+
+// likewise names the objects at fault whose changes are not shown, unless they are named as rivals.
+func (e entry) likewise() []string {
+	if len(e.Changes) == 0 || e.Object().Address() == "" {
+		return nil
+	}
+	isNamed := map[string]bool{e.Object().Address(): true}
+	for _, rival := range e.Rivals {
+		isNamed[rival.Address()] = true
+	}
+	return slices.DeleteFunc(e.Addresses(), func(address string) bool { return isNamed[address] })
 }
 
 // place is where the first change's argument is set, or else where its resource is declared.
