@@ -12,7 +12,8 @@ import (
 )
 
 func newExplainCommand() *cobra.Command {
-	names := fmt.Sprintf("The kinds are %s.\nThe rules are %s", strings.Join(report.KindNames(), ", "), strings.Join(contract.RuleNames(), ", "))
+	names := fmt.Sprintf("The kinds are %s.\nThe rules are %s", strings.Join(report.KindNames(), ", "),
+		strings.Join(contract.RuleNames(), ", "))
 	return &cobra.Command{
 		Use:       "explain KIND|RULE",
 		Short:     "Say what a kind of diagnosis or a rule means, and what to do about it",

@@ -57,8 +57,11 @@ change is certainly noise.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Format, "format", "text", "text, markdown for a pull request, or json")
-	flags.BoolVar(&options.FailOnNoise, "fail-on-noise", false, "exit with 2 if a change is certainly one that nobody has asked for")
+	flags.BoolVar(&options.FailOnNoise, "fail-on-noise", false,
+		"exit with 2 if a change is certainly one that nobody has asked for")
 	addSettingsFlag(cmd, &options.SettingsFiles)
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(why.Formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	// the flag exists
+	_ = cmd.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(why.Formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -89,8 +89,10 @@ var (
 	}
 	StaleSuspected = Cause{
 		KindStaleComputed, "A dependent lags one apply behind a computed value",
-		"The computed value has probably changed in an apply that had planned it as unchanged. A new reference would look the same.",
-		"Apply to catch up. `asplanned run -- terraform apply` shows the stale value, with its mend, when the source next changes.",
+		"The computed value has probably changed in an apply that had planned it as unchanged. " +
+			"A new reference would look the same.",
+		"Apply to catch up. `asplanned run -- terraform apply` shows the stale value, with its mend, when the " +
+			"source next changes.",
 	}
 	ComputedLate = Cause{
 		KindStaleComputed, "A computed value was not yet final after its apply",
@@ -100,7 +102,8 @@ var (
 	DynamicUnknown = Cause{
 		KindUnknownMisread, "A dynamic block was unknown in the first plan",
 		"Its for_each was unknown, and the provider planned a number of blocks that did not hold.",
-		"Apply again: the for_each is known now. To avoid it, iterate over something whose length is known when planning.",
+		"Apply again: the for_each is known now. " +
+			"To avoid it, iterate over something whose length is known when planning.",
 	}
 	UnknownProviderConfig = Cause{
 		KindUnknownMisread, "An argument of the provider block was unknown in the first plan",
@@ -109,7 +112,8 @@ var (
 	}
 	UnknownForces = Cause{
 		KindUnstablePlan, "A computed value becomes unknown, and that forces a replacement",
-		"No argument that needs a replacement changes. The provider plans this value as unknown whenever anything else does.",
+		"No argument that needs a replacement changes. " +
+			"The provider plans this value as unknown whenever anything else does.",
 		"If the configuration can set it, set it to the value that it has.",
 	}
 	UnknownIgnored = Cause{
@@ -124,11 +128,13 @@ var (
 	}
 	UnstablePlan = Cause{
 		Kind: KindUnstablePlan, Title: "The provider's plan changed although its input did not",
-		Explanation: "The plan depends on the clock, on chance or on the server, and not only on the configuration and the state.",
+		Explanation: "The plan depends on the clock, on chance or on the server, and not only on the configuration " +
+			"and the state.",
 	}
 	AlwaysUnknown = Cause{
 		Kind: KindUnstablePlan, Title: "A computed value is planned anew although nothing has changed",
-		Explanation: "No argument changes, and yet the provider plans a computed value as unknown, or as another than it stores.",
+		Explanation: "No argument changes, and yet the provider plans a computed value as unknown, or as another " +
+			"than it stores.",
 	}
 	InputChanged = Cause{
 		KindChangingInput, "An argument changed between the plan and the apply",
@@ -138,7 +144,8 @@ var (
 	NewEveryTime = Cause{
 		KindChangingInput, "A function gives a new value in every plan",
 		"Whatever is made from it changes with every apply. If that is on purpose, nothing is wrong.",
-		"Take the value from a resource, which keeps it: time_static for a time, random_uuid for a UUID, or random_password's bcrypt_hash.",
+		"Take the value from a resource, which keeps it: time_static for a time, random_uuid for a UUID, or " +
+			"random_password's bcrypt_hash.",
 	}
 	InputDiffers = Cause{
 		KindChangingInput, "An input gives another value than before",
@@ -152,7 +159,8 @@ var (
 	}
 	SavedWithMends = Cause{
 		KindOtherSettings, "The saved plan was made with other settings",
-		"The saved plan keeps a stored value in place of the configured one, as a mend does. No mend does that in this run.",
+		"The saved plan keeps a stored value in place of the configured one, as a mend does. " +
+			"No mend does that in this run.",
 		"Apply the plan with the asplanned.hcl that it was made with, or plan again.",
 	}
 )
@@ -166,13 +174,15 @@ var (
 	}
 	ObjectNotFound = Cause{
 		KindMissing, "The object is gone right after its apply",
-		"The provider's refresh does not find the object, or takes it for expired. The server may only be slow to show it.",
+		"The provider's refresh does not find the object, or takes it for expired. " +
+			"The server may only be slow to show it.",
 		"Plan again in a moment. If the plan still creates it, check whether the object exists.",
 	}
 	Drift = Cause{
 		KindDrift, "The object was changed outside this configuration",
 		"The refresh found another value than the state had, and no resource here explains that.",
-		"Apply to undo the change, or write it into the configuration. If it comes back, something else keeps writing it.",
+		"Apply to undo the change, or write it into the configuration. " +
+			"If it comes back, something else keeps writing it.",
 	}
 	SourceRefreshed = Cause{
 		KindDrift, "The refresh has changed a value that others refer to",
@@ -186,12 +196,14 @@ var (
 	}
 	VanishedAfterReplacement = Cause{
 		KindMissing, "The refresh does not find the object",
-		"It has create_before_destroy. If a replacement kept its name, deleting the old object has deleted the new one.",
+		"It has create_before_destroy. If a replacement kept its name, deleting the old object has deleted " +
+			"the new one.",
 		"Remove create_before_destroy, or give each new object a new name.",
 	}
 	Due = Cause{
 		Kind: KindDue, Title: "A rotation or a renewal is due",
-		Explanation: "The object's time is up, so it is made anew on purpose. If it is due again right after an apply, its period is too short.",
+		Explanation: "The object's time is up, so it is made anew on purpose. " +
+			"If it is due again right after an apply, its period is too short.",
 	}
 	ExpiredAtCreate = Cause{
 		KindMissing, "The object has expired as soon as it is created",
@@ -215,7 +227,8 @@ var (
 	TwoOwners = Cause{
 		KindConflict, "Two resources manage the same thing",
 		"They ask for different values, so each overwrites the other.",
-		"Keep one of the two, and move the other's values into it. A `removed` block takes the other out of the state without deleting the object.",
+		"Keep one of the two, and move the other's values into it. " +
+			"A `removed` block takes the other out of the state without deleting the object.",
 	}
 	ChangedByLater = Cause{
 		KindConflict, "Another resource's apply has changed or deleted it",
@@ -243,7 +256,8 @@ var (
 	}
 	Deferred = Cause{
 		KindDeferredRead, "A data source waits for the apply",
-		"It depends on a resource with a pending change, so all that is made from it is unknown. The values may turn out the same.",
+		"It depends on a resource with a pending change, so all that is made from it is unknown. " +
+			"The values may turn out the same.",
 		"Refer to that resource's attributes in place of the data source, or pass its known values through a local.",
 	}
 	UntracedUnknown = Cause{

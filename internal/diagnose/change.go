@@ -55,7 +55,8 @@ func plannedChanges(plan contract.PlanCall) []Change {
 
 // preferring returns the changes that match, or all if none does.
 func preferring(changes []Change, match func(Change) bool) []Change {
-	if matching := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !match(c) }); len(matching) > 0 {
+	if matching := slices.DeleteFunc(slices.Clone(changes),
+		func(c Change) bool { return !match(c) }); len(matching) > 0 {
 		return matching
 	}
 	return changes
@@ -151,6 +152,7 @@ func cameWithRefresh(o *timeline.Object, c Change) bool {
 	// Where the stored value was not the planned one either, the configuration may have been edited as well.
 	path := outsideSets(c.Path, o.Plan.Prior, o.Plan.Planned)
 	stored, held := atomsOf(values.At(o.Read.Prior, path)), atomsOf(values.At(o.Read.Result, path))
-	return len(path) == len(c.Path) || atomsOf(c.Before).without(stored).meets(held) || atomsOf(c.After).without(held).meets(stored) ||
+	return len(path) == len(c.Path) || atomsOf(c.Before).without(stored).meets(held) ||
+		atomsOf(c.After).without(held).meets(stored) ||
 		!differAt(o, c, o.Read.Prior, o.Plan.Planned)
 }

@@ -31,7 +31,8 @@ func wholeLists(o *timeline.Object, changes []Change) (joined []Change) {
 	for _, c := range changes {
 		list := c.container()
 		before, after := values.At(o.Plan.Prior, list), values.At(o.Plan.Planned, list)
-		if isPlainCollection(before) && isPlainCollection(after) && !values.HasKeys(before) && before.LengthInt()*after.LengthInt() == 0 {
+		if isPlainCollection(before) && isPlainCollection(after) && !values.HasKeys(before) &&
+			before.LengthInt()*after.LengthInt() == 0 {
 			c = Change{list, before, after}
 		}
 		if len(joined) == 0 || !joined[len(joined)-1].Path.Equals(c.Path) {
@@ -54,7 +55,8 @@ func pairSpellings(changes []Change) []Change {
 	for i := 0; i < len(paired); i++ {
 		gone := paired[i]
 		j := slices.IndexFunc(paired, func(come Change) bool {
-			if !gone.After.IsNull() || gone.Before.IsNull() || !come.Before.IsNull() || come.After.IsNull() || !come.container().Equals(gone.container()) {
+			if !gone.After.IsNull() || gone.Before.IsNull() || !come.Before.IsNull() || come.After.IsNull() ||
+				!come.container().Equals(gone.container()) {
 				return false
 			}
 			oldKey, oldIsKey := lastKey(gone)
@@ -70,7 +72,8 @@ func pairSpellings(changes []Change) []Change {
 		paired[i].After = paired[j].After
 		if oldKey, isKey := lastKey(gone); isKey {
 			newKey, _ := lastKey(paired[j])
-			paired[i] = Change{gone.container(), cty.ObjectVal(map[string]cty.Value{oldKey: gone.Before}), cty.ObjectVal(map[string]cty.Value{newKey: gone.Before})}
+			paired[i] = Change{gone.container(), cty.ObjectVal(map[string]cty.Value{oldKey: gone.Before}),
+				cty.ObjectVal(map[string]cty.Value{newKey: gone.Before})}
 		}
 		if paired = slices.Delete(paired, j, j+1); j < i {
 			i--
@@ -90,7 +93,8 @@ func lastKey(c Change) (string, bool) {
 
 // joinExchanged takes a list or a set that lacks some elements and has others for one that holds other values.
 func joinExchanged(found []Diagnosis) []Diagnosis {
-	if len(found) != 2 || found[0].Cause != ServerAdds || found[1].Cause != NotReturned || found[0].Certain != found[1].Certain {
+	if len(found) != 2 || found[0].Cause != ServerAdds || found[1].Cause != NotReturned ||
+		found[0].Certain != found[1].Certain {
 		return found
 	}
 	changes := slices.Concat(found[0].Changes, found[1].Changes)

@@ -25,7 +25,8 @@ type Input struct {
 	// Planned holds the objects of a plan whose every change is to be explained: the one
 	// that `why` is about, or the next plan of `run --verify`. Each has a Listing.
 	Planned []*timeline.Object
-	// Deferred holds that plan's actions and the data sources that wait for the apply, and Outputs its outputs that change.
+	// Deferred holds that plan's actions and the data sources that wait for the apply.
+	// Outputs holds its outputs that change.
 	Deferred, Outputs []*timeline.Object
 	// AfterApply is set if the plan was made right after an apply, so that nothing in it is an edit.
 	AfterApply bool
@@ -34,7 +35,8 @@ type Input struct {
 	Outlived func(o *timeline.Object, argument string) bool
 	// Now is when the plan was made.
 	Now time.Time
-	// Config reads the configuration, and is called only if there is something to explain. It may be nil, or return nil.
+	// Config reads the configuration, and is called only if there is something to explain.
+	// It may be nil, or return nil.
 	Config func() *tracer.Config
 	// PreferRoute reports whether a route is the cure for a type, given whether a mend is known. It may be nil.
 	PreferRoute func(o *timeline.Object, hasMend bool) bool
@@ -139,7 +141,8 @@ func (d *Diagnosis) finish(in Input) {
 	if !slices.Contains(mendableKinds, d.Cause.Kind) || o.GuessedSchema || o.Provider.Address == planjson.BuiltIn {
 		return
 	}
-	if d.Rule == contract.Converge && d.Mends == nil && o.Apply == nil && !d.IsWarning() && (!d.MayBeEdit || d.Cause == Respelt) {
+	if d.Rule == contract.Converge && d.Mends == nil && o.Apply == nil && !d.IsWarning() &&
+		(!d.MayBeEdit || d.Cause == Respelt) {
 		d.Mends = mendsFor(*d)
 	}
 	if d.Mends = withoutSecretKeys(*d); in.PreferRoute != nil && !d.MayBeEdit && d.Cause != Vanished {
@@ -201,7 +204,8 @@ func (d Diagnosis) mergeKey() string {
 		paths = append(paths, PublicPath(o, change.Path))
 	}
 	return fmt.Sprint(o.Provider, o.Type, d.Rule, slices.Compact(paths), d.Cause.Title, d.Equivalences, o.Action(),
-		d.Certain, d.MayBeEdit, d.Refreshed, d.Harmless, d.Aftermath, strings.Join(d.CausedBy, " "), mend.Format(d.Mends))
+		d.Certain, d.MayBeEdit, d.Refreshed, d.Harmless, d.Aftermath, strings.Join(d.CausedBy, " "),
+		mend.Format(d.Mends))
 }
 
 func (d Diagnosis) argument() string {

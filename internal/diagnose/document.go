@@ -59,7 +59,9 @@ func compareDocuments(whole Change, changes []Change) Cause {
 	wanted, _ := document(whole.Before)
 	held, _ := document(whole.After)
 	wantedLeaves, heldLeaves := values.LeavesOf(wanted), values.LeavesOf(held)
-	isRefused := slices.ContainsFunc(changes, func(c Change) bool { return values.IsEmpty(c.Before) && !values.IsBlank(c.Before) })
+	isRefused := slices.ContainsFunc(changes, func(c Change) bool {
+		return values.IsEmpty(c.Before) && !values.IsBlank(c.Before)
+	})
 	isLost := func(leaf string) bool {
 		_, isHeld := slices.BinarySearch(heldLeaves, leaf)
 		return !isHeld

@@ -100,7 +100,8 @@ func rewriteEdit(o *timeline.Object, block *tracer.Block, c Change, g *graph) (E
 	written, diags := setting.Attribute.Expr.Value(nil)
 	edit.Path, edit.Range = c.Path[:setting.Steps], setting.Attribute.Expr.Range()
 	edit.Value = values.At(o.Plan.Prior, edit.Path)
-	return edit, !diags.HasErrors() && values.IsContainer(written) && isPlainCollection(edit.Value) && o.MayShow(edit.Path)
+	return edit, !diags.HasErrors() && values.IsContainer(written) && isPlainCollection(edit.Value) &&
+		o.MayShow(edit.Path)
 }
 
 func isPlainCollection(v cty.Value) bool {
@@ -133,21 +134,24 @@ func ignoreEdit(o *timeline.Object, block *tracer.Block, c Change) (Edit, bool) 
 
 // triggerEdit replaces a resource whenever another, or one of its attributes, changes.
 func triggerEdit(block, trigger *tracer.Block, attribute string) []Edit {
-	if trigger == nil || trigger.Module != block.Module || trigger.IsData || trigger.IsRepeated() || block.Module.Downloaded {
+	if trigger == nil || trigger.Module != block.Module || trigger.IsData || trigger.IsRepeated() ||
+		block.Module.Downloaded {
 		return nil
 	}
 	reference := strings.TrimPrefix(trigger.Address, block.Module.Address+".")
 	if attribute == "" {
 		attribute = "id" // the resource as a whole would count at every update
 	}
-	return []Edit{{Action: ReplaceTriggeredBy, Block: block, Range: block.Range(), Reference: reference + "." + attribute}}
+	return []Edit{{Action: ReplaceTriggeredBy, Block: block, Range: block.Range(),
+		Reference: reference + "." + attribute}}
 }
 
 func lateReplacementEdit(d Diagnosis, g *graph) []Edit {
 	o := d.Object()
 	for _, c := range d.Changes {
 		for _, origin := range g.origins(o, c.Path) {
-			if origin.NamesAttribute() && (o.Listing == nil || g.referred(o, origin, isUnknown) != nil || g.instances[origin.Block] == nil) {
+			if origin.NamesAttribute() && (o.Listing == nil || g.referred(o, origin, isUnknown) != nil ||
+				g.instances[origin.Block] == nil) {
 				return triggerEdit(g.blocks[o], origin.Block, values.Text(origin.Keys[0]))
 			}
 		}
@@ -177,7 +181,9 @@ func agreeing(edits []Edit) []Edit {
 	}
 	for i := range kept {
 		own := kept[i].Block.Address
-		kept[i].AlsoReaches = slices.DeleteFunc(kept[i].AlsoReaches, func(address string) bool { return atFault[address] && address != own })
+		kept[i].AlsoReaches = slices.DeleteFunc(kept[i].AlsoReaches, func(address string) bool {
+			return atFault[address] && address != own
+		})
 	}
 	return slices.DeleteFunc(kept, func(e Edit) bool { return isDisputed[placeOf(e)] })
 }

@@ -33,7 +33,8 @@ func (d *Diagnosis) explainFinalPlan(violation contract.Violation, g *graph) {
 		d.Cause = UnknownProviderConfig
 	default:
 		// Without the text, a saved plan does not say for sure which arguments were unknown.
-		d.Cause, d.Certain = UnstablePlan, !o.Inferred || g.blocks[o] != nil && !slices.ContainsFunc(g.origins(o, nil), mayHaveChanged)
+		d.Cause, d.Certain = UnstablePlan, !o.Inferred ||
+			g.blocks[o] != nil && !slices.ContainsFunc(g.origins(o, nil), mayHaveChanged)
 		if !d.Certain {
 			d.nameInput(g)
 		}
@@ -102,11 +103,12 @@ func (d *Diagnosis) nameInput(g *graph) {
 // configured one, although the provider was not told of any change: it plans the same for the same input.
 func isSavedWithMends(o *timeline.Object, changes []Change) bool {
 	final := o.FinalPlan
-	return len(changes) > 0 && !final.Prior.IsNull() && o.Unmended == nil && !slices.ContainsFunc(changes, func(c Change) bool {
-		_, isSpelling := spellingOf([]Change{{c.Path, c.After, c.Before}})
-		return !isSpelling || values.IsEmpty(c.Before) ||
-			!values.At(final.Prior, c.Path).RawEquals(c.Before) || !values.At(final.Config, c.Path).RawEquals(c.After)
-	})
+	return len(changes) > 0 && !final.Prior.IsNull() && o.Unmended == nil &&
+		!slices.ContainsFunc(changes, func(c Change) bool {
+			_, isSpelling := spellingOf([]Change{{c.Path, c.After, c.Before}})
+			return !isSpelling || values.IsEmpty(c.Before) ||
+				!values.At(final.Prior, c.Path).RawEquals(c.Before) || !values.At(final.Config, c.Path).RawEquals(c.After)
+		})
 }
 
 // inputChanged reports whether an argument was known in the first plan, and is another in the final one.

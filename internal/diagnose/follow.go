@@ -3,9 +3,7 @@ package diagnose
 import (
 	"slices"
 
-	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/timeline"
-	"terraform.local/asplanned/internal/tracer"
 )
 
 // spread gives each object that has no cause of its own to one cause that it leads back to, and
@@ -22,11 +20,6 @@ func (r *reading) spread(found []Diagnosis) []Diagnosis {
 		linksOf[l.from] = append(linksOf[l.from], l)
 	}
 	isTaken, isDone := map[*timeline.Object]bool{}, map[*group]bool{}
-	for _, d := range found {
-		for _, o := range d.Objects {
-			isTaken[o] = isTaken[o] || !d.IsWarning()
-		}
-	}
 	take := func(d *Diagnosis) {
 		for queue := r.inThisPlan(d.Objects); len(queue) > 0; queue = queue[1:] {
 			for _, from := range groupsOf[queue[0]] {
@@ -43,14 +36,25 @@ func (r *reading) spread(found []Diagnosis) []Diagnosis {
 			}
 		}
 	}
+	var left []Diagnosis
 	for _, wantsNoise := range []bool{false, true} {
+		isDue := func(d Diagnosis) bool { return d.IsNoise() == wantsNoise && !d.IsWarning() }
+		for _, d := range found {
+			for _, o := range d.Objects {
+				if isDue(d) && !isTaken[o] {
+					// What may be an edit must not vanish behind the object's noise.
+					if isTaken[o] = true; wantsNoise {
+						left = append(left, r.fallbacks[o]...)
+					}
+				}
+			}
+		}
 		for i := range found {
-			if d := &found[i]; d.IsNoise() == wantsNoise && !d.IsWarning() {
-				take(d)
+			if isDue(found[i]) {
+				take(&found[i])
 			}
 		}
 	}
-	var left []Diagnosis
 	for _, l := range r.links {
 		if !isTaken[l.to] {
 			own := r.fallbacks[l.to]
@@ -61,7 +65,6 @@ func (r *reading) spread(found []Diagnosis) []Diagnosis {
 			take(&left[len(left)-1])
 		}
 	}
-	// An object with a cause of its own may also have a change whose link was not proved.
 	for i := range found {
 		found[i].blameReaders(r)
 	}
@@ -77,38 +80,4 @@ func (r *reading) inThisPlan(objects []*timeline.Object) []*timeline.Object {
 		}
 	}
 	return current
-}
-
-// blameReaders turns the diagnosis of a data source that waits into one of the resources that it makes change.
-func (d *Diagnosis) blameReaders(r *reading) {
-	if d.Cause.Kind != KindDeferredRead {
-		return
-	}
-	isData := func(o *timeline.Object) bool { return o.Action() == planjson.Reading }
-	i := slices.IndexFunc(d.Followers, func(o *timeline.Object) bool { return !isData(o) })
-	if i < 0 {
-		d.Cause, d.Certain = ReadLater, true
-		return
-	}
-	sources := slices.Concat(d.Objects, slices.DeleteFunc(slices.Clone(d.Followers), func(o *timeline.Object) bool { return !isData(o) }))
-	isSource := map[*timeline.Object]bool{}
-	for _, source := range sources {
-		isSource[source] = true
-	}
-	d.CausedBy, d.Sources = d.Addresses(), sources
-	reads := test{"read by " + sources[0].Address(), func(o *timeline.Object, _ tracer.Origin) bool { return isSource[o] }}
-	followers := slices.DeleteFunc(d.Followers, isData)
-	d.Objects, d.Followers = nil, nil
-	for _, o := range followers {
-		changes := slices.DeleteFunc(differences(*o.Plan), func(c Change) bool {
-			return c.After.IsWhollyKnown() || len(r.allReferred(o, r.origins(o, c.Path), reads)) == 0
-		})
-		if len(changes) == 0 && len(d.Objects) > 0 {
-			d.Followers = append(d.Followers, o)
-			continue
-		}
-		if d.Objects = append(d.Objects, o); len(d.Objects) == 1 {
-			d.Changes, d.Block = changes, r.blocks[o]
-		}
-	}
 }

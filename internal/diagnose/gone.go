@@ -51,9 +51,11 @@ func (r *reading) explainRenewal(o *timeline.Object, changes []Change) (Diagnosi
 			continue
 		}
 		// A flag that says that it is time either forces the replacement, or is set and is to be cleared.
-		isFlag := c.Before.Type() == cty.Bool && (o.Action() == contract.Replace || c.Before.RawEquals(cty.True) && !c.After.IsNull())
+		isFlag := c.Before.Type() == cty.Bool &&
+			(o.Action() == contract.Replace || c.Before.RawEquals(cty.True) && !c.After.IsNull())
 		isRenewal := len(c.Path) == 1 && renewal.MatchString(c.argument())
-		isProviders := isComputed(o.Schema, o.Plan.Config, c.Path) && !c.After.RawEquals(cty.False) || !c.isChange() || cameWithRefresh(o, c)
+		isProviders := isComputed(o.Schema, o.Plan.Config, c.Path) && !c.After.RawEquals(cty.False) || !c.isChange() ||
+			cameWithRefresh(o, c)
 		hasRunOut := o.Action() == contract.Replace && !c.After.IsKnown() && r.hasExpired(o.Plan.Prior) &&
 			!slices.ContainsFunc(r.origins(o, c.Path), mayHaveChanged)
 		if isRenewal && isFlag && isProviders || hasRunOut {
@@ -61,7 +63,8 @@ func (r *reading) explainRenewal(o *timeline.Object, changes []Change) (Diagnosi
 		}
 	}
 	wasDueWhenStored := func(c Change) bool { return c.Before.RawEquals(cty.True) && !cameWithRefresh(o, c) }
-	if d.Certain = r.AfterApply; wasJustCreated(o) || !r.AfterApply && slices.ContainsFunc(d.Changes, wasDueWhenStored) {
+	if d.Certain = r.AfterApply; wasJustCreated(o) ||
+		!r.AfterApply && slices.ContainsFunc(d.Changes, wasDueWhenStored) {
 		d.Cause = DueAtCreate
 	}
 	return d, len(d.Changes) > 0

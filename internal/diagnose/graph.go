@@ -44,7 +44,8 @@ type test struct {
 func newGraph(config *tracer.Config, objects []*timeline.Object) *graph {
 	g := &graph{
 		config: config, blocks: map[*timeline.Object]*tracer.Block{}, keys: map[*timeline.Object]string{},
-		instances: map[*tracer.Block][]*timeline.Object{}, byKeys: map[instanceID]*timeline.Object{}, groups: map[string]*group{},
+		instances: map[*tracer.Block][]*timeline.Object{}, byKeys: map[instanceID]*timeline.Object{},
+		groups: map[string]*group{},
 	}
 	for _, o := range objects {
 		block := g.findBlock(o)
@@ -68,7 +69,9 @@ func (g *graph) findBlock(o *timeline.Object) *tracer.Block {
 		return nil
 	}
 	if len(candidates) > 1 {
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(b *tracer.Block) bool { return !b.MayGive(o.LastPlan().Config) })
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(b *tracer.Block) bool {
+			return !b.MayGive(o.LastPlan().Config)
+		})
 	}
 	if len(candidates) != 1 {
 		return nil
@@ -182,5 +185,7 @@ var (
 // picksDiffer reports whether a reference reads something else from one value than from another.
 func picksDiffer(reference tracer.Origin, before, after cty.Value) bool {
 	earlier, later := cty.TupleVal(reference.Pick(before)), cty.TupleVal(reference.Pick(after))
-	return slices.ContainsFunc(values.Diff(earlier, later), func(d values.Difference) bool { return !Change(d).isBetweenEmpties() })
+	return slices.ContainsFunc(values.Diff(earlier, later), func(d values.Difference) bool {
+		return !Change(d).isBetweenEmpties()
+	})
 }

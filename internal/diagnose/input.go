@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/tracer"
 	"terraform.local/asplanned/internal/values"
@@ -24,7 +23,7 @@ func (r *reading) explainUnknown(o *timeline.Object, c Change) bool {
 	isExplained := r.follows(o, sources)
 	for i, origin := range origins {
 		// Without the text, an expression that refers to nothing is unknown only if it calls such a function.
-		isAnonymous := origin.Name == tracer.SomeFunction && len(origins) == 1 && !isHiddenByProvider(o, c)
+		isAnonymous := origin.Name == tracer.SomeFunction && len(origins) == 1 && !values.At(o.Plan.Config, c.Path).IsWhollyKnown()
 		if origin.IsAlwaysNew() && origin.Name != "plantimestamp" || isAnonymous {
 			d := r.diagnosis(o, NewEveryTime, c)
 			d.Origin, d.Certain, isExplained = &origins[i], len(sources) == 0 && !isAnonymous, true
@@ -44,65 +43,6 @@ func (r *reading) explainUnknown(o *timeline.Object, c Change) bool {
 	}
 	r.add(d)
 	return true
-}
-
-func isHiddenByProvider(o *timeline.Object, c Change) bool {
-	return !o.Inferred && values.At(o.Plan.Config, c.Path).IsWhollyKnown()
-}
-
-// explainDeferral explains a data source that is read only during the apply.
-func (r *reading) explainDeferral(data *timeline.Object) {
-	block := r.blocks[data]
-	d := r.diagnosis(data, Deferred)
-	if block == nil {
-		r.add(d)
-		return
-	}
-	if data.Listing.Reason == "read_because_check_nested_block" {
-		r.intended(data, Checked)
-		return
-	}
-	if data.Listing.Reason != "read_because_dependency_pending" {
-		isExplained := false
-		for _, path := range block.Arguments() {
-			if c := (Change{path, cty.NullVal(cty.DynamicPseudoType), values.At(data.Plan.Planned, path)}); !c.After.IsWhollyKnown() {
-				isExplained = r.explainUnknown(data, c) || isExplained
-			}
-		}
-		if isExplained {
-			return
-		}
-	}
-	for _, dependency := range block.DependsOn() {
-		if pending := r.pendingUnder(dependency); pending != nil {
-			d.Cause, d.Dependency, d.Certain = DeferredByDependsOn, &dependency, true
-			d.WaitsFor = pending.Address()
-			r.add(d)
-			return
-		}
-	}
-	if pending := r.allReferred(data, block.Origins(nil), isPending); len(pending) > 0 {
-		d.WaitsFor = pending[0].objects[0].Address()
-	}
-	r.add(d)
-}
-
-// pendingUnder returns a resource with a planned change that a depends_on waits for, or nil.
-func (r *reading) pendingUnder(dependency tracer.Dependency) *timeline.Object {
-	id := "under " + dependency.Target
-	if _, ok := r.groups[id]; !ok {
-		r.groups[id] = nil
-		for _, o := range r.Planned {
-			if o.Action() != contract.NoOp && dependency.Covers(planjson.BlockAddress(o.Address())) {
-				r.groups[id] = &group{[]*timeline.Object{o}}
-				break
-			}
-		}
-	}
-	if found := r.groups[id]; found != nil {
-		return found.objects[0]
-	}
-	return nil
 }
 
 // explainRepetition explains an instance that appears or goes.
@@ -157,7 +97,8 @@ func (r *reading) explainByInput(o *timeline.Object, c Change) bool {
 	}
 	d := r.diagnosis(o, InputDiffers, c)
 	// After an apply, an argument that was not applied, or was another then, has changed since.
-	d.Certain = r.AfterApply && !cameWithRefresh(o, c) && (o.Previous != nil && !o.Inferred || slices.ContainsFunc(origins, isOutsideInput))
+	d.Certain = r.AfterApply && !cameWithRefresh(o, c) &&
+		(o.Previous != nil && !o.Inferred || slices.ContainsFunc(origins, isOutsideInput))
 	for _, origin := range origins {
 		if origin.IsAlwaysNew() && origin.Name == "plantimestamp" {
 			d.Cause, d.Certain = NewEveryTime, d.Certain || isPlanTime(c.After, r.Now)
@@ -194,14 +135,14 @@ func (r *reading) followsChange(o *timeline.Object, c Change, origins []tracer.O
 		from := r.referred(o, origin, isChanging)
 		switch {
 		case from == nil:
-		case carries(c, origin, from, func(source *timeline.Object) (cty.Value, cty.Value) { return source.Plan.Prior, source.Plan.Planned }):
+		case carries(c, origin, from, asPlanned):
 			return r.follows(o, []*group{from})
 		case mayGuess:
 			unproved = append(unproved, from)
 		}
 	}
 	for _, from := range unproved {
-		r.links = append(r.links, link{from, o, true})
+		r.links = append(r.links, link{from, o})
 	}
 	if len(unproved) > 0 {
 		r.fallbacks[o] = append(r.fallbacks[o], r.explainValues(o, []Change{c})...)
@@ -209,8 +150,15 @@ func (r *reading) followsChange(o *timeline.Object, c Change, origins []tracer.O
 	return len(unproved) > 0
 }
 
+// versionsOf returns two values of an object.
+type versionsOf func(*timeline.Object) (before, after cty.Value)
+
+func asPlanned(o *timeline.Object) (before, after cty.Value) { return o.Plan.Prior, o.Plan.Planned }
+
+func asRefreshed(o *timeline.Object) (before, after cty.Value) { return o.Read.Prior, o.Read.Result }
+
 // carries reports whether a change is that of a value which it refers to, alone or inside a text.
-func carries(c Change, reference tracer.Origin, from *group, versions func(*timeline.Object) (before, after cty.Value)) bool {
+func carries(c Change, reference tracer.Origin, from *group, versions versionsOf) bool {
 	const mostCompared = 20
 	for _, source := range from.objects[:min(len(from.objects), mostCompared)] {
 		before, after := versions(source)
@@ -235,11 +183,12 @@ func carries(c Change, reference tracer.Origin, from *group, versions func(*time
 func (r *reading) followsRefresh(o *timeline.Object, c Change, origins []tracer.Origin) bool {
 	for _, origin := range origins {
 		from := r.referred(o, origin, wasRefreshed)
-		if from == nil || !carries(c, origin, from, func(source *timeline.Object) (cty.Value, cty.Value) { return source.Read.Prior, source.Read.Result }) {
+		if from == nil || !carries(c, origin, from, asRefreshed) {
 			continue
 		}
 		if source := from.objects[0]; source.Action() == contract.NoOp {
-			d := r.diagnosis(source, SourceRefreshed, readBy(origin, diff(nil, source.Read.Prior, source.Read.Result))...)
+			d := r.diagnosis(source, SourceRefreshed,
+				readBy(origin, diff(nil, source.Read.Prior, source.Read.Result))...)
 			if source.Previous != nil {
 				d.Cause = ComputedLate
 			}
@@ -257,14 +206,8 @@ func readBy(reference tracer.Origin, changes []Change) []Change {
 
 // addOnce adds a diagnosis that each follower of its object comes up with.
 func (r *reading) addOnce(d Diagnosis) {
-	if id := "once " + d.Object().Address() + d.Cause.Title; r.groups[id] == nil {
-		r.groups[id] = &group{}
+	if id := d.Object().Address() + d.Cause.Title; !r.isAdded[id] {
+		r.isAdded[id] = true
 		r.add(d)
 	}
-}
-
-// isStrictSpelling reports whether a diagnosis is a spelling that no edit would make.
-func isStrictSpelling(d Diagnosis) bool {
-	return d.Cause == Respelt && isStrict(d.Equivalences) &&
-		!slices.ContainsFunc(d.Changes, func(c Change) bool { return isKeptAsWritten(d.Object(), c, d.Equivalences) })
 }

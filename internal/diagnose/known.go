@@ -44,10 +44,12 @@ var KnownFaults = []KnownFault{
 	{
 		Cause: Cause{
 			KindKnownFault, "The schedule will still run once at its old time",
-			"start_time is not configured, so the provider sends the start that the server computed for the old recurrence.",
+			"start_time is not configured, so the provider sends the start that the server computed for the " +
+				"old recurrence.",
 			"Apply this change with -replace, or set start_time to the first new occurrence.",
 		},
-		Provider: "hashicorp/aws", Types: []string{schedule}, Versions: awsVersions, Rule: contract.Converge, shownBy: keptStart,
+		Provider: "hashicorp/aws", Types: []string{schedule}, Versions: awsVersions, Rule: contract.Converge,
+		shownBy: keptStart,
 	},
 	{
 		Cause: Cause{
@@ -55,12 +57,14 @@ var KnownFaults = []KnownFault{
 			"The provider plans no change when this argument is removed, so the server keeps its value.",
 			"Apply once with -replace.",
 		},
-		Provider: "hashicorp/aws", Types: []string{schedule}, Versions: awsVersions, Rule: contract.Converge, shownBy: keptArguments,
+		Provider: "hashicorp/aws", Types: []string{schedule}, Versions: awsVersions, Rule: contract.Converge,
+		shownBy: keptArguments,
 	},
 	{
 		Cause: Cause{
 			KindKnownFault, "The schedule's start is in the past",
-			"Auto Scaling removes an action that has run. The provider then plans it again, and the server refuses its start.",
+			"Auto Scaling removes an action that has run. " +
+				"The provider then plans it again, and the server refuses its start.",
 			"Remove the resource block if the action has run, and otherwise move start_time.",
 		},
 		Provider: "hashicorp/aws", Types: []string{schedule}, Versions: awsVersions, Rule: contract.ApplyResult,
@@ -69,7 +73,8 @@ var KnownFaults = []KnownFault{
 	{
 		Cause: Cause{
 			Kind: KindKnownFault, Title: "S3 has refused the lifecycle rules as malformed",
-			Explanation: "S3 does not say which rule. The provider can send a filter otherwise than it is written, as after a rule is inserted.",
+			Explanation: "S3 does not say which rule. The provider can send a filter otherwise than it is written, " +
+				"as after a rule is inserted.",
 		},
 		Provider: "hashicorp/aws", Types: []string{lifecycle}, Versions: awsVersions, Rule: contract.ApplyResult,
 		errorText: regexp.MustCompile(`MalformedXML`),
@@ -77,7 +82,8 @@ var KnownFaults = []KnownFault{
 	{
 		Cause: Cause{
 			KindKnownFault, "The lifecycle rules did not come back as they were sent",
-			"The provider waits until it reads exactly its own rules, which a store that drops or rewrites a field never returns.",
+			"The provider waits until it reads exactly its own rules, which a store that drops or rewrites a field " +
+				"never returns.",
 			"Look at the bucket's rules: they are probably live, although the state lacks them.",
 		},
 		Provider: "hashicorp/aws", Types: []string{lifecycle}, Versions: awsVersions, Rule: contract.ApplyResult,
@@ -86,10 +92,12 @@ var KnownFaults = []KnownFault{
 	{
 		Cause: Cause{
 			KindKnownFault, "The manifest's kind must exist when it is planned",
-			"The provider asks the cluster for the kind's schema, so a CRD cannot be created in the same run as its objects.",
+			"The provider asks the cluster for the kind's schema, so a CRD cannot be created in the same run as " +
+				"its objects.",
 			"Check apiVersion and kind. If the CRD is new, apply it first with -target.",
 		},
-		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions, Rule: contract.ApplyResult,
+		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions,
+		Rule:      contract.ApplyResult,
 		errorText: regexp.MustCompile(`did not recognize GroupVersionKind|Failed to determine GroupVersionResource`),
 	},
 	{
@@ -98,15 +106,18 @@ var KnownFaults = []KnownFault{
 			"The provider connects while it plans, so the cluster cannot be created in the same run.",
 			"Check the provider block. If the cluster is new, apply it first with -target.",
 		},
-		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions, Rule: contract.ApplyResult,
+		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions,
+		Rule:      contract.ApplyResult,
 		errorText: regexp.MustCompile(`Failed to construct REST client`),
 	},
 	{
 		Cause: Cause{
 			Kind: KindKnownFault, Title: "A new apiVersion deletes the object",
-			Explanation: "The provider plans a replacement, although the cluster serves the same object under each version.",
+			Explanation: "The provider plans a replacement, although the cluster serves the same object under " +
+				"each version.",
 		},
-		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions, Rule: contract.Converge, shownBy: newAPIVersion,
+		Provider: "hashicorp/kubernetes", Types: []string{manifest}, Versions: kubernetesVersions,
+		Rule: contract.Converge, shownBy: newAPIVersion,
 	},
 	{
 		Cause: Cause{
@@ -114,7 +125,8 @@ var KnownFaults = []KnownFault{
 			"The provider plans a rotation as a create, and only an update or a replacement fires the trigger.",
 			"Apply with -replace for each resource that should rotate.",
 		},
-		Provider: "hashicorp/time", Types: []string{"time_rotating"}, Versions: timeVersions, Rule: contract.Converge, shownBy: missedTrigger,
+		Provider: "hashicorp/time", Types: []string{"time_rotating"}, Versions: timeVersions, Rule: contract.Converge,
+		shownBy: missedTrigger,
 	},
 	{
 		Cause: Cause{
@@ -163,7 +175,8 @@ func isKept(plan contract.PlanCall, name string) bool {
 }
 
 func keptStart(o *timeline.Object, plan contract.PlanCall, _ func() *tracer.Config) ([]Change, bool) {
-	changes := slices.DeleteFunc([]Change{changeOf(plan, cty.GetAttrPath("recurrence")), changeOf(plan, cty.GetAttrPath("time_zone"))},
+	changes := slices.DeleteFunc([]Change{changeOf(plan, cty.GetAttrPath("recurrence")),
+		changeOf(plan, cty.GetAttrPath("time_zone"))},
 		func(c Change) bool { return !c.isChange() })
 	return changes, o.Action() == contract.Update && len(changes) > 0 && isKept(plan, "start_time")
 }
@@ -182,7 +195,8 @@ func newAPIVersion(o *timeline.Object, plan contract.PlanCall, _ func() *tracer.
 	c := changeOf(plan, manifest.GetAttr("apiVersion"))
 	group := func(v cty.Value) string { return regexp.MustCompile(`[^/]*$`).ReplaceAllString(values.Text(v), "") }
 	isSameObject := group(c.Before) == group(c.After) && !slices.ContainsFunc(
-		[]cty.Path{manifest.GetAttr("kind"), manifest.GetAttr("metadata").GetAttr("name"), manifest.GetAttr("metadata").GetAttr("namespace")},
+		[]cty.Path{manifest.GetAttr("kind"), manifest.GetAttr("metadata").GetAttr("name"),
+			manifest.GetAttr("metadata").GetAttr("namespace")},
 		func(path cty.Path) bool { return changeOf(plan, path).isChange() })
 	return []Change{c}, o.Action() == contract.Replace && c.isChange() && c.After.IsKnown() && isSameObject
 }
@@ -195,5 +209,6 @@ func missedTrigger(o *timeline.Object, _ contract.PlanCall, config func() *trace
 
 func emptyTriggers(o *timeline.Object, plan contract.PlanCall, _ func() *tracer.Config) ([]Change, bool) {
 	c := changeOf(plan, cty.GetAttrPath("triggers"))
-	return []Change{c}, o.Action() == contract.Replace && isSet(c.Before) && values.IsBlank(c.Before) && c.After.IsNull()
+	return []Change{c}, o.Action() == contract.Replace && isSet(c.Before) && values.IsBlank(c.Before) &&
+		c.After.IsNull()
 }

@@ -46,5 +46,7 @@ func withoutSecretKeys(d Diagnosis) []mend.Mend {
 			shape = shape.Key(name)
 		}
 	}
-	return slices.CompactFunc(mends, func(a, b mend.Mend) bool { return mend.Format([]mend.Mend{a}) == mend.Format([]mend.Mend{b}) })
+	return slices.CompactFunc(mends, func(a, b mend.Mend) bool {
+		return mend.Format([]mend.Mend{a}) == mend.Format([]mend.Mend{b})
+	})
 }

@@ -46,7 +46,8 @@ func (r *reading) near() *neighbours {
 	}
 	n.lastApplied = map[string]*timeline.Applied{}
 	for _, o := range r.Planned {
-		if call, last := applied(o), n.lastApplied[o.Provider.Address]; call != nil && (last == nil || call.Order > last.Order) {
+		if call, last := applied(o), n.lastApplied[o.Provider.Address]; call != nil &&
+			(last == nil || call.Order > last.Order) {
 			n.lastApplied[o.Provider.Address] = call
 		}
 		if p := n.newProfile(o); p != nil {
@@ -79,7 +80,8 @@ func (n *neighbours) newProfile(o *timeline.Object) *profile {
 	if !values.IsContainer(state) {
 		return nil
 	}
-	p := &profile{state: state, id: textOf(values.Attribute(state, "id")), configured: atomsOf(o.Plan.Config), identifiers: atoms{}}
+	p := &profile{state: state, id: textOf(values.Attribute(state, "id")), configured: atomsOf(o.Plan.Config),
+		identifiers: atoms{}}
 	for _, field := range o.Schema.Fields {
 		// An attribute such as zone_id or function_name, in a type whose name ends in zone or function, is its own too.
 		stem, _ := strings.CutSuffix(strings.TrimSuffix(field.Name, "_id"), "_name")
@@ -191,7 +193,8 @@ func (n *neighbours) bondBetween(o, other *timeline.Object, contested atoms) nei
 	namesOwn, namesTheirs := own.identifiers.within(theirs.configured), theirs.identifiers.within(own.configured)
 	// Two resources that merely have the same name do not refer to each other.
 	isNamed := len(namesOwn.without(contested).without(theirs.identifiers)) > 0 ||
-		own.id != "" && theirs.parts[own.id] && !theirs.identifiers[own.id] && theirs.parts.meets(contested) || n.refers(other, o)
+		own.id != "" && theirs.parts[own.id] && !theirs.identifiers[own.id] && theirs.parts.meets(contested) ||
+		n.refers(other, o)
 	b.isParent = len(namesTheirs.without(contested).without(own.identifiers)) > 0 || n.refers(o, other)
 	b.shared = own.configured.within(theirs.configured).without(contested)
 	for atom := range b.shared {

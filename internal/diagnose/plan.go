@@ -19,9 +19,13 @@ type reading struct {
 	// neighbours is built when the first conflict is looked for.
 	neighbours *neighbours
 
+	// pending holds a change under each target of a depends_on, or nil if there is none.
+	pending map[string]*timeline.Object
+	isAdded map[string]bool
+
 	found []Diagnosis
 	links []link
-	// fallbacks explains an object whose link is not proved, in case it leads back to noise or to nothing.
+	// fallbacks explains an object whose change may also hold an edit, in case it leads back to noise or to nothing.
 	fallbacks map[*timeline.Object][]Diagnosis
 }
 
@@ -29,8 +33,6 @@ type reading struct {
 type link struct {
 	from *group
 	to   *timeline.Object
-	// unproved is set if an edit may be part of the change.
-	unproved bool
 }
 
 func readPlan(in Input, inApply []Diagnosis) *reading {
@@ -39,7 +41,8 @@ func readPlan(in Input, inApply []Diagnosis) *reading {
 		objects = append(objects, in.Outputs...)
 	}
 	r := &reading{Input: in, graph: newGraph(in.readConfig(), objects), stale: map[*timeline.Object][]Change{}}
-	r.fallbacks = map[*timeline.Object][]Diagnosis{}
+	r.fallbacks, r.pending = map[*timeline.Object][]Diagnosis{}, map[string]*timeline.Object{}
+	r.isAdded = map[string]bool{}
 	for _, d := range inApply {
 		if d.Tolerated {
 			r.stale[d.Object()] = append(r.stale[d.Object()], d.Changes...)
@@ -74,7 +77,8 @@ func (in Input) Changes() (count int) {
 }
 
 func (r *reading) diagnosis(o *timeline.Object, cause Cause, changes ...Change) Diagnosis {
-	return Diagnosis{Cause: cause, Rule: contract.Converge, Objects: []*timeline.Object{o}, Changes: changes, Block: r.blocks[o]}
+	return Diagnosis{Cause: cause, Rule: contract.Converge, Objects: []*timeline.Object{o}, Changes: changes,
+		Block: r.blocks[o]}
 }
 
 func (r *reading) add(d Diagnosis) { r.found = append(r.found, d) }
@@ -143,11 +147,14 @@ func (r *reading) explainUpdate(o *timeline.Object) {
 		r.add(d)
 		return
 	}
-	if r.explainChanges(o, slices.DeleteFunc(slices.Clone(forcing), func(c Change) bool { return values.Identical(c.Before, c.After) })) {
+	if r.explainChanges(o, slices.DeleteFunc(slices.Clone(forcing),
+		func(c Change) bool { return values.Identical(c.Before, c.After) })) {
 		return
 	}
 	// Only computed values change at the paths that force the replacement, so something else has set that off.
-	arguments := slices.DeleteFunc(slices.Clone(all), func(c Change) bool { return values.IsBlank(values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))])) })
+	arguments := slices.DeleteFunc(slices.Clone(all), func(c Change) bool {
+		return values.IsBlank(values.At(o.Plan.Config, c.Path[:min(1, len(c.Path))]))
+	})
 	if len(o.Plan.RequiresReplace) > 0 && r.explainChanges(o, slices.DeleteFunc(arguments, Change.isBetweenEmpties)) {
 		r.add(r.diagnosis(o, UnknownForces, forcing...))
 		return
@@ -161,7 +168,8 @@ func forcingChanges(plan contract.PlanCall, all []Change) (forcing []Change) {
 	if len(plan.RequiresReplace) == 0 {
 		return all
 	}
-	if forcing = slices.DeleteFunc(slices.Clone(all), func(c Change) bool { return !overlapsAny(c.Path, plan.RequiresReplace) }); len(forcing) > 0 {
+	if forcing = slices.DeleteFunc(slices.Clone(all),
+		func(c Change) bool { return !overlapsAny(c.Path, plan.RequiresReplace) }); len(forcing) > 0 {
 		return forcing
 	}
 	for _, path := range plan.RequiresReplace {
@@ -201,7 +209,8 @@ func (r *reading) explainComputed(o *timeline.Object, changes []Change) {
 	var hidden []Change
 	for _, c := range changes {
 		configured := values.At(o.Plan.Config, c.Path)
-		if !c.After.IsKnown() && configured.IsWhollyKnown() && !configured.IsNull() && !values.Identical(c.Before, configured) {
+		if !c.After.IsKnown() && configured.IsWhollyKnown() && !configured.IsNull() &&
+			!values.Identical(c.Before, configured) {
 			hidden = append(hidden, Change{c.Path, c.Before, configured})
 		}
 	}

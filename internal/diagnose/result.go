@@ -66,7 +66,8 @@ func mirrorsArgument(root *schema.Object, config cty.Value, c Change) bool {
 	}
 	return slices.ContainsFunc(root.Fields, func(f *schema.Field) bool {
 		argument := values.Attribute(config, f.Name)
-		isAlike := f.Type.Equals(root.Field(c.argument()).Type) && values.IsContainer(argument) && values.HasKeys(argument)
+		isAlike := f.Type.Equals(root.Field(c.argument()).Type) && values.IsContainer(argument) &&
+			values.HasKeys(argument)
 		return isAlike && isSet(values.At(argument, c.Path[1:depth]))
 	})
 }
@@ -99,7 +100,9 @@ func spellingOf(changes []Change) (all []mend.Equivalence, ok bool) {
 func isReordered(changes []Change) bool {
 	var before, after []cty.Value
 	for _, c := range changes {
-		hasPosition := slices.ContainsFunc(c.Path, func(step cty.PathStep) bool { return values.KeyOf(step).Type() == cty.Number })
+		hasPosition := slices.ContainsFunc(c.Path, func(step cty.PathStep) bool {
+			return values.KeyOf(step).Type() == cty.Number
+		})
 		if !hasPosition {
 			return false
 		}

@@ -52,11 +52,15 @@ func followStaleValues(found []Diagnosis, g *graph) []Diagnosis {
 			}
 		}
 	}
-	return slices.DeleteFunc(kept, func(d Diagnosis) bool { return d.Rule == contract.FinalPlan && isVictim[d.Object()] })
+	return slices.DeleteFunc(kept, func(d Diagnosis) bool {
+		return d.Rule == contract.FinalPlan && isVictim[d.Object()]
+	})
 }
 
 // usersOf names what refers to a stale value, and notes those that it has made fail.
-func usersOf(source *timeline.Object, stale Change, failed []Diagnosis, g *graph, isVictim map[*timeline.Object]bool) (names []string) {
+func usersOf(
+	source *timeline.Object, stale Change, failed []Diagnosis, g *graph, isVictim map[*timeline.Object]bool,
+) (names []string) {
 	var uses []tracer.Use
 	block := g.blocks[source]
 	if block != nil {
@@ -72,9 +76,11 @@ func usersOf(source *timeline.Object, stale Change, failed []Diagnosis, g *graph
 		user := g.blocks[d.Object()]
 		// A saved plan does not show for sure that an argument has changed, so there the reference is enough.
 		isUser := slices.ContainsFunc(uses, func(use tracer.Use) bool {
-			return user != nil && use.Block == user && (d.Cause == InputChanged || d.Object().Inferred && use.Origin.NamesAttribute())
+			return user != nil && use.Block == user &&
+				(d.Cause == InputChanged || d.Object().Inferred && use.Origin.NamesAttribute())
 		})
-		if isUser || d.Cause == InputChanged && slices.ContainsFunc(d.Changes, func(c Change) bool { return showsChange(c, stale) }) {
+		if isUser || d.Cause == InputChanged &&
+			slices.ContainsFunc(d.Changes, func(c Change) bool { return showsChange(c, stale) }) {
 			isVictim[d.Object()] = true
 			if user != nil {
 				names = slices.DeleteFunc(names, func(name string) bool { return name == user.Address })
@@ -88,15 +94,19 @@ func usersOf(source *timeline.Object, stale Change, failed []Diagnosis, g *graph
 // showsChange reports whether a change is another, alone or inside a text.
 func showsChange(c, other Change) bool {
 	old := textOf(other.Before)
-	return values.FingerprintOf(c.Before) == values.FingerprintOf(other.Before) && values.FingerprintOf(c.After) == values.FingerprintOf(other.After) ||
-		old != "" && strings.Contains(textOf(c.Before), old) && strings.ReplaceAll(textOf(c.Before), old, textOf(other.After)) == textOf(c.After)
+	return values.FingerprintOf(c.Before) == values.FingerprintOf(other.Before) &&
+		values.FingerprintOf(c.After) == values.FingerprintOf(other.After) ||
+		old != "" && strings.Contains(textOf(c.Before), old) &&
+			strings.ReplaceAll(textOf(c.Before), old, textOf(other.After)) == textOf(c.After)
 }
 
 // followsStale gives a change in the next plan to the stale value that the apply was planned with.
 func (r *reading) followsStale(o *timeline.Object, origins []tracer.Origin) bool {
 	for _, origin := range origins {
 		from := r.referred(o, origin, test{"stale", func(source *timeline.Object, reference tracer.Origin) bool {
-			return source.Previous != nil && slices.ContainsFunc(r.stale[source.Previous], func(c Change) bool { return reference.Overlaps(c.Path) })
+			return source.Previous != nil && slices.ContainsFunc(r.stale[source.Previous], func(c Change) bool {
+				return reference.Overlaps(c.Path)
+			})
 		}})
 		if from != nil {
 			return r.follows(o, []*group{from})
@@ -113,16 +123,19 @@ func (r *reading) suspectsStale(o *timeline.Object, c Change, origins []tracer.O
 	}
 	for _, origin := range origins {
 		from := r.referred(o, origin, exists)
-		if from == nil || len(from.objects) != 1 || from.objects[0].Action() != contract.NoOp || from.objects[0].Plan == nil {
+		if from == nil || len(from.objects) != 1 || from.objects[0].Action() != contract.NoOp ||
+			from.objects[0].Plan == nil {
 			continue
 		}
 		source, path := from.objects[0], origin.Path()
 		current := textOf(values.At(source.Plan.Prior, path))
-		if len(path) == 0 || current == "" || !isComputedByGuess(source, path) || r.near().isIdentifier(textOf(c.Before), current) {
+		if len(path) == 0 || current == "" || !isComputedByGuess(source, path) ||
+			r.near().isIdentifier(textOf(c.Before), current) {
 			continue
 		}
 		prefix, suffix, isInside := strings.Cut(textOf(c.After), current)
-		if isInside && strings.HasPrefix(textOf(c.Before), prefix) && strings.HasSuffix(textOf(c.Before), suffix) || len(origins) == 1 && !origin.Exact && !isInside {
+		if isInside && strings.HasPrefix(textOf(c.Before), prefix) && strings.HasSuffix(textOf(c.Before), suffix) ||
+			len(origins) == 1 && !origin.Exact && !isInside {
 			d := r.diagnosis(source, StaleSuspected, Change{path, cty.NullVal(cty.String), cty.StringVal(current)})
 			r.addOnce(d)
 			return r.follows(o, []*group{from})

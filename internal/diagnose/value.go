@@ -57,8 +57,10 @@ func (r *reading) explainValues(o *timeline.Object, changes []Change) (found []D
 func joinAlike(all []Diagnosis) (joined []Diagnosis) {
 	for _, d := range all {
 		i := slices.IndexFunc(joined, func(other Diagnosis) bool {
-			return other.Cause == d.Cause && other.Object() == d.Object() && other.Certain == d.Certain && other.MayBeEdit == d.MayBeEdit &&
-				other.Refreshed == d.Refreshed && other.Origin == d.Origin && slices.Equal(other.CausedBy, d.CausedBy) &&
+			return other.Cause == d.Cause && other.Object() == d.Object() && other.Certain == d.Certain &&
+				other.MayBeEdit == d.MayBeEdit &&
+				other.Refreshed == d.Refreshed && other.Origin == d.Origin &&
+				slices.Equal(other.CausedBy, d.CausedBy) &&
 				(other.argument() == d.argument() || slices.Equal(other.Equivalences, d.Equivalences))
 		})
 		if i < 0 {
@@ -140,7 +142,8 @@ func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
 	if equivalences := mend.EquivalencesBetween(wanted, held); len(equivalences) > 0 {
 		return Respelt, equivalences
 	}
-	if values.SameKind(wanted, held) && values.HasKeys(wanted) && strings.EqualFold(wanted.GoString(), held.GoString()) {
+	if values.SameKind(wanted, held) && values.HasKeys(wanted) &&
+		strings.EqualFold(wanted.GoString(), held.GoString()) {
 		return Respelt, nil // the keys are in another case
 	}
 	if inner := c.InDocument(); len(inner) > 0 {
@@ -156,7 +159,8 @@ func keyIsAbsent(c Change, before, after cty.Value) bool {
 	if len(c.Path) == 0 || !c.Before.IsNull() && !c.After.IsNull() {
 		return false
 	}
-	return values.At(before, c.Path[:len(c.Path)-1]).Type().IsMapType() && values.At(after, c.Path[:len(c.Path)-1]).Type().IsMapType()
+	return values.At(before, c.Path[:len(c.Path)-1]).Type().IsMapType() &&
+		values.At(after, c.Path[:len(c.Path)-1]).Type().IsMapType()
 }
 
 func isSet(v cty.Value) bool { return !values.Opaque(v) }
@@ -167,13 +171,16 @@ func isUnsetArgument(o *timeline.Object, c Change) bool {
 }
 
 func isStrict(equivalences []mend.Equivalence) bool {
-	return len(equivalences) > 0 && !slices.ContainsFunc(equivalences, func(e mend.Equivalence) bool { return !e.IsStrict() })
+	return len(equivalences) > 0 && !slices.ContainsFunc(equivalences, func(e mend.Equivalence) bool {
+		return !e.IsStrict()
+	})
 }
 
 // The names of attributes in which servers keep any text byte for byte, and of those in which they may.
 var (
-	freeText = regexp.MustCompile(`(^|_)(data|metadata|content|text|script|input|tags|labels|annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
-	payload  = regexp.MustCompile(`(^|_)(values?|body|string|payload)$`)
+	freeText = regexp.MustCompile(`(^|_)(data|metadata|content|text|script|input|tags|labels|` +
+		`annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
+	payload = regexp.MustCompile(`(^|_)(values?|body|string|payload)$`)
 )
 
 // isKeptAsWritten reports whether a change of spelling may be an edit that matters, because nothing parses the text.
@@ -185,7 +192,8 @@ func isKeptAsWritten(o *timeline.Object, c Change, equivalences []mend.Equivalen
 	field := fields[len(fields)-1]
 	// Under keys of the user's choice, servers mostly parse nothing but amounts, as in limits and quotas.
 	isInMap := field.Type.IsMapType() && !slices.Contains(equivalences, mend.Quantity)
-	return isInMap || freeText.MatchString(field.Name) || slices.Contains(equivalences, mend.JSON) && payload.MatchString(field.Name)
+	return isInMap || freeText.MatchString(field.Name) ||
+		slices.Contains(equivalences, mend.JSON) && payload.MatchString(field.Name)
 }
 
 // isRewriteOf reports whether one text holds the other, as a full identifier holds a name.

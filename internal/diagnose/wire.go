@@ -17,11 +17,13 @@ func provedByWire(o *timeline.Object) []Diagnosis {
 	if o.Apply != nil {
 		return ofIdleUpdate(o)
 	}
-	if action := o.Action(); o.Plan == nil || o.Inferred || o.FinalPlan != nil || action != contract.Update && action != contract.Replace {
+	if action := o.Action(); o.Plan == nil || o.Inferred || o.FinalPlan != nil ||
+		action != contract.Update && action != contract.Replace {
 		return nil
 	}
-	d := Diagnosis{Rule: contract.Converge, Objects: []*timeline.Object{o}, Changes: plannedChanges(*o.Plan), Certain: true}
-	if d.explainResult(); !isStrictSpelling(d) || !o.Plan.Config.IsWhollyKnown() {
+	d := Diagnosis{Rule: contract.Converge, Objects: []*timeline.Object{o}, Changes: plannedChanges(*o.Plan),
+		Certain: true}
+	if d.explainResult(); !d.IsSpellingOnly() || !o.Plan.Config.IsWhollyKnown() {
 		return nil
 	}
 	d.Mends = mend.Suggest(o, contract.Converge)
@@ -35,11 +37,13 @@ func ofIdleUpdate(o *timeline.Object) []Diagnosis {
 	if !call.Legacy || call.Failed || call.Prior.IsNull() || call.Result.IsNull() {
 		return nil
 	}
-	plan := contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned, Legacy: true}
+	plan := contract.PlanCall{Schema: call.Schema, Prior: call.Prior, Config: call.Config, Planned: call.Planned,
+		Legacy: true}
 	idle := slices.DeleteFunc(plannedChanges(plan), func(c Change) bool {
 		held, _ := values.Follow(call.Result, c.Path)
 		return !c.After.IsWhollyKnown() || values.IsEmpty(c.Before) && values.IsEmpty(c.After) ||
-			isComputed(call.Schema, call.Config, c.Path) || !values.Identical(held, c.Before) || isInChangedSet(c.Path, call.ApplyCall)
+			isComputed(call.Schema, call.Config, c.Path) || !values.Identical(held, c.Before) ||
+			isInChangedSet(c.Path, call.ApplyCall)
 	})
 	if len(idle) == 0 {
 		return nil

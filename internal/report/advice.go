@@ -23,33 +23,39 @@ func (e entry) advice() (lines []string) {
 	case len(edits) > 0:
 		add(edits[0], indentAll(edits[1:], strings.Repeat(" ", len(lead)))...)
 	case e.isJoined && settings == "":
-	case e.Cause.Remedy != "" && (settings == "" || e.Cause.Kind == diagnose.KindRespelt && e.Object().Listing != nil || e.IsWarning()):
+	case e.Cause.Remedy != "" && (settings == "" || e.Cause.Kind == diagnose.KindRespelt && e.Object().Listing != nil ||
+		e.IsWarning()):
 		if !e.MayBeEdit && slices.Contains(needALook, e.Cause.Kind) {
 			lead = "What to do: "
 		}
 		add(lowerFirst(e.remedy()))
 	case settings == "" && e.Cause.Kind != diagnose.KindIntended && e.Cause.Kind != diagnose.KindDue && e.Certain:
-		lines = append(lines, "No edit or setting is known to cure this. `asplanned run --report report.md` writes a text for the provider's tracker.")
+		lines = append(lines, "No edit or setting is known to cure this. "+
+			"`asplanned run --report report.md` writes a text for the provider's tracker.")
 	}
 	switch {
 	case e.Route:
-		add("use asplanned's corrected version of this type, with this in "+e.module.SettingsFile+":", indent(settings, "  "))
+		add("use asplanned's corrected version of this type, with this in "+e.module.SettingsFile+":",
+			indent(settings, "  "))
 	case settings != "":
 		add("add this to "+e.module.SettingsFile+", and plan and apply under `asplanned run`:", indent(settings, "  "))
 	}
 	switch {
 	case e.Aftermath == diagnose.Tainted:
-		lines = append(lines, fmt.Sprintf("The object was created and is now tainted, so the next apply would replace it. "+
+		lines = append(lines, fmt.Sprintf("The object was created and is now tainted, so the next apply would "+
+			"replace it. "+
 			"To keep it, run `%s untaint` with its address.", e.module.CLI))
 	case e.Aftermath == diagnose.NotInState && e.Cause != diagnose.ObjectLost:
-		lines = append(lines, "The object was created but is not in the state. Import it, or delete it, before you apply again.")
+		lines = append(lines, "The object was created but is not in the state. "+
+			"Import it, or delete it, before you apply again.")
 	}
 	return lines
 }
 
 // needALook lists the kinds whose remedy is a next step, and not yet a cure.
 var needALook = []diagnose.Kind{
-	diagnose.KindNotReturned, diagnose.KindMissing, diagnose.KindDrift, diagnose.KindUntraced, diagnose.KindStaleComputed,
+	diagnose.KindNotReturned, diagnose.KindMissing, diagnose.KindDrift, diagnose.KindUntraced,
+	diagnose.KindStaleComputed,
 	diagnose.KindCrash, diagnose.KindIntended,
 }
 
@@ -70,7 +76,8 @@ var steadyValues = map[string]string{
 	"timestamp":     "Take the time from a time_static resource, or put the argument under ignore_changes.",
 	"plantimestamp": "Take the time from a time_static resource, or put the argument under ignore_changes.",
 	"uuid":          "Take the UUID from a random_uuid resource.",
-	"bcrypt":        "Use the bcrypt_hash of a random_password, or keep the hash in a terraform_data that ignores changes of its input.",
+	"bcrypt": "Use the bcrypt_hash of a random_password, or keep the hash in a terraform_data that ignores " +
+		"changes of its input.",
 }
 
 func (e entry) editSentences() (sentences []string) {
@@ -82,11 +89,14 @@ func (e entry) editSentences() (sentences []string) {
 		case diagnose.Rewrite:
 			sentence = fmt.Sprintf("write %s at %s", literal(edit.Value), place)
 		case diagnose.AddArgument:
-			sentence = fmt.Sprintf("add %s = %s to the block at %s", innerPath(edit.Path[len(edit.Path)-1:]), literal(edit.Value), place)
+			sentence = fmt.Sprintf("add %s = %s to the block at %s", innerPath(edit.Path[len(edit.Path)-1:]),
+				literal(edit.Value), place)
 		case diagnose.IgnoreChanges:
-			sentence = fmt.Sprintf("leave it to the other resource, with ignore_changes = [%s] in the lifecycle of the block at %s", path, place)
+			sentence = fmt.Sprintf("leave it to the other resource, with ignore_changes = [%s] in the lifecycle of "+
+				"the block at %s", path, place)
 		case diagnose.ReplaceTriggeredBy:
-			sentence = fmt.Sprintf("add replace_triggered_by = [%s] to the lifecycle of the block at %s", edit.Reference, place)
+			sentence = fmt.Sprintf("add replace_triggered_by = [%s] to the lifecycle of the block at %s",
+				edit.Reference, place)
 		}
 		if edit.Action <= diagnose.AddArgument && e.Cause != diagnose.Respelt {
 			sentence += ", if the server's value is right"
@@ -112,5 +122,7 @@ func (e entry) hasCure() bool {
 
 // HasCure reports whether `fix` has something to offer for the module.
 func (m *Module) HasCure() bool {
-	return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return !d.Harmless && entry{Diagnosis: d, module: m}.hasCure() })
+	return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool {
+		return !d.Harmless && entry{Diagnosis: d, module: m}.hasCure()
+	})
 }

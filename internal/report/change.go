@@ -33,7 +33,8 @@ func shownChange(d diagnose.Diagnosis, c diagnose.Change) []string {
 		note = "  # forces replacement"
 	}
 	switch {
-	case d.Cause == diagnose.StaleSuspected, d.IsWarning() && !o.MayShow(c.Path), d.Rule == contract.Converge && values.Identical(c.Before, c.After):
+	case d.Cause == diagnose.StaleSuspected, d.IsWarning() && !o.MayShow(c.Path), d.Rule == contract.Converge &&
+		values.Identical(c.Before, c.After):
 		return []string{path + note}
 	case d.Rule != contract.Converge || o.Listing == nil || o.Apply != nil:
 		// A saved plan says what was sensitive in it. A value that came later was in no plan.
@@ -73,7 +74,8 @@ var phrasings = map[contract.Rule]phrasing{
 		"is planned with another value than the configured one",
 	},
 	contract.FinalPlan: {
-		"was empty in the plan, and got a value during the apply", "had a value in the plan, and lost it during the apply",
+		"was empty in the plan, and got a value during the apply",
+		"had a value in the plan, and lost it during the apply",
 		"had one value in the plan, and another during the apply",
 	},
 	contract.ApplyResult: {

@@ -168,13 +168,15 @@ func (e entry) evidence() (lines []string) {
 		lines = append(lines, abridged(e.CausedBy)+" waits for "+cmp.Or(e.WaitsFor, "the apply")+".")
 	}
 	if e.Cause == diagnose.DynamicUnknown {
-		return append(lines, fmt.Sprintf("%s iterates over %s.", at("The dynamic block", tracer.Place(e.Place)), trail(*e.Origin)))
+		return append(lines, fmt.Sprintf("%s iterates over %s.", at("The dynamic block", tracer.Place(e.Place)),
+			trail(*e.Origin)))
 	}
 	if e.Origin != nil {
 		lines = append(lines, "The value comes from "+trail(*e.Origin)+".")
 	}
 	if e.Refreshed && e.Object().Previous == nil && slices.Contains(valueKinds, e.Cause.Kind) {
-		lines = append(lines, "The refresh found this, so it is no edit: the server, the provider or someone else has done it.")
+		lines = append(lines, "The refresh found this, so it is no edit: the server, the provider or someone else "+
+			"has done it.")
 	}
 	return lines
 }

@@ -25,7 +25,8 @@ func (r Report) Events(now time.Time) []byte {
 	for _, e := range r.entries() {
 		summary := "asplanned: " + e.title()
 		warning := diagnostic{"warning", summary, e.detail(), e.module.safe(e.Object().Address())}
-		line, _ := json.Marshal(event{"warn", "Warning: " + summary, "asplanned", now, "diagnostic", warning}) // strings cannot fail
+		// strings cannot fail
+		line, _ := json.Marshal(event{"warn", "Warning: " + summary, "asplanned", now, "diagnostic", warning})
 		stream = append(append(stream, line...), '\n')
 	}
 	return stream

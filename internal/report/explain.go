@@ -11,7 +11,8 @@ import (
 // A topic tells an operator what a kind or a rule means, and what to do about it.
 type topic struct{ Headline, Meaning, Action string }
 
-const underRun = "Repeat the command as `asplanned run -- terraform apply`. It names the resource, the attribute and the cure."
+const underRun = "Repeat the command as `asplanned run -- terraform apply`. " +
+	"It names the resource, the attribute and the cure."
 
 var kindTopics = map[diagnose.Kind]topic{
 	diagnose.KindRespelt: {
@@ -22,12 +23,14 @@ var kindTopics = map[diagnose.Kind]topic{
 	diagnose.KindServerAdds: {
 		"the object holds more than the configuration sets",
 		"The provider reads an argument, a key, an element or a block that you did not write, and plans to remove it.",
-		"If the value is right, configure it. Otherwise use a mend with `server_adds` or `skip`, or ignore_changes, which also hides drift.",
+		"If the value is right, configure it. " +
+			"Otherwise use a mend with `server_adds` or `skip`, or ignore_changes, which also hides drift.",
 	},
 	diagnose.KindNotReturned: {
 		"a configured value does not come back",
 		"The provider reads nothing where you configured a value. The server may or may not hold it.",
-		"Check on the server. If the value is there, a mend with `skip` ends the change. If not, the difference is real: change the argument.",
+		"Check on the server. If the value is there, a mend with `skip` ends the change. " +
+			"If not, the difference is real: change the argument.",
 	},
 	diagnose.KindOtherValue: {
 		"another value comes back than the configured one",
@@ -36,8 +39,10 @@ var kindTopics = map[diagnose.Kind]topic{
 	},
 	diagnose.KindConflict: {
 		"two resources undo each other",
-		"Another resource of this configuration writes or deletes the same thing, as a standalone rule beside inline ones does.",
-		"Give the thing one owner. Where a replacement takes an object along, name the replaced resource in replace_triggered_by.",
+		"Another resource of this configuration writes or deletes the same thing, as a standalone rule beside " +
+			"inline ones does.",
+		"Give the thing one owner. Where a replacement takes an object along, name the replaced resource in " +
+			"replace_triggered_by.",
 	},
 	diagnose.KindDrift: {
 		"the object was changed outside this configuration",
@@ -46,7 +51,8 @@ var kindTopics = map[diagnose.Kind]topic{
 	},
 	diagnose.KindMissing: {
 		"the object is gone",
-		"The provider does not find the object. It was deleted, the server is slow to show it, or it is there under another name.",
+		"The provider does not find the object. " +
+			"It was deleted, the server is slow to show it, or it is there under another name.",
 		"Check whether it exists. If it does, configure the name as the server spells it, and import it.",
 	},
 	diagnose.KindStaleComputed: {
@@ -62,7 +68,8 @@ var kindTopics = map[diagnose.Kind]topic{
 	diagnose.KindUnstablePlan: {
 		"the provider plans something new although no input has changed",
 		"Its plan depends on the clock, on chance or on the server, or it marks computed values as unknown every time.",
-		"Remove what is random, such as a chart's generated password. For values that are merely unknown, use a mend with `keep_known`.",
+		"Remove what is random, such as a chart's generated password. " +
+			"For values that are merely unknown, use a mend with `keep_known`.",
 	},
 	diagnose.KindChangingInput: {
 		"an input gives another value each time",
@@ -71,11 +78,13 @@ var kindTopics = map[diagnose.Kind]topic{
 	},
 	diagnose.KindDeferredRead: {
 		"a data source waits for the apply",
-		"It depends on something with a pending change, often through a module's depends_on, so all that uses it is unknown.",
+		"It depends on something with a pending change, often through a module's depends_on, so all that uses " +
+			"it is unknown.",
 		"Remove the depends_on, and pass in an attribute of the other resource where an order is needed.",
 	},
 	diagnose.KindDue: {
-		"a rotation or a renewal is due", "The resource is made anew on purpose, because its time is up.", "Apply once.",
+		"a rotation or a renewal is due", "The resource is made anew on purpose, because its time is up.",
+		"Apply once.",
 	},
 	diagnose.KindKnownFault: {
 		"a known fault of a type that has a route",
@@ -95,7 +104,8 @@ var kindTopics = map[diagnose.Kind]topic{
 	diagnose.KindInvalidReply: {
 		"the provider gave a reply that no CLI accepts",
 		"For example, it left a value unknown after the apply.",
-		"For a value that is left unknown, use a mend with `fill_unknown`. Report the bug with `asplanned run --report report.md`.",
+		"For a value that is left unknown, use a mend with `fill_unknown`. " +
+			"Report the bug with `asplanned run --report report.md`.",
 	},
 }
 

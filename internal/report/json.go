@@ -81,7 +81,8 @@ func (document *Document) add(e entry) {
 		return shown
 	}
 	if e.Cause.Kind == diagnose.KindIntended {
-		document.Intended = append(document.Intended, Intended{e.Cause.Title, safe(e.Addresses()), safe(e.Follows), e.module.Dir})
+		document.Intended = append(document.Intended,
+			Intended{e.Cause.Title, safe(e.Addresses()), safe(e.Follows), e.module.Dir})
 		return
 	}
 	o := e.Object()
@@ -110,7 +111,8 @@ func (e entry) start() string {
 	}
 }
 
-// publicPaths lists each path of a diagnosis once, or "" for the object as a whole. Hiding a key can make several paths one.
+// publicPaths lists each path of a diagnosis once, or "" for the object as a whole.
+// Hiding a key can make several paths one.
 func publicPaths(d diagnose.Diagnosis) []string {
 	if len(d.Changes) == 0 {
 		return []string{""}
@@ -119,7 +121,8 @@ func publicPaths(d diagnose.Diagnosis) []string {
 	for _, c := range d.Changes {
 		path := c.Path
 		// The position of an element that only one side has says nothing.
-		if last := len(path) - 1; last > 0 && values.KeyOf(path[last]).Type() == cty.Number && (c.Before.IsNull() || c.After.IsNull()) {
+		if last := len(path) - 1; last > 0 && values.KeyOf(path[last]).Type() == cty.Number &&
+			(c.Before.IsNull() || c.After.IsNull()) {
 			path = path[:last]
 		}
 		paths = append(paths, d.PublicPath(path))

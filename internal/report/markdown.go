@@ -44,7 +44,8 @@ func (r Report) ForPullRequest() string {
 		page += markdownEntries(real, room-len(notes)-min(len(noise), 1)*roomKeptForNoise)
 	}
 	if len(noise) > 0 {
-		page += fmt.Sprintf("\n<details><summary>Noise: %s, from %s</summary>\n", plural(len(isNoise), "change"), plural(len(noise), "cause"))
+		page += fmt.Sprintf("\n<details><summary>Noise: %s, from %s</summary>\n", plural(len(isNoise), "change"),
+			plural(len(noise), "cause"))
 		page += markdownEntries(noise, room-len(notes)-len(page)) + "\n</details>\n"
 	}
 	return page + notes
@@ -60,9 +61,11 @@ func (e entry) isFoldable() bool {
 func markdownEntries(entries []entry, room int) string {
 	var page strings.Builder
 	for i, e := range entries {
-		text := fmt.Sprintf("\n**%s**\n\n%s\n", strings.ReplaceAll(e.heading(), "_", `\_`), codeBlock(e.detail()+e.listing()))
+		text := fmt.Sprintf("\n**%s**\n\n%s\n", strings.ReplaceAll(e.heading(), "_", `\_`),
+			codeBlock(e.detail()+e.listing()))
 		if page.Len()+len(text) > room {
-			fmt.Fprintf(&page, "\n**No room for %s here.** `asplanned why --format json` lists all.\n", plural(len(entries)-i, "more cause"))
+			fmt.Fprintf(&page, "\n**No room for %s here.** `asplanned why --format json` lists all.\n",
+				plural(len(entries)-i, "more cause"))
 			break
 		}
 		page.WriteString(text)

@@ -86,7 +86,8 @@ func (e entry) headingStyle() lipgloss.Style {
 func coloured(line string) string {
 	content := strings.TrimLeft(line, " ")
 	margin := line[:len(line)-len(content)]
-	for marker, style := range map[string]lipgloss.Style{"+ ": green, "- ": red, "~ ": yellow, "Cure: ": green.Bold(true)} {
+	for marker, style := range map[string]lipgloss.Style{"+ ": green, "- ": red, "~ ": yellow,
+		"Cure: ": green.Bold(true)} {
 		if rest, ok := strings.CutPrefix(content, marker); ok {
 			return margin + style.Render(strings.TrimSpace(marker)) + " " + rest
 		}
@@ -110,7 +111,8 @@ func (r Report) Explanation() string {
 		text += "\n`asplanned fix` can write cures " + abridged(curable) + ".\n"
 	}
 	if len(r.NotChecked) > 0 {
-		text += "\n" + bold.Render("Not checked") + "\n" + indent(printable.Lines(strings.Join(r.NotChecked, "\n")), "   ") + "\n"
+		text += "\n" + bold.Render("Not checked") + "\n" + indent(printable.Lines(strings.Join(r.NotChecked, "\n")),
+			"   ") + "\n"
 	}
 	return text
 }

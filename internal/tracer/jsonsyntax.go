@@ -46,7 +46,8 @@ func newBlock(blockType string, at hcl.Range, labels ...string) *hclsyntax.Block
 }
 
 func setAttribute(block *hclsyntax.Block, name string, expr hclsyntax.Expression) {
-	block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: expr.Range(), NameRange: expr.Range()}
+	block.Body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: expr.Range(),
+		NameRange: expr.Range()}
 }
 
 // addJSON adds a property to a block. Without a schema, an ordinary nested block cannot be told from an object.
@@ -96,7 +97,8 @@ func fromJSON(expr hcl.Expression, isTraversal bool) hclsyntax.Expression {
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 		for _, pair := range pairs {
-			item := hclsyntax.ObjectConsItem{KeyExpr: fromJSON(pair.Key, isTraversal), ValueExpr: fromJSON(pair.Value, isTraversal)}
+			item := hclsyntax.ObjectConsItem{KeyExpr: fromJSON(pair.Key, isTraversal),
+				ValueExpr: fromJSON(pair.Value, isTraversal)}
 			object.Items = append(object.Items, item)
 		}
 		return object

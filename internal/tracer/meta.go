@@ -42,7 +42,8 @@ func dependencies(holder string, block *hclsyntax.Block, m *Module) (found []Dep
 			length = 3
 		}
 		if len(names) >= length {
-			found = append(found, Dependency{holder, m.qualify(strings.Join(names[:length], ".")), attribute.SrcRange, m, block.Type == "module"})
+			found = append(found, Dependency{holder, m.qualify(strings.Join(names[:length], ".")), attribute.SrcRange,
+				m, block.Type == "module"})
 		}
 	}
 	return found
@@ -93,7 +94,9 @@ func (b *Block) MayHideKey(key string) bool {
 	}
 	w := newWalk()
 	w.body(b.Syntax.Body, b.scope(), request{}, true)
-	return w.masks || slices.ContainsFunc(w.found, func(o Origin) bool { return o.Kind == Reference || o.Kind == Untraced })
+	return w.masks || slices.ContainsFunc(w.found, func(o Origin) bool {
+		return o.Kind == Reference || o.Kind == Untraced
+	})
 }
 
 func (b *Block) repetition() *walk {

@@ -154,7 +154,8 @@ func (b *Block) LiteralAt(path cty.Path, configured cty.Value) (Origin, bool) {
 }
 
 func sameLiteral(written, configured cty.Value) bool {
-	if written.Type().IsPrimitiveType() && configured.Type().IsPrimitiveType() && !values.Opaque(written) && !values.Opaque(configured) {
+	if written.Type().IsPrimitiveType() && configured.Type().IsPrimitiveType() && !values.Opaque(written) &&
+		!values.Opaque(configured) {
 		return keyText(written) == keyText(configured)
 	}
 	return values.IsBlank(written) && values.IsBlank(configured) && written.IsNull() == configured.IsNull()
@@ -167,13 +168,15 @@ func mayGive(body *hclsyntax.Body, config cty.Value) bool {
 	for name, attribute := range body.Attributes {
 		configured, found := values.Child(config, cty.StringVal(name))
 		written, isConstant := constant(attribute.Expr)
-		if found && isConstant && written.Type() == cty.String && !values.Opaque(configured) && configured.Type() == cty.String && !sameLiteral(written, configured) {
+		if found && isConstant && written.Type() == cty.String && !values.Opaque(configured) &&
+			configured.Type() == cty.String && !sameLiteral(written, configured) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
 		inner := values.Attribute(config, block.Type)
-		return values.IsContainer(inner) && !values.HasKeys(inner) && inner.LengthInt() == 1 && !mayGive(block.Body, inner.AsValueSlice()[0])
+		return values.IsContainer(inner) && !values.HasKeys(inner) && inner.LengthInt() == 1 &&
+			!mayGive(block.Body, inner.AsValueSlice()[0])
 	})
 }
 

@@ -59,7 +59,8 @@ func (c *Config) fits(planned *Config) bool {
 		}
 		for name, attribute := range other.Syntax.Body.Attributes {
 			written := own.Syntax.Body.Attributes[name]
-			if name != "provider" && written != nil && !maps.Equal(referredNames(written.Expr), referredNames(attribute.Expr)) {
+			if name != "provider" && written != nil &&
+				!maps.Equal(referredNames(written.Expr), referredNames(attribute.Expr)) {
 				return false
 			}
 		}
@@ -148,7 +149,8 @@ func expressionFromPlan(e planjson.Expression) hclsyntax.Expression {
 	call := &hclsyntax.FunctionCallExpr{Name: someUse}
 	for i, reference := range e.References {
 		// Each reference is followed by its own beginnings, down to the resource.
-		if i == 0 || !strings.HasPrefix(e.References[i-1], reference+".") && !strings.HasPrefix(e.References[i-1], reference+"[") {
+		if i == 0 || !strings.HasPrefix(e.References[i-1], reference+".") &&
+			!strings.HasPrefix(e.References[i-1], reference+"[") {
 			call.Args = append(call.Args, parseReference(reference))
 		}
 	}

@@ -24,7 +24,8 @@ var (
 func selectorOf(path cty.Path) selector {
 	at := make(selector, len(path))
 	for i, step := range path {
-		if at[i] = values.KeyOf(step); values.Opaque(at[i]) || at[i].Type() != cty.String && at[i].Type() != cty.Number {
+		if at[i] = values.KeyOf(step); values.Opaque(at[i]) ||
+			at[i].Type() != cty.String && at[i].Type() != cty.Number {
 			at[i] = anyKey
 		}
 	}
@@ -86,7 +87,8 @@ func mayMatch(a, b cty.Value) bool {
 // chooseBlocks picks a block by its position, unless a dynamic block makes that uncertain.
 func chooseBlocks(blocks []*hclsyntax.Block, index cty.Value) []*hclsyntax.Block {
 	i, err := strconv.Atoi(keyText(index))
-	if err != nil || i < 0 || i >= len(blocks) || slices.ContainsFunc(blocks[:i+1], func(b *hclsyntax.Block) bool { return b.Type == "dynamic" }) {
+	if err != nil || i < 0 || i >= len(blocks) ||
+		slices.ContainsFunc(blocks[:i+1], func(b *hclsyntax.Block) bool { return b.Type == "dynamic" }) {
 		return blocks
 	}
 	return blocks[i : i+1]

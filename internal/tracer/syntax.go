@@ -40,7 +40,8 @@ func argumentNames(body *hclsyntax.Body) []string {
 }
 
 func isMetaArgument(name string) bool {
-	return slices.Contains([]string{"count", "for_each", "depends_on", "provider", "lifecycle", "provisioner", "connection"}, name)
+	return slices.Contains([]string{"count", "for_each", "depends_on", "provider", "lifecycle", "provisioner",
+		"connection"}, name)
 }
 
 // constant evaluates a literal or a bare name, and nothing that could take long.

@@ -144,7 +144,8 @@ func (c *Config) newModule(parent *Module, call *hclsyntax.Block) *Module {
 
 func newConfig() *Config {
 	return &Config{
-		blocks: map[string]*Block{}, byType: map[string][]*Block{}, sources: map[string][]byte{}, inputs: hclsyntax.Attributes{},
+		blocks: map[string]*Block{}, byType: map[string][]*Block{}, sources: map[string][]byte{},
+		inputs: hclsyntax.Attributes{},
 	}
 }
 
@@ -160,7 +161,8 @@ func (m *Module) declare(blocks []*hclsyntax.Block) (calls []*hclsyntax.Block) {
 			}
 		case len(labels) == 2 && (block.Type == "resource" || block.Type == "data"):
 			address := strings.TrimPrefix(block.Type+"."+labels[0]+"."+labels[1], "resource.")
-			b := &Block{Address: m.qualify(address), Type: labels[0], IsData: block.Type == "data", Module: m, Syntax: block}
+			b := &Block{Address: m.qualify(address), Type: labels[0], IsData: block.Type == "data", Module: m,
+				Syntax: block}
 			m.config.add(b)
 		case len(labels) != 1:
 		case block.Type == "variable":

@@ -111,7 +111,8 @@ func TestAValueIsTracedToWhereItStarts(t *testing.T) {
 		}
 	}
 	literal, ok := app.LiteralAt(cty.GetAttrPath("ttl"), cty.StringVal("24h"))
-	if !ok || literal.Module.Downloaded || !app.Module.Downloaded || string(literal.Range.SliceBytes(c.Source("terraform.tfvars"))) != `"24h"` {
+	if !ok || literal.Module.Downloaded || !app.Module.Downloaded ||
+		string(literal.Range.SliceBytes(c.Source("terraform.tfvars"))) != `"24h"` {
 		t.Errorf("the literal is the user's own, though the resource is not: %+v", literal)
 	}
 	if uses := c.UsesOfLiteral(literal.Range); len(uses) != 1 || uses[0].Block != app {
@@ -120,13 +121,15 @@ func TestAValueIsTracedToWhereItStarts(t *testing.T) {
 	if uses := c.UsesOf("module.app.x_app.a", cty.GetAttrPath("id")); len(uses) != 1 || uses[0].Argument != "target" {
 		t.Errorf("only the rule's target uses the id: %+v", uses)
 	}
-	if d := app.DependsOn(); len(d) != 1 || d[0].Holder != "module.app" || !d[0].Covers("x_zone.z") || Place(d[0].Range) != "main.tf:15" {
+	if d := app.DependsOn(); len(d) != 1 || d[0].Holder != "module.app" || !d[0].Covers("x_zone.z") ||
+		Place(d[0].Range) != "main.tf:15" {
 		t.Errorf("the module's depends_on holds for the app: %+v", d)
 	}
 }
 
 func TestLocalsThatDoubleOrLoopEndQuickly(t *testing.T) {
-	text := "-- main.tf --\nresource \"x_y\" \"z\" {\na = local.l0\nb = local.loop\n}\nlocals {\nl60 = uuid()\nloop = try(local.loop.a, local.loop.b)\n"
+	text := "-- main.tf --\nresource \"x_y\" \"z\" {\na = local.l0\nb = local.loop\n}\nlocals {\nl60 = uuid()\nloop " +
+		"= try(local.loop.a, local.loop.b)\n"
 	for i := range 60 {
 		text += fmt.Sprintf("l%d = \"${local.l%d}${local.l%[2]d}\"\n", i, i+1)
 	}

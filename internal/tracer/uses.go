@@ -31,7 +31,9 @@ func (c *Config) UsesOf(address string, path cty.Path) []Use {
 	if block == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.index().ofBlock[block]), func(u Use) bool { return !u.Origin.Overlaps(path) })
+	return slices.DeleteFunc(slices.Clone(c.index().ofBlock[block]), func(u Use) bool {
+		return !u.Origin.Overlaps(path)
+	})
 }
 
 // UsesOfLiteral lists all that an edit of a literal could reach.

@@ -207,7 +207,8 @@ func (w *walk) tuple(e *hclsyntax.TupleConsExpr, s *scope, r request) {
 // The functions whose results hold their arguments' parts: under the same keys, or in other positions.
 var (
 	keepsKeys = []string{"merge", "coalesce", "try", "tomap", "tostring", "sensitive", "nonsensitive"}
-	reorders  = []string{"concat", "toset", "tolist", "compact", "distinct", "sort", "reverse", "coalescelist", "values"}
+	reorders  = []string{"concat", "toset", "tolist", "compact", "distinct", "sort", "reverse", "coalescelist",
+		"values"}
 )
 
 func (w *walk) call(e *hclsyntax.FunctionCallExpr, s *scope, r request) {

@@ -79,7 +79,8 @@ func explainCommand(options Options) (report.Report, error) {
 func ReportOf(result observe.Result) (report.Report, error) {
 	result.Units = slices.DeleteFunc(result.Units, func(u observe.Unit) bool { return u.Plan == nil })
 	if len(result.Units) == 0 {
-		return report.Report{}, errors.New("the command made no plan. Give one that does, such as `terraform plan -var-file=prod.tfvars`")
+		return report.Report{}, errors.New("the command made no plan. Give one that does, such as `terraform plan " +
+			"-var-file=prod.tfvars`")
 	}
 	for _, u := range result.Units {
 		if u.Plan.Problem != "" {
@@ -93,10 +94,12 @@ func ReportOf(result observe.Result) (report.Report, error) {
 	for _, u := range result.Units {
 		in := u.Command.Invocation
 		if in.Value("refresh") == "false" {
-			found.NotChecked = append(found.NotChecked, "What only a refresh shows, such as drift and most conflicts, because of -refresh=false.")
+			found.NotChecked = append(found.NotChecked,
+				"What only a refresh shows, such as drift and most conflicts, because of -refresh=false.")
 		}
 		if in.Value("target") != "" || in.Value("exclude") != "" {
-			found.NotChecked = append(found.NotChecked, "The resources that the plan's targets leave out, also as the other side of a conflict.")
+			found.NotChecked = append(found.NotChecked,
+				"The resources that the plan's targets leave out, also as the other side of a conflict.")
 		}
 	}
 	slices.Sort(found.NotChecked)
@@ -111,7 +114,8 @@ func DefaultCommand() ([]string, error) {
 		return append([]string{"terragrunt"}, flags...), nil
 	}
 	if files, err := tfconfig.Load("."); err != nil || len(files) == 0 {
-		return nil, errors.New("this folder has no configuration. Run this in a root module, or give a command after --")
+		return nil, errors.New("this folder has no configuration. Run this in a root module, or give a " +
+			"command after --")
 	}
 	return append([]string{cliOf(".")}, flags...), nil
 }
@@ -124,7 +128,9 @@ func cliOf(dir string) string {
 		return err == nil
 	}
 	locks, _ := lockfile.Read(dir) // the CLI will say what is wrong with it
-	lockedByTofu := slices.ContainsFunc(locks, func(lock lockfile.Lock) bool { return lock.Provider.Hostname == "registry.opentofu.org" })
+	lockedByTofu := slices.ContainsFunc(locks, func(lock lockfile.Lock) bool {
+		return lock.Provider.Hostname == "registry.opentofu.org"
+	})
 	ownFiles, _ := filepath.Glob(filepath.Join(dir, "*.tofu*"))
 	if isInstalled(tofu) && (lockedByTofu || len(ownFiles) > 0 || !isInstalled(terraform)) {
 		return tofu

@@ -22,7 +22,8 @@ func explainFile(options Options) (report.Report, error) {
 	if options.Plan != "-" {
 		file, err := os.Open(options.Plan)
 		if errors.Is(err, os.ErrNotExist) {
-			return report.Report{}, fmt.Errorf("there is no file %s. Give a saved plan or its JSON, or a command after --", options.Plan)
+			return report.Report{}, fmt.Errorf("there is no file %s. Give a saved plan or its JSON, or a "+
+				"command after --", options.Plan)
 		}
 		if err != nil {
 			return report.Report{}, err
@@ -43,7 +44,8 @@ func explainFile(options Options) (report.Report, error) {
 func explainSaved(options Options) (report.Report, error) {
 	cli, err := launch.FindProgram(cliOf("."))
 	if err != nil {
-		return report.Report{}, fmt.Errorf("%w. A saved plan is read with the CLI that made it; without that, give the plan's JSON", err)
+		return report.Report{}, fmt.Errorf("%w. A saved plan is read with the CLI that made it; without that, give "+
+			"the plan's JSON", err)
 	}
 	meter := startMeter(options.Stderr, "Reading the plan")
 	unit, err := observe.ShowSaved(cli, options.Plan)
@@ -52,7 +54,8 @@ func explainSaved(options Options) (report.Report, error) {
 	case err != nil:
 		return report.Report{}, err
 	case unit.Plan.Problem != "":
-		return report.Report{}, fmt.Errorf("%s\n\nRun this in the folder where the plan was made, or give the plan's JSON", unit.Plan.Problem)
+		return report.Report{}, fmt.Errorf("%s\n\nRun this in the folder where the plan was made, or give "+
+			"the plan's JSON", unit.Plan.Problem)
 	}
 	return ReportOf(observe.Result{Units: []observe.Unit{unit}, IsDirect: true})
 }
@@ -68,7 +71,8 @@ func explainJSON(plan *planjson.Plan) (report.Report, error) {
 	module.Diagnose(in, plan)
 	found := report.Report{Modules: []report.Module{module}, NotChecked: module.Gaps(plan), Failed: plan.Errored}
 	if module.Changes > 0 {
-		found.NotChecked = append(found.NotChecked, "The providers' schemas were not at hand, so no mend or route was looked for.")
+		found.NotChecked = append(found.NotChecked,
+			"The providers' schemas were not at hand, so no mend or route was looked for.")
 	}
 	if plan.Errored {
 		return found, errors.New("the plan is of a run that failed, so it is not complete")

@@ -69,16 +69,24 @@ var (
 )
 
 var knownCases = []knownCase{
-	{"The schedule will still run once at its old time", bothAWS, "schedule/testdata/recurrence-change.tf", []int{1, 2}, "plan", 0},
-	{"An argument that is no longer configured stays in force", bothAWS, "schedule/testdata/removed-arguments.tf", []int{1, 2}, "why", 0},
+	{"The schedule will still run once at its old time", bothAWS, "schedule/testdata/recurrence-change.tf", []int{1, 2},
+		"plan", 0},
+	{"An argument that is no longer configured stays in force", bothAWS, "schedule/testdata/removed-arguments.tf",
+		[]int{1, 2}, "why", 0},
 	{"The schedule's start is in the past", bothAWS, pastStart, nil, "apply", 1},
-	{"S3 has refused the lifecycle rules as malformed", bothAWS[:1], "bucketlifecycle/testdata/rule-insertion.tf", []int{1, 2}, "apply", 1},
+	{"S3 has refused the lifecycle rules as malformed", bothAWS[:1], "bucketlifecycle/testdata/rule-insertion.tf",
+		[]int{1, 2}, "apply", 1},
 	{"The lifecycle rules did not come back as they were sent", bothAWS[1:], droppedFilter, nil, "apply", 1},
-	{"The manifest's kind must exist when it is planned", bothKubernetes, fmt.Sprintf(manifestOf, "none.example.test/v1", "None"), nil, "why", 1},
-	{"The manifest's cluster must exist when it is planned", bothKubernetes, fmt.Sprintf(manifestOf, "v1", "ConfigMap"), nil, "plan", 1},
-	{"A new apiVersion deletes the object", bothKubernetes, "manifest/testdata/cases/version-bump/main.tf", []int{1, 2}, "why", 0},
-	{"The rotation will not fire replace_triggered_by", []tools.Tool{tools.OldTimeProvider, tools.TimeProvider}, missedTrigger, []int{1, 2}, "why", 0},
-	{"The resource is replaced because it was imported", []tools.Tool{tools.TimeProvider}, "times/testdata/cases/import.tf", nil, "why", 0},
+	{"The manifest's kind must exist when it is planned", bothKubernetes,
+		fmt.Sprintf(manifestOf, "none.example.test/v1", "None"), nil, "why", 1},
+	{"The manifest's cluster must exist when it is planned", bothKubernetes, fmt.Sprintf(manifestOf, "v1", "ConfigMap"),
+		nil, "plan", 1},
+	{"A new apiVersion deletes the object", bothKubernetes, "manifest/testdata/cases/version-bump/main.tf", []int{1, 2},
+		"why", 0},
+	{"The rotation will not fire replace_triggered_by", []tools.Tool{tools.OldTimeProvider, tools.TimeProvider},
+		missedTrigger, []int{1, 2}, "why", 0},
+	{"The resource is replaced because it was imported", []tools.Tool{tools.TimeProvider},
+		"times/testdata/cases/import.tf", nil, "why", 0},
 }
 
 func TestCompareKnownFaultsShowOnTheOfficialProviders(t *testing.T) {
@@ -108,6 +116,7 @@ func (c knownCase) play(t *testing.T, provider tools.Tool) {
 		t.Cleanup(model.Close)
 		connection = `provider "aws" {` + model.Arguments(awsmodel.Region) + "}"
 	case strings.Contains(config, `"kubernetes_`) && !strings.Contains(c.title, "cluster"):
+		config = strings.Replace(config, `name = "x"`, `name = "x`+provider.Version+`"`, 1)
 		connection = fmt.Sprintf(`provider "kubernetes" { config_path = %q }`, clitest.SharedCluster(t).Kubeconfig)
 	}
 	m := newModule(t, []tools.Tool{provider}, "main.tf", config, "provider.tf", connection)

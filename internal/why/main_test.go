@@ -68,7 +68,8 @@ func (m module) savePlan(args ...string) string {
 func explainText(t testing.TB, format, plan string) string {
 	t.Helper()
 	var stdout strings.Builder
-	if code, err := Run(Options{Plan: "-", Format: format, Stdin: strings.NewReader(plan), Stdout: &stdout}); code != 0 {
+	if code, err := Run(Options{Plan: "-", Format: format, Stdin: strings.NewReader(plan),
+		Stdout: &stdout}); code != 0 {
 		t.Fatalf("exit code %d: %v", code, err)
 	}
 	return stdout.String()

@@ -38,7 +38,8 @@ const (
 // Run writes the explanation, and returns the exit code. An error means that there is none.
 func Run(options Options) (exitCode int, err error) {
 	if !slices.Contains(Formats, options.Format) {
-		return ExitFailed, fmt.Errorf("there is no format %q: the formats are %s", options.Format, printable.List(Formats))
+		return ExitFailed, fmt.Errorf("there is no format %q: the formats are %s", options.Format,
+			printable.List(Formats))
 	}
 	found, err := Explain(options)
 	if err != nil && !found.Failed {
@@ -63,8 +64,10 @@ func Explain(options Options) (found report.Report, err error) {
 		found, err = explainCommand(options)
 	}
 	if found.HasPossibleEdits() {
-		found.NotChecked = append(found.NotChecked, "Whether an apply ends the changes that may be edits, or whose cause is only possible. "+
-			"To find out, apply under `asplanned run --verify`, or ask again after the next apply: an edit is gone by then.")
+		found.NotChecked = append(found.NotChecked,
+			"Whether an apply ends the changes that may be edits, or whose cause is only possible. "+
+				"To find out, apply under `asplanned run --verify`, or ask again after the next apply: an edit is "+
+				"gone by then.")
 	}
 	return found, err
 }

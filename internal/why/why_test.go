@@ -63,13 +63,16 @@ func TestCaseManyChangesHaveFewCauses(t *testing.T) {
 	}
 
 	const (
-		timestamp = "changing-input input[*] module.app.terraform_data.release >terraform_data.notice,terraform_data.restart"
-		spelling  = "respelt ttl mock_legacy_respelt.role"
-		edit      = "other-value size mock_thing_twin.disk ?"
+		timestamp = "changing-input input[*] module.app.terraform_data.release " +
+			">terraform_data.notice,terraform_data.restart"
+		spelling = "respelt ttl mock_legacy_respelt.role"
+		edit     = "other-value size mock_thing_twin.disk ?"
 	)
-	edited := m.asplanned(2, "why", "--fail-on-noise", "--format", "json", "--", clitest.CLI().Program, "plan", "-var=size=2", "-detailed-exitcode")
+	edited := m.asplanned(2, "why", "--fail-on-noise", "--format", "json", "--", clitest.CLI().Program, "plan",
+		"-var=size=2", "-detailed-exitcode")
 	expectDiagnoses(t, edited.Stdout, timestamp, spelling, edit)
-	if intended := decode(t, edited.Stdout).Intended; len(intended) != 1 || intended[0].Addresses[0] != "mock_thing_twin.new[0]" {
+	if intended := decode(t, edited.Stdout).Intended; len(intended) != 1 ||
+		intended[0].Addresses[0] != "mock_thing_twin.new[0]" {
 		t.Errorf("the new resource is intended: %+v", intended)
 	}
 
@@ -77,7 +80,8 @@ func TestCaseManyChangesHaveFewCauses(t *testing.T) {
 	expectDiagnoses(t, m.asplanned(0, "why", "--format", "json", "p.json").Stdout, timestamp, spelling, edit)
 	page := m.asplanned(0, "why", "--format", "markdown", "p.json").Stdout
 	open, folded, _ := strings.Cut(page, "<details>")
-	if !strings.Contains(open, "terraform_data.restart") || !strings.Contains(open, "size = 1 -> 2") || !strings.Contains(folded, "24h0m0s") {
+	if !strings.Contains(open, "terraform_data.restart") || !strings.Contains(open, "size = 1 -> 2") ||
+		!strings.Contains(folded, "24h0m0s") {
 		t.Errorf("only noise that replaces nothing is folded:\n%s", page)
 	}
 
@@ -85,9 +89,11 @@ func TestCaseManyChangesHaveFewCauses(t *testing.T) {
 	m.Write("main.tf", strings.Replace(stack, `"notice"`, `"renamed"`, 1))
 	expectDiagnoses(t, m.asplanned(0, "why", "--format", "json", "p").Stdout, timestamp, spelling, edit)
 	alone := m.asplanned(0, "why", "p.json")
-	clitest.ExpectText(t, alone, "module.app.terraform_data.release", "The value comes from local.built", "Not checked", "no line is named")
+	clitest.ExpectText(t, alone, "module.app.terraform_data.release", "The value comes from local.built", "Not checked",
+		"no line is named")
 	expectNone(t, alone.Stdout, "main.tf", "timestamp() is new")
-	expectDiagnoses(t, explainText(t, "json", plan), spelling, "untraced input[*] module.app.terraform_data.release >terraform_data.notice ?", edit)
+	expectDiagnoses(t, explainText(t, "json", plan), spelling,
+		"untraced input[*] module.app.terraform_data.release >terraform_data.notice ?", edit)
 }
 
 func TestCaseADependsOnThatDefersADataSourceIsNamed(t *testing.T) {
@@ -111,7 +117,8 @@ resource "terraform_data" "user" { input = terraform_data.db.id }`,
 	clitest.ExpectText(t, m.asplanned(0, "why", "p"), "4 changes have 2 causes",
 		"waits for terraform_data.base, because of the depends_on of module.app (main.tf:5)")
 	expectDiagnoses(t, m.asplanned(0, "why", "--format=json", "p.json").Stdout,
-		"deferred-read triggers_replace module.app.terraform_data.db <module.app.data.terraform_remote_state.net >module.app.terraform_data.user",
+		"deferred-read triggers_replace module.app.terraform_data.db <module.app.data.terraform_remote_state.net "+
+			">module.app.terraform_data.user",
 		"other-value input terraform_data.base ?")
 }
 
@@ -154,7 +161,8 @@ func TestCaseCanariesAreInNoFormat(t *testing.T) {
 		all += m.asplanned(0, "why", "--format", format, "--", program, "plan", "-var=step=2").Output()
 	}
 	expectNone(t, all, "canary")
-	if !strings.Contains(ours, "mock_modal0.each[(sensitive)]") || !strings.Contains(all, "secret = (sensitive value)") {
+	if !strings.Contains(ours, "mock_modal0.each[(sensitive)]") ||
+		!strings.Contains(all, "secret = (sensitive value)") {
 		t.Errorf("the changes are not named:\n%s", all)
 	}
 }
@@ -180,8 +188,10 @@ func TestVerifyGivesBothCuresOfOnePathAndAllowsForASlowServer(t *testing.T) {
 			mode = "lag"
 			lag  = 3600
 		}`)
-	result := m.asplanned(2, "run", "--verify", "--report", "r.json", "--", clitest.CLI().Program, "apply", "-auto-approve")
-	clitest.ExpectText(t, result, `equivalent = "case"`, `equivalent = "order"`, `write ["b", "a"] at main.tf:10`, "may only be slow")
+	result := m.asplanned(2, "run", "--verify", "--report", "r.json", "--", clitest.CLI().Program, "apply",
+		"-auto-approve")
+	clitest.ExpectText(t, result, `equivalent = "case"`, `equivalent = "order"`, `write ["b", "a"] at main.tf:10`,
+		"may only be slow")
 	expectDiagnoses(t, clitest.ReadFile(t, filepath.Join(m.Dir, "r.json")),
 		"respelt items mock_modal0.b", "respelt text mock_modal0.a", "missing  mock_modal1.slow ?")
 	// The same cause has the same words.
@@ -230,17 +240,20 @@ func TestARotationThatIsDueIsNoFault(t *testing.T) {
 		resource "terraform_data" "user" {
 			lifecycle { replace_triggered_by = [time_rotating.key] }
 		}`)
-	verify := []string{"run", "--verify", "--report", "r.json", "--", clitest.CLI().Program, "apply", "-auto-approve", "-var=minutes=60"}
+	verify := []string{"run", "--verify", "--report", "r.json", "--", clitest.CLI().Program, "apply", "-auto-approve",
+		"-var=minutes=60"}
 	m.Apply()
 	due := m.asplanned(2, verify...)
 	clitest.ExpectText(t, due, "A rotation or a renewal is due", "The rotation will not fire replace_triggered_by")
 	expectNone(t, due.Stderr, "bug", "tracker")
-	clitest.ExpectText(t, m.asplanned(2, verify...), "The object has expired as soon as it is created", `route "time_rotating" {}`)
+	clitest.ExpectText(t, m.asplanned(2, verify...), "The object has expired as soon as it is created",
+		`route "time_rotating" {}`)
 }
 
 func TestWhatIsNoPlanFailsWithItsReason(t *testing.T) {
 	t.Parallel()
-	m := newModule(t, nil, "main.tf", `variable "needed" {}`+"\n"+`resource "terraform_data" "a" {}`, "empty/note.txt", "")
+	m := newModule(t, nil, "main.tf", `variable "needed" {}`+"\n"+`resource "terraform_data" "a" {}`, "empty/note.txt",
+		"")
 	program := clitest.CLI().Program
 	for phrase, args := range map[string][]string{
 		"No value for required variable": {},
@@ -254,4 +267,20 @@ func TestWhatIsNoPlanFailsWithItsReason(t *testing.T) {
 		clitest.ExpectText(t, m.asplanned(1, append([]string{"why"}, args...)...), phrase)
 	}
 	m.ExpectPlan(map[string]string{"terraform_data.a": "create"}, "-var=needed=1")
+}
+
+func TestCaseARealChangeIsNotFoldedWithItsResourcesNoise(t *testing.T) {
+	t.Parallel()
+	m := newModule(t, nil, "main.tf", `
+		variable "image" { default = "a" }
+		resource "terraform_data" "image" { triggers_replace = var.image }
+		resource "terraform_data" "server" { input = { image = terraform_data.image.id, at = timestamp() } }
+		resource "terraform_data" "note" { input = timestamp() }`)
+	m.Apply()
+	m.savePlan("-var=image=b")
+	page := m.asplanned(0, "why", "--format=markdown", "p.json").Stdout
+	open, _, _ := strings.Cut(page, "<details>")
+	if !strings.Contains(open, "terraform_data.server") || strings.Contains(open, "terraform_data.note") {
+		t.Errorf("the server gets a new image, and the note only a new time:\n%s", page)
+	}
 }

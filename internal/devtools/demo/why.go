@@ -45,18 +45,21 @@ func whyScene(ctx context.Context, s *stage) error {
 	if _, err := w.Apply(ctx); err != nil {
 		return err
 	}
-	w.Env = append(w.Env, "PATH="+strings.Join([]string{filepath.Dir(program), tools.Terraform.BinDir(), os.Getenv("PATH")}, string(os.PathListSeparator)))
+	w.Env = append(w.Env, "PATH="+strings.Join([]string{filepath.Dir(program), tools.Terraform.BinDir(),
+		os.Getenv("PATH")}, string(os.PathListSeparator)))
 
 	fmt.Println("\nA configuration has just been applied, and its plan is not empty.")
 	if err := showCommand(ctx, w, `Plan: 3 to add, 4 to change.*`, "terraform", "plan", "-no-color"); err != nil {
 		return err
 	}
-	if err := showCommand(ctx, w, `(?s)7 changes have 1 cause.*timestamp\(\) \(main.tf:2\).*time_static.*`, "asplanned", "why"); err != nil {
+	if err := showCommand(ctx, w, `(?s)7 changes have 1 cause.*timestamp\(\) \(main.tf:2\).*time_static.*`, "asplanned",
+		"why"); err != nil {
 		return err
 	}
 
 	fmt.Println("With the time taken from a time_static, and one more apply:")
-	cured := strings.Replace(neverEmpty, "timestamp()", "time_static.built.rfc3339", 1) + `resource "time_static" "built" {}`
+	cured := strings.Replace(neverEmpty, "timestamp()", "time_static.built.rfc3339",
+		1) + `resource "time_static" "built" {}`
 	if err := w.Write("main.tf", cured); err != nil {
 		return err
 	}

@@ -23,8 +23,9 @@ type healthy struct {
 }
 
 var (
-	words     = []string{`"teal"`, `"Teal"`, `"teal "`, `"60"`, `"1m"`, `"1.0"`, `"1"`, `"{\"a\":1}"`, `"{ \"a\": 1 }"`}
-	labels    = []string{`{ tier = "gold" }`, `{ tier = "Gold" }`, `{ tier = "gold", ttl = "60" }`, `{ tier = "gold", ttl = "1m" }`, `null`}
+	words  = []string{`"teal"`, `"Teal"`, `"teal "`, `"60"`, `"1m"`, `"1.0"`, `"1"`, `"{\"a\":1}"`, `"{ \"a\": 1 }"`}
+	labels = []string{`{ tier = "gold" }`, `{ tier = "Gold" }`, `{ tier = "gold", ttl = "60" }`,
+		`{ tier = "gold", ttl = "1m" }`, `null`}
 	lists     = []string{`["a", "b"]`, `["b", "a"]`, `["a"]`, `["a", "b", "c"]`}
 	sets      = []string{`["ab", "bc"]`, `["bc"]`, `["ab", "bc", "cd"]`, `null`}
 	documents = []string{`{ a = 1 }`, `{ a = 2 }`, `{ a = 1, b = [1, 2] }`, `{ a = 1, b = [2, 1] }`, `{ a = "1" }`}
@@ -33,15 +34,24 @@ var (
 )
 
 var healthyTypes = []healthy{
-	{"kubernetes_config_map_v1", "metadata {\nname = \"NAME-@\"\nlabels = $\n}\ndata = { word = $ }", [][]string{labels, words}},
-	{"kubernetes_secret_v1", "metadata {\nname = \"NAME-@-$\"\n}\ndata = { word = $, from = kubernetes_config_map_v1.r@.data.word }", [][]string{{"a", "b"}, words}},
-	{"kubernetes_limit_range_v1", "metadata {\nname = \"NAME-@\"\n}\nspec {\nlimit {\ntype = \"Pod\"\nmax = { cpu = $ }\n}\n}", [][]string{{`"1"`, `"2"`, `"500m"`}}},
-	{"vault_policy", `name = "NAME-@"` + "\n" + `policy = "path \"$\" { capabilities = [\"read\"] }"`, [][]string{{"a", "A", "b"}}},
-	{"vault_token_auth_backend_role", "role_name = \"NAME-@\"\nallowed_policies = $\nrenewable = $\ntoken_period = $", [][]string{sets, flags, numbers}},
-	{"vault_identity_entity", "name = \"NAME-@\"\nmetadata = $\npolicies = [vault_policy.r$.name]", [][]string{labels[:4], {"@", "0"}}},
-	{"vault_identity_group", "name = \"NAME-@\"\nmember_entity_ids = $", [][]string{{"[vault_identity_entity.r@.id]", "[vault_identity_entity.r@.id, vault_identity_entity.r0.id]", "[]"}}},
+	{"kubernetes_config_map_v1", "metadata {\nname = \"NAME-@\"\nlabels = $\n}\ndata = { word = $ }",
+		[][]string{labels, words}},
+	{"kubernetes_secret_v1", "metadata {\nname = \"NAME-@-$\"\n}\ndata = { word = $, from = " +
+		"kubernetes_config_map_v1.r@.data.word }", [][]string{{"a", "b"}, words}},
+	{"kubernetes_limit_range_v1", "metadata {\nname = \"NAME-@\"\n}\nspec {\nlimit {\ntype = \"Pod\"\nmax = { " +
+		"cpu = $ }\n}\n}", [][]string{{`"1"`, `"2"`, `"500m"`}}},
+	{"vault_policy", `name = "NAME-@"` + "\n" + `policy = "path \"$\" { capabilities = [\"read\"] }"`,
+		[][]string{{"a", "A", "b"}}},
+	{"vault_token_auth_backend_role", "role_name = \"NAME-@\"\nallowed_policies = $\nrenewable = $\ntoken_period = $",
+		[][]string{sets, flags, numbers}},
+	{"vault_identity_entity", "name = \"NAME-@\"\nmetadata = $\npolicies = [vault_policy.r$.name]",
+		[][]string{labels[:4], {"@", "0"}}},
+	{"vault_identity_group", "name = \"NAME-@\"\nmember_entity_ids = $",
+		[][]string{{"[vault_identity_entity.r@.id]", "[vault_identity_entity.r@.id, vault_identity_entity.r0.id]",
+			"[]"}}},
 	{"vault_generic_secret", "path = \"secret/NAME-@\"\ndata_json = jsonencode($)", [][]string{documents}},
-	{"postgresql_role", "name = \"NAME_@\"\nconnection_limit = $\nlogin = $\nsearch_path = $", [][]string{numbers, flags, lists}},
+	{"postgresql_role", "name = \"NAME_@\"\nconnection_limit = $\nlogin = $\nsearch_path = $",
+		[][]string{numbers, flags, lists}},
 	{"terraform_data", "input = { word = $, list = $ }\ntriggers_replace = $", [][]string{words, lists, numbers}},
 }
 
@@ -86,7 +96,8 @@ func TestCompareOrdinaryEditsAreNeverCertainNoise(t *testing.T) {
 	p.MustRun(p.CLI, "plan", "-out=p")
 	p.Write("p.json", p.MustRun(p.CLI, "show", "-json", "p").Stdout)
 	for _, given := range [][]string{{}, {"p"}, {"p.json"}} {
-		named, kinds := certainAndNamed(t, p.MustRun(append([]string{"asplanned", "why", "--fail-on-noise", "--format=json"}, given...)...).Stdout)
+		named, kinds := certainAndNamed(t,
+			p.MustRun(append([]string{"asplanned", "why", "--fail-on-noise", "--format=json"}, given...)...).Stdout)
 		t.Logf("why %s names %d resources, as %v", given, len(named), kinds)
 		if len(named) < edits {
 			t.Errorf("why %s accounts for only %d of %d edits", given, len(named), edits)

@@ -100,7 +100,8 @@ func (s *sample) mapType() cty.Type {
 		if inner.keys != nil || inner.element != nil {
 			return cty.DynamicPseudoType
 		}
-		all.text, all.number, all.boolean = all.text || inner.text, all.number || inner.number, all.boolean || inner.boolean
+		all.text, all.number, all.boolean = all.text || inner.text, all.number || inner.number, all.boolean ||
+			inner.boolean
 	}
 	if all.forms() > 1 {
 		return cty.DynamicPseudoType

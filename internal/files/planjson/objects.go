@@ -43,7 +43,8 @@ func (p *Plan) Objects(schemaOf SchemaFinder) []*timeline.Object {
 	return p.objects(schemaOf, func(r ResourceChange) bool { return r.Mode != "data" })
 }
 
-// Deferred returns an object for each data source that is read only during the apply, and for each action that it invokes.
+// Deferred returns an object for each data source that is read only during the apply,
+// and for each action that it invokes.
 func (p *Plan) Deferred() []*timeline.Object {
 	objects := p.objects(nil, func(r ResourceChange) bool { return r.Mode == "data" && r.Change.Action() == Reading })
 	for _, invocation := range p.Invocations {
@@ -64,10 +65,11 @@ func (p *Plan) ChangedOutputs() []*timeline.Object {
 		c := p.Outputs[name]
 		wrap := func(raw any) any { return map[string]any{"value": raw} }
 		if c.Action() != contract.NoOp && c.Action() != "" {
-			wrapped.Changes = append(wrapped.Changes, ResourceChange{Address: "output." + name, Type: OutputType, Change: Change{
-				Actions: c.Actions, Before: wrap(c.Before), After: wrap(c.After), AfterUnknown: wrap(c.AfterUnknown),
-				BeforeSensitive: c.BeforeSensitive != false, AfterSensitive: c.AfterSensitive != false,
-			}})
+			wrapped.Changes = append(wrapped.Changes,
+				ResourceChange{Address: "output." + name, Type: OutputType, Change: Change{
+					Actions: c.Actions, Before: wrap(c.Before), After: wrap(c.After), AfterUnknown: wrap(c.AfterUnknown),
+					BeforeSensitive: c.BeforeSensitive != false, AfterSensitive: c.AfterSensitive != false,
+				}})
 		}
 	}
 	return wrapped.Objects(func(string, string) *schema.Object { return output })
@@ -75,7 +77,8 @@ func (p *Plan) ChangedOutputs() []*timeline.Object {
 
 func (p *Plan) objects(schemaOf SchemaFinder, wanted func(ResourceChange) bool) []*timeline.Object {
 	unwanted := func(r ResourceChange) bool { return !wanted(r) }
-	changes, drift := slices.DeleteFunc(slices.Clone(p.Changes), unwanted), slices.DeleteFunc(slices.Clone(p.Drift), unwanted)
+	changes, drift := slices.DeleteFunc(slices.Clone(p.Changes), unwanted),
+		slices.DeleteFunc(slices.Clone(p.Drift), unwanted)
 	schemas := schemasFor(slices.Concat(changes, drift), schemaOf)
 	bodies := map[string]Body{}
 	p.Configuration.Root.collect("", bodies)
@@ -121,7 +124,8 @@ var terraformData = schema.NewObject(
 )
 
 func schemasFor(changes []ResourceChange, schemaOf SchemaFinder) map[typeKey]typeSchema {
-	schemas, samples := map[typeKey]typeSchema{{BuiltIn, "terraform_data"}: {Object: terraformData}}, map[typeKey]*sample{}
+	schemas, samples := map[typeKey]typeSchema{{BuiltIn, "terraform_data"}: {Object: terraformData}},
+		map[typeKey]*sample{}
 	for _, r := range changes {
 		key := typeKey{r.Provider, r.Type}
 		if schemas[key].Object == nil && samples[key] == nil && schemaOf != nil {
@@ -157,7 +161,8 @@ func newObject(r ResourceChange, drift *Change, schemas map[typeKey]typeSchema) 
 	// A plan that does not say what is sensitive could hide anything.
 	marks := []any{r.Change.BeforeSensitive, r.Change.AfterSensitive, !r.Change.marksSensitive()}
 	if drift != nil {
-		o.Read = &contract.ReadCall{Schema: object, Prior: state(drift.Before, nil, object), Result: state(drift.After, nil, object)}
+		o.Read = &contract.ReadCall{Schema: object, Prior: state(drift.Before, nil, object),
+			Result: state(drift.After, nil, object)}
 		marks = append(marks, drift.BeforeSensitive, drift.AfterSensitive)
 	}
 	o.Listing.Sensitive = sensitivePaths(nil, object.Type, marks)
@@ -189,6 +194,7 @@ func addPlan(o *timeline.Object, change Change, body Body, isConfigured bool) {
 	}
 	o.Plan = plan
 	if o.Listing.Action == contract.Replace {
-		o.Recreate = &contract.PlanCall{Schema: o.Schema, Prior: cty.NullVal(o.Schema.Type), Config: plan.Config, Planned: plan.Planned}
+		o.Recreate = &contract.PlanCall{Schema: o.Schema, Prior: cty.NullVal(o.Schema.Type), Config: plan.Config,
+			Planned: plan.Planned}
 	}
 }

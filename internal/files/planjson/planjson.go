@@ -91,7 +91,8 @@ func Read(r io.Reader) (*Plan, error) {
 	case err != nil:
 		return nil, err
 	case len(text) > MaxBytes:
-		return nil, fmt.Errorf("the plan's JSON is larger than the limit of %d MiB. Plan a part with -target", MaxBytes>>20)
+		return nil, fmt.Errorf("the plan's JSON is larger than the limit of %d MiB. Plan a part with -target",
+			MaxBytes>>20)
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, errors.New("the plan's JSON is empty. " + howToMake)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
@@ -138,7 +139,8 @@ func describe(err error, text []byte) error {
 		return fmt.Errorf("line %d is not valid JSON. %s", lineAt(syntax.Offset), howToMake)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("this JSON is not a plan: line %d has a value of the wrong type. %s", lineAt(mismatch.Offset), howToMake)
+		return fmt.Errorf("this JSON is not a plan: line %d has a value of the wrong type. %s", lineAt(mismatch.Offset),
+			howToMake)
 	}
 	return errors.New("the plan's JSON is cut off. " + howToMake)
 }
@@ -148,7 +150,8 @@ func (p *Plan) check() error {
 	for _, list := range [][]ResourceChange{p.Changes, p.Drift} {
 		for i, resource := range list {
 			if resource.Address == "" || resource.Change.Action() == "" {
-				return fmt.Errorf("change %d in the plan's JSON has no address, or no action that asplanned knows. %s", i+1, howToMake)
+				return fmt.Errorf("change %d in the plan's JSON has no address, or no action that asplanned knows. %s",
+					i+1, howToMake)
 			}
 		}
 	}

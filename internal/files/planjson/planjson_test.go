@@ -32,14 +32,16 @@ func TestAReplacementBecomesAnObject(t *testing.T) {
 			t.Fatal(err)
 		}
 		o := plan.Objects(nil)[0]
-		if o.Action() != contract.Replace || !o.Recreate.Prior.IsNull() || !o.Plan.RequiresReplace[0].Equals(cty.GetAttrPath("name")) {
+		if o.Action() != contract.Replace || !o.Recreate.Prior.IsNull() ||
+			!o.Plan.RequiresReplace[0].Equals(cty.GetAttrPath("name")) {
 			t.Errorf("not a replacement because of name: %#v", o.Plan)
 		}
 		for _, c := range []struct{ got, want cty.Value }{
 			{o.Read.Prior.GetAttr("name"), cty.StringVal("stored")},
 			{o.Plan.Prior.GetAttr("size"), cty.NumberIntVal(9007199254740993)},
 			{o.Plan.Planned.GetAttr("id"), cty.UnknownVal(cty.String)},
-			{o.Plan.Planned.GetAttr("tags"), cty.MapVal(map[string]cty.Value{"a": cty.StringVal("1"), "b": cty.UnknownVal(cty.String)})},
+			{o.Plan.Planned.GetAttr("tags"), cty.MapVal(map[string]cty.Value{"a": cty.StringVal("1"),
+				"b": cty.UnknownVal(cty.String)})},
 			{o.Plan.Config.GetAttr("name"), cty.StringVal("New")},
 			{o.Plan.Config.GetAttr("size"), cty.NullVal(cty.Number)},
 		} {
@@ -69,7 +71,8 @@ func TestWhatIsNotAPlanIsRefused(t *testing.T) {
 		replacement + replacement:                           "one plan at a time",
 		`{"planned_values":` + strings.Repeat("[", 100_000): "limit of 500",
 	} {
-		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}

@@ -20,7 +20,8 @@ func (p *Plan) SensitiveKeys(unmasks func(address string) bool) (keys []string) 
 	}
 	for _, r := range p.Changes {
 		if strings.Contains(r.Address, `["`) && unmasks(r.Address) {
-			keys = append(keys, slices.DeleteFunc(instanceKey.FindAllString(r.Address, -1), func(key string) bool { return key[1] != '"' })...)
+			keys = append(keys, slices.DeleteFunc(instanceKey.FindAllString(r.Address, -1),
+				func(key string) bool { return key[1] != '"' })...)
 		}
 	}
 	var add func(raw any)
