@@ -67,6 +67,7 @@ func TestAListenerThatDoesNotReadHoldsNoReplyBack(t *testing.T) {
 	config := Config{Socket: filepath.Join(dir, "records")}
 	defer must(net.Listen("unix", config.Socket)).Close()
 	s := &shim{config: config, recorder: newRecorder(config, 6), official: &child{Protocol: 6}}
+	s.config.Settings.Mends = []mend.Mend{{Type: "a"}}
 	s.handle = func(context.Context, protocol.Call) error { return nil }
 	request := protocol.NewCall(protocol.Apply, 6).Request
 	protocol.Set(request, "planned_private", make([]byte, 1<<10))

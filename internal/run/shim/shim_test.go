@@ -123,7 +123,9 @@ type runningShim struct {
 	log, stdout lockedBuffer
 }
 
-func startShim(t testing.TB) *runningShim {
+func startShim(t testing.TB) *runningShim { return startShimWithKeeper(t, "") }
+
+func startShimWithKeeper(t testing.TB, socket string) *runningShim {
 	// A socket's path must be short.
 	s, self := &runningShim{dir: must(os.MkdirTemp("", "shim"))}, must(os.Executable()) //nolint:usetesting // see above
 	t.Cleanup(func() { os.RemoveAll(s.dir) })
@@ -131,6 +133,7 @@ func startShim(t testing.TB) *runningShim {
 		Address: "registry.terraform.io/hashicorp/mock", Type: "mock", Binary: filepath.Join(s.dir, futureProvider), Command: "apply",
 		Socket: filepath.Join(s.dir, "records"), CommandDir: s.dir, UnsetEnv: []string{"ADDED", "REPLACED"}, SetEnv: []string{"REPLACED=the user's"},
 	}
+	config.KeeperSocket = socket
 	s.listener = must(record.Listen[record.Entry](config.Socket))
 	must(0, errors.Join(Link(self, config.Binary), Install(s.dir, self, config)))
 	s.Process = must(plugin.Start(context.Background(), plugin.Launch{
