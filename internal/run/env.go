@@ -10,7 +10,7 @@ import (
 	"terraform.local/asplanned/internal/run/observe"
 )
 
-// Env returns a line for a POSIX shell, after which each terraform and tofu command runs as under Run with these options.
+// Env returns a line for a POSIX shell, after which each terraform and tofu command runs as under Run.
 func Env(options Options) (string, error) {
 	absolute, err := launch.NewOptions(options.SettingsFiles...)
 	if err != nil {

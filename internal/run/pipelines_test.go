@@ -148,7 +148,7 @@ func (r *runner) step(script string, env ...string) (cli.Result, []string) {
 	lines := func(name string) []string {
 		return strings.FieldsFunc(clitest.ReadFile(r.t, filepath.Join(dir, name)), func(c rune) bool { return c == '\n' })
 	}
-	r.m.Env = append(job, lines("GITHUB_ENV")...)
+	r.m.Env = slices.Concat(job, lines("GITHUB_ENV"))
 	for _, added := range lines("GITHUB_PATH") {
 		r.path = added + ":" + r.path
 	}

@@ -109,10 +109,13 @@ func show(found report.Report, result observe.Result, withHint bool) {
 	}
 	_ = report.Show(os.Stderr, "\nasplanned found:\n"+text+"\n") // as above
 	neverEmpty := func(m report.Module) bool {
-		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool { return d.Rule == contract.Converge && !d.IsWarning() })
+		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool {
+			return d.Rule == contract.Converge && !d.IsWarning()
+		})
 	}
 	if withHint && slices.ContainsFunc(found.Modules, neverEmpty) {
-		say(os.Stderr, "there may be more. `asplanned why` explains a whole plan, and `asplanned run --verify` the one after an apply.")
+		say(os.Stderr, "there may be more. `asplanned why` explains a whole plan, "+
+			"and `asplanned run --verify` the one after an apply.")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
 	"terraform.local/asplanned/internal/testbed/runtest"
@@ -142,6 +143,19 @@ func TestASignalDuringACreateLosesNothingAndLeavesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACLIThatOutlivesItsWrapperFindsNoWayAroundItsMends(t *testing.T) {
+	m := newReportedModule(t, respelt)
+	m.Write(settings.FileName, textMend)
+	// This stands for a CLI that reads its configuration just after the signal has ended its wrapper.
+	script := filepath.Join(m.Home, "bin", "terraform")
+	writeFile(t, script, `#!/bin/sh
+		[ $1 = version ] && exec `+clitest.Tool(t, clitest.CLI())+` version
+		(while [ -e ${TF_CLI_CONFIG_FILE%/*}/0-mock ]; do sleep 0.01; done; cat $TF_CLI_CONFIG_FILE) &
+		kill $PPID
+		wait`)
+	expect(t, runCommand(t, m.plain, script, "apply"), 128+15, "dev_overrides", "/0-mock")
 }
 
 func findRunDir(t *testing.T, workingDir string) string {

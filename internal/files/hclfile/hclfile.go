@@ -51,7 +51,8 @@ func Parse(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 	isJSON := strings.HasSuffix(name, ".json")
 	// HCL reads a file with only CR line endings as one line, so a comment at its start would silently hide all of it.
 	if lines := bytes.TrimSpace(text); !isJSON && bytes.ContainsRune(lines, '\r') && !bytes.ContainsRune(lines, '\n') {
-		return nil, refusal(name, 1, "The lines end in a bare carriage return", "Terraform reads only LF and CRLF. Save it with one of those.")
+		return nil, refusal(name, 1, "The lines end in a bare carriage return",
+			"Terraform reads only LF and CRLF. Save it with one of those.")
 	}
 	tooDeep := tooDeepHCL
 	if isJSON {
@@ -76,12 +77,14 @@ func ParseTemplate(src []byte, name string, start hcl.Pos) (hclsyntax.Expression
 }
 
 func nestingRefusal(name string, line int) hcl.Diagnostics {
-	return refusal(name, line, "Nested too deeply", fmt.Sprintf("The limit is %d levels. Move inner parts into local values.", MaxNesting))
+	return refusal(name, line, "Nested too deeply",
+		fmt.Sprintf("The limit is %d levels. Move inner parts into local values.", MaxNesting))
 }
 
 func refusal(name string, line int, summary, detail string) hcl.Diagnostics {
 	at := hcl.Pos{Line: line, Column: 1}
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &hcl.Range{Filename: name, Start: at, End: at}}}
+	subject := &hcl.Range{Filename: name, Start: at, End: at}
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: subject}}
 }
 
 // tooDeepHCL returns the line on which nesting passes the limit, or 0. The parser
@@ -101,7 +104,8 @@ func tooDeepAs(lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnost
 	depth := 0
 	for _, token := range tokens {
 		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen,
+			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			depth++
 			open = append(open, depth)
 		case hclsyntax.TokenQuestion, hclsyntax.TokenBang, hclsyntax.TokenMinus:

@@ -33,7 +33,8 @@ func (c Constraints) Check(lock Lock) error {
 	wanted, wantedErr := constraints.ParseRubyStyleMulti(all)
 	locked, lockedErr := versions.ParseVersion(lock.Version.Original())
 	if wantedErr != nil || lockedErr != nil || !versions.MeetingConstraints(wanted).Has(locked) {
-		return fmt.Errorf("the locked version %s does not meet the configuration's constraint %q", lock.Version.Original(), all)
+		return fmt.Errorf("the locked version %s does not meet the configuration's constraint %q",
+			lock.Version.Original(), all)
 	}
 	return nil
 }

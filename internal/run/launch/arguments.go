@@ -29,8 +29,9 @@ func (f Flag) String() string { return "-" + f.Name + "=" + f.Value }
 
 // valueFlags are those that may be followed by their value, as in -var a=1.
 var valueFlags = []string{
-	"backup", "cloud-run", "deprecation", "exclude", "exclude-file", "filter", "generate-config-out", "invoke", "json-into", "junit-xml",
-	"lock-timeout", "out", "parallelism", "replace", "state", "state-out", "target", "target-file", "test-directory", "var", "var-file",
+	"backup", "cloud-run", "deprecation", "exclude", "exclude-file", "filter", "generate-config-out", "invoke",
+	"json-into", "junit-xml", "lock-timeout", "out", "parallelism", "replace", "state", "state-out", "target",
+	"target-file", "test-directory", "var", "var-file",
 }
 
 // ReadInvocation reads a CLI's arguments, and those that it takes from the environment.

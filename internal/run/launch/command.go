@@ -104,6 +104,7 @@ func (s *Session) RunCLI(start Start) (Command, record.Recording, error) {
 	cmd := exec.Command(start.CLI.Program, start.Args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, start.Stdin, start.Stdout, start.Stderr
 	p.ExitCode, err = s.watcher.run(cmd)
+	p.holdOffOrphan()
 	recording := record.NewRecording(listener.Close())
 	s.lastCommandDir = p.dir
 	recording.LoadSchemas(p.dir, start.ForSchemas)
@@ -134,7 +135,8 @@ func (p *preparation) missedShims() string {
 		return ""
 	}
 	return fmt.Sprintf(NothingWrapped+"`%s` in %s started no provider through asplanned. If the CLI is a script that\n"+
-		"runs init, starts a container or sets TF_CLI_CONFIG_FILE, put `asplanned run` inside it.", p.Invocation.Subcommand, p.RootModule)
+		"runs init, starts a container or sets TF_CLI_CONFIG_FILE, put `asplanned run` inside it.",
+		p.Invocation.Subcommand, p.RootModule)
 }
 
 // Getenv returns a variable as the CLI will see it.

@@ -62,7 +62,8 @@ func findEnclosingCLI() (e enclosingCLI, ok bool) {
 
 // isStarting reports whether the CLI is yet to start, or to start again. If not, it is what has started this process.
 func (e enclosingCLI) isStarting() bool {
-	return awaitsFirstShim(e.CommandDir) || e.KeepsOverrides && len(livePIDs(filepath.Dir(e.CommandDir), cliPIDPrefix)) == 0
+	return awaitsFirstShim(e.CommandDir) ||
+		e.KeepsOverrides && len(livePIDs(filepath.Dir(e.CommandDir), cliPIDPrefix)) == 0
 }
 
 // leave restores this process's environment. A variable that a provisioner has

@@ -48,12 +48,14 @@ func (p *preparation) writeConfigs(first, later cliconfig.Config) (err error) {
 
 // admitCLI is called by each shim before it starts its provider.
 func admitCLI(commandDir string) error {
-	if enclosing, ok := findEnclosingCLI(); ok && enclosing.CommandDir == commandDir && !isWorkingDir(enclosing.RootModule) {
+	enclosing, ok := findEnclosingCLI()
+	if ok && enclosing.CommandDir == commandDir && !isWorkingDir(enclosing.RootModule) {
 		return fmt.Errorf("this provider was prepared for %s, but the CLI runs in another folder. "+
 			"In a script or a provisioner, put `asplanned run --` before the CLI", enclosing.RootModule)
 	}
 	notePID(filepath.Dir(commandDir), cliPIDPrefix, os.Getppid())
-	_ = os.Rename(filepath.Join(commandDir, laterConfigName), filepath.Join(commandDir, configName)) // only the first succeeds
+	// Only the first shim succeeds.
+	_ = os.Rename(filepath.Join(commandDir, laterConfigName), filepath.Join(commandDir, configName))
 	if err := os.Truncate(filepath.Join(commandDir, secretsName), 0); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}

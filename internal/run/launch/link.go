@@ -38,7 +38,7 @@ func FindProgram(name string) (CLI, error) {
 }
 
 // RunTool runs an outer tool to its end, and leads it to links that are given the task.
-func (s *Session) RunTool(program string, args []string, task json.RawMessage, streams Streams) (exitCode int, err error) {
+func (s *Session) RunTool(program string, args []string, task json.RawMessage, streams Streams) (int, error) {
 	// Each CLI will look for its own settings, but a mistake in these can be told now.
 	if _, err := s.loadSettings(s.StartDir); err != nil {
 		return 0, err
@@ -123,7 +123,8 @@ func (s *Session) redirectToLinks(cmd *exec.Cmd, task json.RawMessage) error {
 	args := slices.Clone(cmd.Args)
 	for i := 1; i < len(args); i++ {
 		if name, value, ok := strings.Cut(args[i], "="); ok {
-			args[i] = name + "=" + redirect(value, slices.Contains(cliFlags, name) || slices.Contains(cliVariables, name))
+			expectCLI := slices.Contains(cliFlags, name) || slices.Contains(cliVariables, name)
+			args[i] = name + "=" + redirect(value, expectCLI)
 		} else {
 			args[i] = redirect(args[i], slices.Contains(cliFlags, args[i-1]))
 		}
@@ -161,7 +162,8 @@ func namedCLI(text string, expected bool) (program string, ok bool) {
 // a tool may start the CLI with an environment of its own.
 func FindOwnLink() (l Link, ok bool) {
 	// On Windows a link is a copy, and so it is the executable itself.
-	for _, find := range []func() (string, error){func() (string, error) { return exec.LookPath(os.Args[0]) }, os.Executable} {
+	asStarted := func() (string, error) { return exec.LookPath(os.Args[0]) }
+	for _, find := range []func() (string, error){asStarted, os.Executable} {
 		if name, err := find(); err == nil && readJSON(withoutExe(name)+linkSuffix, &l) == nil {
 			return l, true
 		}

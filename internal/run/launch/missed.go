@@ -20,7 +20,8 @@ import (
 const stopFlag = "-stopped-by-asplanned:this-CLI-is-not-wrapped,so-it-would-run-without-its-routes-and-mends"
 
 var stopVariables = []string{
-	"TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply", "TF_CLI_ARGS_destroy", "TF_CLI_ARGS_refresh", "TF_CLI_ARGS_import", "TF_CLI_ARGS_test",
+	"TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply", "TF_CLI_ARGS_destroy",
+	"TF_CLI_ARGS_refresh", "TF_CLI_ARGS_import", "TF_CLI_ARGS_test",
 }
 
 func stopEntries() []string {
@@ -53,7 +54,8 @@ func (p *preparation) checkInstalled(wrapped []provider) error {
 	for address := range lockfile.UsedProviders(p.CLI.Name, p.RootModule, p.DataDir) {
 		hasShim := slices.ContainsFunc(wrapped, func(found provider) bool { return found.address.Type == address.Type })
 		if isBuiltIn := address.Type == "terraform"; !hasShim && !isBuiltIn && p.settingsConcern(address) {
-			return p.refusal(fmt.Errorf("%s is not installed as the configuration needs it. Run `%s init`", address.ForDisplay(), p.CLI.Name))
+			return p.refusal(fmt.Errorf("%s is not installed as the configuration needs it. Run `%s init`",
+				address.ForDisplay(), p.CLI.Name))
 		}
 	}
 	return nil
@@ -88,8 +90,25 @@ func (p *preparation) checkWrapperKeepsConfig(config cliconfig.Config, overrides
 	case err != nil:
 		return err
 	case exitCode != 0:
-		return p.refusal(fmt.Errorf("`%s version` ended with exit code %d:\n%s", p.CLI.Program, exitCode, strings.TrimSpace(output.String())))
+		return p.refusal(fmt.Errorf("`%s version` ended with exit code %d:\n%s",
+			p.CLI.Program, exitCode, strings.TrimSpace(output.String())))
 	}
 	return p.refusal(fmt.Errorf("%s does not pass %s on to the CLI, as when a version manager sets that variable\n"+
-		"or a script starts a container. Set it before `asplanned run`, and give that the real CLI's path", p.CLI.Program, cliconfig.FileVariable))
+		"or a script starts a container. Set it before `asplanned run`, and give that the real CLI's path",
+		p.CLI.Program, cliconfig.FileVariable))
+}
+
+// holdOffOrphan is for a wrapper that a signal has ended just after it started the CLI. Without our
+// configuration that CLI would go on unwrapped. So the file stays for a moment, and leads to no provider.
+func (p *preparation) holdOffOrphan() {
+	if !p.mendsBehindWrapper || !p.session.watcher.interrupted.Load() || !awaitsFirstShim(p.dir) {
+		return
+	}
+	entries, _ := os.ReadDir(p.dir) // it was there a moment ago
+	for _, entry := range entries {
+		if entry.IsDir() {
+			os.RemoveAll(filepath.Join(p.dir, entry.Name()))
+		}
+	}
+	time.Sleep(3 * time.Second)
 }

@@ -23,7 +23,8 @@ func othersCanWrite(path, module string) bool {
 		return false // reading it fails too
 	}
 	const byGroup, byAll = 0o020, 0o002
-	return !isTrusted(link) || !isTrusted(file) || file.Mode()&byAll != 0 || file.Mode()&byGroup != 0 && !hasPrivateGroup(file)
+	return !isTrusted(link) || !isTrusted(file) ||
+		file.Mode()&byAll != 0 || file.Mode()&byGroup != 0 && !hasPrivateGroup(file)
 }
 
 func ownerOf(info fs.FileInfo) *syscall.Stat_t { return info.Sys().(*syscall.Stat_t) }

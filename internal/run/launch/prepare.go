@@ -37,7 +37,8 @@ type preparation struct {
 
 // prepare does all that a start of a CLI needs. With an error it must not be started.
 func (s *Session) prepare(start Start) (*preparation, error) {
-	p := &preparation{Command: Command{CLI: start.CLI, Invocation: ReadInvocation(start.Args, start.Getenv)}, session: s, start: start}
+	command := Command{CLI: start.CLI, Invocation: ReadInvocation(start.Args, start.Getenv)}
+	p := &preparation{Command: command, session: s, start: start}
 	dir, err := workingDir()
 	if err != nil {
 		return p, err
@@ -123,10 +124,11 @@ func (p *preparation) findSettings() (guard []string, err error) {
 	if p.Invocation.needsWrapping() {
 		if !isKnown && options.mayMeetSettings() {
 			return nil, fmt.Errorf("cannot tell which Terragrunt unit %s is a copy of, and so which settings it has.\n"+
-				"Leave out --download-dir, or start `asplanned run -- terragrunt` in a folder above the unit", p.RootModule)
+				"Leave out --download-dir, or start `asplanned run -- terragrunt` in a folder above the unit",
+				p.RootModule)
 		}
 		p.Settings, p.SharedSettings = found.merged, found.shared
-		p.Notices = append(found.notices, options.ignoredSettings(p.RootModule, p.DataDir, found.paths)...)
+		p.Notices = slices.Concat(found.notices, options.ignoredSettings(p.RootModule, p.DataDir, found.paths))
 	}
 	p.SettingsFile = cmp.Or(found.merged.Name, options.ShortName(filepath.Join(dir, settings.FileName)))
 	if found.merged.Name == "" {
@@ -153,7 +155,8 @@ func (p *preparation) cannotWrap(reason error) error {
 }
 
 func (p *preparation) refusal(reason error) error {
-	return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started", reason, p.Settings.Name, p.CLI.Name)
+	return fmt.Errorf("%w\nThe routes and mends in %s cannot take effect, so %s was not started",
+		reason, p.Settings.Name, p.CLI.Name)
 }
 
 func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
@@ -172,9 +175,11 @@ func (p *preparation) checkRunsLocally(config cliconfig.Config) error {
 	case err != nil && changesBehaviour(p.Settings):
 		return fmt.Errorf("cannot tell whether the workspace %s runs remotely: %w", workspace, err)
 	case err != nil:
-		say(p.start.Stderr, "nothing is wrapped if the workspace %s runs remotely, which cannot be told: %v", workspace, err)
+		say(p.start.Stderr, "nothing is wrapped if the workspace %s runs remotely, which cannot be told: %v",
+			workspace, err)
 	case isRemote:
-		return fmt.Errorf("the workspace %s runs remotely, and so do its providers. They can be wrapped in the execution mode \"local\"", workspace)
+		return fmt.Errorf("the workspace %s runs remotely, and so do its providers. "+
+			"They can be wrapped in the execution mode \"local\"", workspace)
 	}
 	return nil
 }
@@ -200,8 +205,10 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 		overrides[found.address.String()] = dir
 		p.Providers = append(p.Providers, found.address.Type)
 		err := shim.Install(dir, p.session.self, shim.Config{
-			Address: found.address.String(), Type: found.address.Type, Version: found.version, Binary: found.binary, OurProvider: ours,
-			Command: p.Invocation.Subcommand, Settings: p.Settings, CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
+			Address: found.address.String(), Type: found.address.Type, Version: found.version,
+			Binary: found.binary, OurProvider: ours,
+			Command: p.Invocation.Subcommand, Settings: p.Settings,
+			CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
 			KeeperSocket: p.keeperSocket(), Replays: p.inheritSchemas(found),
 			UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,
 		})
@@ -230,7 +237,8 @@ func (p *preparation) ourProvider() (string, error) {
 		name += ".exe"
 	}
 	if _, err := os.Stat(name); err != nil {
-		return "", fmt.Errorf("%s: a route needs %s. Put it there from the archive that asplanned came in", p.Settings.Routes[0].Origin, name)
+		return "", fmt.Errorf("%s: a route needs %s. Put it there from the archive that asplanned came in",
+			p.Settings.Routes[0].Origin, name)
 	}
 	return name, nil
 }

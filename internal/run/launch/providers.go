@@ -102,7 +102,8 @@ func (p *preparation) verifyLocked(locks []lockfile.Lock) []provider {
 		notice := fmt.Sprintf("%s is not wrapped: %v", lock.Provider.ForDisplay(), problem)
 		say(p.start.Stderr, "%s", notice)
 		if changesBehaviour(p.Settings) {
-			p.mustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`", notice, p.Settings.Name, p.CLI.Name)
+			p.mustFail = fmt.Sprintf("%s\nSo it ran without the routes and mends in %s. Run `%s init`",
+				notice, p.Settings.Name, p.CLI.Name)
 		}
 	}
 	return providers

@@ -42,8 +42,8 @@ func (o Options) loadSettings(dir string) (foundSettings, error) {
 		}
 		// The search has gone up to folders such as /tmp, where anybody can leave a file.
 		if othersCanWrite(path, dir) {
-			return found, fmt.Errorf("another user can write %s, which lies above the module and in no Git repository.\n"+
-				"Make it writable only by you, remove it, or name it with --settings", path)
+			return found, fmt.Errorf("another user can write %s, which lies above the module and in no Git "+
+				"repository.\nMake it writable only by you, remove it, or name it with --settings", path)
 		}
 		found.notices = append(found.notices, "loaded "+path+", which lies above the module and in no Git repository")
 	}

@@ -70,7 +70,8 @@ func Run(options Options) (Result, error) {
 	if program.Name == "" {
 		return runTool(session, program.Program, options)
 	}
-	unit, err := gather(session, launch.Start{CLI: program, Args: options.Command[1:], Streams: options.Streams}, options.Goal)
+	start := launch.Start{CLI: program, Args: options.Command[1:], Streams: options.Streams}
+	unit, err := gather(session, start, options.Goal)
 	return Result{ExitCode: unit.Command.ExitCode, Units: []Unit{unit}, IsDirect: true, startDir: common.StartDir}, err
 }
 
@@ -94,14 +95,17 @@ func runTool(session *launch.Session, program string, options Options) (result R
 	for _, stream := range listener.Close() {
 		result.Units, isComplete = append(result.Units, stream.Items...), isComplete && stream.Complete
 	}
-	slices.SortStableFunc(result.Units, func(a, b Unit) int { return strings.Compare(a.Command.RootModule, b.Command.RootModule) })
+	slices.SortStableFunc(result.Units, func(a, b Unit) int {
+		return strings.Compare(a.Command.RootModule, b.Command.RootModule)
+	})
 	switch {
 	case !isComplete:
 		result.Warnings = append(result.Warnings, "The records of a CLI were lost, because it was killed.")
 	case len(result.Units) == 0:
 		result.Warnings = append(result.Warnings, fmt.Sprintf(launch.NothingWrapped+
 			"%s ran no terraform or tofu command through PATH. If it is set up with the CLI's full path,\n"+
-			"give it that path as an argument or in a variable instead, as with Terragrunt's --tf-path.", options.Command[0]))
+			"give it that path as an argument or in a variable instead, as with Terragrunt's --tf-path.",
+			options.Command[0]))
 	}
 	return result, err
 }
@@ -118,7 +122,7 @@ func RunLink(link launch.Link, args []string) (exitCode int, err error) {
 	}
 	// It connects first, so that the run notices if this process is killed.
 	sender := record.NewSender[Unit](given.Socket)
-	defer sender.Close(time.Minute) //nolint:errcheck // the run notices an incomplete stream
+	defer sender.Close(time.Minute) // the run notices an incomplete stream
 	session, err := launch.NewSession(link.Options)
 	if err != nil {
 		sender.Send(Unit{Refusal: err.Error()})

@@ -37,8 +37,9 @@ func (r Result) Faults() []string {
 		}
 		// A block of a shared file may be for a provider that only other modules use.
 		unmatched := func(origin, pattern string) bool {
-			isOwnProvider := slices.ContainsFunc(u.Command.Providers, func(name string) bool { return launch.HasPrefixOf(pattern, name) })
-			return use.isKnown && !use.matched[origin] && (!u.isShared(origin) || isOwnProvider && !strings.HasPrefix(pattern, "*"))
+			isFor := func(provider string) bool { return launch.HasPrefixOf(pattern, provider) }
+			isForOwnProvider := !strings.HasPrefix(pattern, "*") && slices.ContainsFunc(u.Command.Providers, isFor)
+			return use.isKnown && !use.matched[origin] && (!u.isShared(origin) || isForOwnProvider)
 		}
 		const namesNothing = "names no resource type of the locked providers"
 		for _, block := range u.Command.Settings.Routes {
@@ -48,7 +49,7 @@ func (r Result) Faults() []string {
 		}
 		for _, block := range u.Command.Settings.Mends {
 			if unmatched(block.Origin, block.Type) {
-				faults = append(faults, fmt.Sprintf("%s: mend %q %q %s", block.Origin, block.Type, block.Path, namesNothing))
+				faults = append(faults, blockName(block)+" "+namesNothing)
 			}
 		}
 	}
@@ -78,16 +79,19 @@ func (r Result) Notices() []string {
 		notices = append(notices, names[0]+" acted once")
 	}
 	if len(idle) > 0 {
-		notices = append(notices, "nothing to do in this full plan, and so removable unless an apply needs it: "+firstFew(blockNames(idle)))
+		const evidence = "nothing to do in this full plan, and so removable unless an apply needs it: "
+		notices = append(notices, evidence+firstFew(blockNames(idle)))
 	}
 	return distinct(notices)
 }
+
+func blockName(m mend.Mend) string { return fmt.Sprintf("%s: mend %q %q", m.Origin, m.Type, m.Path) }
 
 // blockNames names each block once, though it holds a mend for each of its arguments.
 func blockNames(mends []mend.Mend) []string {
 	var names []string
 	for _, m := range mends {
-		names = append(names, fmt.Sprintf("%s: mend %q %q", m.Origin, m.Type, m.Path))
+		names = append(names, blockName(m))
 	}
 	return distinct(names)
 }
@@ -124,7 +128,8 @@ func (r Result) useOfSettings() useOfSettings {
 }
 
 func (u Unit) isShared(origin string) bool {
-	return slices.ContainsFunc(u.Command.SharedSettings, func(name string) bool { return strings.HasPrefix(origin, name+":") })
+	holdsIt := func(file string) bool { return strings.HasPrefix(origin, file+":") }
+	return slices.ContainsFunc(u.Command.SharedSettings, holdsIt)
 }
 
 // showsIdle reports whether it is evidence that a mend has not acted in this unit. That takes a full
@@ -132,15 +137,19 @@ func (u Unit) isShared(origin string) bool {
 // It says nothing of the other modules that share a file.
 func (u Unit) showsIdle(m mend.Mend) bool {
 	in := u.Command.Invocation
-	isPartial := slices.ContainsFunc([]string{"target", "target-file", "exclude", "exclude-file", "destroy", "refresh-only"}, in.IsOn)
-	if in.Subcommand != "plan" || isPartial || u.Command.Failed() || !u.Recording.IsComplete() || u.isShared(m.Origin) {
+	partial := []string{"target", "target-file", "exclude", "exclude-file", "destroy", "refresh-only"}
+	isFullPlan := in.Subcommand == "plan" && !slices.ContainsFunc(partial, in.IsOn) && !u.Command.Failed()
+	if !isFullPlan || !u.Recording.IsComplete() || u.isShared(m.Origin) {
 		return false
 	}
-	needsAChange := func(other mend.Mend) bool {
-		return other.Origin == m.Origin && !slices.Contains([]string{"equivalent", "server_adds", "skip"}, other.Argument())
+	actsInAnyPlan := []string{"equivalent", "server_adds", "skip"}
+	for _, other := range u.Command.Settings.Mends {
+		if other.Origin == m.Origin && !slices.Contains(actsInAnyPlan, other.Argument()) {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(u.Command.Settings.Mends, needsAChange) &&
-		slices.ContainsFunc(u.Recording.Entries(), func(e record.Entry) bool { return e.Refreshed != "" && m.Names(e.Refreshed) })
+	meetsIt := func(entry record.Entry) bool { return entry.Refreshed != "" && m.Names(entry.Refreshed) }
+	return slices.ContainsFunc(u.Recording.Entries(), meetsIt)
 }
 
 // entries lists what the shims have recorded of the unit's own command, and of its plan.
