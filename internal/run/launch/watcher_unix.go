@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -38,6 +39,8 @@ type watcher struct {
 	// command is the one that runs, or ran last.
 	command     atomic.Pointer[os.Process]
 	interrupted atomic.Bool
+	// starting keeps a signal from being passed on between a command's start and its line.
+	starting sync.Mutex
 }
 
 // The first words of the watcher's lines. A process id or the number of a signal follows.
@@ -77,7 +80,9 @@ func startWatcher(self, dir string) (*watcher, error) {
 
 func (w *watcher) passSignalsOn() {
 	for sig := range w.received {
+		w.starting.Lock()
 		w.interrupted.Store(true)
+		w.starting.Unlock()
 		// If the watcher was killed, SIGINT is taken to come from the terminal.
 		_, err := fmt.Fprintln(w.input, signalWord, int(sig.(syscall.Signal)))
 		if command := w.command.Load(); err != nil && command != nil && sig != syscall.SIGINT {
@@ -93,16 +98,25 @@ func (w *watcher) stop() {
 	_ = w.process.Wait() // it can only report that kill
 }
 
-// run runs a command, and waits for any link or CLI that it leaves running, which needs the session's folder.
-func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
+func (w *watcher) start(cmd *exec.Cmd) error {
+	w.starting.Lock()
+	defer w.starting.Unlock()
 	if w.interrupted.Load() {
-		return 0, ErrInterrupted
+		return ErrInterrupted
 	}
 	if err := cmd.Start(); err != nil {
-		return 0, err
+		return err
 	}
 	w.command.Store(cmd.Process)
 	fmt.Fprintln(w.input, commandWord, cmd.Process.Pid)
+	return nil
+}
+
+// run runs a command, and waits for any link or CLI that it leaves running, which needs the session's folder.
+func (w *watcher) run(cmd *exec.Cmd) (exitCode int, err error) {
+	if err := w.start(cmd); err != nil {
+		return 0, err
+	}
 	if err := cmd.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		return 0, err
 	}
