@@ -85,7 +85,10 @@ func rewriteEdit(o *timeline.Object, block *tracer.Block, c Change, g *graph) (E
 	path := textPath(o, c.Path)
 	if literal, ok := block.LiteralAt(path, c.After); ok {
 		for _, use := range g.config.UsesOfLiteral(literal.Range) {
-			if use.Block != block || use.Argument != c.argument() {
+			// A for_each only passes the value on, unless it makes a key from it.
+			passesOn := use.Argument == "for_each" && use.Block.Module == block.Module &&
+				!strings.Contains(o.Address(), values.Text(c.After))
+			if !passesOn && (use.Block != block || use.Argument != c.argument()) {
 				edit.AlsoReaches = append(edit.AlsoReaches, use.Address)
 			}
 		}

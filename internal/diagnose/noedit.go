@@ -9,8 +9,16 @@ import (
 	"terraform.local/asplanned/internal/values"
 )
 
+// WholeObject stands for an argument where an object is gone.
+const WholeObject = ""
+
 // Arguments names the top-level attributes and blocks of the changes.
-func (d Diagnosis) Arguments() []string { return argumentsOf(d.Changes) }
+func (d Diagnosis) Arguments() []string {
+	if d.Cause == ExpiredAtCreate {
+		return []string{WholeObject}
+	}
+	return argumentsOf(d.Changes)
+}
 
 func argumentsOf(changes []Change) (names []string) {
 	for _, c := range changes {
@@ -28,7 +36,7 @@ func ArgumentsNotKept(call contract.ApplyCall) []string {
 		return nil
 	}
 	return argumentsOf(slices.DeleteFunc(diff(nil, call.Planned, call.Result), func(c Change) bool {
-		isFilledIn := values.IsBlank(c.Before) && values.IsEmpty(c.After)
+		isFilledIn := call.Legacy && values.IsBlank(c.Before) && values.IsEmpty(c.After)
 		return !c.Before.IsKnown() || isFilledIn ||
 			isComputed(call.Schema, call.Config, c.Path) && !mirrorsArgument(call.Schema, call.Config, c)
 	}))
@@ -39,21 +47,25 @@ func (d *Diagnosis) noteOutlived(in Input) {
 	arguments, o := d.Arguments(), d.Object()
 	isNew := func(argument string) bool { return in.Outlived == nil || !in.Outlived(o, argument) }
 	d.Outlived = in.AfterApply || len(arguments) > 0 && !slices.ContainsFunc(arguments, isNew)
-	if d.Outlived && !in.AfterApply && (d.MayBeEdit || d.Cause == AlwaysUnknown) {
+	if d.Outlived && !in.AfterApply && (d.MayBeEdit || d.Cause == AlwaysUnknown || d.Cause == ExpiredAtCreate) {
 		d.Certain, d.MayBeEdit = true, false
 	}
 }
 
 // IsNoEdit reports whether the planned changes of one object hold no edit of meaning that is yet to be applied.
+//
+// That the refresh has brought a change about does not prove this: the legacy SDK stores an edit also if its
+// update fails, and the next refresh then takes it out again. It counts only where another resource explains it.
 func (d Diagnosis) IsNoEdit() bool {
 	o := d.Object()
-	if d.Outlived || d.Cause == Respelt && d.Certain || d.Cause.Kind == KindMissing {
+	if d.Outlived || d.IsSpellingOnly() || d.Cause.Kind == KindMissing {
 		return true
 	}
 	return o.Plan != nil && !slices.ContainsFunc(d.Changes, func(c Change) bool {
 		isProviders := !c.After.IsKnown() && values.At(o.Plan.Config, c.Path).IsNull()
-		wasAsPlanned := d.Refreshed && o.Read != nil && !differAt(o, c, o.Read.Prior, o.Plan.Planned)
-		return !isProviders && !wasAsPlanned
+		isRivals := d.Cause.Kind == KindConflict && d.Certain && d.Refreshed && o.Read != nil &&
+			!differAt(o, c, o.Read.Prior, o.Plan.Planned)
+		return !isProviders && !isRivals
 	})
 }
 

@@ -109,7 +109,7 @@ func (s *session) isNoEdit(ctx context.Context, c *cause) (yes bool, err error) 
 func (s *session) offerGuard(ctx context.Context, c *cure) (err error) {
 	r := c.cause.root
 	_, isAnswered := s.wantsGuard[r.home]
-	if !c.isSettings() || isAnswered || !s.mayAsk() || r.hasGuard() || r.hasSettings() || s.needsGuard(c) {
+	if !c.isFirstUnguarded() || isAnswered || !s.mayAsk() || s.needsGuard(c) {
 		return nil
 	}
 	s.print(fmt.Sprintf("\n   A plain `%s` knows nothing of this cure. This variable stops one from planning:\n", r.cli()))

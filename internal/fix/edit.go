@@ -2,7 +2,6 @@ package fix
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,21 +21,33 @@ import (
 // withEdits makes edits in the text of one file, and keeps every other byte. It goes from
 // the end to the start, so that the ranges of the edits that are still to come stay true.
 func withEdits(source []byte, edits []diagnose.Edit) ([]byte, error) {
-	edits = slices.Clone(edits)
+	edits = distinctEdits(edits)
 	slices.SortStableFunc(edits, func(a, b diagnose.Edit) int { return b.Range.Start.Byte - a.Range.Start.Byte })
 	t := text{source: source}
 	if err := t.parse(edits[0].Range.Filename); err != nil {
 		return nil, err
 	}
 	for i, edit := range edits {
-		if slices.ContainsFunc(edits[:i], func(done diagnose.Edit) bool { return samePlace(done, edit) }) {
-			continue
+		err := t.edit(edit)
+		// Only an edit of a block needs the syntax, and the last parse is a check.
+		if next := edits[i+1:]; err == nil && (len(next) == 0 || next[0].Action != diagnose.Rewrite) {
+			err = t.parse(edit.Range.Filename)
 		}
-		if err := cmp.Or(t.edit(edit), t.parse(edit.Range.Filename)); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("at %s:%d, %w", edit.Range.Filename, edit.Range.Start.Line, err)
 		}
 	}
 	return t.source, nil
+}
+
+// distinctEdits keeps the first edit of each place. Instances, and calls of a module, share their text.
+func distinctEdits(edits []diagnose.Edit) (distinct []diagnose.Edit) {
+	for _, edit := range edits {
+		if !slices.ContainsFunc(distinct, func(other diagnose.Edit) bool { return samePlace(other, edit) }) {
+			distinct = append(distinct, edit)
+		}
+	}
+	return distinct
 }
 
 // A text is a file in HCL's native syntax.
@@ -140,13 +151,14 @@ func tokensOf(source []byte) hclsyntax.Tokens {
 
 func (t *text) rewrite(at hcl.Range, value cty.Value) error {
 	old, written := at.SliceBytes(t.source), literal(value)
-	isHeredoc := bytes.HasPrefix(old, []byte("<<"))
+	const markerLines = 2
+	isHeredoc, lines := bytes.HasPrefix(old, []byte("<<")), bytes.Count(bytes.TrimSpace(old), []byte("\n"))+1
 	switch {
-	case isHeredoc && strings.Contains(values.Text(value), "\n"):
+	case isHeredoc && lines > markerLines+1:
 		return errors.New("a text of several lines would lose its layout")
 	case slices.ContainsFunc(tokensOf(old), func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }):
 		return errors.New("a comment would be lost")
-	case bytes.Contains(old, []byte("\n")) && strings.HasPrefix(written, "[") && value.LengthInt() > 0:
+	case lines > 1 && strings.HasPrefix(written, "[") && value.LengthInt() > 0:
 		written = "["
 		for _, element := range value.AsValueSlice() {
 			written += "\n" + t.step() + literal(element) + ","
@@ -170,6 +182,8 @@ func (t *text) addToBlock(block *hclsyntax.Block, lines string) {
 	end := open + len(bytes.TrimRight(inside, " \t\r\n"))
 	if !t.startsLine(closing) {
 		t.splice(end, closing, "\n", outer)
+	} else {
+		end += bytes.IndexAny(t.source[end:], "\r\n")
 	}
 	t.splice(end, end, "\n"+lines, outer+t.step())
 	// A block on one line holds at most one argument, so it is spread out.

@@ -79,7 +79,8 @@ func joined(causes []*cause, matches func(*cure) bool) *cure {
 		}
 		one := c.cures[i]
 		all.edits, all.mends = append(all.edits, one.edits...), append(all.mends, one.mends...)
-		if all.removes = append(all.removes, one.removes...); all.judgement == "" {
+		all.removes = append(all.removes, one.removes...)
+		if one.judgement != "" && (all.judgement == "" || all.judgement == meaningIsEqual) {
 			all.judgement = one.judgement
 		}
 	}
@@ -133,10 +134,12 @@ func (r *root) addCuresOfFault(c *cause, left []*cause) {
 		mends = tested.Mends
 	}
 	// Under a loose equivalence, the spelling that the failed apply has stored looks like an edit.
-	isLoose := func(m mend.Mend) bool { return m.Equivalence() != "" && !m.Equivalence().IsStrict() }
 	exact := joined(left, func(one *cure) bool { return len(one.mends) > 0 })
 	if exact != nil && slices.ContainsFunc(mends, isLoose) {
-		c.add(&cure{mends: slices.Concat(mends, exact.mends), removes: exact.removes})
+		if exact.mends = slices.Concat(mends, exact.mends); exact.judgement == meaningIsEqual {
+			exact.judgement = "" // the tested mend says just that
+		}
+		c.add(exact)
 	}
 	c.add(&cure{mends: mends})
 }
@@ -170,8 +173,10 @@ func (r *root) isInSettings(fault lastapply.Fault) bool {
 		return true
 	}
 	tested, _ := settings.Parse([]byte(fault.Mends), settings.FileName) // with an error there are no mends
+	narrow, _ := r.narrowed(tested.Mends, r.objectsAt(fault))
 	isMissing := func(m mend.Mend) bool { return !slices.ContainsFunc(in.Mends, m.Equal) }
-	return len(tested.Mends) > 0 && !slices.ContainsFunc(tested.Mends, isMissing)
+	hasAll := func(mends []mend.Mend) bool { return len(mends) > 0 && !slices.ContainsFunc(mends, isMissing) }
+	return hasAll(tested.Mends) || hasAll(narrow)
 }
 
 // forgetCured takes the faults that are cured out of each root's findings.

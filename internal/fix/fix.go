@@ -6,6 +6,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,11 +70,11 @@ func Run(ctx context.Context, options Options) (err error) {
 	for goesOn := true; goesOn && err == nil; {
 		goesOn, err = s.round(ctx)
 	}
-	if err == nil && s.latest.Failure != nil {
-		s.latest.showErrors(s.Stderr)
-		err = s.latest.Failure
+	s.summarise(err != nil || s.latest.Failure != nil)
+	if last := cmp.Or(s.latest.stopped, s.latest); err == nil && last.Failure != nil {
+		last.showErrors(s.Stderr)
+		return last.Failure
 	}
-	s.summarise(err != nil)
 	return err
 }
 
@@ -82,6 +83,9 @@ func (s *session) start(ctx context.Context) (err error) {
 		return errors.New("leave out -out: fix plans several times, also with cures that it then takes back")
 	}
 	if s.latest, err = s.plan(ctx); err != nil {
+		return err
+	}
+	if err := s.planPastStop(ctx); err != nil {
 		return err
 	}
 	for _, r := range s.latest.roots {

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,10 +15,10 @@ import (
 
 // What a person must decide. Each completes "Take it only if".
 const (
-	serverIsRight  = "what the server holds is right. It will no longer be changed to the configured value."
+	serverIsRight  = "what the server holds is right. No apply will try to change that any more."
 	meaningIsEqual = "both spellings mean the same to the server."
-	driftMayHide   = "the other resource is to decide this. No plan of this one will show a change there again, whoever makes it."
-	untestedRoute  = "you will try a resource that was tested against a model of AWS, and never against AWS itself."
+	driftMayHide   = "the other resource should decide this. Drift there will no longer show in any plan."
+	untestedRoute  = "you want a resource that was tested on a model of AWS, and never on AWS itself."
 	routeOnGuess   = "the cause is the one named, which is not certain."
 )
 
@@ -48,7 +49,8 @@ func (s *session) causesInPlan(r *root) (all []*cause) {
 func (r *root) causeOf(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *cause {
 	d, first := whole, parts[0]
 	d.Objects, d.Changes, d.Block = nil, nil, first.Block
-	c := &cause{root: r, remedy: d.Cause.Remedy, mayBeEdit: first.MayKeepHeld() && !first.IsNoEdit()}
+	c := &cause{root: r, mayBeEdit: first.MayKeepHeld() && !first.IsNoEdit()}
+	c.remedy = cmp.Or(d.Cause.Remedy, d.Cause.Explanation)
 	for _, part := range parts {
 		if o := part.Object(); !slices.Contains(d.Objects, o) {
 			d.Objects = append(d.Objects, o)
@@ -63,6 +65,7 @@ func (r *root) causeOf(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *ca
 	slices.Sort(c.paths)
 	c.addresses, c.paths = d.Addresses(), slices.Compact(c.paths)
 	c.replaces = d.Replacements() > 0 || d.Cause.Kind == diagnose.KindMissing
+	d.Refreshed = false // the report would call that proof against an edit
 	c.title, c.seen = r.Describe(d)
 
 	route := routeCure(d, parts)

@@ -61,7 +61,7 @@ func (p *proof) try(ctx context.Context, cures []*cure) error {
 			working = append(working, c)
 		}
 	}
-	if harm != "" && next.Failure != nil && p.latest.Failure == nil {
+	if harm != "" && next.Failure != nil && p.latest.Failure == nil && p.latest.stopped == nil {
 		next.showErrors(p.Stderr)
 	}
 	if len(working) < len(cures) {

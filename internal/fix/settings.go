@@ -42,6 +42,11 @@ func (r *root) hasSettings() bool {
 	return len(r.command.Settings.Mends)+len(r.command.Settings.Routes) > 0
 }
 
+// isFirstUnguarded reports whether a cure gives a root its first settings, with nothing to stop a plain CLI.
+func (c *cure) isFirstUnguarded() bool {
+	return c.isSettings() && !c.cause.root.hasGuard() && !c.cause.root.hasSettings()
+}
+
 func (s *session) needsGuard(c *cure) bool {
 	r := c.cause.root
 	return !r.hasGuard() && (c.cause.replaces || s.wantsGuard[r.home])

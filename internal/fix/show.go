@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func (s *session) showCure(c *cure) {
 func (s *session) showDiff(r *root, changed files) {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		number, isInChange := 0, false
+		number, isInChange, hide := 0, false, changed[name].hider()
 		const header = 3
 		lines := strings.Split(string(diff.Diff("", changed[name].before, "", changed[name].after)), "\n")
 		for _, line := range lines[min(header, len(lines)):] {
@@ -74,13 +75,33 @@ func (s *session) showDiff(r *root, changed files) {
 				if isInChange = true; line[0] == '-' {
 					number++
 				}
-				safe := strings.TrimRight(line[:1]+" "+r.Safe(line[1:]), " ")
+				safe := strings.TrimRight(line[:1]+" "+r.Safe(hide(line[1:])), " ")
 				fmt.Fprintf(&text, "   %s\n", markers[line[0]].Render(safe))
 			}
 		}
 	}
 	// Unlike prose, code is not folded.
 	_, _ = colorprofile.NewWriter(s.Stdout, os.Environ()).WriteString(text.String() + "\n")
+}
+
+var quotedValue = regexp.MustCompile(`[=:]\s*"(?:[^"\\]|\\.)*"`)
+
+// hider returns a function that takes the other values out of an edited line, as in { ttl = "1h", password = "x" }.
+func (f *file) hider() func(line string) string {
+	counts := map[string]int{}
+	for step, content := range map[int][]byte{-1: f.before, 1: f.after} {
+		for _, value := range quotedValue.FindAll(content, -1) {
+			counts[string(value)] += step
+		}
+	}
+	return func(line string) string {
+		return quotedValue.ReplaceAllStringFunc(line, func(value string) string {
+			if counts[value] != 0 {
+				return value
+			}
+			return value[:strings.Index(value, `"`)] + `"..."`
+		})
+	}
 }
 
 // shortName gives a file as it is reached from the working directory.

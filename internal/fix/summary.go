@@ -20,12 +20,13 @@ func (s *session) summarise(hasFailed bool) {
 	if hasFailed {
 		return
 	}
-	causes := s.causes()
+	taints := s.taints()
+	causes := append(s.causes(), taints...)
 	for _, c := range causes {
 		left = append(left, fmt.Sprintf("%s: %s.\n     %s", c.name(), c.title, c.root.Safe(s.whyLeft(c))))
 	}
 	for _, r := range s.latest.roots {
-		left = append(left, r.stillTainted()...)
+		left = append(left, r.otherTainted(taints)...)
 	}
 	s.section("Left", left)
 	s.print("\n" + s.stateOfPlan() + "\n")
@@ -47,7 +48,12 @@ func (s *session) describe(c *cure) string {
 	case c.untaints != "":
 		return "untainted."
 	case c.isEdit():
-		done = "an edit of " + printable.Line(shortName(c.cause.root.fileOf(c.edits[0])))
+		var names []string
+		for _, edit := range c.edits {
+			names = append(names, printable.Line(shortName(c.cause.root.fileOf(edit))))
+		}
+		slices.Sort(names)
+		done = "an edit of " + printable.List(slices.Compact(names))
 	case c.route != "":
 		done = "a route in " + settings
 	default:
@@ -71,13 +77,17 @@ func (s *session) whyLeft(c *cause) string {
 	return cmp.Or(strings.TrimSpace(c.remedy), "No edit or setting is known to cure this.")
 }
 
-func (r *root) stillTainted() (lines []string) {
+// otherTainted tells of the tainted objects that are not among some causes.
+func (r *root) otherTainted(known []*cause) (lines []string) {
 	for _, d := range r.Diagnoses {
 		if d.Cause != diagnose.IsTainted {
 			continue
 		}
 		for _, o := range d.Objects {
-			advice := fmt.Sprintf("If the object is sound, `%s untaint` with its address keeps it.", r.cli())
+			if slices.ContainsFunc(known, func(c *cause) bool { return c.root == r && c.addresses[0] == o.Address() }) {
+				continue
+			}
+			advice := "No fault of the last apply under `asplanned run` is known to have tainted it."
 			if r.mayHaveProvisioners(o) {
 				advice = "It stays so, because only a new object gets its provisioners run."
 			}
@@ -95,6 +105,9 @@ func (s *session) changes() (count int) {
 }
 
 func (s *session) stateOfPlan() string {
+	if s.latest.stopped != nil {
+		return "A mend still stops the plan."
+	}
 	state := "The plan is empty."
 	if count := s.changes(); count > 0 {
 		state = "The plan has " + plural(count, "change") + "."
@@ -107,11 +120,13 @@ func (s *session) stateOfPlan() string {
 	if !slices.ContainsFunc(s.kept, (*cure).isSettings) {
 		return state
 	}
-	state += " Mends and routes act only under `asplanned run`, so commit them, and plan and apply through it."
-	if slices.ContainsFunc(s.latest.roots, func(r *root) bool { return r.hasSettings() && r.Config.HasVariable(guardVariable) }) {
-		state += " The variable \"asplanned\" stops any other plan."
+	state += "\nMends and routes act only under `asplanned run`. Commit them, and plan and apply through it."
+	if slices.ContainsFunc(s.kept, func(c *cure) bool { return c.isSettings() && s.needsGuard(c) }) {
+		state += "\nThe variable in asplanned.tf stops any other plan."
+	} else if !s.mayAsk() && slices.ContainsFunc(s.kept, (*cure).isFirstUnguarded) {
+		state += "\nTo stop any other plan, add this to the root module:\n\n" + guard[strings.Index(guard, "variable \""):]
 	}
-	return state
+	return strings.TrimSuffix(state, "\n")
 }
 
 // nextCommand repeats none of the user's own command, whose flags may hold a secret.
@@ -136,7 +151,7 @@ func (s *session) nextCommand(left []*cause) string {
 		}
 		return command
 	}
-	if len(s.latest.roots) == 0 || s.changes() == 0 {
+	if s.latest.stopped != nil || s.changes() == 0 {
 		return ""
 	}
 	program := s.latest.roots[0].cli()

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"terraform.local/asplanned/internal/files/planjson"
 	"terraform.local/asplanned/internal/report"
 	"terraform.local/asplanned/internal/run/lastapply"
@@ -22,6 +24,8 @@ import (
 type survey struct {
 	why.Planning
 	roots []*root
+	// stopped is the plan with the user's own settings, if that has failed and this one stands in for it.
+	stopped *survey
 	// round counts the rounds that have led to it.
 	round int
 }
@@ -33,19 +37,20 @@ type root struct {
 	// home is the user's own folder for it. That is not where the CLI runs, if isCopy is set.
 	home   string
 	isCopy bool
-	// objects holds those of the plan, by address.
-	objects  map[string]*timeline.Object
-	findings lastapply.Findings
+	// objects holds those of the plan, by address, and instances by the header of their block.
+	objects   map[string]*timeline.Object
+	instances map[hcl.Range][]*timeline.Object
+	findings  lastapply.Findings
 	// unread says why there are no findings, or is nil.
 	unread error
 }
 
 // plan runs the command. A plan that fails is no error, since its failure may be what is to be cured.
-func (s *session) plan(ctx context.Context) (*survey, error) {
+func (s *session) plan(ctx context.Context, moreSettings ...string) (*survey, error) {
 	if ctx.Err() != nil {
 		return nil, errInterrupted
 	}
-	planning, err := why.Plan(s.Command, s.SettingsFiles, s.Stderr)
+	planning, err := why.Plan(s.Command, slices.Concat(s.SettingsFiles, moreSettings), s.Stderr)
 	if ctx.Err() != nil {
 		return nil, errInterrupted
 	}
@@ -124,13 +129,15 @@ func approves(approved, address string) bool {
 
 // instancesOf lists the objects that one text declares. A module that is called twice has each of its blocks twice.
 func (r *root) instancesOf(block *tracer.Block) []*timeline.Object {
-	return slices.DeleteFunc(slices.Clone(r.Input.Planned), func(o *timeline.Object) bool {
-		if o.Type != block.Type {
-			return true
+	if r.instances == nil {
+		r.instances = map[hcl.Range][]*timeline.Object{}
+		for _, o := range r.Input.Planned {
+			if own := r.Config.Block(o.Address()); own != nil {
+				r.instances[own.Range()] = append(r.instances[own.Range()], o)
+			}
 		}
-		other := r.Config.Block(o.Address())
-		return other == nil || other.Range() != block.Range()
-	})
+	}
+	return r.instances[block.Range()]
 }
 
 // in names the root's folder, where there may be several.

@@ -40,16 +40,12 @@ func (r *root) mayHaveProvisioners(o *timeline.Object) bool {
 // untaint comes before the cures, since the plan of a tainted object shows nothing of what is wrong
 // with it. It reports whether it has changed the state, and has then planned again.
 func (s *session) untaint(ctx context.Context) (changed bool, err error) {
-	for _, r := range s.latest.roots {
-		for _, fault := range r.findings.Faults {
-			for _, o := range r.taintedBy(fault) {
-				done, err := s.offerUntaint(ctx, r, fault, o.Address())
-				if err != nil {
-					return false, err
-				}
-				changed = changed || done
-			}
+	for _, c := range s.taints() {
+		done, err := s.offerUntaint(ctx, c)
+		if err != nil {
+			return false, err
 		}
+		changed = changed || done
 	}
 	if !changed {
 		return false, nil
@@ -62,23 +58,37 @@ func (s *session) untaint(ctx context.Context) (changed bool, err error) {
 	return true, nil
 }
 
-func (s *session) offerUntaint(ctx context.Context, r *root, fault lastapply.Fault, address string) (bool, error) {
-	c := &cause{root: r, addresses: []string{address}, title: "Tainted by a fault of the provider"}
-	c.seen = fmt.Sprintf("%s was created, but the next apply would replace it.\n%s.", c.name(), printable.Line(fault.Title))
-	offer := &cure{cause: c, untaints: address, judgement: objectIsSound}
-	hasSureCure := fault.Mends != "" || fault.Route && judgementOnRoute(fault.Type, fault.Kind, fault.Certain) == ""
-	if hasSureCure && fault.Kind != diagnose.KindOtherValue && fault.Kind != diagnose.KindNotReturned {
-		offer.judgement = ""
+// taints has a cause for each object that may be untainted.
+func (s *session) taints() (all []*cause) {
+	for _, r := range s.latest.roots {
+		for _, fault := range r.findings.Faults {
+			judgement := objectIsSound
+			hasSureCure := fault.Mends != "" || fault.Route && judgementOnRoute(fault.Type, fault.Kind, fault.Certain) == ""
+			if hasSureCure && fault.Kind != diagnose.KindOtherValue && fault.Kind != diagnose.KindNotReturned {
+				judgement = ""
+			}
+			for _, o := range r.taintedBy(fault) {
+				c := &cause{root: r, addresses: []string{o.Address()}, title: "Tainted by a fault of its create"}
+				c.seen = fmt.Sprintf("%s exists, but the next apply would replace it.\n%s.", c.name(), printable.Line(fault.Title))
+				c.add(&cure{untaints: o.Address(), judgement: judgement})
+				all = append(all, c)
+			}
+		}
 	}
-	cmd := s.untaintCommand(ctx, r, address)
+	return all
+}
+
+func (s *session) offerUntaint(ctx context.Context, c *cause) (bool, error) {
+	r, offer := c.root, c.cures[0]
+	cmd := s.untaintCommand(ctx, r, offer.untaints)
 	if cmd == nil {
+		s.settled[offer.key()] = fmt.Sprintf("To keep it, run `%s untaint` with its address, through your tool.", r.cli())
 		return false, nil
 	}
-	c.cures = []*cure{offer}
 	if chosen, err := s.choose(ctx, c); chosen == nil {
 		return false, err
 	}
-	s.settled[offer.key()] = "It was untainted."
+	s.settled[offer.key()] = "It is tainted although `untaint` has succeeded."
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return false, fmt.Errorf("%s could not be untainted: %w\n%s", c.name(), err, r.Safe(strings.TrimSpace(string(output))))
 	}
@@ -109,7 +119,7 @@ func (s *session) untaintCommand(ctx context.Context, r *root, address string) *
 		if filepath.Base(s.Command[0]) == s.Command[0] {
 			program = s.Command[0]
 		}
-		cmd := exec.CommandContext(ctx, program, args...)
+		cmd := exec.CommandContext(ctx, program, append([]string{"run", "--"}, args...)...)
 		cmd.Dir, cmd.Env = r.home, append(os.Environ(), "TG_TF_PATH="+r.command.CLI.Program)
 		return cmd
 	default:

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform.local/asplanned/internal/diagnose"
@@ -114,15 +115,33 @@ func (e entry) editSentences() (sentences []string) {
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
 
-// hasCure reports whether `fix` has something to offer for the diagnosis of a plan.
+// hasCure reports whether `fix` has something to offer.
 func (e entry) hasCure() bool {
-	canKeep := func(part diagnose.Diagnosis) bool { return part.MayKeepHeld() && part.IsNoEdit() }
-	return e.Route || slices.ContainsFunc(e.Parts, canKeep) || !e.MayKeepHeld() && len(e.Edits)+len(e.Mends) > 0
+	if e.Route {
+		return true
+	}
+	if e.MayKeepHeld() {
+		return slices.ContainsFunc(e.Parts, diagnose.Diagnosis.IsNoEdit)
+	}
+	// What an apply has left otherwise than it was planned will be a change in the plan of `fix`.
+	isLeft := e.Object().Apply != nil && (e.Cause == diagnose.Respelt || slices.Contains(valueKinds, e.Cause.Kind))
+	return isLeft || len(e.Edits)+len(e.Mends) > 0
 }
 
-// HasCure reports whether `fix` has something to offer for the module.
-func (m *Module) HasCure() bool {
-	return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool {
-		return !d.Harmless && entry{Diagnosis: d, module: m}.hasCure()
-	})
+// Fixable is a paragraph that names the cures that `fix` can write, by their numbers in Styled. It may be empty.
+func (r Report) Fixable() string {
+	var curable []string
+	for i, e := range r.entries() {
+		if e.hasCure() {
+			curable = append(curable, strconv.Itoa(i+1))
+		}
+	}
+	switch len(curable) {
+	case 0:
+		return ""
+	case 1:
+		return "\n`asplanned fix` can write cure " + curable[0] + ".\n"
+	default:
+		return "\n`asplanned fix` can write cures " + abridged(curable) + ".\n"
+	}
 }

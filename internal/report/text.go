@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -97,19 +96,7 @@ func coloured(line string) string {
 
 // Explanation is the answer of `why`, for Show.
 func (r Report) Explanation() string {
-	text := bold.Render(r.summary()) + "\n" + r.Styled()
-	var curable []string
-	for i, e := range r.entries() {
-		if e.hasCure() {
-			curable = append(curable, strconv.Itoa(i+1))
-		}
-	}
-	switch {
-	case len(curable) == 1:
-		text += "\n`asplanned fix` can write cure " + curable[0] + ".\n"
-	case len(curable) > 1:
-		text += "\n`asplanned fix` can write cures " + abridged(curable) + ".\n"
-	}
+	text := bold.Render(r.summary()) + "\n" + r.Styled() + r.Fixable()
 	if len(r.NotChecked) > 0 {
 		text += "\n" + bold.Render("Not checked") + "\n" + indent(printable.Lines(strings.Join(r.NotChecked, "\n")),
 			"   ") + "\n"

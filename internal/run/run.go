@@ -107,7 +107,7 @@ func show(found report.Report, result observe.Result, withHint bool) {
 	if text == "" {
 		return
 	}
-	_ = report.Show(os.Stderr, "\nasplanned found:\n"+text+"\n") // as above
+	_ = report.Show(os.Stderr, "\nasplanned found:\n"+text+found.Fixable()+"\n") // as above
 	neverEmpty := func(m report.Module) bool {
 		return slices.ContainsFunc(m.Diagnoses, func(d diagnose.Diagnosis) bool {
 			return d.Rule == contract.Converge && !d.IsWarning()

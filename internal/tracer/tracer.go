@@ -191,4 +191,4 @@ func providerName(block *hclsyntax.Block) string {
 }
 
 // HasVariable reports whether the root module declares an input variable.
-func (c *Config) HasVariable(name string) bool { return c.root.variables[name] != nil }
+func (c *Config) HasVariable(name string) bool { return c != nil && c.root.variables[name] != nil }

@@ -47,3 +47,17 @@ func TestCompareFieldFix(t *testing.T) {
 		t.Errorf("below the target of at most %d missed, and none hidden", missesAllowedToFix)
 	}
 }
+
+// These faults are made up for the real providers, and none of them is among the reports.
+func TestCompareFixOnOtherFaults(t *testing.T) {
+	cases, err := field.LoadAll("../../fix/testdata/faults")
+	must(t, err)
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			got := playFix(t, c)
+			if t.Logf("%s (%s): %+v", c.Name, c.Right, got); !got.cured {
+				t.Error("it is not cured")
+			}
+		})
+	}
+}

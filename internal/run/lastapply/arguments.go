@@ -24,6 +24,9 @@ func plannedArgument(o *timeline.Object, name string) argument {
 // asked stands for the object with what is asked of the argument. Any edit of that gives another digest.
 func (a argument) asked(k key) string {
 	name, configured := a.object.Type+"."+a.name, values.Attribute(a.config, a.name)
+	if a.name == diagnose.WholeObject {
+		return k.digest(name, values.FingerprintOf(a.config))
+	}
 	if field := a.object.Schema.Field(a.name); field != nil && field.Computed && configured.IsNull() {
 		// The provider may make it from anything, also from a file.
 		planned := values.FingerprintOf(values.Attribute(a.planned, a.name))

@@ -77,8 +77,10 @@ func storedState(o *timeline.Object) cty.Value {
 		return o.Apply.Result
 	case o.Read != nil:
 		return o.Read.Prior
-	case o.LastPlan() != nil:
-		return o.LastPlan().Prior
+	case o.Plan != nil:
+		return o.Plan.Prior
+	case o.FinalPlan != nil:
+		return o.FinalPlan.Prior
 	default:
 		return cty.NullVal(cty.EmptyObject)
 	}

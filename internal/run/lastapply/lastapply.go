@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/files/atomicfile"
@@ -58,12 +57,12 @@ func Read(dataDir string) (Findings, error) {
 }
 
 // Replace stores what an apply has shown in place of the earlier findings.
-func Replace(dataDir string, in diagnose.Input, diagnoses []diagnose.Diagnosis) (Findings, error) {
+func Replace(dataDir string, in diagnose.Input, diagnoses []diagnose.Diagnosis) error {
 	earlier, _ := Read(dataDir) // what cannot be read is replaced like all else
 	found := Findings{key: makeKey()}
 	found.addFaults(diagnoses)
 	found.addArguments(in, diagnoses, earlier)
-	return found, found.Write(dataDir)
+	return found.Write(dataDir)
 }
 
 // Write stores the findings, and leaves nothing in the data folder if they are empty.
@@ -86,11 +85,4 @@ func (f Findings) Write(dataDir string) error {
 		return err
 	}
 	return atomicfile.Write(name, append(content, '\n'), 0o600)
-}
-
-// HasCure reports whether something can be done about one of the faults.
-func (f Findings) HasCure() bool {
-	return slices.ContainsFunc(f.Faults, func(fault Fault) bool {
-		return fault.Route || fault.Mends != "" || len(fault.Triggers) > 0
-	})
 }

@@ -17,12 +17,8 @@ func (r Result) KeepFindings(found report.Report) (notices []string) {
 		if !u.Applies() || !u.Command.Wrapped || isIdle {
 			continue
 		}
-		findings, err := lastapply.Replace(u.Command.DataDir, module.Input, module.Diagnoses)
-		switch {
-		case err != nil:
+		if err := lastapply.Replace(u.Command.DataDir, module.Input, module.Diagnoses); err != nil {
 			notices = append(notices, fmt.Sprintf("the findings could not be kept for `asplanned fix`: %v", err))
-		case findings.HasCure() || module.HasCure():
-			notices = append(notices, "`asplanned fix` can write a cure, and prove it with a plan.")
 		}
 	}
 	return distinct(notices)
