@@ -29,7 +29,7 @@ func TestSuggestionsCureEachCommonFault(t *testing.T) {
 		"mock_reordered groups equivalent = order",
 		"mock_reordered member equivalent = order",
 		"mock_respelt hosts equivalent = case",
-		"mock_respelt manifest.spec.name equivalent = case",
+		"mock_respelt manifest equivalent = case", // a report holds no key
 		"mock_respelt many.name equivalent = case",
 		"mock_respelt member.name equivalent = case",
 		"mock_respelt named.name equivalent = case",
