@@ -1,11 +1,9 @@
 package e2e_test
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -36,29 +34,35 @@ func readmeSamples(t *testing.T) []sample {
 	return samples
 }
 
+// The samples run in their order, since each builds on those before it.
 func TestTheREADMEsCommandsDoWhatItShows(t *testing.T) {
 	clitest.SkipIfShort(t)
 	t.Parallel()
 	programs := t.TempDir()
-	tests := map[string]func(*testing.T, sample){
-		"go install":      func(t *testing.T, s sample) { buildScript(t, repository, `export GOBIN="$1"; `+s.command, programs) },
-		"make":            namesATarget,
-		"asplanned run":   func(t *testing.T, s sample) { runPasteRun(t, programs, s) },
-		"asplanned check": func(t *testing.T, s sample) { findsWhatIsShown(t, programs, s) },
-	}
-	untested := slices.Collect(maps.Keys(tests))
-	// In the README's order, since the later commands need the install.
+	u := newReader(t, programs)
+	u.MirrorOfficial(tools.RandomProvider)
+	u.Write("main.tf", clitest.ReadFile(t, filepath.Join(repository, "examples", "never-empty", "main.tf")))
+	var commands []string
 	for _, s := range readmeSamples(t) {
-		start := regexp.MustCompile(`^(make|\S+ \S+)`).FindString(s.command)
-		if tests[start] == nil {
-			t.Fatalf("there is no test for %q", s.command)
+		switch commands = append(commands, s.command); strings.Fields(s.command)[0] {
+		case "go":
+			buildScript(t, repository, `export GOBIN="$1"; `+s.command, programs)
+		case "make":
+			namesATarget(t, s)
+		case "cd":
+			_, rest, _ := strings.Cut(s.command, "cd examples/never-empty && ")
+			u.shell(rest)
+			u.says("terraform plan", "2 to add")
+		default:
+			expectShown(t, u.shell(s.command), s.shown)
 		}
-		t.Run(start, func(t *testing.T) { tests[start](t, s) })
-		untested = slices.DeleteFunc(untested, func(name string) bool { return name == start })
 	}
-	if len(untested) > 0 {
-		t.Errorf("the README shows none of %q", untested)
+	for _, name := range []string{"go install", "asplanned why", "asplanned fix", "make test"} {
+		if !strings.Contains(strings.Join(commands, "\n"), name) {
+			t.Errorf("the README does not show %q", name)
+		}
 	}
+	u.shell("asplanned run -- terraform plan -detailed-exitcode")
 }
 
 // namesATarget does not run it, since this test is part of `make test`.
@@ -79,44 +83,11 @@ func newReader(t *testing.T, programs string) user {
 	return u
 }
 
-// runPasteRun has the fault in a module from Git, which its user cannot edit.
-func runPasteRun(t *testing.T, programs string, s sample) {
-	u, module := newReader(t, programs), t.TempDir()
-	must(t, os.WriteFile(filepath.Join(module, "main.tf"), []byte(`
-		resource "vault_mount" "pki" {
-		  path = "pki"
-		  type = "pki"
-		}
-		resource "vault_pki_secret_backend_role" "web" {
-		  backend = vault_mount.pki.path
-		  name    = "web"
-		  max_ttl = "24h"
-		}`), 0o644))
-	shell(t, module, u.Env, "git init -q; git add -A; git -c user.name=test -c user.email=test@example.test commit -qm module")
-	u.withVault()
-	u.Write("main.tf", `module "pki" { source = "git::file://`+module+`" }`)
-	u.shell("terraform init")
-
-	expectShown(t, u.shell(s.command), s.shown)
-	u.says("terraform plan", "1 to change")
-	u.Write("asplanned.hcl", regexp.MustCompile(`(?ms)^  mend .*^  }\n`).FindString(s.shown))
-	u.says(s.command, "No changes.")
-	u.shell("asplanned run -- terraform plan -detailed-exitcode")
-}
-
-func findsWhatIsShown(t *testing.T, programs string, s sample) {
-	printed := newReader(t, programs).shell(s.command + ` || test "$?" = 1`)
-	expectShown(t, printed, s.shown)
-}
-
-// fromTheClock matches a time, and the attributes that an offset of a year changes only on 29 February.
-var fromTheClock = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|day, month, `)
-
 // expectShown requires whole lines, in one piece but for a line of "...".
 func expectShown(t *testing.T, printed, shown string) {
 	t.Helper()
-	rest := "\n" + fromTheClock.ReplaceAllString(printed, "")
-	for piece := range strings.SplitSeq("\n"+fromTheClock.ReplaceAllString(shown, ""), "\n...\n") {
+	rest := "\n" + printed
+	for piece := range strings.SplitSeq("\n"+shown, "\n...\n") {
 		_, after, found := strings.Cut(rest, "\n"+strings.Trim(piece, "\n")+"\n")
 		if !found && piece != "" {
 			t.Fatalf("the README shows:\n%s\nbut the command prints:\n%s", piece, printed)

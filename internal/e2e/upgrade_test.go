@@ -2,9 +2,11 @@ package e2e_test
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/report"
+	"terraform.local/asplanned/internal/run/lastapply"
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/testbed/cli"
 	"terraform.local/asplanned/internal/testbed/clitest"
@@ -117,12 +120,17 @@ func TestAStoredFindingFailsUntilItsProviderIsRepaired(t *testing.T) {
 	})
 }
 
+// mendArgument matches each argument of a block that is a mend of its own.
+var mendArgument = regexp.MustCompile(`(?m)^ +(equivalent|plan_unknown|fill_unknown|keep_known|recompute_when|skip|server_adds) +=`)
+
 func TestRunReadsAllStoredSettings(t *testing.T) {
 	eachStored(t, "*/"+settings.FileName, func(t *testing.T, _, file string) {
 		content := clitest.ReadFile(t, file)
 		parsed, err := settings.Parse([]byte(content), file)
 		must(t, err)
-		if routes, mends := strings.Count("\n"+content, "\nroute "), strings.Count(content, "\nmend "); len(parsed.Routes) != routes || len(parsed.Mends) != mends {
+		routes := strings.Count("\n"+content, "\nroute ")
+		mends := len(mendArgument.FindAllString(content, -1))
+		if len(parsed.Routes) != routes || len(parsed.Mends) != mends {
 			t.Errorf("want %d routes and %d mends, got %+v", routes, mends, parsed)
 		}
 	})
@@ -144,10 +152,24 @@ func readReport(t *testing.T, file string) report.Document {
 	return document
 }
 
+// expectStoredFindingsOpen requires that the findings of an apply lose nothing on being read and written.
+func expectStoredFindingsOpen(t *testing.T, file string) {
+	t.Helper()
+	stored, from, to := clitest.ReadFile(t, file), t.TempDir(), t.TempDir()
+	name := filepath.Join("asplanned", filepath.Base(file))
+	must(t, os.Mkdir(filepath.Join(from, "asplanned"), 0o700))
+	must(t, os.WriteFile(filepath.Join(from, name), []byte(stored), 0o600))
+	findings, err := lastapply.Read(from)
+	must(t, errors.Join(err, findings.Write(to)))
+	if diff := cmp.Diff(stored, clitest.ReadFile(t, filepath.Join(to, name))); diff != "" {
+		t.Errorf("the stored findings (-) have changed:\n%s", diff)
+	}
+}
+
 // Today's run first makes the objects and a report. The stored state then takes the
 // place of today's, and the stored report's suggestions must empty its plan.
 func TestAStoredRunReportsTheSameAndIsCuredByItsSuggestions(t *testing.T) {
-	eachStored(t, "run", func(t *testing.T, _, folder string) {
+	eachStored(t, "run", func(t *testing.T, version, folder string) {
 		const reportName = "report.json"
 		u := newUserOf(t, folder)
 		u.withVault()
@@ -155,12 +177,14 @@ func TestAStoredRunReportsTheSameAndIsCuredByItsSuggestions(t *testing.T) {
 		u.shell(`rm -f "$1"; asplanned run --verify --report "$2" -- $CLI apply -auto-approve || test $? = 2`, cli.StateFile, reportName)
 		state := storedFile(t, folder, u.Dir, cli.StateFile)
 		stored := readReport(t, storedFile(t, folder, u.Dir, reportName))
-		wording := cmpopts.IgnoreFields(report.Diagnosis{}, "Cause", "Suggestion")
-		added := cmp.Options{
-			cmpopts.IgnoreFields(report.Document{}, "NotChecked"),
-			cmpopts.IgnoreFields(report.Diagnosis{}, "Kind", "Addresses", "CausedBy", "Follows", "Certain"),
+		ignored := cmp.Options{cmpopts.IgnoreFields(report.Diagnosis{}, "Cause", "Suggestion")} // the wording may change
+		if version == "0.2.0" {
+			ignored = append(ignored, cmpopts.IgnoreFields(report.Document{}, "NotChecked", "Intended"),
+				cmpopts.IgnoreFields(report.Diagnosis{}, "Kind", "Addresses", "CausedBy", "Follows", "Certain", "Noise", "Location"))
+		} else {
+			expectStoredFindingsOpen(t, storedFile(t, folder, filepath.Join(u.Dir, ".terraform", "asplanned"), "last-apply.json"))
 		}
-		if diff := cmp.Diff(stored, readReport(t, filepath.Join(u.Dir, reportName)), wording, added); diff != "" {
+		if diff := cmp.Diff(stored, readReport(t, filepath.Join(u.Dir, reportName)), ignored); diff != "" {
 			t.Errorf("the stored report (-) is not today's (+):\n%s", diff)
 		}
 

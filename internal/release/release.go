@@ -13,4 +13,4 @@ const (
 
 // Version is always a plain X.Y.Z, also in a build from source, because
 // Terraform never selects a pre-release by itself.
-const Version = "0.2.0"
+const Version = "0.3.0"
