@@ -103,8 +103,11 @@ func TestCompareCheckerCases(t *testing.T) {
 		server := must(consul.Start(t.Context(), t.TempDir()))
 		t.Cleanup(server.Stop)
 		result := checkCase(t, "consul", "2.23.0", server.Arguments(), 0)
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet,
-			"http://"+server.Address+"/v1/kv/?keys", nil))))
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+server.Address+"/v1/kv/?keys", nil))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		keys := strings.Count(string(must(io.ReadAll(response.Body))), "\n") - 2
 		t.Logf("the server holds %d keys", keys)

@@ -86,7 +86,9 @@ func TestAnArgumentThatTheProviderWorksOutIsUnusualAndOneWithADefaultIsNot(t *te
 func TestAValueThatGoesStaleOnlyUnderASwitchIsFoundEarly(t *testing.T) {
 	t.Parallel()
 	result, _ := onStore(t, faultyBinary(t), "probe_versioned", "", 6)
-	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Path == "default_version" }) {
+	if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
+		return f.Rule == contract.ApplyResult && f.Path == "default_version"
+	}) {
 		t.Error(text(t, result))
 	}
 }

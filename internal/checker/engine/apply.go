@@ -107,6 +107,7 @@ func (p *play) applyPlan(ctx context.Context, planned plan) error {
 		return broken
 	}
 	if err == nil {
+		p.outcome.Applied = result.Value
 		err = p.judgeIdentity(contract.ApplyResult, "The result of apply", result.Identity)
 	}
 	p.judgeStaleValues(call, violations)

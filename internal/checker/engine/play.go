@@ -104,7 +104,7 @@ func (p *play) steps(ctx context.Context, s scenario.Scenario, deadline time.Tim
 			err = p.applyStep(ctx, step.Config)
 		}
 		if err == nil && i == 0 && len(p.converged) == 1 {
-			p.outcome.Created, p.outcome.Names = p.converged[0].state, p.names()
+			p.outcome.Names = p.names()
 			if s.Import {
 				err = p.judgeImport(ctx)
 			}

@@ -49,7 +49,7 @@ func rounds(count int, namesInID bool, idOf func(parent, name string) string) (a
 			fields := played.Steps[0].Config.Fields
 			j.outcome.Events = []trace.Event{{}}
 			if id := idOf(fields["parent"].Text, fields["name"].Text); id != "" {
-				j.outcome.Accepted, j.outcome.Created = len(played.Steps), cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id)})
+				j.outcome.Accepted, j.outcome.Applied = len(played.Steps), cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal(id)})
 			}
 			if namesInID {
 				j.outcome.Names = []scenario.Path{{{Key: "parent"}}, {{Key: "name"}}}

@@ -14,6 +14,7 @@ import (
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -99,23 +100,24 @@ func (typ *typeSearch) record(s scenario.Scenario, outcome trace.Outcome) {
 	if typ.realTarget {
 		typ.naming.consider(s.Steps[0].Config.Known(), outcome, typ.Settings.Fixed)
 	}
-	typ.noteDerived(s.Steps[0].Config, outcome)
+	typ.noteDerived(s, outcome.Applied)
 	typ.keepFailures(s, outcome)
 }
 
-// noteDerived looks at the arguments that a create has left to the provider. One that always gets the same value
+// noteDerived looks at the arguments that a scenario has left to the provider. One that always gets the same value
 // has a default, which users do change. One that gets different values is worked out.
-func (typ *typeSearch) noteDerived(config scenario.Value, outcome trace.Outcome) {
+func (typ *typeSearch) noteDerived(s scenario.Scenario, applied cty.Value) {
 	for _, field := range typ.resource.Fields {
 		name := field.Name
-		if !field.Optional || !field.Computed || outcome.Created.IsNull() || config.Fields[name].Kind != scenario.Null {
+		sets := func(step scenario.Step) bool { return step.Config.Fields[name].Kind != scenario.Null }
+		if !field.Optional || !field.Computed || applied.IsNull() || slices.ContainsFunc(s.Steps, sets) {
 			continue
 		}
-		filled := outcome.Created.GetAttr(name)
+		filled := applied.GetAttr(name)
 		if first, ok := typ.filled[name]; !ok {
 			typ.filled[name] = filled
-		} else if !first.RawEquals(filled) && !typ.isGiven(name) {
-			typ.Derived[name] = true
+		} else if !first.RawEquals(filled) && (!values.IsEmpty(first) || !values.IsEmpty(filled)) {
+			typ.Derived[name] = !typ.isGiven(name)
 		}
 	}
 }

@@ -38,8 +38,8 @@ type Outcome struct {
 	Skipped map[contract.Rule]Skip
 	// ImportedBy is set if an import was tried and anything went wrong.
 	ImportedBy ImportKey
-	// Created is the state after the first step, if the next plan was empty. Otherwise it is null.
-	Created cty.Value
+	// Applied is the result of the last create or update that succeeded, or null.
+	Applied cty.Value
 	// Names lists the arguments that the object's id or identity is made of.
 	Names []scenario.Path
 	// LeftBehind is set if an object could not be deleted.
@@ -128,8 +128,8 @@ type Rejection struct {
 	Diagnostics  []protocol.Diagnostic
 }
 
-// ID returns that of the created object, or nothing.
-func (o Outcome) ID() string { return values.Text(values.Attribute(o.Created, "id")) }
+// ID returns that of the applied object, or nothing.
+func (o Outcome) ID() string { return values.Text(values.Attribute(o.Applied, "id")) }
 
 // HasError reports whether a rule was broken in a way that fails a run.
 func (o Outcome) HasError() bool {

@@ -50,3 +50,27 @@ func TestFailuresAreMergedByCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureGivesWayToThoseThatItDisplacedUnlessItsReplaysBearItOut(t *testing.T) {
+	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(&schema.Field{Name: "name", Type: cty.String})}
+	for name, c := range map[string]struct {
+		violation       contract.Violation
+		passes, replays int
+		want            string
+	}{
+		"every replay shows it":     {contract.Violation{Rule: contract.ApplyResult, Kind: contract.Changed}, 0, 3, "a"},
+		"no replay shows it":        {contract.Violation{Rule: contract.ApplyResult, Kind: contract.Changed}, 12, 12, "longer"},
+		"an error comes only twice": {contract.Violation{Rule: contract.Converge, Kind: contract.CallFailed}, 1, 2, "longer"},
+	} {
+		r := &reducer{}
+		for _, text := range []string{"longer", "a"} {
+			s := scenario.Applying("thing", scenario.Object(map[string]scenario.Value{"name": scenario.Text(text)}))
+			outcome := trace.Outcome{Events: []trace.Event{{}}}
+			r.failures = Keep(r.failures, NewFailure(nil, resource, s, outcome, trace.Violation{Violation: c.violation}))
+		}
+		r.failures[0].passes, r.failures[0].replays = c.passes, c.replays
+		if r.review(); len(r.failures) != 1 || r.failures[0].scenario.Steps[0].Config.Fields["name"].Text != c.want {
+			t.Errorf("%s: want only the scenario with %q, got %d", name, c.want, len(r.failures))
+		}
+	}
+}

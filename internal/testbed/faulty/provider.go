@@ -207,8 +207,10 @@ func (p *provider) ImportResourceState(_ context.Context, request *tfprotov6.Imp
 func (p *provider) ReadResource(_ context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := p.resources[request.TypeName]
 	state := decode(r.schema(), request.CurrentState)
-	if r.unreadable != nil && r.unreadable(state) != nil {
-		return &tfprotov6.ReadResourceResponse{Diagnostics: diagnostics(r.unreadable(state))}, nil
+	if r.unreadable != nil {
+		if reported := diagnostics(r.unreadable(state)); reported != nil {
+			return &tfprotov6.ReadResourceResponse{Diagnostics: reported}, nil
+		}
 	}
 	if r.gone != nil && r.gone(state) {
 		state = nil

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -26,12 +27,22 @@ func findByName(argument string, q query, projects []string, scratch string) (Pr
 		if len(matches) == 0 {
 			continue
 		}
-		newest := slices.MaxFunc(matches, func(a, b string) int { return versionIn(a).Compare(versionIn(b)) })
+		newest := slices.MaxFunc(matches, func(a, b string) int {
+			return cmp.Or(versionIn(a).Compare(versionIn(b)), hostRank(a)-hostRank(b))
+		})
 		return fromFile(filepath.Join(place, newest), scratch)
 	}
 	return Provider{}, fmt.Errorf("%s is not a file, and no provider of that name for %s is in:\n  %s\n"+
 		"Run `terraform init` on a configuration that requires it, or give the path of its binary",
 		argument, Platform, strings.Join(places, "\n  "))
+}
+
+// hostRank prefers the registry that a source means to Terraform if it names none.
+func hostRank(match string) int {
+	if strings.HasPrefix(match, "registry.terraform.io/") {
+		return 1
+	}
+	return 0
 }
 
 func versionIn(match string) *goversion.Version {

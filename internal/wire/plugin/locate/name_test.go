@@ -79,3 +79,13 @@ func TestAHostMayHaveAPort(t *testing.T) {
 		}
 	}
 }
+
+func TestOfTwoRegistriesWithTheSameVersionTerraformsIsTaken(t *testing.T) {
+	place := filepath.Join(newHome(t), "terraform.d", "plugins")
+	for _, host := range []string{"registry.opentofu.org", "registry.terraform.io"} {
+		write(t, filepath.Join(place, host, "acme/shop/1.0.0", Platform, "terraform-provider-shop"), nil)
+	}
+	if p, err := Find(t.Context(), "acme/shop", t.TempDir(), "."); err != nil || p.Origin != "registry.terraform.io/acme" {
+		t.Errorf("found %q, %v", p.Origin, err)
+	}
+}

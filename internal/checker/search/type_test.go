@@ -1,0 +1,33 @@
+package search
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/target"
+	"terraform.local/asplanned/internal/wire/schema"
+)
+
+func TestOnlyAnArgumentThatTheProviderFillsWithDifferentValuesIsDerived(t *testing.T) {
+	typ := newTypeSearch(&target.Type{Derived: map[string]bool{}}, target.Policy{})
+	var fields []*schema.Field
+	for _, name := range []string{"tags_all", "tier", "note", "ttl"} {
+		fields = append(fields, &schema.Field{Name: name, Type: cty.String, Optional: true, Computed: true})
+	}
+	typ.resource = &schema.Resource{Name: "thing", Object: schema.NewObject(fields...)}
+	text, none := cty.StringVal, scenario.Object(nil)
+	typ.noteDerived(scenario.Applying("thing", none), cty.ObjectVal(map[string]cty.Value{
+		"tags_all": text(""), "tier": text("standard"), "note": cty.NullVal(cty.String), "ttl": text("0"),
+	}))
+	// The ttl has only stayed from the step before.
+	withTTL := scenario.Object(map[string]scenario.Value{"ttl": scenario.Text("60")})
+	typ.noteDerived(scenario.Applying("thing", withTTL, none), cty.ObjectVal(map[string]cty.Value{
+		"tags_all": text("a=b"), "tier": text("standard"), "note": text(""), "ttl": text("60"),
+	}))
+	if !maps.Equal(typ.Derived, map[string]bool{"tags_all": true}) {
+		t.Errorf("got %v", typ.Derived)
+	}
+}
