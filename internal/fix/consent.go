@@ -112,7 +112,7 @@ func (s *session) offerGuard(ctx context.Context, c *cure) (err error) {
 	if !c.isFirstUnguarded() || isAnswered || !s.mayAsk() || s.needsGuard(c) {
 		return nil
 	}
-	s.print(fmt.Sprintf("\n   A plain `%s` knows nothing of this cure. This variable stops one from planning:\n", r.cli()))
+	s.print(fmt.Sprintf("\n   A plain `%s` would ignore this cure. This variable stops it from planning:\n", r.cli()))
 	s.showDiff(r, files{r.guardFile(): {after: []byte(guard)}})
 	s.wantsGuard[r.home], err = s.ask(ctx, "Write this too?")
 	return err

@@ -144,9 +144,9 @@ func (t *text) step() string {
 	return "  "
 }
 
-func tokensOf(source []byte) hclsyntax.Tokens {
-	tokens, _ := hclsyntax.LexExpression(source, "", hcl.InitialPos) // the file has been parsed
-	return tokens
+func hasComment(expression []byte) bool {
+	tokens, _ := hclsyntax.LexExpression(expression, "", hcl.InitialPos) // the file has been parsed
+	return slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment })
 }
 
 func (t *text) rewrite(at hcl.Range, value cty.Value) error {
@@ -156,7 +156,7 @@ func (t *text) rewrite(at hcl.Range, value cty.Value) error {
 	switch {
 	case isHeredoc && lines > markerLines+1:
 		return errors.New("a text of several lines would lose its layout")
-	case slices.ContainsFunc(tokensOf(old), func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }):
+	case hasComment(old):
 		return errors.New("a comment would be lost")
 	case lines > 1 && strings.HasPrefix(written, "[") && value.LengthInt() > 0:
 		written = "["
@@ -171,7 +171,7 @@ func (t *text) rewrite(at hcl.Range, value cty.Value) error {
 	return nil
 }
 
-// addToBlock adds lines to the end of a block. They follow a blank one, so that `fmt` has no cause to align anything anew.
+// addToBlock adds lines to the end of a block. They follow a blank one, so that `fmt` aligns nothing anew.
 func (t *text) addToBlock(block *hclsyntax.Block, lines string) {
 	open, closing := block.OpenBraceRange.End.Byte, block.CloseBraceRange.Start.Byte
 	outer, inside := t.indentAt(block.TypeRange.Start.Byte), t.source[open:closing]

@@ -25,7 +25,9 @@ func TestAnEditKeepsTheRestOfTheFile(t *testing.T) {
 		edits edits
 		want  string
 	}{
-		"a string": {"{\n  x   = \"é\" # why\n}", edits{rewrite(cty.StringVal("${b}"))}, "{\n  x   = \"$${b}\" # why\n}"},
+		"a string": {
+			"{\n  x   = \"é\" # why\n}", edits{rewrite(cty.StringVal("${b}"))}, "{\n  x   = \"$${b}\" # why\n}",
+		},
 		"a heredoc": {
 			"{\n  x = <<-E\n    a\n  E\n  y = 1\n}", edits{rewrite(cty.StringVal("a"))}, "{\n  x = \"a\"\n  y = 1\n}",
 		},
@@ -41,10 +43,12 @@ func TestAnEditKeepsTheRestOfTheFile(t *testing.T) {
 		"a last heredoc":        {"{\n  x = <<E\na\nE\n}", edits{add}, "{\n  x = <<E\na\nE\n\n  size = 3\n}"},
 		"one lifecycle for two": {
 			"{\n  x = 1\n}", edits{ignore, rewrite(cty.Zero), trigger},
-			"{\n  x = 0\n\n  lifecycle {\n    ignore_changes = [spec[0].rule]\n\n    replace_triggered_by = [a.b.id]\n  }\n}",
+			"{\n  x = 0\n\n  lifecycle {\n    ignore_changes = [spec[0].rule]\n\n" +
+				"    replace_triggered_by = [a.b.id]\n  }\n}",
 		},
 		"a list on one line": {
-			"{\n  lifecycle { ignore_changes = [y] }\n}", edits{ignore}, "{\n  lifecycle { ignore_changes = [spec[0].rule, y] }\n}",
+			"{\n  lifecycle { ignore_changes = [y] }\n}", edits{ignore},
+			"{\n  lifecycle { ignore_changes = [spec[0].rule, y] }\n}",
 		},
 		"a list with comments": {
 			"{\n  lifecycle {\n    ignore_changes = [ # why\n      y # because\n    ]\n  }\n}", edits{ignore},

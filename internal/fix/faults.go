@@ -17,9 +17,9 @@ const replacesMore = "the resource should be replaced whenever the other one's a
 
 // withFaults puts the faults of the last apply, and of the plan's own calls, before the causes in the plan. An
 // apply that failed on a value leaves that value as a change too, which then belongs to the fault.
-func (s *session) withFaults(r *root, inPlan []*cause) (all []*cause) {
+func (s *session) withFaults(r *root, faults []lastapply.Fault, inPlan []*cause) (all []*cause) {
 	seen := map[string]bool{}
-	for _, fault := range slices.Concat(r.findings.Faults, lastapply.OfPlan(r.Diagnoses)) {
+	for _, fault := range faults {
 		c := r.causeOfFault(fault)
 		if c == nil || seen[c.key()] || s.isCured(c) || r.isInSettings(fault) {
 			continue
@@ -28,7 +28,8 @@ func (s *session) withFaults(r *root, inPlan []*cause) (all []*cause) {
 		var left []*cause
 		if isAboutValue(fault.Kind) {
 			inPlan = slices.DeleteFunc(inPlan, func(other *cause) bool {
-				isLeft := !other.mayBeEdit && isSubset(other.addresses, c.addresses) && sharesArgument(other.paths, c.paths)
+				isLeft := !other.mayBeEdit && isSubset(other.addresses, c.addresses) &&
+					sharesArgument(other.paths, c.paths)
 				if isLeft {
 					left = append(left, other)
 				}
@@ -46,7 +47,9 @@ func (s *session) withFaults(r *root, inPlan []*cause) (all []*cause) {
 }
 
 func (s *session) isCured(c *cause) bool {
-	return slices.ContainsFunc(s.kept, func(kept *cure) bool { return kept.cause.fault != nil && kept.cause.key() == c.key() })
+	return slices.ContainsFunc(s.kept, func(kept *cure) bool {
+		return kept.cause.fault != nil && kept.cause.key() == c.key()
+	})
 }
 
 func isAboutValue(kind diagnose.Kind) bool {
@@ -122,7 +125,7 @@ func (r *root) causeOfFault(fault lastapply.Fault) *cause {
 func (r *root) addCuresOfFault(c *cause, left []*cause) {
 	fault := *c.fault
 	c.add(r.triggerCure(fault))
-	if fault.Route && !slices.ContainsFunc(r.command.Settings.Routes, func(b settings.Route) bool { return b.Matches(fault.Type) }) {
+	if fault.Route {
 		c.add(&cure{route: fault.Type, judgement: judgementOnRoute(fault.Type, fault.Kind, fault.Certain)})
 	}
 	tested, err := settings.Parse([]byte(fault.Mends), settings.FileName)

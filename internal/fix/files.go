@@ -48,7 +48,8 @@ func readIfThere(name string) ([]byte, error) {
 	return content, err
 }
 
-// rewritten returns the files with some cures, all from one plan. written holds those that other cures have changed since.
+// rewritten returns the files with some cures, all from one plan.
+// written holds those that other cures have changed since.
 func (s *session) rewritten(cures []*cure, written files) (files, error) {
 	changed, edits := files{}, map[*file][]diagnose.Edit{}
 	for _, c := range cures {
@@ -104,7 +105,7 @@ func (f *file) store(name string, content []byte) error {
 	switch {
 	case err != nil:
 	case !bytes.Equal(current, f.after):
-		err = fmt.Errorf("%s was edited in the meantime, so it is left as it is. Look for a cure in it that is not proved", name)
+		err = fmt.Errorf("%s was edited meanwhile, and is left as it is. It may hold a cure that is not proved", name)
 	case content == nil:
 		err = os.Remove(name)
 	default:

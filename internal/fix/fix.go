@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 
+	"terraform.local/asplanned/internal/run/lastapply"
 	"terraform.local/asplanned/internal/why"
 )
 
@@ -102,7 +103,7 @@ func (s *session) start(ctx context.Context) (err error) {
 	for _, address := range s.Approve {
 		isNamed := func(r *root) bool { return r.hasAddress(address) }
 		if s.latest.Failure == nil && !slices.ContainsFunc(s.latest.roots, isNamed) {
-			return fmt.Errorf("--approve %s names no resource of the plan. Give an address as the plan prints it", address)
+			return fmt.Errorf("--approve %s names no resource of the plan. Give it as the plan prints it", address)
 		}
 	}
 	return nil
@@ -137,7 +138,13 @@ func (s *session) round(ctx context.Context) (bool, error) {
 // causes lists all that the latest plan and the last apply have shown.
 func (s *session) causes() (all []*cause) {
 	for _, r := range s.latest.roots {
-		all = append(all, s.withFaults(r, s.causesInPlan(r))...)
+		switch ofPlan := lastapply.OfPlan(r.Diagnoses); {
+		case s.latest.Failure == nil:
+			all = append(all, s.withFaults(r, slices.Concat(r.findings.Faults, ofPlan), s.causesInPlan(r))...)
+		case r.command.Failed():
+			// While the plan fails, no cure can be proved but one for that failure.
+			all = append(all, s.withFaults(r, ofPlan, nil)...)
+		}
 	}
 	return all
 }

@@ -193,7 +193,10 @@ func TestTerragruntsCopyIsNotEditedAndEachUnitGetsItsOwnSettings(t *testing.T) {
 		m.expectIn(dir+"asplanned.tf", `variable "asplanned"`)
 	}
 	copies := runtest.Must(filepath.Glob(filepath.Join(m.Dir, "live/*/.terragrunt-cache/*/*/main.tf")))
-	if len(copies) != 2 || clitest.ReadFile(t, copies[0])+clitest.ReadFile(t, copies[1]) != strings.Repeat(respelt+failing, 2) {
-		t.Errorf("want two copies as they were, got %v", copies)
+	if len(copies) != 2 {
+		t.Errorf("want two copies, got %v", copies)
+	}
+	for _, name := range copies {
+		m.expectFile(name[len(m.Dir):], respelt+failing)
 	}
 }

@@ -226,11 +226,16 @@ func routeCure(d diagnose.Diagnosis, parts []diagnose.Diagnosis) *cure {
 	return c
 }
 
+// mayLackValue reports whether the server may not hold what was configured.
+func mayLackValue(kind diagnose.Kind) bool {
+	return kind == diagnose.KindNotReturned || kind == diagnose.KindOtherValue
+}
+
 func judgementOnRoute(resourceType string, kind diagnose.Kind, isCertain bool) string {
 	switch {
 	case family.Of(resourceType) == family.AWS:
 		return untestedRoute
-	case kind == diagnose.KindNotReturned || kind == diagnose.KindOtherValue:
+	case mayLackValue(kind):
 		return serverIsRight // our resources take the server's answer to a write for the truth
 	case !isCertain:
 		return routeOnGuess

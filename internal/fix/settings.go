@@ -14,8 +14,9 @@ import (
 
 const guardVariable = "asplanned"
 
-const guard = `# The mends and routes in asplanned.hcl act only under asplanned, which sets this variable.
-variable "asplanned" {
+const guard = "# The settings in asplanned.hcl act only under asplanned, which sets this variable.\n" + guardBlock
+
+const guardBlock = `variable "asplanned" {
   type    = bool
   default = false
   validation {

@@ -67,7 +67,7 @@ func (s *session) describe(c *cure) string {
 
 func (s *session) whyLeft(c *cause) string {
 	if c.mayBeEdit && !s.noEdit[c.key()] {
-		return "If it is an edit, an apply ends it. What outlives an apply under `asplanned run --verify` can then be cured."
+		return "If it is an edit, an apply ends it. If it outlives one under `asplanned run --verify`, it can be cured."
 	}
 	for _, one := range slices.Backward(c.cures) {
 		if reason := s.settled[one.key()]; reason != "" {
@@ -91,7 +91,8 @@ func (r *root) otherTainted(known []*cause) (lines []string) {
 			if r.mayHaveProvisioners(o) {
 				advice = "It stays so, because only a new object gets its provisioners run."
 			}
-			lines = append(lines, r.Safe(o.Address()+r.in())+" is tainted, so the next apply replaces it.\n     "+advice)
+			name := r.Safe(o.Address() + r.in())
+			lines = append(lines, name+" is tainted, so the next apply replaces it.\n     "+advice)
 		}
 	}
 	return lines
@@ -124,7 +125,7 @@ func (s *session) stateOfPlan() string {
 	if slices.ContainsFunc(s.kept, func(c *cure) bool { return c.isSettings() && s.needsGuard(c) }) {
 		state += "\nThe variable in asplanned.tf stops any other plan."
 	} else if !s.mayAsk() && slices.ContainsFunc(s.kept, (*cure).isFirstUnguarded) {
-		state += "\nTo stop any other plan, add this to the root module:\n\n" + guard[strings.Index(guard, "variable \""):]
+		state += "\nTo stop any other plan, add this to the root module:\n\n" + guardBlock
 	}
 	return strings.TrimSuffix(state, "\n")
 }

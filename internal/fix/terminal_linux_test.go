@@ -73,14 +73,14 @@ func TestAnInterruptTakesBackWhatIsNotProved(t *testing.T) {
 	m.Apply()
 	original := m.read("main.tf")
 	// This stands in for a slow plan: it never gets to plan the cures.
-	const script = `if [ -e asplanned.hcl ]; then touch waiting; exec sleep 600; fi; exec "$0" plan`
+	const script = `if [ -e asplanned.hcl ]; then echo >waiting; exec sleep 600; fi; exec "$0" plan`
 	cmd := m.command("fix", "--yes", "--", "sh", "-c", script, clitest.CLI().Program)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
-	for _, err := os.Stat(filepath.Join(m.Dir, "waiting")); err != nil; _, err = os.Stat(filepath.Join(m.Dir, "waiting")) {
+	for m.read("waiting") == "" {
 		select {
 		case err := <-ended:
 			t.Fatalf("it has ended before its second plan: %v", err)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/run/lastapply"
 	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/timeline"
@@ -63,13 +62,13 @@ func (s *session) taints() (all []*cause) {
 	for _, r := range s.latest.roots {
 		for _, fault := range r.findings.Faults {
 			judgement := objectIsSound
-			hasSureCure := fault.Mends != "" || fault.Route && judgementOnRoute(fault.Type, fault.Kind, fault.Certain) == ""
-			if hasSureCure && fault.Kind != diagnose.KindOtherValue && fault.Kind != diagnose.KindNotReturned {
+			hasSureRoute := fault.Route && judgementOnRoute(fault.Type, fault.Kind, fault.Certain) == ""
+			if fault.Mends != "" && !mayLackValue(fault.Kind) || hasSureRoute {
 				judgement = ""
 			}
 			for _, o := range r.taintedBy(fault) {
 				c := &cause{root: r, addresses: []string{o.Address()}, title: "Tainted by a fault of its create"}
-				c.seen = fmt.Sprintf("%s exists, but the next apply would replace it.\n%s.", c.name(), printable.Line(fault.Title))
+				c.seen = c.name() + " exists, but the next apply would replace it.\n" + printable.Line(fault.Title) + "."
 				c.add(&cure{untaints: o.Address(), judgement: judgement})
 				all = append(all, c)
 			}
@@ -82,7 +81,7 @@ func (s *session) offerUntaint(ctx context.Context, c *cause) (bool, error) {
 	r, offer := c.root, c.cures[0]
 	cmd := s.untaintCommand(ctx, r, offer.untaints)
 	if cmd == nil {
-		s.settled[offer.key()] = fmt.Sprintf("To keep it, run `%s untaint` with its address, through your tool.", r.cli())
+		s.settled[offer.key()] = "To keep it, run `untaint` with its address through your tool."
 		return false, nil
 	}
 	if chosen, err := s.choose(ctx, c); chosen == nil {
@@ -90,7 +89,8 @@ func (s *session) offerUntaint(ctx context.Context, c *cause) (bool, error) {
 	}
 	s.settled[offer.key()] = "It is tainted although `untaint` has succeeded."
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return false, fmt.Errorf("%s could not be untainted: %w\n%s", c.name(), err, r.Safe(strings.TrimSpace(string(output))))
+		said := r.Safe(strings.TrimSpace(string(output)))
+		return false, fmt.Errorf("%s could not be untainted: %w\n%s", c.name(), err, said)
 	}
 	s.kept = append(s.kept, offer)
 	return true, nil

@@ -5,7 +5,6 @@ package field_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -42,9 +41,9 @@ func (d demo) asplanned(exitCode int, args ...string) {
 }
 
 // apply has the exit code 0 only if the next plan is empty.
-func (d demo) apply(exitCode int, flags ...string) {
+func (d demo) apply(exitCode int) {
 	d.t.Helper()
-	d.asplanned(exitCode, slices.Concat([]string{"run", "--verify", "--", d.CLI.Program, "apply", "-auto-approve"}, flags)...)
+	d.asplanned(exitCode, "run", "--verify", "--", d.CLI.Program, "apply", "-auto-approve")
 }
 
 func TestCompareFixOnTheFaultsOfTheDemo(t *testing.T) {
@@ -85,7 +84,8 @@ func TestCompareFixOnTheFaultsOfTheDemo(t *testing.T) {
 			t.Errorf("the next run is at %v", action.StartTime)
 		}
 	})
-	// This version's rules cannot be routed, so nothing cures it. The failed update has stored rules that never arrived.
+	// This version's rules cannot be routed, so nothing cures it.
+	// The failed update has stored rules that never arrived.
 	t.Run("rule-insertion", func(t *testing.T) {
 		d, _ := onModel(t, "bucketlifecycle/testdata/rule-insertion.tf")
 		d.apply(1)

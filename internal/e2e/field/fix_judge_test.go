@@ -90,7 +90,8 @@ func filesOf(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	must(t, filepath.WalkDir(dir, func(name string, entry os.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && slices.Contains([]string{".tf", ".hcl", ".tfvars"}, filepath.Ext(name)) {
+		isText := slices.Contains([]string{".tf", ".hcl", ".tfvars"}, filepath.Ext(name))
+		if err == nil && entry.Type().IsRegular() && isText {
 			files[filepath.ToSlash(name[len(dir)+1:])] = clitest.ReadFile(t, name)
 		}
 		return err

@@ -38,7 +38,8 @@ func TestWhyAndFixLeadToAnEmptyPlainPlan(t *testing.T) {
 func TestAFaultInAGitModuleIsCuredUnderRun(t *testing.T) {
 	onBothCLIs(t, func(t *testing.T, p *field.Play) {
 		repository := t.TempDir()
-		script := `mv main.tf "$0"; cd "$0"; git init -q; git add .; git -c user.name=a -c user.email=a@b.test commit -qm a`
+		script := `mv main.tf "$0"; cd "$0"; git init -q; git add .
+			git -c user.name=a -c user.email=a@b.test commit -qm a`
 		p.MustRun("sh", "-ec", script, repository)
 		p.Write("main.tf", fmt.Sprintf("module \"ca\" {\n  source = %q\n  step   = 1\n}\n", "git::file://"+repository))
 		p.ReachFault()

@@ -43,10 +43,13 @@ func (a argument) answered(k key) string {
 	return k.digest(a.asked(k), contentOf(values.Attribute(a.held, a.name)))
 }
 
-// wasWrittenBy reports whether an apply has changed the argument to the value that is held.
+// wasWrittenBy reports whether an apply has written each part of the held value that is not the planned one.
 func (a argument) wasWrittenBy(call *timeline.Applied) bool {
-	at := func(state cty.Value) values.Fingerprint { return contentOf(values.Attribute(state, a.name)) }
-	return at(call.Result) == at(a.held) && (call.Prior.IsNull() || at(call.Prior) != at(a.held))
+	at := func(state cty.Value) values.Leaves { return values.LeavesOf(values.Attribute(state, a.name)) }
+	held, planned, prior := at(a.held), at(a.planned), at(call.Prior)
+	isOlder := func(leaf string) bool { return has(prior, leaf) && !has(planned, leaf) }
+	return slices.Equal(at(call.Result), held) &&
+		(call.Prior.IsNull() || !slices.Equal(prior, held) && !slices.ContainsFunc(held, isOlder))
 }
 
 // Outlived reports whether the apply was given an argument as a plan now has it, and did not leave it so.
@@ -63,7 +66,8 @@ func (f Findings) WasRewritten(o *timeline.Object, name string) bool {
 func (f *Findings) addArguments(in diagnose.Input, diagnoses []diagnose.Diagnosis, earlier Findings) {
 	add := func(a argument, applied *timeline.Object) {
 		f.NotKept = append(f.NotKept, a.asked(f.key))
-		if answered := a.answered(f.key); has(earlier.Rewritten, answered) || applied != nil && a.wasWrittenBy(applied.Apply) {
+		answered := a.answered(f.key)
+		if has(earlier.Rewritten, answered) || applied != nil && a.wasWrittenBy(applied.Apply) {
 			f.Rewritten = append(f.Rewritten, answered)
 		}
 	}
@@ -87,9 +91,10 @@ func (f *Findings) addArguments(in diagnose.Input, diagnoses []diagnose.Diagnosi
 	f.NotKept, f.Rewritten = sorted(f.NotKept), sorted(f.Rewritten)
 }
 
-func has(digests []string, digest string) bool {
-	_, found := slices.BinarySearch(digests, digest)
-	return found && digest != ""
+// has searches a sorted list.
+func has(list []string, text string) bool {
+	_, found := slices.BinarySearch(list, text)
+	return found && text != ""
 }
 
 // sorted also drops what is repeated or empty.

@@ -40,7 +40,8 @@ func readKey() key {
 // makeKey creates the secret when it is first needed, unless there is one.
 func makeKey() key {
 	return sync.OnceValue(func() []byte {
-		if name, err := keyFile(); err == nil && len(readKey()()) == 0 && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
+		name, err := keyFile()
+		if err == nil && len(readKey()()) == 0 && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
 			_ = atomicfile.Write(name, []byte(rand.Text()), 0o600) // without it, no digest is stored
 		}
 		return readKey()()

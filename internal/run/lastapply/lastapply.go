@@ -50,7 +50,7 @@ func Read(dataDir string) (Findings, error) {
 	case found.Version > version:
 		return Findings{}, fmt.Errorf("%s was written by a later release. Upgrade asplanned, or delete the file", name)
 	case err != nil:
-		return Findings{}, fmt.Errorf("%s cannot be read: %w. The next apply under `asplanned run` replaces it", name, err)
+		return Findings{}, fmt.Errorf("%s cannot be read: %w. Delete the file", name, err)
 	}
 	found.key = readKey()
 	return found, nil
