@@ -98,11 +98,13 @@ func harmInRoot(cures []*cure, before, after *root) string {
 	}
 	for _, o := range slices.Concat(after.Input.Planned, after.Input.Deferred, after.Input.Outputs) {
 		earlier := before.objects[o.Address()]
+		// Our resource may plan the same change with other attributes.
+		isPlannedOtherwise := routed[o.Type] && len(changesOf(earlier)) > 0
 		switch {
 		case o.Listing.Deposed:
 		case makesAnew(o) && !makesAnew(earlier):
 			return "the plan then replaces, creates or deletes " + o.Address()
-		case !mayAdd && !(routed[o.Type] && len(changesOf(earlier)) > 0) && gainsChange(earlier, o):
+		case !mayAdd && !isPlannedOtherwise && gainsChange(earlier, o):
 			return "the plan then has a new change of " + o.Address()
 		}
 	}

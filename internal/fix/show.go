@@ -99,7 +99,8 @@ func (f *file) hider() func(line string) string {
 			if counts[value] != 0 {
 				return value
 			}
-			return value[:strings.Index(value, `"`)] + `"..."`
+			sign, _, _ := strings.Cut(value, `"`)
+			return sign + `"..."`
 		})
 	}
 }
