@@ -37,14 +37,14 @@ func isKnown(c Change) bool { return c.After.IsKnown() }
 
 func isSubstantial(c Change) bool { return !c.isBetweenEmpties() }
 
-func diff(path cty.Path, before, after cty.Value) (changes []Change) {
+func diff(before, after cty.Value) (changes []Change) {
 	for _, d := range values.Diff(before, after) {
-		changes = append(changes, Change{slices.Concat(path, d.Path), d.Before, d.After})
+		changes = append(changes, Change(d))
 	}
 	return changes
 }
 
-func differences(plan contract.PlanCall) []Change { return diff(nil, plan.Prior, plan.Planned) }
+func differences(plan contract.PlanCall) []Change { return diff(plan.Prior, plan.Planned) }
 
 // plannedChanges lists the differences that make a plan, without those that only follow from there being one.
 func plannedChanges(plan contract.PlanCall) []Change {
@@ -139,7 +139,7 @@ func outsideSets(path cty.Path, before, after cty.Value) cty.Path {
 // differAt reports whether two values of an object differ in more than empties around one of its planned changes.
 func differAt(o *timeline.Object, c Change, a, b cty.Value) bool {
 	path := outsideSets(c.Path, o.Plan.Prior, o.Plan.Planned)
-	return slices.ContainsFunc(diff(nil, values.At(a, path), values.At(b, path)), func(c Change) bool {
+	return slices.ContainsFunc(diff(values.At(a, path), values.At(b, path)), func(c Change) bool {
 		return c.Before.IsKnown() && c.After.IsKnown() && isSubstantial(c)
 	})
 }

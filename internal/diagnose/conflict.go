@@ -115,7 +115,7 @@ func (k contest) overwrittenByTwin(around []neighbour) (rivalry, bool) {
 // areTwins reports whether two resources of a type differ in one argument only, which does not name them.
 // That is the given one, or any if that is "".
 func areTwins(a, b *timeline.Object, argument string) bool {
-	differing := byArgument(slices.DeleteFunc(diff(nil, a.Plan.Config, b.Plan.Config), Change.isBetweenEmpties))
+	differing := byArgument(slices.DeleteFunc(diff(a.Plan.Config, b.Plan.Config), Change.isBetweenEmpties))
 	if a.Type != b.Type || len(differing) != 1 {
 		return false
 	}
@@ -166,7 +166,7 @@ func (k contest) claimBy(b neighbour, isRemoval bool) int {
 		return 0
 	case b.bond != sameID && k.hasOwnCopy(b):
 		return 0
-	case (!isTelling || !isRemoval && b.bond == sharing) && !(k.isProved && k.setsSameName(b) && b.bond > sharing):
+	case (!isTelling || !isRemoval && b.bond == sharing) && (!k.isProved || !k.setsSameName(b)):
 		return 0
 	}
 	score := 4*held + 2*int(b.bond)

@@ -46,7 +46,7 @@ func document(v cty.Value) (cty.Value, bool) {
 func (c Change) InDocument() []Change {
 	if before, ok := document(c.Before); ok {
 		if after, ok := document(c.After); ok && values.SameKind(before, after) {
-			return diff(nil, before, after)
+			return diff(before, after)
 		}
 	}
 	return nil

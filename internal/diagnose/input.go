@@ -163,7 +163,7 @@ func carries(c Change, reference tracer.Origin, from *group, versions versionsOf
 	for _, source := range from.objects[:min(len(from.objects), mostCompared)] {
 		before, after := versions(source)
 		text := textOf(c.Before)
-		for _, inner := range diff(nil, cty.TupleVal(reference.Pick(before)), cty.TupleVal(reference.Pick(after))) {
+		for _, inner := range diff(cty.TupleVal(reference.Pick(before)), cty.TupleVal(reference.Pick(after))) {
 			if values.Identical(inner.Before, c.Before) && values.Identical(inner.After, c.After) ||
 				c.Before.IsNull() && atomsOf(inner.After).meets(atomsOf(c.After)) && before.IsNull() {
 				return true
@@ -188,7 +188,7 @@ func (r *reading) followsRefresh(o *timeline.Object, c Change, origins []tracer.
 		}
 		if source := from.objects[0]; source.Action() == contract.NoOp {
 			d := r.diagnosis(source, SourceRefreshed,
-				readBy(origin, diff(nil, source.Read.Prior, source.Read.Result))...)
+				readBy(origin, diff(source.Read.Prior, source.Read.Result))...)
 			if source.Previous != nil {
 				d.Cause = ComputedLate
 			}

@@ -35,7 +35,7 @@ func ArgumentsNotKept(call contract.ApplyCall) []string {
 	if call.Failed || values.Opaque(call.Planned) || values.Opaque(call.Result) {
 		return nil
 	}
-	return argumentsOf(slices.DeleteFunc(diff(nil, call.Planned, call.Result), func(c Change) bool {
+	return argumentsOf(slices.DeleteFunc(diff(call.Planned, call.Result), func(c Change) bool {
 		isFilledIn := call.Legacy && values.IsBlank(c.Before) && values.IsEmpty(c.After)
 		return !c.Before.IsKnown() || isFilledIn ||
 			isComputed(call.Schema, call.Config, c.Path) && !mirrorsArgument(call.Schema, call.Config, c)

@@ -16,8 +16,13 @@ import (
 // explainArgument explains the known changes of one top-level argument.
 func (r *reading) explainArgument(o *timeline.Object, changes []Change) {
 	// Each change is compared with the whole argument, so of very many only a sample is, and the rest stay in doubt.
-	const most, sample = 200, 20
-	if len(changes) > most {
+	const fewest, budget = 5, 20_000
+	sample := len(changes)
+	if sample > fewest {
+		size := len(values.LeavesOf(values.At(o.Plan.Prior, changes[0].Path[:1]))) + len(changes)
+		sample = max(fewest, budget/size)
+	}
+	if len(changes) > sample {
 		cause, _ := compare(changes[sample].reversed(), false)
 		rest := r.diagnosis(o, cause, changes[sample:]...)
 		rest.MayBeEdit, changes = !r.AfterApply, changes[:sample]

@@ -16,10 +16,10 @@ const MaxComment = 65_536
 // text from a user or a provider stands in indented code blocks, where nothing is markup.
 func (r Report) ForPullRequest() string {
 	entries := r.entries()
-	real := slices.DeleteFunc(slices.Clone(entries), entry.isFoldable)
+	review := slices.DeleteFunc(slices.Clone(entries), entry.isFoldable)
 	noise := slices.DeleteFunc(entries, func(e entry) bool { return !e.isFoldable() })
 	isReal, isNoise := map[*timeline.Object]bool{}, map[*timeline.Object]bool{}
-	for _, e := range real {
+	for _, e := range review {
 		for _, o := range e.Changed() {
 			isReal[o] = true
 		}
@@ -39,9 +39,9 @@ func (r Report) ForPullRequest() string {
 		text := strings.Join(r.NotChecked, "\n")
 		notes = "\n**Not checked**\n\n" + codeBlock(strings.ToValidUTF8(text[:min(len(text), roomForNotes)], "")) + "\n"
 	}
-	if len(real) > 0 {
+	if len(review) > 0 {
 		page += fmt.Sprintf("\n#### To review: %s\n", plural(len(isReal), "change"))
-		page += markdownEntries(real, room-len(notes)-min(len(noise), 1)*roomKeptForNoise)
+		page += markdownEntries(review, room-len(notes)-min(len(noise), 1)*roomKeptForNoise)
 	}
 	if len(noise) > 0 {
 		page += fmt.Sprintf("\n<details><summary>Noise: %s, from %s</summary>\n", plural(len(isNoise), "change"),

@@ -117,21 +117,21 @@ func DefaultCommand() ([]string, error) {
 		return nil, errors.New("this folder has no configuration. Run this in a root module, or give a " +
 			"command after --")
 	}
-	return append([]string{cliOf(".")}, flags...), nil
+	return append([]string{folderCLI()}, flags...), nil
 }
 
-// cliOf names the CLI that has initialised a folder, or else one that is installed.
-func cliOf(dir string) string {
+// folderCLI names the CLI that has initialised the current folder, or else one that is installed.
+func folderCLI() string {
 	terraform, tofu := string(cliconfig.Terraform), string(cliconfig.OpenTofu)
 	isInstalled := func(name string) bool {
 		_, err := exec.LookPath(name)
 		return err == nil
 	}
-	locks, _ := lockfile.Read(dir) // the CLI will say what is wrong with it
+	locks, _ := lockfile.Read(".") // the CLI will say what is wrong with it
 	lockedByTofu := slices.ContainsFunc(locks, func(lock lockfile.Lock) bool {
 		return lock.Provider.Hostname == "registry.opentofu.org"
 	})
-	ownFiles, _ := filepath.Glob(filepath.Join(dir, "*.tofu*"))
+	ownFiles, _ := filepath.Glob("*.tofu*")
 	if isInstalled(tofu) && (lockedByTofu || len(ownFiles) > 0 || !isInstalled(terraform)) {
 		return tofu
 	}

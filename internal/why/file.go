@@ -42,7 +42,7 @@ func explainFile(options Options) (report.Report, error) {
 }
 
 func explainSaved(options Options) (report.Report, error) {
-	cli, err := launch.FindProgram(cliOf("."))
+	cli, err := launch.FindProgram(folderCLI())
 	if err != nil {
 		return report.Report{}, fmt.Errorf("%w. A saved plan is read with the CLI that made it; without that, give "+
 			"the plan's JSON", err)
@@ -65,9 +65,9 @@ func explainJSON(plan *planjson.Plan) (report.Report, error) {
 	in := diagnose.Input{Now: time.Now()}
 	in.SetPlan(plan, plan.Objects(nil))
 	in.Config = sync.OnceValue(func() *tracer.Config {
-		return tracer.Best(plan, tracer.Load(".", dataDir(), cliconfig.CLI(cliOf(".")) == cliconfig.OpenTofu))
+		return tracer.Best(plan, tracer.Load(".", dataDir(), cliconfig.CLI(folderCLI()) == cliconfig.OpenTofu))
 	})
-	module := report.Module{CLI: cliOf("."), CLIVersion: plan.CLIVersion, SettingsFile: settings.FileName}
+	module := report.Module{CLI: folderCLI(), CLIVersion: plan.CLIVersion, SettingsFile: settings.FileName}
 	module.Diagnose(in, plan)
 	found := report.Report{Modules: []report.Module{module}, NotChecked: module.Gaps(plan), Failed: plan.Errored}
 	if module.Changes > 0 {

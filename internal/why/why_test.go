@@ -284,3 +284,16 @@ func TestCaseARealChangeIsNotFoldedWithItsResourcesNoise(t *testing.T) {
 		t.Errorf("the server gets a new image, and the note only a new time:\n%s", page)
 	}
 }
+
+func TestEachUnitOfTerragruntIsExplained(t *testing.T) {
+	t.Parallel()
+	m := newModule(t, nil, "main.tf", "", "module/main.tf", `resource "terraform_data" "a" { input = uuid() }`,
+		"live/terragrunt.hcl", `terraform { source = "../module" }`)
+	terragrunt := []string{
+		clitest.Tool(t, tools.Terragrunt), "run", "--all", "--non-interactive", "--working-dir", "live",
+		"--tf-path", clitest.Tool(t, clitest.CLI()),
+	}
+	runtest.Must(m.RunProgram(t.Context(), append(terragrunt, "apply")...))
+	clitest.ExpectText(t, m.asplanned(0, slices.Concat([]string{"why", "--"}, terragrunt, []string{"plan"})...),
+		"uuid() is new in every plan", "terraform_data.a (main.tf:1) in live")
+}
