@@ -14,6 +14,24 @@ import (
 	"terraform.local/asplanned/internal/wire/protocol"
 )
 
+func TestASpareThatWaitedForAnotherProvidersObjectIsNotTaken(t *testing.T) {
+	socket := startKeeper(t)
+	other, first := startShimWithKeeper(t, socket), startShimWithKeeper(t, socket)
+	first.Close()
+	other.create(t, "a")
+	if !startShimWithKeeper(t, socket).runsProvider() {
+		t.Error("the shim has taken a provider that started before the create")
+	}
+}
+
+func startKeeper(t *testing.T) (socket string) {
+	dir := must(os.MkdirTemp("", "keeper")) //nolint:usetesting // a socket's path must be short
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	socket = filepath.Join(dir, "s")
+	t.Cleanup(must(reuse.Listen(socket, func() bool { return false })).Close)
+	return socket
+}
+
 // runsProvider reports whether the provider that this shim has started is alive.
 func (s *runningShim) runsProvider() bool {
 	for _, name := range must(filepath.Glob("/proc/[0-9]*/cmdline")) {
@@ -47,10 +65,7 @@ func TestASpareEndsWithWhoeverHoldsIt(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := must(os.MkdirTemp("", "keeper")) //nolint:usetesting // a socket's path must be short
-			defer os.RemoveAll(dir)
-			socket := filepath.Join(dir, "s")
-			defer must(reuse.Listen(socket, func() bool { return false })).Close()
+			socket := startKeeper(t)
 			first := startShimWithKeeper(t, socket)
 			must(0, first.send(t, protocol.NewCall(protocol.GetSchema, 6)))
 			if first.Close(); !first.runsProvider() {
