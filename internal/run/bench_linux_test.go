@@ -20,24 +20,26 @@ const inMemory = "terraform {\n  backend \"inmem\" {}\n}\n"
 
 var applyAtOnce = []string{"apply", "-auto-approve"}
 
-// underEachCLI gives an initialised module, with the CLI as a user runs it.
-func underEachCLI(b *testing.B, configuration string, official []tools.Tool, run func(*testing.B, *clitest.Module)) {
+// newBenchModule returns an initialised module, with the CLI as a user runs it.
+func newBenchModule(b *testing.B, tool tools.Tool, configuration string, official ...tools.Tool) *clitest.Module {
+	m := clitest.NewUntunedModule(b)
+	m.Workspace = runtest.Must(cli.NewWorkspace(b.TempDir(), tool))
+	runtest.MirrorBuilt(b, m, mock.Source, mock.Package)
+	for _, provider := range official {
+		m.MirrorOfficial(provider)
+	}
+	m.Write("main.tf", configuration)
+	m.Run("init")
+	return m
+}
+
+func underEachCLI(b *testing.B, configuration string, provider tools.Tool, run func(*testing.B, *clitest.Module)) {
 	for _, tool := range []tools.Tool{tools.Terraform, tools.OpenTofu} {
-		b.Run(tool.Program, func(b *testing.B) {
-			m := clitest.NewUntunedModule(b)
-			m.Workspace = runtest.Must(cli.NewWorkspace(b.TempDir(), tool))
-			runtest.MirrorBuilt(b, m, mock.Source, mock.Package)
-			for _, provider := range official {
-				m.MirrorOfficial(provider)
-			}
-			m.Write("main.tf", configuration)
-			m.Run("init")
-			run(b, m)
-		})
+		b.Run(tool.Program, func(b *testing.B) { run(b, newBenchModule(b, tool, configuration, provider)) })
 	}
 }
 
-// rounds keeps all the benchmarks together under ten minutes.
+// rounds is small, since one turn of all the benchmarks takes minutes.
 func rounds(m *clitest.Module) int {
 	if m.CLI.Program == tools.OpenTofu.Program {
 		return 1
@@ -76,7 +78,7 @@ resource "aws_cloudwatch_log_group" "g" {
 
 // BenchmarkRunOfAWS has the four rows in one, since they share their objects and the plain plan.
 func BenchmarkRunOfAWS(b *testing.B) {
-	underEachCLI(b, tenAWSResources, []tools.Tool{tools.AWSProvider}, func(b *testing.B, plain *clitest.Module) {
+	underEachCLI(b, tenAWSResources, tools.AWSProvider, func(b *testing.B, plain *clitest.Module) {
 		server := moto.New(b)
 		plain.Env = append(plain.Env, server.Environment()...)
 		plain.Write("provider.tf", `provider "aws" {`+server.Arguments()+"}")
@@ -105,7 +107,7 @@ func BenchmarkRunOfAWS(b *testing.B) {
 
 func BenchmarkRunOf2000Creates(b *testing.B) {
 	configuration := inMemory + `resource "time_static" "t" { count = 2000 }`
-	underEachCLI(b, configuration, []tools.Tool{tools.TimeProvider}, func(b *testing.B, plain *clitest.Module) {
+	underEachCLI(b, configuration, tools.TimeProvider, func(b *testing.B, plain *clitest.Module) {
 		takeTurns(b, plain, applyAtOnce...)
 	})
 }
@@ -124,7 +126,7 @@ func BenchmarkRunOf1000Mends(b *testing.B) {
 		instances = append(instances, fmt.Sprintf(`{"index_key": %d, "attributes": {"offset_days": %d,
 			"id": %[3]q, "base_rfc3339": %[3]q, "rfc3339": %[3]q}}`, i, i+1, "2030-01-01T00:00:00Z"))
 	}
-	underEachCLI(b, configuration, []tools.Tool{tools.TimeProvider}, func(b *testing.B, plain *clitest.Module) {
+	underEachCLI(b, configuration, tools.TimeProvider, func(b *testing.B, plain *clitest.Module) {
 		// An apply would take longer than all the plans.
 		plain.Write(cli.StateFile, `{"version": 4, "resources": [{"mode": "managed", "type": "time_offset", "name": "t",
 			"provider": "provider[\"registry.terraform.io/hashicorp/time\"]", "instances": [`+strings.Join(instances, ",")+`]}]}`)
@@ -138,14 +140,14 @@ func BenchmarkRunOf30Aliases(b *testing.B) {
 	for i := range 30 {
 		configuration += fmt.Sprintf("provider \"time\" { alias = \"a%d\" }\nresource \"time_static\" \"a%[1]d\" { provider = time.a%[1]d }\n", i)
 	}
-	underEachCLI(b, configuration, []tools.Tool{tools.TimeProvider}, func(b *testing.B, plain *clitest.Module) {
+	underEachCLI(b, configuration, tools.TimeProvider, func(b *testing.B, plain *clitest.Module) {
 		takeTurns(b, plain, applyAtOnce...)
 	})
 }
 
 func BenchmarkRunOf20Megabytes(b *testing.B) {
 	configuration := inMemory + `resource "time_static" "t" { triggers = { large = sensitive(file("large")) } }`
-	underEachCLI(b, configuration, []tools.Tool{tools.TimeProvider}, func(b *testing.B, plain *clitest.Module) {
+	underEachCLI(b, configuration, tools.TimeProvider, func(b *testing.B, plain *clitest.Module) {
 		plain.Write("large", strings.Repeat("twenty bytes a line\n", 1e6))
 		takeTurns(b, plain, applyAtOnce...)
 	})
@@ -193,15 +195,14 @@ func manyBlocks(mode string) string {
 func BenchmarkRunOfTenTimesAsMuch(b *testing.B) {
 	for _, g := range growing {
 		b.Run(g.name, func(b *testing.B) {
-			underEachCLI(b, `variable "hundreds" {}`+"\n"+g.configuration, nil, func(b *testing.B, plain *clitest.Module) {
-				apply := func(hundreds int) cost {
-					must(b, os.RemoveAll(filepath.Join(plain.Dir, cli.StateFile)))
-					return measure(b, runtest.Wrap(b, plain, g.flags...), g.exitCode, append(applyAtOnce, fmt.Sprint("-var=hundreds=", hundreds))...)
-				}
-				var sizes turns
-				sizes.add(apply(g.hundreds), apply(10*g.hundreds))
-				sizes.report(b, "small-own-cpu-s", "x-own-cpu", func(c cost) float64 { return c.ownCPU.Seconds() })
-			})
+			plain := newBenchModule(b, tools.Terraform, `variable "hundreds" {}`+"\n"+g.configuration)
+			apply := func(hundreds int) cost {
+				must(b, os.RemoveAll(filepath.Join(plain.Dir, cli.StateFile)))
+				return measure(b, runtest.Wrap(b, plain, g.flags...), g.exitCode, append(applyAtOnce, fmt.Sprint("-var=hundreds=", hundreds))...)
+			}
+			var sizes turns
+			sizes.add(apply(g.hundreds), apply(10*g.hundreds))
+			sizes.report(b, "small-own-cpu-s", "x-own-cpu", func(c cost) float64 { return c.ownCPU.Seconds() })
 		})
 	}
 }
