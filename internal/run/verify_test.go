@@ -126,3 +126,34 @@ func TestVerifyChecksEachUnitOfTerragrunt(t *testing.T) {
 	m.expectReport("mock_modal0 converge respelt text +")
 	m.expectNothingLeft()
 }
+
+func TestVerifyTakesNoTargetOrModeFromTheApplyOfASavedPlan(t *testing.T) {
+	m := newReportedModule(t, `
+		resource "terraform_data" "steady" {}
+		resource "terraform_data" "restless" { input = uuid() }`)
+	for _, ignored := range []string{"-target=terraform_data.steady", "-refresh-only"} {
+		m.plain.Run("plan", "-out=p")
+		expect(t, m.verify("apply", ignored, "p"), 2, isNotEmpty)
+	}
+}
+
+func TestVerifyDoesNotReadAStreamOfVariablesAgain(t *testing.T) {
+	m := newReportedModule(t, `
+		variable "text" { default = "default" }
+		resource "terraform_data" "a" { input = var.text }`)
+	cmd := m.Command(t.Context(), "apply", "-auto-approve", "-var-file=/dev/stdin")
+	cmd.Args = append([]string{cmd.Args[0], "run", "--verify"}, cmd.Args[2:]...)
+	cmd.Stdin = strings.NewReader(`text = "given"`)
+	expect(t, finish(t, cmd), 1, "1 added", "-var-file=/dev/stdin cannot be read a second time")
+}
+
+func TestVerifyDoesNotTrustTheExitCodeOfAScript(t *testing.T) {
+	m := newReportedModule(t, `resource "terraform_data" "a" {}`)
+	program := clitest.Tool(t, clitest.CLI())
+	script := filepath.Join(t.TempDir(), filepath.Base(program))
+	writeFile(t, script, fmt.Sprintf("#!/bin/sh\n%q \"$@\" | cat\n", program))
+	expect(t, runCommand(t, m.plain, "--verify", "--", script, "apply", "-auto-approve"), 0, isEmpty)
+
+	m.Write("restless.tf", `resource "terraform_data" "b" { input = uuid() }`)
+	expect(t, runCommand(t, m.plain, "--verify", "--", script, "apply", "-auto-approve"), 1, "hides the CLI's exit code")
+}

@@ -24,8 +24,8 @@ func identify(program string) (cliconfig.CLI, bool) {
 	return identifyByContent(program)
 }
 
-// isWrapper reports whether the program only starts the CLI, as a script or a version manager's shim does.
-func (c CLI) isWrapper() bool {
+// IsWrapper reports whether the program only starts the CLI, as a script or a version manager's shim does.
+func (c CLI) IsWrapper() bool {
 	_, isCLI := identifyByContent(c.Program)
 	return !isCLI
 }

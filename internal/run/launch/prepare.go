@@ -91,7 +91,7 @@ func (p *preparation) wrap() error {
 	if err != nil {
 		return p.cannotWrap(err)
 	}
-	p.mendsBehindWrapper = changesBehaviour(p.Settings) && p.CLI.isWrapper()
+	p.mendsBehindWrapper = changesBehaviour(p.Settings) && p.CLI.IsWrapper()
 	if err := p.checkInstalled(providers); err != nil {
 		return err
 	}

@@ -1,8 +1,12 @@
 package observe
 
 import (
+	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
@@ -35,12 +39,25 @@ func planNext(session *launch.Session, apply launch.Command, saved string) *Show
 			start.Env = append(start.Env, "TF_WORKSPACE="+request.Workspace)
 		}
 	}
-	start.Args = append(start.Args, repeatedFlags(apply.Invocation)...)
+	repeated := repeatedFlags(apply.Invocation, saved != "")
+	if err := checkRereadable(repeated, apply.RootModule); err != nil {
+		return &ShownPlan{Problem: err.Error()}
+	}
+	for _, flag := range repeated {
+		start.Args = append(start.Args, flag.String())
+	}
+	var stdout strings.Builder
+	start.Stdout = &stdout
 	command, made, err := runQuietly(session, start)
 	if err != nil {
 		return &ShownPlan{Problem: err.Error()}
 	}
 	if command.ExitCode == 0 {
+		// A script that pipes the CLI's output, as into tee, ends with 0 whatever the plan holds.
+		if !strings.Contains("\n"+stdout.String(), "\nNo changes.") && command.CLI.IsWrapper() {
+			return &ShownPlan{Problem: fmt.Sprintf("%s ended with exit code 0, but did not print \"No changes.\"\n"+
+				"If it hides the CLI's exit code or output, put `asplanned run` inside it.", command.CLI.Program)}
+		}
 		return &ShownPlan{IsEmpty: true, Made: made}
 	}
 	plan := show(session, apply, file.Path())
@@ -52,24 +69,43 @@ func planNext(session *launch.Session, apply launch.Command, saved string) *Show
 //
 // -replace is left out, since it would replace the object again. So is -refresh=false:
 // a plan that has not looked at the objects cannot tell whether they are as planned.
-func repeatedFlags(apply launch.Invocation) []string {
-	repeated := []string{
-		"var", "var-file", "target", "target-file", "exclude", "exclude-file", "destroy", "refresh-only",
-		"state", "lock", "lock-timeout", "parallelism",
+func repeatedFlags(apply launch.Invocation, isSaved bool) []launch.Flag {
+	repeated := []string{"var", "var-file", "state", "lock", "lock-timeout", "parallelism"}
+	if !isSaved { // beside a saved plan, the CLI accepts these and ignores them
+		repeated = append(repeated, "target", "target-file", "exclude", "exclude-file", "destroy", "refresh-only")
 	}
-	var flags []string
+	var flags []launch.Flag
 	for _, flag := range apply.Flags {
 		if slices.Contains(repeated, flag.Name) {
-			flags = append(flags, flag.String())
+			flags = append(flags, flag)
 		}
 	}
 	if written := apply.Value("state-out"); written != "" {
-		flags = append(flags, "-state="+written)
+		flags = append(flags, launch.Flag{Name: "state", Value: written})
 	}
 	if apply.Subcommand == "destroy" {
-		flags = append(flags, "-destroy")
+		flags = append(flags, launch.Flag{Name: "destroy", Value: "true"})
 	}
 	return flags
+}
+
+// checkRereadable refuses a flag that names a stream, as in -var-file=<(sops -d FILE). The apply
+// has used that up, so the plan would read nothing from it, or wait for ever.
+func checkRereadable(flags []launch.Flag, rootModule string) error {
+	for _, flag := range flags {
+		if !strings.HasSuffix(flag.Name, "-file") {
+			continue
+		}
+		name := flag.Value
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(rootModule, name)
+		}
+		info, err := os.Stat(name) // the CLI reports a file that is missing
+		if name == "/dev/stdin" || err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			return fmt.Errorf("%s cannot be read a second time. Give a regular file, or apply a saved plan", flag)
+		}
+	}
+	return nil
 }
 
 // savedFlags returns those with which a saved plan was made.
