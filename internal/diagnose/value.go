@@ -141,7 +141,7 @@ func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
 		return ServerAdds, nil
 	case values.IsBlank(held) || held.RawEquals(cty.Zero):
 		return NotReturned, nil
-	case wanted.Type() == held.Type() && (held.Type() == cty.Number || held.Type() == cty.Bool):
+	case wanted.Type().Equals(held.Type()) && (held.Type() == cty.Number || held.Type() == cty.Bool):
 		return OtherValue, nil
 	}
 	if equivalences := mend.EquivalencesBetween(wanted, held); len(equivalences) > 0 {

@@ -133,3 +133,8 @@ func FuzzWhy(f *testing.F) {
 		}
 	})
 }
+
+func TestBlocksInAnotherOrderAreOneChange(t *testing.T) {
+	plan := clitest.ReadFile(t, "testdata/reordered-blocks.json")
+	expectDiagnoses(t, explainText(t, "json", plan), "respelt rule x_group.a ?")
+}

@@ -41,6 +41,12 @@ func Run(options Options) (exitCode int, err error) {
 		return ExitFailed, fmt.Errorf("there is no format %q: the formats are %s", options.Format,
 			printable.List(Formats))
 	}
+	// A crash would end with 2, which means noise. The reason is left out, since cty's panics can quote a value.
+	defer func() {
+		if recover() != nil {
+			exitCode, err = ExitFailed, errors.New("a bug in asplanned stopped the explanation. Please report it")
+		}
+	}()
 	found, err := Explain(options)
 	if err != nil && !found.Failed {
 		return ExitFailed, err
