@@ -157,3 +157,19 @@ func TestVerifyDoesNotTrustTheExitCodeOfAScript(t *testing.T) {
 	m.Write("restless.tf", `resource "terraform_data" "b" { input = uuid() }`)
 	expect(t, runCommand(t, m.plain, "--verify", "--", script, "apply", "-auto-approve"), 1, "hides the CLI's exit code")
 }
+
+func TestVerifyKeepsTheDefaultsWithWhichASavedPlanWasMade(t *testing.T) {
+	m := newReportedModule(t, `
+		variable "text" { default = "first" }
+		variable "unset" { default = null }
+		variable "keyword" { default = { "for" = [1, null, {}], gone = null } }
+		variable "given" { default = "default" }
+		output "all" { value = [var.text, var.unset, var.keyword, var.given] }`)
+	m.Write("override.tf", `variable "text" { default = "overridden" }`)
+	// OpenTofu would apply with values that are there at the start, so these come later.
+	m.Write("later.tf", `resource "terraform_data" "a" {
+		provisioner "local-exec" { command = "echo 'unset = 1' > late.auto.tfvars; echo 'text = 1' >> late.auto.tfvars" }
+	}`)
+	m.plain.Run("plan", "-out=p", "-var=given=given")
+	expect(t, m.verify("apply", "p"), 0, isEmpty)
+}

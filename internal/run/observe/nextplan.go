@@ -12,6 +12,7 @@ import (
 
 	"terraform.local/asplanned/internal/files/memfile"
 	"terraform.local/asplanned/internal/files/planfile"
+	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/run/launch"
 )
 
@@ -29,7 +30,7 @@ func planNext(session *launch.Session, apply launch.Command, saved string) *Show
 		if err != nil {
 			return &ShownPlan{Problem: err.Error()}
 		}
-		variables, err := memfile.NewWith(session.Dir, variablesFile(request))
+		variables, err := memfile.NewWith(session.Dir, variablesFile(saved, request))
 		if err != nil {
 			return &ShownPlan{Problem: err.Error()}
 		}
@@ -127,10 +128,13 @@ func savedFlags(request planfile.Request) []string {
 }
 
 // variablesFile writes the variables of a saved plan as a .tfvars file. As arguments, any user could read them.
-func variablesFile(request planfile.Request) []byte {
+// Its defaults are written too, or the environment of the apply could replace them.
+func variablesFile(saved string, request planfile.Request) []byte {
+	values := planfile.ReadDefaults(saved)
+	maps.Copy(values, request.Variables)
 	file := hclwrite.NewEmptyFile()
-	for _, name := range slices.Sorted(maps.Keys(request.Variables)) {
-		file.Body().SetAttributeValue(name, request.Variables[name])
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		file.Body().SetAttributeRaw(name, mend.TokensFor(values[name]))
 	}
 	return file.Bytes()
 }
