@@ -23,7 +23,7 @@ func (c Change) Overlaps(path cty.Path) bool { return values.Overlap(c.Path, pat
 // reversed turns a planned change into one that leads from the wanted value to the held one.
 func (c Change) reversed() Change { return Change{c.Path, c.After, c.Before} }
 
-func (c Change) isBetweenEmpties() bool { return values.IsEmpty(c.Before) && values.IsEmpty(c.After) }
+func (c Change) isBetweenEmpties() bool { return values.Difference(c).IsBetweenEmpties() }
 
 // argument is the name of the top-level attribute or block.
 func (c Change) argument() string {

@@ -192,7 +192,11 @@ func (r *reading) explainChanges(o *timeline.Object, changes []Change) bool {
 		}
 	}
 	// Once the legacy SDK plans any change, it also swaps null and empty elsewhere.
-	if known = preferring(known, isSubstantial); isExplained && !slices.ContainsFunc(known, isSubstantial) {
+	counts := func(c Change) bool {
+		isWritten := !o.Inferred && !values.IsBlank(c.After) && values.At(o.Plan.Config, c.Path).RawEquals(c.After)
+		return isWritten || isSubstantial(c)
+	}
+	if known = preferring(known, counts); isExplained && !slices.ContainsFunc(known, counts) {
 		return true
 	}
 	earlier := len(r.found)

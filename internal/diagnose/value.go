@@ -124,10 +124,11 @@ func (r *reading) judgeAfterOwnApply(d *Diagnosis, c Change) {
 	}
 }
 
-// compare names the difference between a wanted value and a held one. A key
+// compare names the difference between a wanted value and a held one. A key, an element or a block
 // that only one of them has counts even if its value is empty.
 func compare(c Change, keyIsAbsent bool) (Cause, []mend.Equivalence) {
 	wanted, held := c.Before, c.After
+	keyIsAbsent = keyIsAbsent || values.Difference(c).ComesOrGoes()
 	switch {
 	case keyIsAbsent && held.IsNull():
 		return NotReturned, nil
@@ -181,12 +182,10 @@ func isStrict(equivalences []mend.Equivalence) bool {
 	})
 }
 
-// The names of attributes in which servers keep any text byte for byte, and of those in which they may.
-var (
-	freeText = regexp.MustCompile(`(^|_)(data|metadata|content|text|script|input|tags|labels|` +
-		`annotations|variables|triggers|keepers|description|comment|name|password|secret)(_all|_replace)?$`)
-	payload = regexp.MustCompile(`(^|_)(values?|body|string|payload)$`)
-)
+// freeText matches the names of attributes in which servers may keep any text byte for byte.
+var freeText = regexp.MustCompile(`(^|_)(data|metadata|content|text|script|input|tags|labels|` +
+	`annotations|variables|triggers|keepers|description|comment|name|password|secret|` +
+	`values?|body|string|payload|args|arguments|command|env|environment)(_all|_replace)?$`)
 
 // isKeptAsWritten reports whether a change of spelling may be an edit that matters, because nothing parses the text.
 func isKeptAsWritten(o *timeline.Object, c Change, equivalences []mend.Equivalence) bool {
@@ -197,8 +196,7 @@ func isKeptAsWritten(o *timeline.Object, c Change, equivalences []mend.Equivalen
 	field := fields[len(fields)-1]
 	// Under keys of the user's choice, servers mostly parse nothing but amounts, as in limits and quotas.
 	isInMap := field.Type.IsMapType() && !slices.Contains(equivalences, mend.Quantity)
-	return isInMap || freeText.MatchString(field.Name) ||
-		slices.Contains(equivalences, mend.JSON) && payload.MatchString(field.Name)
+	return isInMap || freeText.MatchString(field.Name)
 }
 
 // isRewriteOf reports whether one text holds the other, as a full identifier holds a name.

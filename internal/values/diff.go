@@ -16,6 +16,20 @@ type Difference struct {
 	Before, After cty.Value
 }
 
+// ComesOrGoes reports whether only one side has a key, an element or a block. That has a meaning even if it is empty.
+func (d Difference) ComesOrGoes() bool {
+	if len(d.Path) == 0 || d.Before.IsNull() == d.After.IsNull() {
+		return false
+	}
+	_, isElement := d.Path[len(d.Path)-1].(cty.IndexStep)
+	return isElement || d.Before.Type().IsObjectType() && d.After.Type().IsObjectType()
+}
+
+// IsBetweenEmpties reports whether one kind of empty stands for another, as the legacy SDK mixes into any plan.
+func (d Difference) IsBetweenEmpties() bool {
+	return IsEmpty(d.Before) && IsEmpty(d.After) && !d.ComesOrGoes()
+}
+
 // Diff lists the differences between two values as a person would: it goes into the keys that only
 // one map has, and pairs the elements of sets, and of lists that differ in length.
 // An unknown is no different from another unknown.
