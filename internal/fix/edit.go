@@ -47,7 +47,13 @@ func distinctEdits(edits []diagnose.Edit) (distinct []diagnose.Edit) {
 			distinct = append(distinct, edit)
 		}
 	}
-	return distinct
+	// A collection that is written anew already has the new value of each part.
+	return slices.DeleteFunc(distinct, func(part diagnose.Edit) bool {
+		return slices.ContainsFunc(edits, func(whole diagnose.Edit) bool {
+			return whole.Action == diagnose.Rewrite && whole.Range.Start.Byte < part.Range.Start.Byte &&
+				whole.Range.ContainsOffset(part.Range.Start.Byte)
+		})
+	})
 }
 
 // A text is a file in HCL's native syntax.

@@ -87,6 +87,19 @@ func TestAnEditKeepsTheRestOfTheFile(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsWrittenAnewTakesInAnEditOfItsPart(t *testing.T) {
+	const source = `x = ["AAA"] # why`
+	rewrite := func(start, end int, v cty.Value) diagnose.Edit {
+		return diagnose.Edit{Range: hcl.Range{Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}, Value: v}
+	}
+	a := cty.StringVal("a")
+	part, whole := rewrite(5, 10, a), rewrite(4, 11, cty.TupleVal([]cty.Value{a, a}))
+	got, err := withEdits([]byte(source), []diagnose.Edit{part, whole})
+	if want := `x = ["a", "a"] # why`; err != nil || string(got) != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestAParagraphFollowsOneBlankLine(t *testing.T) {
 	for source, want := range map[string]string{
 		"": "b\n", "\ufeff": "\ufeffb\n", "# a": "# a\n\nb\n", "a\n\n": "a\n\nb\n", "a\r\n": "a\r\n\r\nb\r\n",

@@ -31,7 +31,7 @@ func (r *root) stillHas(t target) bool {
 	// The legacy SDK mixes empties into any plan that has another change.
 	changes := changesOf(o)
 	if slices.ContainsFunc(changes, isSubstantial) {
-		changes = slices.DeleteFunc(changes, isBetweenEmpties)
+		changes = slices.DeleteFunc(changes, values.Difference.IsBetweenEmpties)
 	}
 	return slices.ContainsFunc(changes, func(d values.Difference) bool { return values.Overlap(d.Path, t.path) })
 }
@@ -43,11 +43,7 @@ func changesOf(o *timeline.Object) []values.Difference {
 	return values.Diff(o.Plan.Prior, o.Plan.Planned)
 }
 
-func isBetweenEmpties(d values.Difference) bool {
-	return values.IsEmpty(d.Before) && values.IsEmpty(d.After)
-}
-
-func isSubstantial(d values.Difference) bool { return d.After.IsKnown() && !isBetweenEmpties(d) }
+func isSubstantial(d values.Difference) bool { return d.After.IsKnown() && !d.IsBetweenEmpties() }
 
 // harmOf completes "the cures are taken back, because", or returns "" if the next plan is no worse for them.
 func harmOf(cures []*cure, previous, next *survey) string {
@@ -87,6 +83,8 @@ func (c *cure) endsFailure(next *survey) bool {
 
 func harmInRoot(cures []*cure, before, after *root) string {
 	targets, routed := map[string][]cty.Path{}, map[string]bool{}
+	// unjudged holds the targets of the cures that nobody has to judge.
+	unjudged := map[string][]cty.Path{}
 	// A mend for a failed apply is meant to make the plan show more of what the apply does.
 	mayAdd := true
 	for _, c := range cures {
@@ -94,6 +92,9 @@ func harmInRoot(cures []*cure, before, after *root) string {
 		routed[c.route] = true
 		for _, t := range c.removes {
 			targets[t.address] = append(targets[t.address], t.path)
+			if c.judgement == "" && len(t.path) > 0 {
+				unjudged[t.address] = append(unjudged[t.address], t.path[:1])
+			}
 		}
 	}
 	for _, o := range slices.Concat(after.Input.Planned, after.Input.Deferred, after.Input.Outputs) {
@@ -110,8 +111,16 @@ func harmInRoot(cures []*cure, before, after *root) string {
 	}
 	for _, d := range before.Diagnoses {
 		for _, part := range d.Parts {
-			if address := part.Object().Address(); losesEdit(part, after.objects[address], targets[address]) {
+			address := part.Object().Address()
+			isGone := func() bool { return losesChange(part, after.objects[address], targets[address]) }
+			// A list may only be written or skipped as a whole, with all that differs in it.
+			isBeside := func(c diagnose.Change) bool { return slices.ContainsFunc(unjudged[address], c.Overlaps) }
+			switch {
+			case part.MayKeepHeld() && !part.IsNoEdit() && isGone():
 				return "it would hide what may be an edit of " + address
+			case part.Rule == contract.Converge && part.Object().Plan != nil &&
+				slices.ContainsFunc(part.Changes, isBeside) && before.judgementOn(part) != "" && isGone():
+				return "it would also hide another difference of " + address
 			}
 		}
 	}
@@ -134,12 +143,9 @@ func gainsChange(before, after *timeline.Object) bool {
 	})
 }
 
-// losesEdit reports whether a change that may be a pending edit, and that no cure is for, is no longer planned.
-func losesEdit(part diagnose.Diagnosis, after *timeline.Object, targets []cty.Path) bool {
+// losesChange reports whether a change that no cure is for is no longer planned.
+func losesChange(part diagnose.Diagnosis, after *timeline.Object, targets []cty.Path) bool {
 	o := part.Object()
-	if !part.MayKeepHeld() || part.IsNoEdit() {
-		return false
-	}
 	return slices.ContainsFunc(part.Changes, func(c diagnose.Change) bool {
 		field := o.Schema.Shape().At(c.Path[:min(1, len(c.Path))]).Field
 		isProviders := field != nil && field.Computed && values.At(o.Plan.Config, c.Path[:1]).IsNull()

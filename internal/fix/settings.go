@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/text/printable"
+	"terraform.local/asplanned/internal/values"
 )
 
 const guardVariable = "asplanned"
@@ -66,8 +71,13 @@ func (s *session) addSettings(c *cure, changed, written files) error {
 	if err != nil {
 		return err
 	}
-	if c.route == "" || !bytes.Contains(f.after[len(f.before):], []byte(routeBlock(c.route))) {
-		f.after = withParagraph(f.after, c.settingsText())
+	added := *c
+	if added.mends, err = f.renewSkips(c.mends, c.cause.root.command.Settings.Mends); err != nil {
+		return err
+	}
+	route := []byte(routeBlock(c.route))
+	if len(added.mends) > 0 || c.route != "" && bytes.Count(f.after, route) == bytes.Count(f.before, route) {
+		f.after = withParagraph(f.after, added.settingsText())
 	}
 	if _, err := settings.Parse(f.after, shortName(name)); err != nil || !s.needsGuard(c) {
 		return err
@@ -76,6 +86,46 @@ func (s *session) addSettings(c *cure, changed, written files) error {
 		f.after = withParagraph(f.after, guard)
 	}
 	return err
+}
+
+// renewSkips writes each skip in place of one in effect that has the same object and from, and so
+// would hide an edit back to its to. It returns the mends that are still to be added.
+func (f *file) renewSkips(mends, inEffect []mend.Mend) (left []mend.Mend, err error) {
+	for _, m := range mends {
+		skip, isSkip := m.Kind.(mend.Skip)
+		isStale := func(old mend.Mend) bool {
+			earlier, ok := old.Kind.(mend.Skip)
+			return isSkip && ok && values.Identical(earlier.From, skip.From) && old.Subject() == m.Subject() &&
+				slices.ContainsFunc(inEffect, old.Equal)
+		}
+		at, found := hcl.Range{}, slices.ContainsFunc(inEffect, isStale)
+		if found {
+			at, found = skipIn(f.after, isStale)
+		}
+		if !found {
+			left = append(left, m)
+			continue
+		}
+		t := text{source: f.after}
+		if err := t.rewrite(at, cty.ObjectVal(map[string]cty.Value{"from": skip.From, "to": skip.To})); err != nil {
+			return nil, err
+		}
+		f.after = t.source
+	}
+	return left, nil
+}
+
+// skipIn finds the value of the first matching skip in a settings file.
+func skipIn(source []byte, matches func(mend.Mend) bool) (hcl.Range, bool) {
+	if t := (text{source: source}); t.parse(settings.FileName) == nil {
+		for _, block := range t.body.Blocks {
+			own, _ := settings.Parse(block.Range().SliceBytes(source), settings.FileName) // an error leaves no mends
+			if slices.ContainsFunc(own.Mends, matches) {
+				return block.Body.Attributes["skip"].Expr.Range(), true
+			}
+		}
+	}
+	return hcl.Range{}, false
 }
 
 func routeBlock(resourceType string) string { return fmt.Sprintf("route %q {}", resourceType) }

@@ -89,7 +89,7 @@ func (r *root) otherTainted(known []*cause) (lines []string) {
 			}
 			advice := "No fault of the last apply under `asplanned run` is known to have tainted it."
 			if r.mayHaveProvisioners(o) {
-				advice = "It stays so, because only a new object gets its provisioners run."
+				advice = "It stays so, because only a new object gets its provisioners run, or its actions."
 			}
 			name := r.Safe(o.Address() + r.in())
 			lines = append(lines, name+" is tainted, so the next apply replaces it.\n     "+advice)

@@ -31,9 +31,15 @@ func (r *root) mayHaveProvisioners(o *timeline.Object) bool {
 	if block == nil || len(r.Config.Unread) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(block.Syntax.Body.Blocks, func(inner *hclsyntax.Block) bool {
-		return inner.Type == "provisioner"
-	}) || block.Syntax.Body.Attributes["provisioner"] != nil
+	return runsAfterCreate(block.Syntax.Body)
+}
+
+// runsAfterCreate finds a provisioner, or an action, which may be one for the event after_create.
+func runsAfterCreate(body *hclsyntax.Body) bool {
+	return slices.ContainsFunc(body.Blocks, func(inner *hclsyntax.Block) bool {
+		return inner.Type == "provisioner" || inner.Type == "action_trigger" ||
+			inner.Type == "lifecycle" && runsAfterCreate(inner.Body)
+	}) || body.Attributes["provisioner"] != nil || body.Attributes["action_trigger"] != nil
 }
 
 // untaint comes before the cures, since the plan of a tainted object shows nothing of what is wrong

@@ -1,0 +1,21 @@
+package fix
+
+import (
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+func TestWhatRunsOnlyForANewObjectIsFound(t *testing.T) {
+	for text, want := range map[string]bool{
+		`provisioner "local-exec" {}`:                                true,
+		"lifecycle {\naction_trigger { events = [after_create] }\n}": true,
+		"lifecycle { ignore_changes = all }":                         false,
+	} {
+		file, _ := hclsyntax.ParseConfig([]byte(text), "main.tf", hcl.InitialPos)
+		if got := runsAfterCreate(file.Body.(*hclsyntax.Body)); got != want {
+			t.Errorf("%s gives %t", text, got)
+		}
+	}
+}
