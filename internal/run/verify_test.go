@@ -173,3 +173,11 @@ func TestVerifyKeepsTheDefaultsWithWhichASavedPlanWasMade(t *testing.T) {
 	m.plain.Run("plan", "-out=p", "-var=given=given")
 	expect(t, m.verify("apply", "p"), 0, isEmpty)
 }
+
+func TestVerifyDoesNotPassOverACLIThatItCannotSee(t *testing.T) {
+	m := newReportedModule(t, `resource "mock_modal0" "a" {}`)
+	m.Write("other/main.tf", `resource "terraform_data" "a" {}`)
+	program := clitest.Tool(t, clitest.CLI())
+	m.Write("both.sh", `"$1" apply -auto-approve && `+program+" -chdir=other apply -auto-approve")
+	expect(t, runCommand(t, m.plain, "--verify", "--", "sh", "both.sh", program), 1, "stopped-by-asplanned")
+}

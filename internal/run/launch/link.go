@@ -38,7 +38,8 @@ func FindProgram(name string) (CLI, error) {
 }
 
 // RunTool runs an outer tool to its end, and leads it to links that are given the task.
-func (s *Session) RunTool(program string, args []string, task json.RawMessage, streams Streams) (int, error) {
+// A CLI that misses the links is stopped if it may have routes or mends, or with wrapAll.
+func (s *Session) RunTool(program string, args []string, task json.RawMessage, wrapAll bool, streams Streams) (int, error) {
 	// Each CLI will look for its own settings, but a mistake in these can be told now.
 	if _, err := s.loadSettings(s.StartDir); err != nil {
 		return 0, err
@@ -48,7 +49,7 @@ func (s *Session) RunTool(program string, args []string, task json.RawMessage, s
 	if err := errors.Join(s.linkCLIsOnPath(task), s.redirectToLinks(cmd, task)); err != nil {
 		return 0, err
 	}
-	if s.mayMeetSettings() {
+	if wrapAll || s.mayMeetSettings() {
 		cmd.Env = append(cmd.Env, stopEntries()...)
 	}
 	return s.watcher.run(cmd)

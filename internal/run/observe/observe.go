@@ -89,7 +89,9 @@ func runTool(session *launch.Session, program string, options Options) (result R
 		return result, fmt.Errorf("cannot make a socket in the temporary folder: %w", err)
 	}
 	encoded, _ := json.Marshal(task{options.Goal, socket}) // a number and a string cannot fail
-	result.ExitCode, err = session.RunTool(program, options.Command, encoded, options.Streams)
+	// A unit that is missed would pass for one whose plan is empty.
+	wrapAll := options.Goal != Watch
+	result.ExitCode, err = session.RunTool(program, options.Command, encoded, wrapAll, options.Streams)
 	result.startDir = session.StartDir
 	isComplete := true
 	for _, stream := range listener.Close() {

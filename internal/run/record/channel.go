@@ -47,6 +47,7 @@ func Listen[T any](name string) (*Listener[T], error) {
 		for {
 			connection, err := socket.Accept()
 			if err != nil {
+				socket.Close() // so that nobody waits to be accepted
 				return
 			}
 			l.mu.Lock()
