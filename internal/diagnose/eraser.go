@@ -37,7 +37,12 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 	if r.AfterApply {
 		return rivalry{}, false
 	}
-	likely := slices.DeleteFunc(slices.Clone(around), func(b neighbour) bool { return !k.couldOwn(b) })
+	has := func(b neighbour, argument string) bool {
+		return b.isParent && r.blocks[b.Object] != nil && r.blocks[b.Object].Lifecycle(argument) != nil
+	}
+	likely := slices.DeleteFunc(slices.Clone(around), func(b neighbour) bool {
+		return !k.couldOwn(b) || has(b, "ignore_changes")
+	})
 	if len(likely) > 1 {
 		likely = slices.DeleteFunc(likely, func(b neighbour) bool { return !isNamedByItsKind(k.o, b) })
 	}
@@ -45,6 +50,8 @@ func (r *reading) findEraser(k contest, around []neighbour) (rivalry, bool) {
 		cause := InlineAndStandalone
 		if likely[0].bond == sameID || likely[0].Type == k.o.Type {
 			cause = TwoOwners
+		} else if has(likely[0], "replace_triggered_by") {
+			cause = TakenAlong
 		}
 		return against(likely[0], cause, false)
 	}
