@@ -99,7 +99,8 @@ func (s *session) offerUntaint(ctx context.Context, c *cause) (bool, error) {
 		return false, fmt.Errorf("%s could not be untainted: %w\n%s", c.name(), err, said)
 	}
 	s.kept = append(s.kept, offer)
-	return true, nil
+	r.findings.ForgetTaint(r.objects[offer.untaints])
+	return true, r.findings.Write(r.command.DataDir)
 }
 
 // untaintCommand returns nil under an outer tool other than Terragrunt, which may have chosen the state in any way.

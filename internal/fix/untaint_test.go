@@ -19,3 +19,13 @@ func TestWhatRunsOnlyForANewObjectIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestATaintThatFollowsAnUntaintIsTheUsersOwn(t *testing.T) {
+	// No cure may hold this value, so the fault stays in the findings.
+	m := newModule(t, "main.tf", `resource "mock_not_taken" "a" { enabled = sensitive(true) }`)
+	m.wrapped.Fail("apply", "-auto-approve")
+	m.fix("--approve", "mock_not_taken.a")
+	m.Run("taint", "mock_not_taken.a")
+	m.fix("--approve", "mock_not_taken.a")
+	m.wrapped.ExpectPlan(map[string]string{"mock_not_taken.a": "delete,create"})
+}

@@ -98,3 +98,14 @@ func (f Findings) HasTainted(fault Fault, o *timeline.Object) bool {
 	return o.Type == fault.Type && o.Listing.Reason == "replace_because_tainted" && !o.Listing.Deposed &&
 		has(fault.Tainted, f.key.digest(o.Type, contentOf(storedState(o))))
 }
+
+// ForgetTaint is for an object that has been untainted. Any later taint of it is not the fault's.
+func (f *Findings) ForgetTaint(o *timeline.Object) {
+	digest := f.key.digest(o.Type, contentOf(storedState(o)))
+	for _, fault := range f.Faults {
+		if i := slices.Index(fault.Tainted, digest); i >= 0 {
+			fault.Tainted[i] = "" // this matches no object, and still says that the fault taints
+			slices.Sort(fault.Tainted)
+		}
+	}
+}
