@@ -241,8 +241,7 @@ func (f *Failure) joinedBy(other *Failure) *Failure {
 	f.reserves = nil
 	slices.SortStableFunc(all, simplerFirst)
 	all = slices.CompactFunc(all, func(a, b *Failure) bool { return simplerFirst(a, b) == 0 })
-	// Chance often breaks the history rule, and each replay of it takes seconds.
-	if !f.Tolerated() && f.Rule() != contract.History {
+	if !f.Tolerated() {
 		all[0].reserves = all[1:min(len(all), 1+mostReserves)]
 	}
 	return all[0]

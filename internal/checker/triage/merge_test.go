@@ -60,6 +60,7 @@ func TestAFailureGivesWayToThoseThatItDisplacedUnlessItsReplaysBearItOut(t *test
 	}{
 		"every replay shows it":     {contract.Violation{Rule: contract.ApplyResult, Kind: contract.Changed}, 0, 3, "a"},
 		"no replay shows it":        {contract.Violation{Rule: contract.ApplyResult, Kind: contract.Changed}, 12, 12, "longer"},
+		"two states differ by luck": {contract.Violation{Rule: contract.History, Kind: contract.Changed}, 1, 2, "longer"},
 		"an error comes only twice": {contract.Violation{Rule: contract.Converge, Kind: contract.CallFailed}, 1, 2, "longer"},
 	} {
 		r := &reducer{}
