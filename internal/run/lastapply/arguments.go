@@ -43,6 +43,16 @@ func (a argument) answered(k key) string {
 	return k.digest(a.asked(k), contentOf(values.Attribute(a.held, a.name)))
 }
 
+// left stands for what is asked, once with what the object holds there and once with what the state has stored.
+// Only another apply changes both, and what that has left may be an edit's old value.
+func (a argument) left(k key) []string {
+	if a.asked(k) == "" {
+		return nil
+	}
+	stored := values.Attribute(storedState(a.object), a.name)
+	return []string{a.answered(k), k.digest(a.asked(k), contentOf(stored))}
+}
+
 // wasWrittenBy reports whether an apply has written each part of the held value that is not the planned one.
 func (a argument) wasWrittenBy(call *timeline.Applied) bool {
 	at := func(state cty.Value) values.Leaves { return values.LeavesOf(values.Attribute(state, a.name)) }
@@ -54,7 +64,8 @@ func (a argument) wasWrittenBy(call *timeline.Applied) bool {
 
 // Outlived reports whether the apply was given an argument as a plan now has it, and did not leave it so.
 func (f Findings) Outlived(o *timeline.Object, name string) bool {
-	return len(f.NotKept) > 0 && o.Plan != nil && has(f.NotKept, plannedArgument(o, name).asked(f.key))
+	isNotKept := func(digest string) bool { return has(f.NotKept, digest) }
+	return len(f.NotKept) > 0 && o.Plan != nil && slices.ContainsFunc(plannedArgument(o, name).left(f.key), isNotKept)
 }
 
 // WasRewritten reports whether what an object of a plan holds in an argument is the server's answer to
@@ -65,7 +76,7 @@ func (f Findings) WasRewritten(o *timeline.Object, name string) bool {
 
 func (f *Findings) addArguments(in diagnose.Input, diagnoses []diagnose.Diagnosis, earlier Findings) {
 	add := func(a argument, applied *timeline.Object) {
-		f.NotKept = append(f.NotKept, a.asked(f.key))
+		f.NotKept = append(f.NotKept, a.left(f.key)...)
 		answered := a.answered(f.key)
 		if has(earlier.Rewritten, answered) || applied != nil && a.wasWrittenBy(applied.Apply) {
 			f.Rewritten = append(f.Rewritten, answered)

@@ -25,7 +25,7 @@ const version = 1
 type Findings struct {
 	Version int     `json:"version"`
 	Faults  []Fault `json:"faults,omitempty"`
-	// NotKept has a digest for each argument that an object did not hold after the apply. Rewritten has one
+	// NotKept has digests for each argument that an object did not hold after the apply. Rewritten has one
 	// for each of those in which the apply has written the value that the object holds in its place. Both are sorted.
 	NotKept   []string `json:"not_kept,omitempty"`
 	Rewritten []string `json:"rewritten,omitempty"`
