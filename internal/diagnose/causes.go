@@ -179,9 +179,10 @@ var (
 		"Plan again in a moment. If the plan still creates it, check whether the object exists.",
 	}
 	Drift = Cause{
-		KindDrift, "The object was changed outside this configuration",
-		"The refresh found another value than the state had, and no resource here explains that.",
-		"Apply to undo the change, or write it into the configuration. " +
+		KindDrift, "The object is not as the state had it",
+		"The refresh found another value, and no resource here explains that. " +
+			"Someone has changed it, or an update has failed and left its value only in the state.",
+		"Apply to set the configured value, or write the other into the configuration. " +
 			"If it comes back, something else keeps writing it.",
 	}
 	SourceRefreshed = Cause{

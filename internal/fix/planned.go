@@ -65,7 +65,6 @@ func (r *root) causeOf(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *ca
 	slices.Sort(c.paths)
 	c.addresses, c.paths = d.Addresses(), slices.Compact(c.paths)
 	c.replaces = d.Replacements() > 0 || d.Cause.Kind == diagnose.KindMissing
-	d.Refreshed = false // the report would call that proof against an edit
 	c.title, c.seen = r.Describe(d)
 
 	route := routeCure(d, parts)

@@ -175,8 +175,8 @@ func (e entry) evidence() (lines []string) {
 		lines = append(lines, "The value comes from "+trail(*e.Origin)+".")
 	}
 	if e.Refreshed && e.Object().Previous == nil && slices.Contains(valueKinds, e.Cause.Kind) {
-		lines = append(lines, "The refresh found this, so it is no edit: the server, the provider or someone else "+
-			"has done it.")
+		lines = append(lines, "The refresh found this: the server, the provider or someone else has done it, "+
+			"or an update has failed.")
 	}
 	return lines
 }
