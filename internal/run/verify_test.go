@@ -181,3 +181,17 @@ func TestVerifyDoesNotPassOverACLIThatItCannotSee(t *testing.T) {
 	m.Write("both.sh", `"$1" apply -auto-approve && `+program+" -chdir=other apply -auto-approve")
 	expect(t, runCommand(t, m.plain, "--verify", "--", "sh", "both.sh", program), 1, "stopped-by-asplanned")
 }
+
+func TestVerifySeesAFaultBesideAnotherResourcesIgnoreChanges(t *testing.T) {
+	m := newReportedModule(t, `
+		resource "mock_legacy_respelt" "web" { ttl = "720h" }
+		resource "mock_legacy_respelt" "legacy" {
+			ttl = "720h"
+			lifecycle { ignore_changes = [ttl] }
+		}`)
+	expect(t, m.verify("apply", "-auto-approve"), 2, isNotEmpty)
+	m.expectReport("mock_legacy_respelt converge respelt ttl +")
+	if got := m.report().Diagnoses[0].Addresses; len(got) != 1 || got[0] != "mock_legacy_respelt.web" {
+		t.Errorf("the addresses are %q", got)
+	}
+}

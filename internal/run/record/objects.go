@@ -66,7 +66,8 @@ func (r Recording) Objects(phases Phases, selection Selection) Objects {
 func (p process) appliesAsLegacy() bool {
 	return slices.ContainsFunc(p.calls, func(recorded *Call) bool {
 		reply := protocol.NewCall(protocol.Apply, p.Protocol).Reply
-		return recorded.Method == protocol.Apply && reply.Unmarshal(recorded.Reply) == nil && reply.Get("legacy_type_system").Bool()
+		return recorded.Method == protocol.Apply && reply.Unmarshal(recorded.Reply) == nil &&
+			reply.Get(protocol.LegacyTypeSystem).Bool()
 	})
 }
 
@@ -117,7 +118,8 @@ func (p process) track(tracker *timeline.Tracker, recorded *Call, catalogs *Cata
 		if err != nil {
 			return nil, err
 		}
-		o = tracker.Apply(resource.Name, timeline.Applied{ApplyCall: applied, Order: recorded.Time.UnixNano()}, call.Request.Get("planned_private").Bytes())
+		inOrder := timeline.Applied{ApplyCall: applied, Order: recorded.Time.UnixNano()}
+		o = tracker.Apply(resource.Name, inOrder, call.Request.Get(protocol.PlannedPrivate).Bytes())
 	case !call.Answered():
 		o = &timeline.Object{Type: resource.Name, Schema: resource.Object}
 	case recorded.Method == protocol.Read:
@@ -131,7 +133,7 @@ func (p process) track(tracker *timeline.Tracker, recorded *Call, catalogs *Cata
 		if err != nil {
 			return nil, err
 		}
-		o = tracker.Plan(resource.Name, plan, call.Reply.Get("planned_private").Bytes())
+		o = tracker.Plan(resource.Name, plan, call.Reply.Get(protocol.PlannedPrivate).Bytes())
 		if own, err := p.decode(recorded, recorded.Unmended); err == nil && recorded.Unmended != nil {
 			if unmended, err := own.DecodePlan(resource.Object); err == nil && !values.Identical(unmended.Planned, plan.Planned) {
 				o.Unmended = &unmended

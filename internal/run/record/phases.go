@@ -62,7 +62,7 @@ func (p process) config(catalogs *Catalogs) cty.Value {
 	if !ok || err != nil {
 		return cty.NilVal
 	}
-	config, err := request.Value("config", catalog.Provider.Type)
+	config, err := request.Value(protocol.Config, catalog.Provider.Type)
 	if err != nil {
 		return cty.NilVal
 	}

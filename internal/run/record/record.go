@@ -103,7 +103,7 @@ func (r Recording) ChangesSomething() bool {
 func (r Recording) CLIVersion() string {
 	for _, p := range r.processes() {
 		if request, ok := p.configureRequest(); ok {
-			return request.Get("terraform_version").String()
+			return request.Get(protocol.TerraformVersion).String()
 		}
 	}
 	return ""

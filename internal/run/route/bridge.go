@@ -28,7 +28,8 @@ type bridge struct {
 // The fields, in any request or reply, that hold a resource and its identity.
 var (
 	valueFields = []protocol.Field{
-		"config", "current_state", "prior_state", "proposed_new_state", "planned_state", "new_state", "upgraded_state", "target_state", "state",
+		protocol.Config, protocol.CurrentState, protocol.PriorState, protocol.ProposedNewState, protocol.PlannedState,
+		protocol.NewState, protocol.UpgradedState, protocol.TargetState, protocol.State,
 	}
 	identityFields = []protocol.Field{
 		"current_identity", "prior_identity", "planned_identity", "new_identity", "source_identity", "target_identity", "identity",
@@ -77,7 +78,7 @@ func sameIdentity(ours, locked Provider, name string) (bool, error) {
 
 // send answers a call of the CLI with our provider's reply.
 func (b *bridge) send(ctx context.Context, call protocol.Call) error {
-	if call.Method == protocol.Import && call.Request.Has("identity") && !b.sharesIdentity {
+	if call.Method == protocol.Import && call.Request.Has(protocol.ImportIdentity) && !b.sharesIdentity {
 		refuse(call, fmt.Errorf("%s has another identity for this type than ours. Import by id", b.lockedName))
 		return nil
 	}
@@ -85,8 +86,8 @@ func (b *bridge) send(ctx context.Context, call protocol.Call) error {
 	if err := inner.Request.Overwrite(call.Request); err != nil {
 		return err
 	}
-	if inner.Request.Has("provider_meta") {
-		inner.Request.Clear("provider_meta") // it has the locked provider's schema, and ours takes none
+	if inner.Request.Has(protocol.ProviderMeta) {
+		inner.Request.Clear(protocol.ProviderMeta) // it has the locked provider's schema, and ours takes none
 	}
 	if err := b.convert(inner.Request, b.locked, b.ours); err != nil {
 		return err
@@ -107,7 +108,7 @@ func (b *bridge) send(ctx context.Context, call protocol.Call) error {
 
 func (b *bridge) convertReply(call protocol.Call) error {
 	if call.Method == protocol.Import {
-		for _, imported := range call.Reply.Children("imported_resources") {
+		for _, imported := range call.Reply.Children(protocol.ImportedResources) {
 			if err := b.convert(imported, b.ours, b.locked); err != nil {
 				return err
 			}
@@ -149,8 +150,8 @@ func (b *bridge) importsFromNamedRegion(call protocol.Call) bool {
 	if b.ours.Field(region) == nil || b.locked.Field(region) != nil {
 		return false
 	}
-	return slices.ContainsFunc(call.Reply.Children("imported_resources"), func(imported protocol.Message) bool {
-		state, _ := imported.Value("state", b.ours.Type) // null if it is malformed, which convert reports
-		return !state.IsNull() && strings.HasSuffix(call.Request.Get("id").String(), "@"+values.Text(state.GetAttr(region)))
+	return slices.ContainsFunc(call.Reply.Children(protocol.ImportedResources), func(imported protocol.Message) bool {
+		state, _ := imported.Value(protocol.State, b.ours.Type) // null if it is malformed, which convert reports
+		return !state.IsNull() && strings.HasSuffix(call.Request.Get(protocol.ImportID).String(), "@"+values.Text(state.GetAttr(region)))
 	})
 }

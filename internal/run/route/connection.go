@@ -41,7 +41,7 @@ func (r *router) configureOurs(request protocol.Message) ([]protocol.Diagnostic,
 	if err != nil {
 		return nil, err
 	}
-	official, err := request.Value("config", catalog.Provider.Type)
+	official, err := request.Value(protocol.Config, catalog.Provider.Type)
 	if err != nil || official.IsNull() || !official.IsKnown() {
 		return nil, errors.New("the provider's configuration cannot be decoded")
 	}
@@ -55,7 +55,7 @@ func (r *router) configureOurs(request protocol.Message) ([]protocol.Diagnostic,
 	}
 	var warnings []protocol.Diagnostic
 	for _, call := range []protocol.Call{validate, configure} {
-		if err := call.Request.SetValue("config", config, config.Type()); err != nil {
+		if err := call.Request.SetValue(protocol.Config, config, config.Type()); err != nil {
 			return nil, err
 		}
 		if err := ours.Send(context.Background(), call); err != nil {

@@ -15,7 +15,7 @@ import (
 // makes that plan for all of a provider's types or for none.
 func AskForDestroyPlans(reply protocol.Message, blocks []settings.Route, address string) {
 	if slices.ContainsFunc(family.Types(), func(name string) bool { return Routed(blocks, address, name) }) {
-		protocol.Set(reply.Edit("server_capabilities"), "plan_destroy", true)
+		protocol.Set(reply.Edit(protocol.ServerCapabilities), protocol.PlanDestroy, true)
 	}
 }
 
@@ -25,7 +25,7 @@ func (r *router) isUnwantedDestroyPlan(call protocol.Call) bool {
 		return false
 	}
 	// Null is a value of every type, so this needs no schema.
-	if proposed, err := call.Request.Value("proposed_new_state", cty.EmptyObject); err != nil || !proposed.IsNull() {
+	if proposed, err := call.Request.Value(protocol.ProposedNewState, cty.EmptyObject); err != nil || !proposed.IsNull() {
 		return false
 	}
 	catalog, err := r.locked.Catalog()
@@ -34,6 +34,6 @@ func (r *router) isUnwantedDestroyPlan(call protocol.Call) bool {
 
 // planDestroy gives the answer that a CLI assumes for a provider without plan_destroy.
 func planDestroy(call protocol.Call) {
-	call.Reply.Copy("planned_state", call.Request, "proposed_new_state")
-	call.Reply.Copy("planned_private", call.Request, "prior_private")
+	call.Reply.Copy(protocol.PlannedState, call.Request, protocol.ProposedNewState)
+	call.Reply.Copy(protocol.PlannedPrivate, call.Request, protocol.PriorPrivate)
 }

@@ -87,7 +87,7 @@ func staysOfficial(call protocol.Call) bool {
 		return true
 	case protocol.MoveState:
 		// Only the locked provider knows its other types.
-		return call.Request.Get("source_type_name").String() != call.ResourceType()
+		return call.Request.Get(protocol.SourceTypeName).String() != call.ResourceType()
 	default:
 		return false
 	}

@@ -41,12 +41,13 @@ func (r *recorder) addCall(call protocol.Encoded, seen *exchange) {
 	case protocol.Configure, protocol.Apply:
 	case protocol.Read:
 		r.noteRefresh(recorded.ResourceType)
-		if r.hasRefreshed.Swap(true) && repeats(call, "current_state", "new_state") {
+		if r.hasRefreshed.Swap(true) && repeats(call, protocol.CurrentState, protocol.NewState) {
 			return
 		}
 	case protocol.Plan:
 		// A final plan, which never follows a refresh, can break its promise by changing nothing.
-		if repeats(call, "prior_state", "planned_state") && call.InReply(protocol.RequiresReplace) == nil && (r.hasRefreshed.Load() || r.config.Command != "apply") {
+		if repeats(call, protocol.PriorState, protocol.PlannedState) && call.InReply(protocol.RequiresReplace) == nil &&
+			(r.hasRefreshed.Load() || r.config.Command != "apply") {
 			return
 		}
 		if len(r.config.Settings.Mends) > 0 && !bytes.Equal(seen.first, call.RawReply) {

@@ -14,6 +14,7 @@ const (
 	PriorState       Field = "prior_state"
 	ProposedNewState Field = "proposed_new_state"
 	PlannedState     Field = "planned_state"
+	PriorPrivate     Field = "prior_private"
 	PlannedPrivate   Field = "planned_private"
 	PlannedIdentity  Field = "planned_identity"
 	RequiresReplace  Field = "requires_replace"
@@ -27,7 +28,17 @@ const (
 	// Of UpgradeState and Import. Each of ImportedResources has a TypeName and a State.
 	RawState          Field = "raw_state"
 	UpgradedState     Field = "upgraded_state"
+	ImportIdentity    Field = "identity"
 	ImportID          Field = "id"
 	ImportedResources Field = "imported_resources"
 	State             Field = "state"
+)
+
+// Further fields, of MoveState, Configure and the reply to GetSchema.
+const (
+	SourceTypeName     Field = "source_type_name"
+	TargetState        Field = "target_state"
+	TerraformVersion   Field = "terraform_version"
+	ServerCapabilities Field = "server_capabilities"
+	PlanDestroy        Field = "plan_destroy"
 )
