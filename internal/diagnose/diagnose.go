@@ -148,7 +148,14 @@ func (d *Diagnosis) finish(in Input) {
 	if d.Mends = withoutSecretKeys(*d); in.PreferRoute != nil && !d.MayBeEdit && d.Cause != Vanished {
 		d.Route = in.PreferRoute(o, len(d.Mends) > 0)
 	}
+	if d.IsWarning() && d.Rule == contract.ApplyResult && !d.Route {
+		d.Cause.Remedy = strings.TrimSpace(d.Cause.Remedy + " " + adoptInstead)
+	}
 }
+
+// adoptInstead is the cure of a known error under a version of the provider whose schema allows no route.
+const adoptInstead = "This version of the provider allows no route. Switch the resource to asplanned's corrected " +
+	"version with `terraform-provider-asplanned install` and `asplanned adopt --write`, and run init again."
 
 var mendableKinds = []Kind{
 	KindRespelt, KindServerAdds, KindNotReturned, KindOtherValue, KindMissing, KindStaleComputed,

@@ -32,12 +32,13 @@ func newDemo(t *testing.T, provider tools.Tool, file, providerBlock string) demo
 	return demo{m, t}
 }
 
-func (d demo) asplanned(exitCode int, args ...string) {
+func (d demo) asplanned(exitCode int, args ...string) cli.Result {
 	d.t.Helper()
 	result, _ := d.RunProgram(d.t.Context(), append([]string{"asplanned"}, args...)...)
 	if d.t.Log(result.Output()); result.ExitCode != exitCode {
 		d.t.Fatalf("asplanned %v: exit code %d, want %d", args, result.ExitCode, exitCode)
 	}
+	return result
 }
 
 // apply has the exit code 0 only if the next plan is empty.
@@ -84,12 +85,17 @@ func TestCompareFixOnTheFaultsOfTheDemo(t *testing.T) {
 			t.Errorf("the next run is at %v", action.StartTime)
 		}
 	})
-	// This version's rules cannot be routed, so nothing cures it.
+	// This version's rules cannot be routed, so the cure is to adopt them.
 	// The failed update has stored rules that never arrived.
 	t.Run("rule-insertion", func(t *testing.T) {
 		d, _ := onModel(t, "bucketlifecycle/testdata/rule-insertion.tf")
 		d.apply(1)
-		d.asplanned(0, "fix", "--approve", "aws_s3_bucket_lifecycle_configuration.x")
+		fixed := d.asplanned(0, "fix", "--approve", "aws_s3_bucket_lifecycle_configuration.x")
+		clitest.ExpectText(t, fixed, "asplanned adopt --write")
 		d.asplanned(2, "run", "--", d.CLI.Program, "plan", "-detailed-exitcode")
+		d.MirrorOurs()
+		d.asplanned(0, "adopt", "--write")
+		d.Run("init")
+		d.apply(0)
 	})
 }
