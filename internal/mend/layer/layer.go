@@ -28,6 +28,8 @@ type Options struct {
 	Report func(mend.Outcome)
 	// Excludes reports whether a type is to be left alone, whichever mends name it. It may be nil.
 	Excludes func(resourceType string) bool
+	// Destroys is set for a destroy. The ordinary plan that the CLI makes first is never applied, so no mend stops it.
+	Destroys bool
 }
 
 // New returns a handler that mends the calls about the mends' types, and passes all

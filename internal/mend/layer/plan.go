@@ -53,7 +53,9 @@ func (r *resource) mendPlan(ctx context.Context, call protocol.Call) error {
 		},
 	})
 	if plan.Stop != nil {
-		call.Reply.AddError(protocol.Diagnostic{Summary: plan.Stop.Summary, Detail: plan.Stop.Detail})
+		if !r.Destroys {
+			call.Reply.AddError(protocol.Diagnostic{Summary: plan.Stop.Summary, Detail: plan.Stop.Detail})
+		}
 		return nil
 	}
 	if len(plan.Acted) > 0 {

@@ -208,6 +208,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 			Address: found.address.String(), Type: found.address.Type, Version: found.version,
 			Binary: found.binary, OurProvider: ours,
 			Command: p.Invocation.Subcommand, Settings: p.Settings,
+			Destroys:   p.Invocation.Subcommand == "destroy" || p.Invocation.IsOn("destroy"),
 			CommandDir: p.dir, Socket: filepath.Join(p.dir, socketName),
 			KeeperSocket: p.keeperSocket(), Replays: p.inheritSchemas(found),
 			UnsetEnv: enclosing.variables(), SetEnv: enclosing.Replaced,

@@ -33,7 +33,9 @@ type Config struct {
 	OurProvider string
 
 	// Command is the CLI's subcommand, such as "apply".
-	Command  string
+	Command string
+	// Destroys is set if that is in the mode -destroy.
+	Destroys bool
 	Settings settings.File
 
 	// CommandDir is for this one command of the CLI. Only the user may enter it, and it needs a short path.

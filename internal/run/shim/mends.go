@@ -48,7 +48,10 @@ func (s *shim) withMends(next protocol.Handler) protocol.Handler {
 	if len(mends) == 0 {
 		return next
 	}
-	return layer.New(layer.Options{Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome, Excludes: s.isRouted}, next)
+	return layer.New(layer.Options{
+		Mends: mends, Schema: s.schemas.resource, Report: s.recordOutcome, Excludes: s.isRouted,
+		Destroys: s.config.Destroys,
+	}, next)
 }
 
 func (s *shim) isRouted(resourceType string) bool {
