@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/release"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/protocol"
+	"terraform.local/asplanned/internal/wire/schema"
 )
 
 // A Selection says which calls are worth decoding.
@@ -76,6 +78,7 @@ func (all *Objects) add(p process, catalogs *Catalogs) []*timeline.Object {
 	tracker := &timeline.Tracker{Process: timeline.Process{Config: p.config(catalogs)}}
 	var objects []*timeline.Object
 	seen := map[*timeline.Object]bool{}
+	changesSomething := p.changesSomething()
 	for _, call := range p.calls {
 		provider := p.Provider
 		if call.Routed {
@@ -85,7 +88,7 @@ func (all *Objects) add(p process, catalogs *Catalogs) []*timeline.Object {
 			all.Crashes = append(all.Crashes, &timeline.Object{Type: call.ResourceType, Provider: provider, CrashedIn: string(call.Method)})
 			continue
 		}
-		if call.Method == protocol.Configure || !p.changesSomething() {
+		if call.Method == protocol.Configure || !changesSomething {
 			continue
 		}
 		o, err := p.track(tracker, call, catalogs)
@@ -134,16 +137,26 @@ func (p process) track(tracker *timeline.Tracker, recorded *Call, catalogs *Cata
 			return nil, err
 		}
 		o = tracker.Plan(resource.Name, plan, call.Reply.Get(protocol.PlannedPrivate).Bytes())
-		if own, err := p.decode(recorded, recorded.Unmended); err == nil && recorded.Unmended != nil {
-			if unmended, err := own.DecodePlan(resource.Object); err == nil && !values.Identical(unmended.Planned, plan.Planned) {
-				o.Unmended = &unmended
-			}
+		if own, ok := p.unmendedPlan(recorded, resource.Object); ok && !values.Identical(own.Planned, plan.Planned) {
+			o.Unmended = &own
 		}
 	}
 	for _, refusal := range call.Reply.Errors() {
 		o.Errors = append(o.Errors, refusal.String())
 	}
 	return o, nil
+}
+
+// unmendedPlan returns the provider's own plan, if a mend changed the reply.
+func (p process) unmendedPlan(recorded *Call, object *schema.Object) (plan contract.PlanCall, ok bool) {
+	if recorded.Unmended == nil {
+		return plan, false
+	}
+	call, err := p.decode(recorded, recorded.Unmended)
+	if err == nil {
+		plan, err = call.DecodePlan(object)
+	}
+	return plan, err == nil
 }
 
 func (p process) decode(recorded *Call, reply []byte) (protocol.Call, error) {
