@@ -178,10 +178,7 @@ func TestCompareCheckerCoversTypesOnRealBackends(t *testing.T) {
 				options.ShrinkLimit = time.Nanosecond
 			}
 			result := run(t, options)
-			t.Log(text(t, result))
-			for _, f := range result.Findings {
-				t.Logf("to label: %s %s %s (%s, unusual: %v): %s %v %v", f.Severity, f.Rule, f.Title(), confirmation(f), f.UnusualInput, f.Summary, f.Steps, f.Details)
-			}
+			logFully(t, result)
 			if !*searchOnly {
 				expectNothingFalse(t, result)
 			}

@@ -34,7 +34,17 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// checkCase searches the example in testdata/cases, and logs each finding for labelling.
+// logFully is for labelling the findings.
+func logFully(t *testing.T, result *report.Report) {
+	t.Helper()
+	var full strings.Builder
+	if err := report.FullText(&full, result); err != nil {
+		t.Fatal(err)
+	}
+	t.Log(full.String())
+}
+
+// checkCase searches the example in testdata/cases.
 func checkCase(t *testing.T, provider, version, arguments string, budget time.Duration, env ...string) *report.Report {
 	t.Helper()
 	tool := must(tools.Lookup("terraform-provider-"+provider, version))
@@ -42,13 +52,8 @@ func checkCase(t *testing.T, provider, version, arguments string, budget time.Du
 	target := disposable(t, tool, filepath.Join("cases", filepath.Base(t.Name())), block)
 	target.Env = slices.Concat(target.Env, fakeAWSEnvironment, env)
 	result := run(t, Options{Target: target, Seed: 1, Budget: cmp.Or(budget, *typeBudget), ConfirmLimit: *confirmLimit})
-	var full strings.Builder
-	if err := report.FullText(&full, result); err != nil {
-		t.Fatal(err)
-	}
-	t.Log(full.String())
+	logFully(t, result)
 	for _, f := range result.Findings {
-		t.Logf("to label: %s %s %s (%s, unusual: %v)", f.Severity, f.Rule, f.Title(), confirmation(f), f.UnusualInput)
 		if confirmation(f) == "refuted" || f.Flaky {
 			t.Errorf("%s %s is false: %s", f.Title(), f.Rule, f.Confirmation)
 		}
@@ -64,6 +69,21 @@ func onBIND(t *testing.T) *report.Report {
 	server := must(bind.Start(t.Context(), t.TempDir()))
 	t.Cleanup(server.Stop)
 	return checkCase(t, "dns", "3.5.0", server.Arguments(), 0)
+}
+
+func onConsul(t *testing.T) (*report.Report, *consul.Server) {
+	server := must(consul.Start(t.Context(), t.TempDir()))
+	t.Cleanup(server.Stop)
+	return checkCase(t, "consul", "2.23.0", server.Arguments(), 0), server
+}
+
+func onPostgreSQL(t *testing.T) *report.Report {
+	server := must(postgres.Start(t.Context()))
+	t.Cleanup(server.Stop)
+	psql := exec.CommandContext(t.Context(), filepath.Join(tools.PostgreSQL.BinDir(), "psql"), "-c", "create role app")
+	psql.Env = server.Environment()
+	must(psql.Output())
+	return checkCase(t, "postgresql", "1.26.0", server.Arguments(), 0)
 }
 
 func onMoto(t *testing.T, budget time.Duration) *report.Report {
@@ -100,9 +120,7 @@ func TestCompareCheckerCases(t *testing.T) {
 		}
 	})
 	t.Run("consul_keys", func(t *testing.T) {
-		server := must(consul.Start(t.Context(), t.TempDir()))
-		t.Cleanup(server.Stop)
-		result := checkCase(t, "consul", "2.23.0", server.Arguments(), 0)
+		result, server := onConsul(t)
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+server.Address+"/v1/kv/?keys", nil))
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -116,13 +134,8 @@ func TestCompareCheckerCases(t *testing.T) {
 		}
 	})
 	t.Run("postgresql_schema", func(t *testing.T) {
-		server := must(postgres.Start(t.Context()))
-		t.Cleanup(server.Stop)
-		psql := exec.CommandContext(t.Context(), filepath.Join(tools.PostgreSQL.BinDir(), "psql"), "-c", "create role app")
-		psql.Env = server.Environment()
-		must(psql.Output())
 		// Any change in an unknown block breaks the rule, so no mend of one argument cures it.
-		expectConfirmed(t, checkCase(t, "postgresql", "1.26.0", server.Arguments(), 0), func(f finding.Finding) bool {
+		expectConfirmed(t, onPostgreSQL(t), func(f finding.Finding) bool {
 			return at(contract.FinalPlan, "policy")(f) && !f.UnusualInput && !strings.Contains(f.Workaround, `"policy.`)
 		})
 	})
@@ -147,6 +160,14 @@ func TestCompareCheckerCases(t *testing.T) {
 			t.Error("the scenario that restarts the provider has held up the search")
 		}
 	})
+	// These have no known fault. They show whether findings on other types are true, and worth reading.
+	t.Run("dns_txt_record_set", func(t *testing.T) { expectNothingFalse(t, onBIND(t)) })
+	t.Run("consul_key_prefix", func(t *testing.T) {
+		result, _ := onConsul(t)
+		expectNothingFalse(t, result)
+	})
+	t.Run("postgresql_role", func(t *testing.T) { expectNothingFalse(t, onPostgreSQL(t)) })
+	t.Run("aws_iam_role", func(t *testing.T) { expectHalfOfTheErrorsConfirmed(t, onMoto(t, 0)) })
 	// Each create waits for five seconds.
 	t.Run("aws_launch_template", func(t *testing.T) {
 		result := onMoto(t, 3*time.Minute)

@@ -83,6 +83,25 @@ func TestAnArgumentThatTheProviderWorksOutIsUnusualAndOneWithADefaultIsNot(t *te
 	}
 }
 
+func TestAPlanThatIsNeverEmptyOnlyWithAnARNSetIsNamedAndFailsNoType(t *testing.T) {
+	t.Parallel()
+	result, _ := onStore(t, faultyBinary(t), "probe_overruled", `name = "web"`, 20)
+	var full strings.Builder
+	if err := report.FullText(&full, result); err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Findings) > 0 || result.Resources[0].Status != report.Passed ||
+		!strings.Contains(text(t, result), "few users would write their input: probe_overruled.arn.") ||
+		!strings.Contains(full.String(), "not counted: error  converge  probe_overruled.arn") {
+		t.Error(&full)
+	}
+	// What an example sets is what users write.
+	result, _ = onStore(t, faultyBinary(t), "probe_overruled", "name = \"web\"\narn = \"mine\"", 20)
+	if len(result.Unlikely) > 0 || !result.Fails() {
+		t.Error(text(t, result))
+	}
+}
+
 func TestAValueThatGoesStaleOnlyUnderASwitchIsFoundEarly(t *testing.T) {
 	t.Parallel()
 	result, _ := onStore(t, faultyBinary(t), "probe_versioned", "", 6)

@@ -65,7 +65,7 @@ func (g *Generator) editWeight(e edit) float64 {
 	if (e.operation == set || e.operation == alter) && g.tried[key] < 20 && g.hasUntriedHint(key.schemaPath) {
 		weight *= 10
 	}
-	if g.isName(e.path) || g.options.Derived[e.path[0].Key] {
+	if g.isName(e.path) || g.options.LeftToProvider[e.path[0].Key] {
 		weight /= 50
 	}
 	return weight

@@ -191,7 +191,7 @@ func TestShrinkingLeavesOnlyWhatTheFailureNeeds(t *testing.T) {
 	all := accepted(Options{Seed: 1}, 1500)
 	failing := slices.DeleteFunc(all, func(s scenario.Scenario) bool { return !fails(s) })
 	largest := slices.MaxFunc(failing, func(a, b scenario.Scenario) int { return a.Size() - b.Size() })
-	shrunk := Shrink(t.Context(), resource, nil, largest, fails)
+	shrunk := Shrink(t.Context(), resource, nil, scenario.Value{}, largest, fails)
 	config := shrunk.Steps[0].Config
 	if len(shrunk.Steps) != 1 || !slices.Equal(config.Keys(), []string{"length", "note", "rule"}) ||
 		len(config.Unknowns()) != 1 || len(config.Fields["note"].Text) > 1 {
@@ -228,7 +228,7 @@ func TestFixedArgumentsNeverChangeAndAreNeverShrunk(t *testing.T) {
 	})
 	for _, examples := range [][]scenario.Value{nil, {example}} {
 		all := accepted(Options{Seed: 1, Fixed: fixed, Examples: examples}, 300)
-		all = append(all, Shrink(t.Context(), resource, fixed, all[299], func(scenario.Scenario) bool { return true }))
+		all = append(all, Shrink(t.Context(), resource, fixed, scenario.Value{}, all[299], func(scenario.Scenario) bool { return true }))
 		for _, s := range all {
 			for _, step := range s.Steps {
 				for name, want := range fixed {

@@ -24,8 +24,8 @@ type Options struct {
 	// Hints holds values to try first, by schema path.
 	Hints map[string][]scenario.Value
 	Fixed Fixed
-	// Derived holds the top-level arguments that users leave to the provider. It may grow, and may be nil.
-	Derived map[string]bool
+	// LeftToProvider holds the top-level arguments that users leave to the provider. It may grow, and may be nil.
+	LeftToProvider map[string]bool
 	// ImportAndHistory asks for imports and for comparisons with fresh creates.
 	ImportAndHistory bool
 	// Old is the schema of the version to upgrade from, or nil.

@@ -26,7 +26,12 @@ func TestALargeExampleIsShrunkInFewPlaysAndToAPlausibleValue(t *testing.T) {
 	if got := s.Steps[0].Config.String(); got != `{ max_ttl = "", other_40 = "a" }` || plays > 13 {
 		t.Errorf("got %s in %d plays", got, plays)
 	}
-	if got := Shrink(t.Context(), large, nil, s, fails).Steps[0].Config.String(); got != `{ max_ttl = "1h", other_40 = "a" }` {
+	if got := Shrink(t.Context(), large, nil, scenario.Value{}, s, fails).Steps[0].Config.String(); got != `{ max_ttl = "1h", other_40 = "a" }` {
 		t.Errorf("got %s", got)
+	}
+	example := scenario.Object(map[string]scenario.Value{"max_ttl": scenario.Text("36h"), "other_40": scenario.Text("web")})
+	s = scenario.Applying("role", example.With(scenario.Path{}.Key("max_ttl"), scenario.Text("")))
+	if got := Shrink(t.Context(), large, nil, example, s, fails).Steps[0].Config; !got.Equal(example) {
+		t.Errorf("the example's values should stay or come back, but got %s", got)
 	}
 }

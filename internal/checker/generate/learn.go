@@ -113,7 +113,7 @@ func (g *Generator) keep(config scenario.Value) {
 	const permanent, most = 8, 48
 	switch {
 	case slices.ContainsFunc(g.accepted, config.Equal):
-	case slices.ContainsFunc(config.Keys(), func(name string) bool { return g.options.Derived[name] }):
+	case slices.ContainsFunc(config.Keys(), func(name string) bool { return g.options.LeftToProvider[name] }):
 	case len(g.accepted) < most:
 		g.accepted = append(g.accepted, config)
 	default:

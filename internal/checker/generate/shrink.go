@@ -11,10 +11,13 @@ import (
 )
 
 // Shrink returns the smallest scenario that it reaches from s by steps that all
-// still fail, before ctx ends. It leaves alone the fixed arguments, and those that limit a wait.
-func Shrink(ctx context.Context, resource *schema.Resource, fixed Fixed, s scenario.Scenario, stillFails func(scenario.Scenario) bool) scenario.Scenario {
+// still fail, before ctx ends. It leaves alone the fixed arguments, those that limit a wait, and the example's values.
+func Shrink(
+	ctx context.Context, resource *schema.Resource, fixed Fixed, example scenario.Value, s scenario.Scenario,
+	stillFails func(scenario.Scenario) bool,
+) scenario.Scenario {
 	return minimize(ctx, s, stillFails, func(s scenario.Scenario) []scenario.Scenario {
-		return slices.Concat(withLess(fixed, s), withShorterJumps(s), withSimplerValues(resource, fixed, s))
+		return slices.Concat(withLess(fixed, s), withShorterJumps(s), withSimplerValues(resource, fixed, example, s))
 	})
 }
 
@@ -83,7 +86,7 @@ func withLess(fixed Fixed, s scenario.Scenario) []scenario.Scenario {
 }
 
 // withSimplerValues lists s with one place left out, known or given a simpler value.
-func withSimplerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenario) []scenario.Scenario {
+func withSimplerValues(resource *schema.Resource, fixed Fixed, example scenario.Value, s scenario.Scenario) []scenario.Scenario {
 	var all []scenario.Scenario
 	everywhere := func(change func(scenario.Value) scenario.Value) {
 		all = append(all, s.MapConfigs(func(_ int, config scenario.Value) scenario.Value { return change(config) }))
@@ -112,7 +115,7 @@ func withSimplerValues(resource *schema.Resource, fixed Fixed, s scenario.Scenar
 		if !v.IsPrimitive() {
 			return
 		}
-		for _, simpler := range simplestValues(resource, path, v) {
+		for _, simpler := range simplestValues(resource, example, path, v) {
 			// Values that were equal stay equal, or a new change would creep in.
 			everywhere(func(config scenario.Value) scenario.Value {
 				old, _ := config.At(path)
@@ -137,14 +140,19 @@ func eachPlace(s scenario.Scenario, fixed Fixed, visit func(step int, path scena
 	}
 }
 
-// simplestValues returns values to try in place of v. They come from the pool of its schema path,
-// so they are as safe as generated ones. A secret is worth more attempts.
-func simplestValues(resource *schema.Resource, path scenario.Path, v scenario.Value) []scenario.Value {
-	candidates := newPool(resource, path, v.Kind).candidates
-	if !v.Secret {
-		candidates = candidates[:min(3, len(candidates))]
+// simplestValues returns values to try in place of v. They come from the example and from the pool of its schema
+// path, so they are as safe as generated ones. A secret is worth more attempts.
+func simplestValues(resource *schema.Resource, example scenario.Value, path scenario.Path, v scenario.Value) []scenario.Value {
+	values := each(newPool(resource, path, v.Kind).candidates, func(c *candidate) scenario.Value { return c.value })
+	switch given, _ := example.At(path); {
+	case v.Secret:
+		return values
+	case given.Equal(v.Known()):
+		return nil
+	case given.Kind == v.Kind:
+		values = slices.Insert(values, 0, given)
 	}
-	return each(candidates, func(c *candidate) scenario.Value { return c.value })
+	return values[:min(3, len(values))]
 }
 
 // WithOtherValues returns a few copies of a scenario, each with one other plausible value at or below some schema
@@ -178,20 +186,22 @@ func unusualValues(s scenario.Scenario) (places []scenario.Path) {
 	return places
 }
 
-// IsBlankOrPadded reports whether a value is an empty string, or one with a space at either end.
+// IsBlankOrPadded reports whether a value is an empty string, or one with white space at either end.
 func IsBlankOrPadded(v scenario.Value) bool {
-	return v.Kind == scenario.String && (v.Text == "" || strings.Trim(v.Text, " ") != v.Text)
+	return v.Kind == scenario.String && (v.Text == "" || strings.TrimSpace(v.Text) != v.Text)
 }
 
-// oddText matches a character outside ASCII, a text that is one overlong word, or a host's name in capitals.
-var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$`)
+// oddText matches a character outside ASCII, a text that is one overlong word, a host's name in capitals, and a time
+// with a fraction of a second.
+var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$|T\d\d:\d\d:\d\d\.\d`)
 
 // IsUnusual reports whether few users would write a value.
 func IsUnusual(v scenario.Value) bool {
 	isNull := func(item scenario.Value) bool { return item.Kind == scenario.Null }
 	switch v.Kind {
 	case scenario.String:
-		return IsBlankOrPadded(v) || oddText.MatchString(v.Text) || slices.ContainsFunc(awkwardStrings, v.Known().Equal)
+		// A text of several lines ends in a line break, as a file or a heredoc does.
+		return IsBlankOrPadded(scenario.Text(strings.TrimSuffix(v.Text, "\n"))) || oddText.MatchString(v.Text) || slices.ContainsFunc(awkwardStrings, v.Known().Equal)
 	case scenario.Number:
 		return IsHuge(v) || v.Text == "0" || strings.ContainsAny(v.Text, "-.")
 	case scenario.Sequence:

@@ -133,7 +133,7 @@ func TestAKnownCrashIsNotProvokedAgain(t *testing.T) {
 
 func TestOnARealTargetAWaitIsSwitchedOnOnlyWithAShortTimeout(t *testing.T) {
 	_, played := search(1, 300, acceptAll)
-	played = append(played, Shrink(t.Context(), role, nil, played[len(played)-1], func(scenario.Scenario) bool { return true }))
+	played = append(played, Shrink(t.Context(), role, nil, scenario.Value{}, played[len(played)-1], func(scenario.Scenario) bool { return true }))
 	waits := 0
 	for _, s := range played {
 		for _, step := range s.Steps {

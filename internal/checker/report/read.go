@@ -95,6 +95,7 @@ func Parse(content []byte) (*Report, error) {
 	if header.Version > Version {
 		return nil, fmt.Errorf("it has format version %d, and this asplanned reads version %d: upgrade asplanned", header.Version, Version)
 	}
+	hasNoSeverity := func(f finding.Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }
 	var r Report
 	if err == nil {
 		err = json.Unmarshal(content, &r)
@@ -104,7 +105,7 @@ func Parse(content []byte) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", advice, err)
 	case r.Version < 1 || r.Resources == nil || r.Findings == nil:
 		return nil, errors.New(advice)
-	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity != contract.Error && f.Severity != contract.Warning }):
+	case slices.ContainsFunc(slices.Concat(r.Findings, r.Unlikely), hasNoSeverity):
 		return nil, errors.New("a finding is neither an error nor a warning")
 	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(statusOrder, resource.Status) }):
 		return nil, errors.New("a resource has no known status")

@@ -53,6 +53,9 @@ func FullText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		text.WriteString(found.Styled() + "\n")
 	}
+	for _, found := range r.Unlikely {
+		text.WriteString("not counted: " + found.Styled() + "\n")
+	}
 	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+r.allLeftoversText()+closingText(r))
 }
 
@@ -83,6 +86,14 @@ func remarksText(r *Report) string {
 // footnotes says, a line each, what the findings leave out.
 func (r *Report) footnotes() []string {
 	lines := []string{r.toleratedText(), r.unverifiedText()}
+	if len(r.Unlikely) > 0 {
+		var titles []string
+		for _, f := range r.Unlikely {
+			titles = append(titles, f.Title())
+		}
+		lines = append(lines, "Not counted, since few users would write their input: "+printable.List(union(titles, nil))+
+			". --format text-full shows them.")
+	}
 	if r.DeadlineReached {
 		lines = append(lines, "The deadline ended the run, so findings may be unshrunk or unconfirmed.")
 	}

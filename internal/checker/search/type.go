@@ -7,14 +7,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/checker/triage"
 	"terraform.local/asplanned/internal/contract"
-	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -56,13 +54,18 @@ func (typ *typeSearch) prepare(t *target.Target, seed uint64) (err error) {
 	if typ.resource, err = typ.Schema(); err != nil {
 		return err
 	}
+	for _, field := range typ.resource.Fields {
+		if field.Optional && !typ.isGiven(field.Name) && overridesProviderBlock(t.Catalog, field.Name) {
+			typ.LeftToProvider[field.Name] = true
+		}
+	}
 	options := generate.Options{
 		Seed: seed, Hints: typ.Settings.Hints, Fixed: typ.Settings.Fixed,
 		CreateOnly: !t.Options.Apply, ImportAndHistory: t.Options.Apply, TimeTravel: t.Options.TimeTravel, RealTarget: t.Policy.RealTarget,
 	}
 	if t.Policy.RealTarget {
 		// Elsewhere the scenarios must not depend on when an outcome arrives.
-		options.Derived = typ.Derived
+		options.LeftToProvider = typ.LeftToProvider
 	}
 	for _, example := range typ.Examples {
 		if !t.Policy.RealTarget {
@@ -104,36 +107,13 @@ func (typ *typeSearch) record(s scenario.Scenario, outcome trace.Outcome) {
 	typ.keepFailures(s, outcome)
 }
 
-// noteDerived looks at the arguments that a scenario has left to the provider. One that always gets the same value
-// has a default, which users do change. One that gets different values is worked out.
-func (typ *typeSearch) noteDerived(s scenario.Scenario, applied cty.Value) {
-	for _, field := range typ.resource.Fields {
-		name := field.Name
-		sets := func(step scenario.Step) bool { return step.Config.Fields[name].Kind != scenario.Null }
-		if !field.Optional || !field.Computed || applied.IsNull() || slices.ContainsFunc(s.Steps, sets) {
-			continue
-		}
-		filled := applied.GetAttr(name)
-		if first, ok := typ.filled[name]; !ok {
-			typ.filled[name] = filled
-		} else if !first.RawEquals(filled) && (!values.IsEmpty(first) || !values.IsEmpty(filled)) {
-			typ.Derived[name] = !typ.isGiven(name)
-		}
-	}
-}
-
-func (typ *typeSearch) isGiven(argument string) bool {
-	sets := func(e examples.Example) bool { return e.Config.Fields[argument].Kind != scenario.Null }
-	return typ.Settings.Hints[argument] != nil || slices.ContainsFunc(typ.Examples, sets)
-}
-
 func (typ *typeSearch) keepFailures(s scenario.Scenario, outcome trace.Outcome) {
 	for _, violation := range outcome.Violations {
 		failure := triage.NewFailure(typ.Type, typ.resource, s, outcome, violation)
 		if violation.GuessedImportID {
 			typ.guessedImports = triage.Keep(typ.guessedImports, failure)
 		} else {
-			typ.failures = triage.KeepGenerated(typ.failures, failure)
+			typ.failures = triage.Keep(typ.failures, failure)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestOnlyAnArgumentThatTheProviderFillsWithDifferentValuesIsDerived(t *testing.T) {
-	typ := newTypeSearch(&target.Type{Derived: map[string]bool{}}, target.Policy{})
+	typ := newTypeSearch(&target.Type{LeftToProvider: map[string]bool{}}, target.Policy{})
 	var fields []*schema.Field
 	for _, name := range []string{"tags_all", "tier", "note", "ttl"} {
 		fields = append(fields, &schema.Field{Name: name, Type: cty.String, Optional: true, Computed: true})
@@ -27,7 +27,7 @@ func TestOnlyAnArgumentThatTheProviderFillsWithDifferentValuesIsDerived(t *testi
 	typ.noteDerived(scenario.Applying("thing", withTTL, none), cty.ObjectVal(map[string]cty.Value{
 		"tags_all": text("a=b"), "tier": text("standard"), "note": text(""), "ttl": text("60"),
 	}))
-	if !maps.Equal(typ.Derived, map[string]bool{"tags_all": true}) {
-		t.Errorf("got %v", typ.Derived)
+	if !maps.Equal(typ.LeftToProvider, map[string]bool{"tags_all": true}) {
+		t.Errorf("got %v", typ.LeftToProvider)
 	}
 }

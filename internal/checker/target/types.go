@@ -24,14 +24,22 @@ type Type struct {
 	References []examples.Reference
 	// Prerequisites lists, in the order of their creation, those that exist for it.
 	Prerequisites []*Prerequisite
-	// Derived holds the optional arguments that no example or setting sets, and that the provider works out for
-	// each object, such as an ARN. The search fills it in.
-	Derived map[string]bool
+	// LeftToProvider holds the optional arguments that no example or hint sets, and that the provider works out for
+	// each object, such as an ARN, or takes from its own block, such as a region. The search fills it in.
+	LeftToProvider map[string]bool
+}
+
+// FirstExample returns its configuration, or null.
+func (typ *Type) FirstExample() scenario.Value {
+	if len(typ.Examples) == 0 {
+		return scenario.Value{}
+	}
+	return typ.Examples[0].Config
 }
 
 func (t *Target) newType(name string) *Type {
 	decode := sync.OnceValues(func() (*schema.Resource, error) { return t.Catalog.Resource(name) })
-	return &Type{Name: name, Schema: decode, Derived: map[string]bool{}}
+	return &Type{Name: name, Schema: decode, LeftToProvider: map[string]bool{}}
 }
 
 func (t *Target) chooseTypes(config Config, set *examples.Set) (types []*Type, err error) {

@@ -84,7 +84,7 @@ func Baseline(findings []finding.Finding, reason string) (blocks []settings.Acce
 }
 
 // ListAcceptances says of each accept block whether its finding occurred. It leaves
-// out those whose rule this run did not check on their type. unlisted holds the tolerated
+// out those whose rule this run did not check on their type. unlisted holds the
 // findings that the report only counts.
 func ListAcceptances(result *report.Report, unlisted []finding.Finding, acceptances []settings.Acceptance, options target.Options) []report.Acceptance {
 	var listed []report.Acceptance

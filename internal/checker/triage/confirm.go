@@ -45,13 +45,19 @@ func (c *confirmer) confirmAll(ctx context.Context, failures []*Failure) error {
 		drafts = append(drafts, redraft(f))
 	}
 	slices.SortStableFunc(drafts, compareUrgency)
-	return target.InParallel(enginesFor(c.target, failures), drafts, func(e *engine.Engine, d *draft) error {
+	confirm := func(e *engine.Engine, d *draft) error {
 		f, replays := d.failure, &shrinker{engine: e, best: d.failure, deadline: c.deadline}
 		if err := replays.recheck(ctx); err != nil || f.isChance() || f.needsRecheck() {
 			return err
 		}
 		return c.confirm(ctx, e, redraft(f))
-	})
+	}
+	engines := enginesFor(c.target, failures)
+	if err := target.InParallel(engines, drafts, confirm); err != nil || len(engines) == 1 || !c.target.Policy.RealTarget {
+		return err
+	}
+	// Objects with different names may still collide, as two schedules for one time do. So a miss is tried again alone.
+	return target.InParallel(engines[:1], slices.DeleteFunc(drafts, func(d *draft) bool { return !d.failure.draft.missed }), confirm)
 }
 
 // compareUrgency puts new errors first, among them those that a user is likely to meet, and then the quickest.
@@ -113,6 +119,7 @@ func (c *confirmer) confirmWithRetries(ctx context.Context, e *engine.Engine, d 
 	const flakeAttempts = 3
 	answer, err := c.runCLI(ctx, e, d)
 	notShown := func() bool { return err == nil && answer.judged && !answer.shown }
+	defer func() { d.missed = notShown() && !passed(c.deadline) }()
 	if notShown() && len(d.failure.scenario.Steps) > 1 {
 		d.repro.StepInFile = true
 		answer, err = c.runCLI(ctx, e, d)

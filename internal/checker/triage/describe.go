@@ -27,6 +27,8 @@ type draft struct {
 	// events holds the commands that show the violation.
 	events  []trace.Event
 	secrets redact.Secrets
+	// missed is set if a CLI has run it, and has not shown the violation.
+	missed bool
 }
 
 // newDraft puts a failure into words. All text that could hold a secret is redacted in this file.

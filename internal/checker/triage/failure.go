@@ -36,8 +36,8 @@ type Failure struct {
 	passes, replays int
 	// stripped is set once it is known to need each unusual condition that it has.
 	stripped bool
-	// shrunk is set once shrinking has been tried, even if the time ran out.
-	shrunk bool
+	// shrunk is set once shrinking has been tried, and minimal if that came to its end.
+	shrunk, minimal bool
 	// rechecked is set once a violation of the history rule has passed recheck.
 	rechecked bool
 	// draft is set once its confirming has begun.
@@ -202,16 +202,6 @@ func simplerFirst(a, b *Failure) int {
 func Keep(failures []*Failure, found *Failure) []*Failure {
 	for _, part := range found.byCause() {
 		failures = keepOne(failures, part)
-	}
-	return failures
-}
-
-// KeepGenerated is Keep for a scenario that the search has made up, not all of whose failures are worth reporting.
-func KeepGenerated(failures []*Failure, found *Failure) []*Failure {
-	for _, part := range found.byCause() {
-		if !part.isAboutABlankElement() {
-			failures = keepOne(failures, part)
-		}
 	}
 	return failures
 }

@@ -21,6 +21,8 @@ type reducer struct {
 	deadline time.Time
 	// failures holds those that are still in the running, and unrepeated one for each that came from chance.
 	failures, unrepeated []*Failure
+	// unlikely holds those that were taken out because hardly any user would meet them.
+	unlikely []*Failure
 
 	mu sync.Mutex
 	// crashes holds those that were met while shrinking other failures.
@@ -29,6 +31,7 @@ type reducer struct {
 
 // strip replays each failure before any gets more of the time, and then takes the few plays that tell causes apart.
 func (r *reducer) strip(ctx context.Context) error {
+	r.review()
 	return cmp.Or(r.improve(ctx, r.failures, (*shrinker).replayOnce), r.improve(ctx, r.failures, (*shrinker).strip),
 		// These have no attribute, so only the arguments that are left tell their causes apart.
 		r.improve(ctx, filter(r.failures, (*Failure).isGone), (*shrinker).shrink))
@@ -48,8 +51,8 @@ func (r *reducer) reduce(ctx context.Context, err error) ([]*Failure, error) {
 	}
 }
 
-// review brings in new crashes and the reserves of each failure that has passed a replay, and takes out the
-// failures that came from chance.
+// review brings in new crashes, and takes out the failures that came from chance and the unlikely ones. Their
+// reserves take their place.
 func (r *reducer) review() {
 	for _, crash := range r.crashes {
 		if !slices.ContainsFunc(slices.Concat(r.failures, r.unrepeated), crash.sameFailure) {
@@ -64,6 +67,11 @@ func (r *reducer) review() {
 		}
 	}
 	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isChance() })
+	for _, f := range filter(r.failures, (*Failure).isUnlikely) {
+		plausible := filter(f.reserves, func(reserve *Failure) bool { return len(reserve.unusual) == 0 })
+		r.failures, r.unlikely = append(r.failures, plausible...), append(r.unlikely, f)
+	}
+	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isUnlikely() })
 }
 
 // needsRecheck reports whether two states differ that may do so by chance, or by the clock.

@@ -170,12 +170,10 @@ func (s *shrinker) strip(ctx, limited context.Context) error {
 // failure as it is, since a smaller scenario could pass by chance.
 func (s *shrinker) shrink(ctx, limited context.Context) error {
 	stripped := s.best.stripped
-	if s.failsReliably(ctx, limited) {
-		s.best.stripped = s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
-			generate.Shrink(limited, s.best.resource, s.best.typ.Settings.Fixed, s.best.scenario, fails)
-		}) || stripped
-	}
-	s.best.shrunk = true
+	minimal := s.failsReliably(ctx, limited) && s.reduce(ctx, limited, func(fails func(scenario.Scenario) bool) {
+		generate.Shrink(limited, s.best.resource, s.best.typ.Settings.Fixed, s.best.typ.FirstExample(), s.best.scenario, fails)
+	})
+	s.best.stripped, s.best.shrunk, s.best.minimal = stripped || minimal, true, minimal
 	return s.err
 }
 

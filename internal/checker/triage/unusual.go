@@ -6,6 +6,7 @@ import (
 	"terraform.local/asplanned/internal/checker/generate"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/diagnose"
 )
 
 // unusualAttributes lists those with a value that few users would write, and those that few would set at all.
@@ -13,7 +14,7 @@ func (f *Failure) unusualAttributes() (attributes []string) {
 	for _, step := range f.scenario.Steps {
 		step.Config.Walk(func(path scenario.Path, v scenario.Value) {
 			if generate.IsUnusual(v) && !f.isGiven(path, v) ||
-				len(path) == 1 && f.typ != nil && f.typ.Derived[path[0].Key] {
+				len(path) == 1 && f.typ != nil && f.typ.LeftToProvider[path[0].Key] {
 				attributes = append(attributes, f.attributeOf(path))
 			}
 		})
@@ -34,16 +35,31 @@ func (f *Failure) isGiven(path scenario.Path, v scenario.Value) bool {
 	return given || slices.ContainsFunc(f.typ.Settings.Hints[attribute], func(hint scenario.Value) bool { return len(hint.Where(isSame)) > 0 })
 }
 
-// isAboutABlankElement reports whether a list fails to converge while it holds an empty or a padded
-// string. Most servers tidy those away, and no provider is expected to make up for it. They are
-// sent for what else they provoke, above all crashes.
-func (f *Failure) isAboutABlankElement() bool {
-	if f.Rule() != contract.Converge {
+// isUnlikely reports whether a failure stops no command, and needs an input that hardly any user would write.
+// Such inputs are sent for what else they provoke, above all crashes.
+func (f *Failure) isUnlikely() bool {
+	isWarning := f.violation.Severity == contract.Warning
+	if f.Tolerated() || !isWarning && (f.Rule() != contract.Converge || len(f.attributes) == 0) {
 		return false
 	}
+	overruled := slices.DeleteFunc(slices.Clone(f.unusual), func(name string) bool { return !f.typ.LeftToProvider[name] })
+	switch {
+	case isWarning && f.minimal && len(f.unusual) > 0:
+		return true
+	case len(overruled) > 0 && (f.stripped || shareAny(overruled, f.attributes)):
+		// If the provider takes the value and only spells it otherwise, it is one that users may set.
+		return likelyCause(f).Kind != diagnose.KindRespelt
+	default:
+		return f.isAboutABlankElement()
+	}
+}
+
+// isAboutABlankElement reports whether a list that goes wrong holds a made-up string that is empty, or has white space
+// at an end. Most servers tidy those away, and no provider is expected to make up for it.
+func (f *Failure) isAboutABlankElement() bool {
 	config := f.scenario.Steps[len(f.scenario.Steps)-1].Config
 	return slices.ContainsFunc(config.Where(generate.IsBlankOrPadded), func(path scenario.Path) bool {
 		v, _ := config.At(path)
-		return path.Last().Indexed && slices.Contains(f.attributes, f.attributeOf(path)) && !f.isGiven(path, v)
+		return path.Last().Indexed && slices.Contains(f.attributes, f.attributeOf(path)) && generate.IsUnusual(v) && !f.isGiven(path, v)
 	})
 }

@@ -10,35 +10,66 @@ import (
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
-func TestABlankElementThatAServerTidiesAwayIsNoFinding(t *testing.T) {
+func TestOnlyAFailureThatStopsNoCommandAndNeedsAnUnlikelyInputIsSetAside(t *testing.T) {
 	resource := &schema.Resource{Name: "role", Object: schema.NewObject(
 		&schema.Field{Name: "groups", Type: cty.List(cty.String), Optional: true}, &schema.Field{Name: "verbs", Type: cty.List(cty.String), Optional: true},
-		&schema.Field{Name: "note", Type: cty.String, Optional: true},
+		&schema.Field{Name: "note", Type: cty.String, Optional: true}, &schema.Field{Name: "arn", Type: cty.String, Optional: true},
 	)}
 	list := func(text string) scenario.Value { return scenario.List(scenario.Text(text)) }
-	typ := &target.Type{Examples: []examples.Example{{Config: scenario.Object(map[string]scenario.Value{"groups": list("")})}}}
+	typ := &target.Type{
+		Examples:       []examples.Example{{Config: scenario.Object(map[string]scenario.Value{"groups": list("")})}},
+		LeftToProvider: map[string]bool{"arn": true},
+	}
+	with := func(name string, v cty.Value) cty.Value {
+		none := cty.NullVal(cty.String)
+		all := map[string]cty.Value{"note": none, "arn": none}
+		all[name] = v
+		return cty.ObjectVal(all)
+	}
+	const fails, warns = contract.Error, contract.Warning
 	for _, c := range []struct {
-		rule          contract.Rule
-		argument      string
-		value         scenario.Value
-		kept, unusual bool
+		rule              contract.Rule
+		severity          contract.Severity
+		argument, at      string
+		value             scenario.Value
+		shrunk            bool
+		unlikely, unusual bool
 	}{
-		{contract.Converge, "verbs", list(""), false, true},
-		{contract.Converge, "verbs", list(" get "), false, true},
-		{contract.Converge, "verbs", list("GET"), true, false},
-		{contract.Converge, "verbs", list("line\n"), true, true},
-		{contract.Converge, "note", scenario.Text(" a "), true, true},
-		{contract.Converge, "groups", list(""), true, false},
-		{contract.ApplyResult, "verbs", list(""), true, true},
+		{contract.Converge, fails, "verbs", "verbs", list(""), false, true, true},
+		{contract.Converge, fails, "verbs", "verbs", list(" get "), false, true, true},
+		{contract.Converge, fails, "verbs", "verbs", list("line\n"), false, true, true},
+		{contract.Converge, fails, "verbs", "verbs", list("BEGIN\nkey\nEND\n"), true, false, false},
+		{contract.Converge, fails, "verbs", "verbs", list("GET"), true, false, false},
+		{contract.Converge, fails, "verbs", "note", list(""), true, false, true},
+		{contract.Converge, fails, "groups", "groups", list(""), true, false, false},
+		{contract.ApplyResult, fails, "verbs", "verbs", list(""), true, false, true},
+		// A variable's default is often empty, and a file ends in a line break.
+		{contract.Converge, fails, "note", "note", scenario.Text(""), true, false, true},
+		{contract.Converge, fails, "note", "note", scenario.Text("line\n"), true, false, true},
+		// Until it is shrunk, the unusual value may have no part in it.
+		{contract.Import, warns, "note", "note", scenario.Text("é"), true, true, true},
+		{contract.Import, warns, "note", "note", scenario.Text("é"), false, false, true},
+		{contract.Import, warns, "note", "note", scenario.Text("a"), true, false, false},
+		{contract.Converge, fails, "arn", "arn", scenario.Text("a"), false, true, true},
+		{contract.Converge, fails, "arn", "note", scenario.Text("a"), true, true, true},
+		{contract.Converge, fails, "arn", "note", scenario.Text("a"), false, false, true},
+		{contract.Converge, fails, "arn", "arn", scenario.Text("1h"), true, false, true},
+		{contract.FinalPlan, fails, "arn", "arn", scenario.Text("a"), true, false, true},
 	} {
-		violation := contract.Violation{Rule: c.rule, Kind: contract.Changed, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath(c.argument)}}}
+		mismatch := contract.Mismatch{Path: cty.GetAttrPath(c.at), Want: cty.StringVal("3600"), Got: cty.StringVal(c.value.Text)}
+		violation := contract.Violation{Rule: c.rule, Kind: contract.Changed, Mismatches: []contract.Mismatch{mismatch}}
 		s := scenario.Applying("role", scenario.Object(map[string]scenario.Value{c.argument: c.value}))
-		failure := NewFailure(typ, resource, s, trace.Outcome{Events: []trace.Event{{}}}, trace.Violation{Violation: violation})
-		if kept, unusual := len(KeepGenerated(nil, failure)) == 1, len(failure.unusual) > 0; kept != c.kept || unusual != c.unusual {
-			t.Errorf("%s at %s = %s: kept %v, unusual %v", c.rule, c.argument, c.value, kept, unusual)
+		plan := contract.PlanCall{Schema: resource.Object, Prior: with(c.at, mismatch.Want), Config: with(c.at, mismatch.Got), Planned: with(c.at, mismatch.Got)}
+		f := NewFailure(typ, resource, s, trace.Outcome{Events: []trace.Event{{}}}, trace.Violation{
+			Violation: violation, Severity: c.severity, Object: timeline.Object{Schema: resource.Object, Plan: &plan},
+		})
+		f.stripped, f.minimal = c.shrunk, c.shrunk
+		if unlikely, unusual := f.isUnlikely(), len(f.unusual) > 0; unlikely != c.unlikely || unusual != c.unusual {
+			t.Errorf("%s at %s with %s = %s, shrunk %v: unlikely %v, unusual %v", c.rule, c.at, c.argument, c.value, c.shrunk, unlikely, unusual)
 		}
 	}
 }

@@ -108,6 +108,19 @@ func derived(*provider) resource {
 	}
 }
 
+// overruled takes an arn from its configuration, and then reads back the one that it works out.
+func overruled(*provider) resource {
+	arn := optional("arn", tftypes.String)
+	arn.Computed = true
+	return resource{
+		legacy: true, attributes: attributes(required("name", tftypes.String), arn),
+		apply: func(_ context.Context, _, result object) error {
+			result["arn"] = text("arn:" + result.text("id"))
+			return nil
+		},
+	}
+}
+
 // versioned is like a launch template. Its plan overlooks that a new description makes a new version, which under
 // a switch also becomes the default one.
 func versioned(*provider) resource {

@@ -33,6 +33,7 @@ var singles = map[string]func(*provider) resource{
 	"probe_haunted":     haunted,
 	"probe_addressed":   addressed,
 	"probe_keys":        keys,
+	"probe_overruled":   overruled,
 	"probe_derived":     derived,
 	"probe_versioned":   versioned,
 	"probe_renaming":    renaming,

@@ -1,0 +1,4 @@
+resource "consul_key_prefix" "app" {
+  path_prefix = "app/config/"
+  subkeys     = { colour = "teal" }
+}

@@ -1,0 +1,4 @@
+resource "postgresql_role" "shop" {
+  name  = "shop"
+  login = true
+}
