@@ -19,7 +19,7 @@ type EditAction int
 
 // The actions.
 const (
-	// Rewrite puts Value in place of the expression at Range.
+	// Rewrite puts Value in place of the expression at Range or, if there is one, the expression in Reference.
 	Rewrite EditAction = iota
 	// AddArgument sets the last step of Path to Value, in the block whose header is at Range.
 	AddArgument
@@ -67,6 +67,8 @@ func editsFor(d Diagnosis, g *graph) (edits []Edit) {
 			if edit, ok = additionEdit(o, block, c); !ok {
 				edit, ok = rewriteEdit(o, block, c, g)
 			}
+		case NewEveryTime:
+			edit, ok = planTimeEdit(o, block, c, *d.Origin, g)
 		case InlineAndStandalone:
 			edit, ok = ignoreEdit(o, block, c)
 		}
@@ -84,15 +86,7 @@ func rewriteEdit(o *timeline.Object, block *tracer.Block, c Change, g *graph) (E
 	}
 	path := textPath(o, c.Path)
 	if literal, ok := block.LiteralAt(path, c.After); ok {
-		for _, use := range g.config.UsesOfLiteral(literal.Range) {
-			// A for_each only passes the value on, unless it makes a key from it.
-			passesOn := use.Argument == "for_each" && use.Block.Module == block.Module &&
-				!strings.Contains(o.Address(), values.Text(c.After))
-			if !passesOn && (use.Block != block || use.Argument != c.argument()) {
-				edit.AlsoReaches = append(edit.AlsoReaches, use.Address)
-			}
-		}
-		edit.Range, edit.AlsoReaches = literal.Range, distinct(edit.AlsoReaches)
+		edit.Range, edit.AlsoReaches = literal.Range, alsoReached(o, block, c, literal, g)
 		return edit, !literal.Module.Downloaded
 	}
 	// A list or a map that is written out in full can be written anew.
@@ -105,6 +99,31 @@ func rewriteEdit(o *timeline.Object, block *tracer.Block, c Change, g *graph) (E
 	edit.Value = values.At(o.Plan.Prior, edit.Path)
 	return edit, !diags.HasErrors() && values.IsContainer(written) && isPlainCollection(edit.Value) &&
 		o.MayShow(edit.Path)
+}
+
+// alsoReached lists what else an edit of a change's origin would reach.
+func alsoReached(o *timeline.Object, block *tracer.Block, c Change, origin tracer.Origin, g *graph) (others []string) {
+	for _, use := range g.config.UsesAt(origin.Range) {
+		// A for_each only passes the value on, unless it makes a key from it.
+		passesOn := use.Argument == "for_each" && use.Block.Module == block.Module &&
+			!strings.Contains(o.Address(), values.Text(c.After))
+		if !passesOn && (use.Block != block || use.Argument != c.argument()) {
+			others = append(others, use.Address)
+		}
+	}
+	return distinct(others)
+}
+
+// planTimeEdit lets the plan know a value that only a date or a comparison of the time goes into. Any other
+// value that is made from timestamp() would still be new in every plan.
+func planTimeEdit(o *timeline.Object, block *tracer.Block, c Change, call tracer.Origin, g *graph) (Edit, bool) {
+	edit := Edit{
+		Action: Rewrite, Block: block, Path: c.Path, Range: call.Range, Reference: "plantimestamp()",
+		Value: cty.NullVal(cty.String), AlsoReaches: alsoReached(o, block, c, call, g),
+	}
+	needsSeconds := func(use tracer.Use) bool { return !use.Origin.Coarse }
+	return edit, call.Name == "timestamp" && call.Coarse && !call.Module.Downloaded &&
+		!slices.ContainsFunc(g.config.UsesAt(call.Range), needsSeconds)
 }
 
 func isPlainCollection(v cty.Value) bool {

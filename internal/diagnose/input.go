@@ -100,7 +100,7 @@ func (r *reading) explainByInput(o *timeline.Object, c Change) bool {
 	d.Certain = r.AfterApply && !cameWithRefresh(o, c) &&
 		(o.Previous != nil && !o.Inferred || slices.ContainsFunc(origins, isOutsideInput))
 	for _, origin := range origins {
-		if origin.IsAlwaysNew() && origin.Name == "plantimestamp" {
+		if origin.IsAlwaysNew() && origin.Name == "plantimestamp" && !origin.Coarse {
 			d.Cause, d.Certain = NewEveryTime, d.Certain || isPlanTime(c.After, r.Now)
 			r.add(withInput(d, origin))
 			return true

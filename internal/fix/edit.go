@@ -2,6 +2,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,7 +74,7 @@ func (t *text) parse(name string) error {
 
 func (t *text) edit(edit diagnose.Edit) error {
 	if edit.Action == diagnose.Rewrite {
-		return t.rewrite(edit.Range, edit.Value)
+		return t.rewrite(edit)
 	}
 	block := blockAt(t.body, edit.Range.Start.Byte)
 	switch {
@@ -155,8 +156,9 @@ func hasComment(expression []byte) bool {
 	return slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment })
 }
 
-func (t *text) rewrite(at hcl.Range, value cty.Value) error {
-	old, written := at.SliceBytes(t.source), literal(value)
+func (t *text) rewrite(edit diagnose.Edit) error {
+	at, value := edit.Range, edit.Value
+	old, written := at.SliceBytes(t.source), cmp.Or(edit.Reference, literal(value))
 	const markerLines = 2
 	isHeredoc, lines := bytes.HasPrefix(old, []byte("<<")), bytes.Count(bytes.TrimSpace(old), []byte("\n"))+1
 	switch {

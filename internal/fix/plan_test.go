@@ -102,6 +102,41 @@ module "each" {
 	m.wrapped.ExpectEmptyPlan()
 }
 
+func TestTimestampGivesWayToPlantimestampOnlyWhereItsSecondsDoNotCount(t *testing.T) {
+	const main = `
+locals {
+  now    = timestamp() # once
+  shared = timestamp()
+}
+resource "terraform_data" "yearly" { triggers_replace = "key-${formatdate("YYYY", local.now)}" }
+resource "terraform_data" "late" { input = timecmp(timeadd(local.now, "1h"), "2020-01-01T00:00:00Z") > 0 }
+resource "terraform_data" "due" { input = timecmp(timestamp(), var.due) > 0 }
+resource "terraform_data" "always" { triggers_replace = formatdate("YYYYMMDDhhmmss", timestamp()) }
+resource "terraform_data" "sharing" { input = formatdate("YYYY", local.shared) }
+resource "terraform_data" "stamped" {
+  input = local.shared
+  lifecycle { ignore_changes = [input] }
+}
+variable "due" { default = "2090-01-01T00:00:00Z" }
+`
+	m := newModule(t, "main.tf", main)
+	m.Apply()
+	m.Write("terraform.tfvars", `due = "2020-01-01T00:00:00Z"`)
+	clitest.ExpectText(t, m.asplanned(0, "why"), "write plantimestamp() at main.tf:3")
+	m.fix("--yes")
+	m.expectFile("main.tf", main)
+	clitest.ExpectText(t, m.fix("--approve", "terraform_data.yearly"), "--approve terraform_data.late --approve terraform_data.yearly")
+	m.expectFile("main.tf", main)
+
+	var flags []string
+	for _, name := range []string{"yearly", "late", "due", "always", "sharing"} {
+		flags = append(flags, "--approve", "terraform_data."+name)
+	}
+	// What has become due since the apply stays in the plan.
+	clitest.ExpectText(t, m.fix(flags...), "The plan has 3 changes.")
+	m.expectFile("main.tf", strings.NewReplacer("timestamp() #", "plantimestamp() #", "timestamp(), var", "plantimestamp(), var").Replace(main))
+}
+
 func TestAnEditThatDoesNotWorkIsTakenBackAndTheOthersStay(t *testing.T) {
 	const main = `
 variable "overridden" { default = "90m" }

@@ -19,6 +19,7 @@ const (
 	meaningIsEqual = "both spellings mean the same to the server."
 	driftMayHide   = "the other resource should decide this. Drift there will no longer show in any plan."
 	untestedRoute  = "you want a resource that was tested on a model of AWS, and never on AWS itself."
+	notEveryApply  = "you do not want this change in every apply."
 	routeOnGuess   = "the cause is the one named, which is not certain."
 )
 
@@ -33,6 +34,9 @@ func (s *session) causesInPlan(r *root) (all []*cause) {
 		for _, part := range d.Parts {
 			treatment := fmt.Sprint(part.IsNoEdit(), part.MayKeepHeld(), r.judgementOn(part),
 				s.isApproved(part.Object().Address()), r.hasEdits(d, part))
+			if d.Cause == diagnose.NewEveryTime {
+				treatment = fmt.Sprint(r.hasEdits(d, part)) // they share one call, so they are approved together
+			}
 			if groups[treatment] == nil {
 				order = append(order, treatment)
 			}
@@ -69,7 +73,7 @@ func (r *root) causeOf(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *ca
 
 	route := routeCure(d, parts)
 	if !first.MayKeepHeld() {
-		c.add(route)
+		c.add(r.planTimeCure(whole, parts), route)
 		return c
 	}
 	c.add(r.editCure(whole, parts))
@@ -153,6 +157,26 @@ func (r *root) editCure(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *c
 	return c
 }
 
+// planTimeCure may leave a change, since the value may have changed for good since the last apply.
+func (r *root) planTimeCure(whole diagnose.Diagnosis, parts []diagnose.Diagnosis) *cure {
+	if whole.Cause != diagnose.NewEveryTime || len(parts) < len(whole.Parts) {
+		return nil
+	}
+	c := r.editCure(whole, parts)
+	if c != nil {
+		c.judgement, c.removes = notEveryApply, wholeOf(whole, parts)
+	}
+	return c
+}
+
+// wholeOf returns the targets of a cure that ends a diagnosis, though it may leave a change.
+func wholeOf(d diagnose.Diagnosis, parts []diagnose.Diagnosis) (targets []target) {
+	for _, part := range parts {
+		targets = append(targets, target{address: part.Object().Address(), cause: d.Cause})
+	}
+	return targets
+}
+
 // reachesOthers reports whether an edit for one object may also change an instance that is not at fault.
 func (r *root) reachesOthers(edit diagnose.Edit, o *timeline.Object, atFault map[*timeline.Object]bool) bool {
 	configured := values.At(o.Plan.Config, edit.Path)
@@ -218,11 +242,8 @@ func routeCure(d diagnose.Diagnosis, parts []diagnose.Diagnosis) *cure {
 	if !d.Route {
 		return nil
 	}
-	c := &cure{route: d.Object().Type, judgement: judgementOnRoute(d.Object().Type, d.Cause.Kind, d.Certain)}
-	for _, part := range parts {
-		c.removes = append(c.removes, target{address: part.Object().Address(), cause: d.Cause})
-	}
-	return c
+	judgement := judgementOnRoute(d.Object().Type, d.Cause.Kind, d.Certain)
+	return &cure{route: d.Object().Type, judgement: judgement, removes: wholeOf(d, parts)}
 }
 
 // mayLackValue reports whether the server may not hold what was configured.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/diagnose"
 	"terraform.local/asplanned/internal/mend"
 	"terraform.local/asplanned/internal/settings"
 	"terraform.local/asplanned/internal/text/printable"
@@ -107,7 +108,8 @@ func (f *file) renewSkips(mends, inEffect []mend.Mend) (left []mend.Mend, err er
 			continue
 		}
 		t := text{source: f.after}
-		if err := t.rewrite(at, cty.ObjectVal(map[string]cty.Value{"from": skip.From, "to": skip.To})); err != nil {
+		both := cty.ObjectVal(map[string]cty.Value{"from": skip.From, "to": skip.To})
+		if err := t.rewrite(diagnose.Edit{Range: at, Value: both}); err != nil {
 			return nil, err
 		}
 		f.after = t.source

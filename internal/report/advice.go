@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -88,7 +89,7 @@ func (e entry) editSentences() (sentences []string) {
 		var sentence string
 		switch edit.Action {
 		case diagnose.Rewrite:
-			sentence = fmt.Sprintf("write %s at %s", literal(edit.Value), place)
+			sentence = fmt.Sprintf("write %s at %s", cmp.Or(edit.Reference, literal(edit.Value)), place)
 		case diagnose.AddArgument:
 			sentence = fmt.Sprintf("add %s = %s to the block at %s", innerPath(edit.Path[len(edit.Path)-1:]),
 				literal(edit.Value), place)
@@ -99,7 +100,9 @@ func (e entry) editSentences() (sentences []string) {
 			sentence = fmt.Sprintf("add replace_triggered_by = [%s] to the lifecycle of the block at %s",
 				edit.Reference, place)
 		}
-		if edit.Action <= diagnose.AddArgument && e.Cause != diagnose.Respelt {
+		if e.Cause == diagnose.NewEveryTime {
+			sentence += ", so that the plan knows the value, and has a change only when that changes"
+		} else if edit.Action <= diagnose.AddArgument && e.Cause != diagnose.Respelt {
 			sentence += ", if the server's value is right"
 		}
 		if len(edit.AlsoReaches) > 0 {

@@ -31,11 +31,14 @@ func killWhen(t *testing.T, m *clitest.Module, file, text string, args ...string
 	eventually(t, "the end of all processes", func() bool { return len(processesIn(m.Dir)) == 0 })
 }
 
-func TestAFinishedCreateReachesTheStateWhileAnotherIsUnderWay(t *testing.T) {
+// The state file would not show this: OpenTofu writes it only at a later change.
+func TestAFinishedCreateReachesTheCLIWhileAnotherIsUnderWay(t *testing.T) {
 	m := newReportedModule(t, `
-		resource "mock_modal0" "fast" {}
+		resource "mock_modal0" "fast" {
+			provisioner "local-exec" { command = "echo created >marker" }
+		}
 		resource "mock_modal1" "slow" { sleep = 600 }`)
-	killWhen(t, m.Module, filepath.Join(m.Dir, cli.StateFile), `"name": "fast"`, "apply", "-auto-approve")
+	killWhen(t, m.Module, filepath.Join(m.Dir, "marker"), "created", "apply", "-auto-approve")
 }
 
 func TestNothingOfTheNextPlanIsOnDiskAfterAKill(t *testing.T) {

@@ -38,6 +38,8 @@ type Origin struct {
 	Via []Hop
 	// Exact is set if the value arrives unchanged, and is not just a part or an ingredient of the one asked about.
 	Exact bool
+	// Coarse is set if a time is only compared on the way, or loses its minutes and seconds.
+	Coarse bool
 
 	// Value is that of a Literal.
 	Value cty.Value

@@ -115,7 +115,7 @@ func TestAValueIsTracedToWhereItStarts(t *testing.T) {
 		string(literal.Range.SliceBytes(c.Source("terraform.tfvars"))) != `"24h"` {
 		t.Errorf("the literal is the user's own, though the resource is not: %+v", literal)
 	}
-	if uses := c.UsesOfLiteral(literal.Range); len(uses) != 1 || uses[0].Block != app {
+	if uses := c.UsesAt(literal.Range); len(uses) != 1 || uses[0].Block != app {
 		t.Errorf("the literal reaches only the app: %+v", uses)
 	}
 	if uses := c.UsesOf("module.app.x_app.a", cty.GetAttrPath("id")); len(uses) != 1 || uses[0].Argument != "target" {

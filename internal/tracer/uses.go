@@ -21,8 +21,8 @@ type Use struct {
 }
 
 type useIndex struct {
-	ofBlock   map[*Block][]Use
-	ofLiteral map[hcl.Range][]Use
+	ofBlock map[*Block][]Use
+	ofRange map[hcl.Range][]Use
 }
 
 // UsesOf lists what refers to the attribute at a path of a resource, or to something that holds it.
@@ -36,8 +36,8 @@ func (c *Config) UsesOf(address string, path cty.Path) []Use {
 	})
 }
 
-// UsesOfLiteral lists all that an edit of a literal could reach.
-func (c *Config) UsesOfLiteral(at hcl.Range) []Use { return c.index().ofLiteral[at] }
+// UsesAt lists all that an edit of a Literal or a Function could reach.
+func (c *Config) UsesAt(at hcl.Range) []Use { return c.index().ofRange[at] }
 
 // OutputOrigins lists where the value of an output of the root module starts.
 func (c *Config) OutputOrigins(name string) []Origin {
@@ -78,8 +78,8 @@ func (x *useIndex) add(use Use, origins []Origin) {
 		switch o := use.Origin; o.Kind {
 		case Reference:
 			x.ofBlock[o.Block] = append(x.ofBlock[o.Block], use)
-		case Literal:
-			x.ofLiteral[o.Range] = append(x.ofLiteral[o.Range], use)
+		case Literal, Function:
+			x.ofRange[o.Range] = append(x.ofRange[o.Range], use)
 		default:
 		}
 	}

@@ -23,31 +23,34 @@ type visit struct {
 	expr   hclsyntax.Expression
 	module *Module
 	at     string
-	exact  bool
+
+	exact, coarse bool
 }
 
 // A request is what a walk wants of an expression.
 type request struct {
-	at    selector
-	exact bool
-	via   []Hop
+	at            selector
+	exact, coarse bool
+	via           []Hop
 }
 
-func (r request) part(at selector) request { return request{at, r.exact, r.via} }
+func (r request) part(at selector) request { return request{at, r.exact, r.coarse, r.via} }
 
 // element asks for the rest of the selector in an element. If the whole was asked for, the element is just a part.
 func (r request) element() request {
 	_, rest := r.at.split()
-	return request{rest, r.exact && len(r.at) > 0, r.via}
+	return request{rest, r.exact && len(r.at) > 0, r.coarse, r.via}
 }
 
 // ingredient asks for an expression that the value is computed from.
-func (r request) ingredient(at ...cty.Value) request { return request{at: at, via: r.via} }
+func (r request) ingredient(at ...cty.Value) request {
+	return request{at: at, coarse: r.coarse, via: r.via}
+}
 
 func newWalk() *walk { return &walk{seen: map[visit]bool{}} }
 
 func (w *walk) add(o Origin, expr hclsyntax.Expression, s *scope, r request) {
-	o.Range, o.Module, o.Via, o.Exact = expr.Range(), s.module, r.via, r.exact
+	o.Range, o.Module, o.Via, o.Exact, o.Coarse = expr.Range(), s.module, r.via, r.exact, r.coarse
 	w.found = append(w.found, o)
 }
 
@@ -92,7 +95,7 @@ func (w *walk) blocks(blocks []*hclsyntax.Block, s *scope, r request) {
 }
 
 func (w *walk) expression(expr hclsyntax.Expression, s *scope, r request) {
-	here := visit{expr, s.module, r.at.String(), r.exact}
+	here := visit{expr, s.module, r.at.String(), r.exact, r.coarse}
 	if expr == nil || w.seen[here] || w.steps > MaxSteps {
 		return
 	}
@@ -211,12 +214,22 @@ var (
 		"values"}
 )
 
+// coarsensTime reports whether a call only compares a time, or writes it without its minutes and seconds.
+func coarsensTime(function string, arguments []hclsyntax.Expression) bool {
+	if function != "formatdate" || len(arguments) == 0 {
+		return function == "timecmp"
+	}
+	format, isConstant := constant(arguments[0])
+	return isConstant && !strings.ContainsAny(values.Text(format), "ms")
+}
+
 func (w *walk) call(e *hclsyntax.FunctionCallExpr, s *scope, r request) {
 	name := strings.TrimPrefix(e.Name, "core::")
 	if name == SomeFunction || slices.Contains(alwaysNew, name) || readsFiles(name) {
 		w.add(Origin{Kind: Function, Name: name}, e, s, r)
 	}
 	w.unmasks, w.masks = w.unmasks || name == "nonsensitive", w.masks || name == "sensitive"
+	r.coarse = r.coarse || coarsensTime(name, e.Args)
 	first, rest := r.at.split()
 	for i, argument := range e.Args {
 		switch {
