@@ -111,7 +111,7 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 			Accepted: file.Accepted, Out: o.Out, Shard: o.Shard, Announce: announce,
 		})
 	}
-	result.Findings, result.Unlikely = triaged.Findings, triaged.Unlikely
+	result.Findings, result.Minor = triaged.Findings, triaged.Minor
 	result.Unconfirmed, result.Unrepeated = triaged.Unconfirmed, triaged.Unrepeated
 	if _, cutShort := errors.AsType[*engine.ConnectError](err); cutShort && pastDeadline(ctx) {
 		err = nil
@@ -128,7 +128,7 @@ func (o Options) run(ctx context.Context, file *settings.File) (*report.Report, 
 		}
 	}
 	result.Interrupted, result.DeadlineReached = interrupted(ctx), pastDeadline(ctx)
-	result.Acceptances = triage.ListAcceptances(result, slices.Concat(tolerated, result.Unlikely), file.Accepted, o.Target)
+	result.Acceptances = triage.ListAcceptances(result, slices.Concat(tolerated, result.Minor), file.Accepted, o.Target)
 	result.Require(o.Minimums)
 	if err = cleanUp(ctx, t, result, o.Out, err); err != nil {
 		result.Failure = t.Secrets.Redact(err.Error())

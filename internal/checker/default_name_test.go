@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"terraform.local/asplanned/internal/contract"
@@ -16,11 +18,11 @@ func TestAnObjectLeftUnderADefaultNameRefutesNothing(t *testing.T) {
 	for resource, want := range map[string]string{"probe_defaulting": "confirmed", "probe_unnamed": "unconfirmed"} {
 		t.Run(resource, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
+			dir, store := t.TempDir(), t.TempDir()
 			examples := fmt.Sprintf(`
 				provider "faulty" { store = %q }
 				resource %[2]q "named" { name = "web" }
-				resource %[2]q "labelled" { label = "a" }`, t.TempDir(), resource)
+				resource %[2]q "labelled" { label = "a" }`, store, resource)
 			if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(examples), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -28,6 +30,13 @@ func TestAnObjectLeftUnderADefaultNameRefutesNothing(t *testing.T) {
 			result := run(t, Options{Target: target, Resources: []string{resource}, Seed: 1, Scenarios: 12, Workers: 1})
 			if f := result.Findings; len(f) != 1 || f[0].Rule != contract.Crash || f[0].Severity != contract.Error || confirmation(f[0]) != want {
 				t.Errorf("want one error that is %s:\n%s", want, text(t, result))
+			}
+			// That goes for what the confirming CLI's create has made too.
+			left, _ := os.ReadDir(store)
+			for _, object := range left {
+				if name := strings.TrimSuffix(object.Name(), ".object"); name != "default" && !strings.Contains(fmt.Sprint(result.Leftovers), strconv.Quote(name)) {
+					t.Errorf("%s is not among %v", name, result.Leftovers)
+				}
 			}
 		})
 	}

@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,9 +52,19 @@ func TestFailedCreatesThatMadeNothingDoNotEndTheSearch(t *testing.T) {
 	}
 }
 
+const key = "path = \"app/colour\"\nvalue = \"teal\"\n"
+
+func TestASwitchThatLetsTheExampleBeDeletedStaysOn(t *testing.T) {
+	t.Parallel()
+	result, store := onStore(t, faultyBinary(t), "probe_keys", key+"delete = true", 40)
+	if left, _ := filepath.Glob(filepath.Join(store, "*.key")); len(left)+len(result.Leftovers) > 0 {
+		t.Errorf("the store holds %v:\n%s", left, text(t, result))
+	}
+}
+
 func TestKeysThatStaySpoilNoOtherScenarioAndAreListed(t *testing.T) {
 	t.Parallel()
-	result, store := onStore(t, faultyBinary(t), "probe_keys", "path = \"app/colour\"\nvalue = \"teal\"\ndelete = true", 40)
+	result, store := onStore(t, faultyBinary(t), "probe_keys", key, 40)
 	// One step cannot go wrong, unless it meets the key of another scenario.
 	spoilt := func(f finding.Finding) bool { return len(f.Steps) == 1 || f.Flaky }
 	if slices.ContainsFunc(result.Findings, spoilt) || len(result.Leftovers) != 1 {
@@ -63,7 +74,7 @@ func TestKeysThatStaySpoilNoOtherScenarioAndAreListed(t *testing.T) {
 	for _, config := range result.Leftovers[0].Configs {
 		_, rest, _ := strings.Cut(string(config), `path = "`)
 		path, _, _ := strings.Cut(rest, `"`)
-		if !slices.Contains(left, filepath.Join(store, strings.ReplaceAll(path, "/", "%2F")+".key")) {
+		if !slices.Contains(left, filepath.Join(store, url.PathEscape(path)+".key")) {
 			t.Errorf("%s is listed, and not in the store", config)
 		}
 	}
@@ -91,13 +102,13 @@ func TestAPlanThatIsNeverEmptyOnlyWithAnARNSetIsNamedAndFailsNoType(t *testing.T
 		t.Fatal(err)
 	}
 	if len(result.Findings) > 0 || result.Resources[0].Status != report.Passed ||
-		!strings.Contains(text(t, result), "few users would write their input: probe_overruled.arn.") ||
+		!strings.Contains(text(t, result), "hardly worth a fix: probe_overruled.arn.") ||
 		!strings.Contains(full.String(), "not counted: error  converge  probe_overruled.arn") {
 		t.Error(&full)
 	}
 	// What an example sets is what users write.
 	result, _ = onStore(t, faultyBinary(t), "probe_overruled", "name = \"web\"\narn = \"mine\"", 20)
-	if len(result.Unlikely) > 0 || !result.Fails() {
+	if len(result.Minor) > 0 || !result.Fails() {
 		t.Error(text(t, result))
 	}
 }

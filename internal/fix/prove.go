@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // A proof writes the cures of one round, and keeps those that a plan bears out.
@@ -16,7 +18,7 @@ type proof struct {
 // prove leaves the files with just the cures that it has proved, also after an error or an interrupt.
 func (s *session) prove(ctx context.Context, cures []*cure) error {
 	p, round := &proof{session: s, written: files{}}, s.latest.round
-	s.print("\nPlanning again, with " + plural(len(cures), "cure") + ".\n")
+	s.print("\nPlanning again, with " + printable.Plural(len(cures), "cure") + ".\n")
 	err := p.try(ctx, cures)
 	err = errors.Join(err, p.write(p.proved))
 	s.kept, s.latest.round = append(s.kept, p.proved...), round+1

@@ -57,7 +57,7 @@ func (s *session) describe(c *cure) string {
 	case c.route != "":
 		done = "a route in " + settings
 	default:
-		done = plural(len(c.mends), "mend") + " in " + settings
+		done = printable.Plural(len(c.mends), "mend") + " in " + settings
 	}
 	if len(c.removes) == 0 {
 		return done + ". The plan accepts it, and only an apply can show that it works."
@@ -111,7 +111,7 @@ func (s *session) stateOfPlan() string {
 	}
 	state := "The plan is empty."
 	if count := s.changes(); count > 0 {
-		state = "The plan has " + plural(count, "change") + "."
+		state = "The plan has " + printable.Plural(count, "change") + "."
 	}
 	for _, r := range s.latest.roots {
 		if in := r.command.Invocation; in.Value("target") != "" || in.Value("exclude") != "" {
@@ -164,11 +164,4 @@ func (s *session) nextCommand(left []*cause) string {
 		command += ", with your flags"
 	}
 	return command
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

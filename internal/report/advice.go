@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/tracer"
 )
 
@@ -111,7 +112,7 @@ func (e entry) editSentences() (sentences []string) {
 		sentences = append(sentences, sentence+".")
 	}
 	if more := len(e.Edits) - most; more > 0 {
-		sentences = append(sentences, "and "+plural(more, "more edit")+".")
+		sentences = append(sentences, "and "+printable.Plural(more, "more edit")+".")
 	}
 	return sentences
 }

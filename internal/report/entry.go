@@ -8,6 +8,7 @@ import (
 
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/timeline"
 	"terraform.local/asplanned/internal/tracer"
 )
@@ -72,11 +73,11 @@ func (e entry) heading() string {
 	case count == 0:
 		return e.title()
 	case replaced == count:
-		return fmt.Sprintf("%s (%s)", e.title(), plural(count, "replacement"))
+		return fmt.Sprintf("%s (%s)", e.title(), printable.Plural(count, "replacement"))
 	case replaced > 0:
-		return fmt.Sprintf("%s (%s, with %s)", e.title(), plural(count, "change"), plural(replaced, "replacement"))
+		return fmt.Sprintf("%s (%s, with %s)", e.title(), printable.Plural(count, "change"), printable.Plural(replaced, "replacement"))
 	default:
-		return fmt.Sprintf("%s (%s)", e.title(), plural(count, "change"))
+		return fmt.Sprintf("%s (%s)", e.title(), printable.Plural(count, "change"))
 	}
 }
 
@@ -233,11 +234,4 @@ func abridged(addresses []string) string {
 		addresses = append(slices.Clone(addresses[:most]), fmt.Sprintf("%d more", more))
 	}
 	return joinWords(addresses)
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/diagnose"
+	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/timeline"
 )
 
@@ -40,12 +41,12 @@ func (r Report) ForPullRequest() string {
 		notes = "\n**Not checked**\n\n" + codeBlock(strings.ToValidUTF8(text[:min(len(text), roomForNotes)], "")) + "\n"
 	}
 	if len(review) > 0 {
-		page += fmt.Sprintf("\n#### To review: %s\n", plural(len(isReal), "change"))
+		page += fmt.Sprintf("\n#### To review: %s\n", printable.Plural(len(isReal), "change"))
 		page += markdownEntries(review, room-len(notes)-min(len(noise), 1)*roomKeptForNoise)
 	}
 	if len(noise) > 0 {
-		page += fmt.Sprintf("\n<details><summary>Noise: %s, from %s</summary>\n", plural(len(isNoise), "change"),
-			plural(len(noise), "cause"))
+		page += fmt.Sprintf("\n<details><summary>Noise: %s, from %s</summary>\n", printable.Plural(len(isNoise), "change"),
+			printable.Plural(len(noise), "cause"))
 		page += markdownEntries(noise, room-len(notes)-len(page)) + "\n</details>\n"
 	}
 	return page + notes
@@ -65,7 +66,7 @@ func markdownEntries(entries []entry, room int) string {
 			codeBlock(e.detail()+e.listing()))
 		if page.Len()+len(text) > room {
 			fmt.Fprintf(&page, "\n**No room for %s here.** `asplanned why --format json` lists all.\n",
-				plural(len(entries)-i, "more cause"))
+				printable.Plural(len(entries)-i, "more cause"))
 			break
 		}
 		page.WriteString(text)

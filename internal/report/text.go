@@ -63,7 +63,7 @@ func (r Report) Styled() string {
 		}
 	}
 	if more := len(entries) - mostListed; more > 0 {
-		fmt.Fprintf(&text, "\nand %s, which the JSON format lists.", plural(more, "more cause"))
+		fmt.Fprintf(&text, "\nand %s, which the JSON format lists.", printable.Plural(more, "more cause"))
 	}
 	if text.Len() == 0 {
 		return ""
@@ -116,9 +116,9 @@ func (r Report) summary() string {
 	case changes == 0:
 		return "The plan is empty."
 	case changes == 1:
-		return "1 change has " + plural(causes, "cause") + "."
+		return "1 change has " + printable.Plural(causes, "cause") + "."
 	default:
-		return fmt.Sprintf("%d changes have %s.", changes, plural(causes, "cause"))
+		return fmt.Sprintf("%d changes have %s.", changes, printable.Plural(causes, "cause"))
 	}
 }
 

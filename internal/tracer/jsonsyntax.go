@@ -3,10 +3,8 @@ package tracer
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/files/hclfile"
-	"terraform.local/asplanned/internal/values"
 )
 
 var topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -59,10 +57,11 @@ func addJSON(block *hclsyntax.Block, name string, expr hcl.Expression) {
 	case name == "dynamic":
 		pairs, _ := hcl.ExprMap(expr)
 		for _, pair := range pairs {
-			addJSONBlock(block, newBlock(name, pair.Key.Range(), jsonText(pair.Key)), pair.Value)
+			addJSONBlock(block, newBlock(name, pair.Key.Range(), hclfile.PlainText(pair.Key)), pair.Value)
 		}
 	default:
-		setAttribute(block, name, fromJSON(expr, isTraversal))
+		native, _ := hclfile.Native(expr, isTraversal) // an error stands in the tree
+		setAttribute(block, name, native)
 	}
 }
 
@@ -75,47 +74,7 @@ func addJSONBlock(parent, block *hclsyntax.Block, body hcl.Expression) {
 	}
 	pairs, _ := hcl.ExprMap(body)
 	for _, pair := range pairs {
-		addJSON(block, jsonText(pair.Key), pair.Value)
+		addJSON(block, hclfile.PlainText(pair.Key), pair.Value)
 	}
 	parent.Body.Blocks = append(parent.Body.Blocks, block)
-}
-
-func jsonText(expr hcl.Expression) string {
-	value, _ := expr.Value(nil) // without a context, a string is not a template
-	return values.Text(value)
-}
-
-func fromJSON(expr hcl.Expression, isTraversal bool) hclsyntax.Expression {
-	at := expr.Range()
-	if elements, diags := hcl.ExprList(expr); !diags.HasErrors() {
-		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
-		for _, element := range elements {
-			tuple.Exprs = append(tuple.Exprs, fromJSON(element, isTraversal))
-		}
-		return tuple
-	}
-	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
-		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
-		for _, pair := range pairs {
-			item := hclsyntax.ObjectConsItem{KeyExpr: fromJSON(pair.Key, isTraversal),
-				ValueExpr: fromJSON(pair.Value, isTraversal)}
-			object.Items = append(object.Items, item)
-		}
-		return object
-	}
-	value, _ := expr.Value(nil)
-	if text := values.Text(value); text != "" {
-		if isTraversal {
-			text = "${" + text + "}"
-		}
-		template, diags := hclfile.ParseTemplate([]byte(text), at.Filename, at.Start)
-		if diags.HasErrors() {
-			return &hclsyntax.ExprSyntaxError{Placeholder: cty.DynamicVal, SrcRange: at}
-		}
-		if parts, ok := template.(*hclsyntax.TemplateExpr); !ok || !parts.IsStringLiteral() {
-			return template
-		}
-		value, _ = template.Value(nil)
-	}
-	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
 }

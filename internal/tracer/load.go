@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
@@ -109,7 +110,7 @@ func override(base, later *hclsyntax.Block) *hclsyntax.Block {
 	maps.Copy(body.Attributes, later.Body.Attributes)
 	// Nested blocks replace all of their type, but lifecycle is merged argument by argument.
 	body.Blocks = slices.DeleteFunc(slices.Clone(body.Blocks), func(old *hclsyntax.Block) bool {
-		return old.Type != "lifecycle" && len(nestedBlocks(later.Body, blockName(old))) > 0
+		return old.Type != "lifecycle" && len(nestedBlocks(later.Body, hclfile.BlockName(old))) > 0
 	})
 	body.Blocks = append(body.Blocks, later.Body.Blocks...)
 	return &block

@@ -8,21 +8,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/values"
 )
-
-// blockName is the type of the blocks that a nested block stands for.
-func blockName(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) == 1 {
-		return block.Labels[0]
-	}
-	return block.Type
-}
 
 func nestedBlocks(body *hclsyntax.Body, name string) []*hclsyntax.Block {
 	var found []*hclsyntax.Block
 	for _, block := range body.Blocks {
-		if blockName(block) == name {
+		if hclfile.BlockName(block) == name {
 			found = append(found, block)
 		}
 	}
@@ -33,7 +26,7 @@ func nestedBlocks(body *hclsyntax.Body, name string) []*hclsyntax.Block {
 func argumentNames(body *hclsyntax.Body) []string {
 	names := slices.Collect(maps.Keys(body.Attributes))
 	for _, block := range body.Blocks {
-		names = append(names, blockName(block))
+		names = append(names, hclfile.BlockName(block))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/values"
 )
 
@@ -84,7 +85,7 @@ func (w *walk) blocks(blocks []*hclsyntax.Block, s *scope, r request) {
 			continue
 		}
 		w.expression(forEach.Expr, s, r.ingredient(formKey))
-		iterator := blockName(block)
+		iterator := hclfile.BlockName(block)
 		if named := block.Body.Attributes["iterator"]; named != nil {
 			iterator = strings.Join(referenceNames(named.Expr), ".")
 		}

@@ -63,7 +63,7 @@ func (p *play) brokeRuleBefore(step int) bool {
 func (h *historyCheck) compare(ctx context.Context, first, second, create scenario.Step) {
 	from, to := h.play.converged[0], h.play.converged[1]
 	t := history.Transition{
-		Object: h.play.resource.Object, Legacy: h.play.legacy,
+		Object: h.play.resource.Object, Legacy: h.play.outcome.Legacy,
 		From: from.config, To: to.config, Created: from.state, Updated: to.state,
 	}
 	fresh := h.states(ctx, create)

@@ -171,7 +171,7 @@ func (p *play) callPlan(ctx context.Context, prior client.Object, config cty.Val
 	if err != nil {
 		return change, p.recordMalformed(contract.PlanValid, err)
 	}
-	p.outcome.Planned, p.legacy = true, change.Legacy
+	p.outcome.Planned, p.outcome.Legacy = true, change.Legacy
 	p.valuesSeen = append(p.valuesSeen, change.Value)
 	return change, nil
 }

@@ -46,8 +46,6 @@ type play struct {
 	updated bool
 	// completed is set if every step was accepted, and the destroy too.
 	completed bool
-	// legacy is set if the provider uses the legacy SDK.
-	legacy bool
 	// failedAction is the create or the update that the provider answered with an error, if any.
 	failedAction contract.Action
 	failedCreate *failedCreate
@@ -218,6 +216,9 @@ func (p *play) converge(ctx context.Context) error {
 	case ctx.Err() != nil:
 		p.outcome.Violations = slices.Delete(p.outcome.Violations, at, at+1)
 		return context.Cause(ctx)
+	case err != nil && next.action == contract.Replace && p.lifecycle.CreateBeforeDestroy:
+		// A second object under the same name is usually refused, whatever would settle the plan.
+		recorded().Severity = contract.Warning
 	case err != nil:
 		// The second apply failed, so it says nothing about convergence.
 	case next.action == contract.NoOp:

@@ -6,15 +6,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/wire/schema"
 )
-
-// JSON files are turned into the native syntax tree, rather than read through hcl.Body
-// and dynblock: without a schema, hcl.Body misses references inside nested blocks, and it
-// puts no limit on the depth of a template.
 
 // A jsonValue is a property of a body in JSON syntax. Only a schema can tell
 // whether it is an argument or stands for blocks.
@@ -75,14 +70,11 @@ func (t *translator) add(body *hclsyntax.Body, name string, value hcl.Expression
 	case kind.closed || name == "//":
 		return
 	case slices.Contains(kind.source, name):
-		expr = t.parse(value, "${"+textOf(value)+"}")
-		if wrapped, ok := expr.(*hclsyntax.TemplateWrapExpr); ok {
-			expr = wrapped.Wrapped
-		}
+		expr = t.expression(value, true)
 	case kind.plain:
 		expr = t.literal(value)
 	default:
-		expr = jsonValue{t.expression(value), value}
+		expr = jsonValue{t.expression(value, false), value}
 	}
 	body.Attributes[name] = &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: value.Range(), NameRange: value.Range()}
 }
@@ -107,7 +99,7 @@ func (t *translator) blocks(blockType string, labels []string, value hcl.Express
 	}
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: value.Range()}
 	for _, pair := range pairs {
-		name := textOf(pair.Key)
+		name := hclfile.PlainText(pair.Key)
 		if len(labels) == kind.labels {
 			t.add(body, name, pair.Value, kind)
 		} else if name != "//" {
@@ -120,47 +112,16 @@ func (t *translator) blocks(blockType string, labels []string, value hcl.Express
 	return hclsyntax.Blocks{{Type: blockType, Labels: labels, Body: body, TypeRange: value.Range()}}
 }
 
-func (t *translator) expression(value hcl.Expression) hclsyntax.Expression {
-	if pairs, diags := hcl.ExprMap(value); !diags.HasErrors() {
-		object := &hclsyntax.ObjectConsExpr{SrcRange: value.Range()}
-		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: t.expression(pair.Key), ValueExpr: t.expression(pair.Value)})
-		}
-		return object
-	}
-	if items, diags := hcl.ExprList(value); !diags.HasErrors() {
-		tuple := &hclsyntax.TupleConsExpr{SrcRange: value.Range()}
-		for _, item := range items {
-			tuple.Exprs = append(tuple.Exprs, t.expression(item))
-		}
-		return tuple
-	}
-	if literal := t.literal(value); literal.Val.Type() != cty.String {
-		return literal
-	}
-	return t.parse(value, textOf(value))
+func (t *translator) expression(value hcl.Expression, isSource bool) hclsyntax.Expression {
+	expr, diags := hclfile.Native(value, isSource)
+	t.diags = t.diags.Extend(diags)
+	return expr
 }
 
 func (t *translator) literal(value hcl.Expression) *hclsyntax.LiteralValueExpr {
 	v, diags := value.Value(nil) // without a context, strings are not templates
 	t.diags = t.diags.Extend(diags)
 	return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: value.Range()}
-}
-
-func (t *translator) parse(at hcl.Expression, template string) hclsyntax.Expression {
-	expr, diags := hclfile.ParseTemplate([]byte(template), at.Range().Filename, at.Range().Start)
-	t.diags = t.diags.Extend(diags)
-	if diags.HasErrors() {
-		return t.literal(at)
-	}
-	return expr
-}
-
-func textOf(value hcl.Expression) string {
-	if v, _ := value.Value(nil); v.Type() == cty.String {
-		return v.AsString()
-	}
-	return ""
 }
 
 // withBlocks returns a body in which the JSON properties that stand for blocks

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/files/hclfile"
 )
 
 // A module is the configuration in one folder.
@@ -82,7 +83,7 @@ func sameAddress(block *hclsyntax.Block) func(*hclsyntax.Block) bool {
 
 func literalAlias(provider *hclsyntax.Block) string {
 	if attribute, ok := provider.Body.Attributes["alias"]; ok {
-		return textOf(attribute.Expr)
+		return hclfile.PlainText(attribute.Expr)
 	}
 	return ""
 }
@@ -95,23 +96,15 @@ func override(base, with *hclsyntax.Block) *hclsyntax.Block {
 	// In JSON syntax, blocks look like arguments until a schema tells them apart.
 	replaced := slices.Collect(maps.Keys(with.Body.Attributes))
 	for _, block := range with.Body.Blocks {
-		name := blockName(block)
+		name := hclfile.BlockName(block)
 		replaced = append(replaced, name)
 		if with.Body.Attributes[name] == nil {
 			delete(body.Attributes, name)
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(base.Body.Blocks), func(block *hclsyntax.Block) bool { return slices.Contains(replaced, blockName(block)) })
+	kept := slices.DeleteFunc(slices.Clone(base.Body.Blocks), func(block *hclsyntax.Block) bool { return slices.Contains(replaced, hclfile.BlockName(block)) })
 	body.Blocks = slices.Concat(kept, with.Body.Blocks)
 	merged := *base
 	merged.Body = body
 	return &merged
-}
-
-// blockName returns the type of a block, or that of the blocks that a dynamic one makes.
-func blockName(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) > 0 {
-		return block.Labels[0]
-	}
-	return block.Type
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -122,7 +123,7 @@ func (m *module) referencesIn(body *hclsyntax.Body) (found []Reference) {
 		found = append(found, m.references(name, attribute.Expr.Variables(), seen)...)
 	}
 	for _, block := range body.Blocks {
-		found = append(found, m.references(blockName(block), Traversals(block.Body), seen)...)
+		found = append(found, m.references(hclfile.BlockName(block), Traversals(block.Body), seen)...)
 	}
 	return found
 }

@@ -191,9 +191,9 @@ func IsBlankOrPadded(v scenario.Value) bool {
 	return v.Kind == scenario.String && (v.Text == "" || strings.TrimSpace(v.Text) != v.Text)
 }
 
-// oddText matches a character outside ASCII, a text that is one overlong word, a host's name in capitals, and a time
-// with a fraction of a second.
-var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$|T\d\d:\d\d:\d\d\.\d`)
+// oddText matches a character outside ASCII, a text that is one overlong word, a host's name in capitals, a time
+// with a fraction of a second, and a path that starts with ./.
+var oddText = regexp.MustCompile(`[^[:ascii:]]|^[a-z]{40,}$|^([A-Z\d-]+\.)+[A-Z]{2,}\.?$|T\d\d:\d\d:\d\d\.\d|^\./`)
 
 // IsUnusual reports whether few users would write a value.
 func IsUnusual(v scenario.Value) bool {

@@ -63,7 +63,7 @@ func groupsText(groups []group) string {
 		}
 		brief.WriteString(g[0].StyledHeadline())
 		if len(g) > 1 {
-			fmt.Fprintf(&brief, "  and %s", plural(len(g)-1, "more type"))
+			fmt.Fprintf(&brief, "  and %s", printable.Plural(len(g)-1, "more type"))
 		}
 		brief.WriteString("\n")
 	}

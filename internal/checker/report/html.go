@@ -61,7 +61,7 @@ type pageRow struct {
 // HTML writes one page that has no script and loads nothing.
 func HTML(w io.Writer, r *Report) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"plural": plural, "advice": Acceptance.advice,
+		"plural": printable.Plural, "advice": Acceptance.advice,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"add":     func(a, b int) int { return a + b },
 	}).Parse(pageSource)

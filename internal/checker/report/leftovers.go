@@ -71,5 +71,5 @@ func (r *Report) unverifiedText() string {
 		return ""
 	}
 	return fmt.Sprintf("There was no way to see that %s of %s made nothing. --format text-full lists them.",
-		plural(count, "failed create"), printable.Line(printable.List(union(types, nil))))
+		printable.Plural(count, "failed create"), printable.Line(printable.List(union(types, nil))))
 }

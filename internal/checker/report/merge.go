@@ -102,7 +102,7 @@ func Merge(reports []*Report) (*Report, error) {
 func (r *Report) addRun(other *Report) {
 	r.Runs = append(r.Runs, other.AllRuns()...)
 	r.Lifecycles, r.Unconfirmed = r.Lifecycles+other.Lifecycles, r.Unconfirmed+other.Unconfirmed
-	r.Unrepeated, r.Unlikely = r.Unrepeated+other.Unrepeated, append(r.Unlikely, other.Unlikely...)
+	r.Unrepeated, r.Minor = r.Unrepeated+other.Unrepeated, append(r.Minor, other.Minor...)
 	r.Applied, r.Interrupted = r.Applied || other.Applied, r.Interrupted || other.Interrupted
 	r.DeadlineReached = r.DeadlineReached || other.DeadlineReached
 	r.Settings, r.Failure = cmp.Or(r.Settings, other.Settings), cmp.Or(r.Failure, other.Failure)

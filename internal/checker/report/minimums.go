@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // Minimums is the least that a run must have tried on each type. Zero asks for nothing.
@@ -21,7 +22,7 @@ func (r *Report) Require(least Minimums) {
 	for i, resource := range r.Resources {
 		var reasons []string
 		if resource.Lifecycles < least.Lifecycles {
-			reasons = append(reasons, fmt.Sprintf("%s, and the minimum is %d", plural(resource.Lifecycles, "lifecycle"), least.Lifecycles))
+			reasons = append(reasons, fmt.Sprintf("%s, and the minimum is %d", printable.Plural(resource.Lifecycles, "lifecycle"), least.Lifecycles))
 		}
 		if share := resource.coverage(); share < least.Coverage {
 			reasons = append(reasons, fmt.Sprintf("%.0f%% of its arguments exercised, and the minimum is %.4g%%", math.Floor(100*share), 100*least.Coverage))

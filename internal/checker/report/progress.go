@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"terraform.local/asplanned/internal/checker/progress"
+	"terraform.local/asplanned/internal/text/printable"
 )
 
 // A Meter shows progress: on a terminal as one line that changes, and elsewhere
@@ -45,8 +46,8 @@ func (m *Meter) Update(p progress.State) {
 		line += fmt.Sprintf("  %s of %s", min(p.Spent.Round(time.Second), p.Limit), p.Limit)
 	}
 	if p.Scenarios > 0 {
-		line += fmt.Sprintf("  %s, %s, %s", plural(p.Scenarios, "scenario"), plural(p.Lifecycles, "lifecycle"),
-			plural(p.Failures, "possible fault"))
+		line += fmt.Sprintf("  %s, %s, %s", printable.Plural(p.Scenarios, "scenario"), printable.Plural(p.Lifecycles, "lifecycle"),
+			printable.Plural(p.Failures, "possible fault"))
 	}
 	// Progress that cannot be shown is not a reason to stop.
 	if m.terminal == nil {

@@ -105,7 +105,7 @@ func Parse(content []byte) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", advice, err)
 	case r.Version < 1 || r.Resources == nil || r.Findings == nil:
 		return nil, errors.New(advice)
-	case slices.ContainsFunc(slices.Concat(r.Findings, r.Unlikely), hasNoSeverity):
+	case slices.ContainsFunc(slices.Concat(r.Findings, r.Minor), hasNoSeverity):
 		return nil, errors.New("a finding is neither an error nor a warning")
 	case slices.ContainsFunc(r.Resources, func(resource Resource) bool { return !slices.Contains(statusOrder, resource.Status) }):
 		return nil, errors.New("a resource has no known status")

@@ -41,9 +41,9 @@ type Report struct {
 	Unconfirmed int `json:"unconfirmed_for_time,omitempty"`
 	// Unrepeated counts the failures that replays did not bear out, and that are therefore not findings.
 	Unrepeated int `json:"not_repeated,omitempty"`
-	// Unlikely holds the failures that stop no command, and need an input that hardly any user would write. They are
-	// not confirmed, have no folder, and fail no type.
-	Unlikely []finding.Finding `json:"unlikely,omitempty"`
+	// Minor holds the failures that are hardly worth a fix, most because few users would write their input.
+	// They are not confirmed, have no folder, and fail no type.
+	Minor []finding.Finding `json:"minor,omitempty"`
 	// Failure says why the run could not go on, if it could not.
 	Failure redact.Text `json:"failure,omitempty"`
 	// Lifecycles counts the scenarios that ran through create, plan, update, plan

@@ -47,7 +47,7 @@ func hostileReport() *Report {
 	fill(reflect.ValueOf(r).Elem())
 	// Parse admits no other severity or status.
 	r.Version, r.Findings[0].Severity, r.Resources[0].Status = Version, contract.Error, Failed
-	r.Unlikely[0].Severity = contract.Warning
+	r.Minor[0].Severity = contract.Warning
 	r.Resources[0].RulesNotChecked = map[contract.Rule]redact.Text{hostile: hostile}
 	r.Resources = append(r.Resources, Resource{Resource: hostile, Status: NotChecked, Reason: NotReached, Exercised: []string{}, NeverExercised: []string{}})
 	r.Findings = append(r.Findings, r.Findings[0])

@@ -53,7 +53,7 @@ func FullText(w io.Writer, r *Report) error {
 	for _, found := range r.Findings {
 		text.WriteString(found.Styled() + "\n")
 	}
-	for _, found := range r.Unlikely {
+	for _, found := range r.Minor {
 		text.WriteString("not counted: " + found.Styled() + "\n")
 	}
 	return show(w, text.String()+remarksText(r)+resourcesText(r.Resources)+r.allLeftoversText()+closingText(r))
@@ -69,7 +69,7 @@ func (r *Report) toleratedText() string {
 		return ""
 	}
 	return fmt.Sprintf("Terraform tolerates the legacy SDK's violations at %s of %s. --tolerated lists them.",
-		plural(attributes, "attribute"), plural(types, "type"))
+		printable.Plural(attributes, "attribute"), printable.Plural(types, "type"))
 }
 
 func remarksText(r *Report) string {
@@ -86,23 +86,23 @@ func remarksText(r *Report) string {
 // footnotes says, a line each, what the findings leave out.
 func (r *Report) footnotes() []string {
 	lines := []string{r.toleratedText(), r.unverifiedText()}
-	if len(r.Unlikely) > 0 {
+	if len(r.Minor) > 0 {
 		var titles []string
-		for _, f := range r.Unlikely {
+		for _, f := range r.Minor {
 			titles = append(titles, f.Title())
 		}
-		lines = append(lines, "Not counted, since few users would write their input: "+printable.List(union(titles, nil))+
+		lines = append(lines, "Not counted, as hardly worth a fix: "+printable.List(union(titles, nil))+
 			". --format text-full shows them.")
 	}
 	if r.DeadlineReached {
 		lines = append(lines, "The deadline ended the run, so findings may be unshrunk or unconfirmed.")
 	}
 	if r.Unconfirmed > 0 {
-		lines = append(lines, fmt.Sprintf("There was no time to confirm %s on a real CLI. Raise --confirm-limit.", plural(r.Unconfirmed, "finding")))
+		lines = append(lines, fmt.Sprintf("There was no time to confirm %s on a real CLI. Raise --confirm-limit.", printable.Plural(r.Unconfirmed, "finding")))
 	}
 	if r.Unrepeated > 0 {
 		lines = append(lines,
-			fmt.Sprintf("Not listed: %s that replays did not bear out.", plural(r.Unrepeated, "failure")))
+			fmt.Sprintf("Not listed: %s that replays did not bear out.", printable.Plural(r.Unrepeated, "failure")))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
@@ -210,12 +210,12 @@ func leftoversText(leftovers []Leftover, sweep string, configLines int) string {
 
 func verdict(r *Report) string {
 	errors, warnings := r.Count(contract.Error), r.Count(contract.Warning)
-	style, counts := green, plural(errors, "error")+", "+plural(warnings, "warning")
+	style, counts := green, printable.Plural(errors, "error")+", "+printable.Plural(warnings, "warning")
 	if accepted := len(r.Findings) - errors - warnings; accepted > 0 {
 		counts += fmt.Sprintf(", %d accepted", accepted)
 	}
 	if short := r.shortfalls(); short > 0 {
-		counts += ", " + plural(short, "type") + " below a minimum"
+		counts += ", " + printable.Plural(short, "type") + " below a minimum"
 	}
 	switch {
 	case r.Fails():
@@ -233,9 +233,9 @@ func verdict(r *Report) string {
 	}
 	runs := r.AllRuns()[0].Flags()
 	if len(r.Runs) > 1 {
-		runs = plural(len(r.Runs), "run")
+		runs = printable.Plural(len(r.Runs), "run")
 	}
-	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), printable.Line(r.Provider), plural(r.Lifecycles, "lifecycle"), runs)
+	return fmt.Sprintf("%s in %s (%s, %s).", style.Render(counts), printable.Line(r.Provider), printable.Plural(r.Lifecycles, "lifecycle"), runs)
 }
 
 func (r *Report) unusedAcceptances() []Acceptance {
@@ -245,13 +245,6 @@ func (r *Report) unusedAcceptances() []Acceptance {
 func (a Acceptance) advice() string {
 	place := strings.TrimSuffix(a.Resource+"."+a.Path, ".")
 	return printable.Line(fmt.Sprintf("No %s finding in %s matched it. If the fault is fixed, remove the block.", a.Rule, place))
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }
 
 func unstyled(styled string) string { return strings.TrimSpace(ansi.Strip(styled)) }
@@ -268,5 +261,5 @@ func (r *Report) Summary() string {
 // Summary says in a few lines what was and was not exercised.
 func (r Resource) Summary() string {
 	return strings.Join(append([]string{fmt.Sprintf("%s: %s, %s, %.0f%% rejected",
-		r.Status, plural(r.Scenarios, "scenario"), plural(r.Lifecycles, "lifecycle"), 100*r.RejectedShare)}, r.notes()...), "\n")
+		r.Status, printable.Plural(r.Scenarios, "scenario"), printable.Plural(r.Lifecycles, "lifecycle"), 100*r.RejectedShare)}, r.notes()...), "\n")
 }

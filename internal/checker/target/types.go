@@ -1,6 +1,8 @@
 package target
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -88,8 +90,28 @@ func (t *Target) evaluateTypes(file *settings.File, set *examples.Set) error {
 		for i := range typ.Examples {
 			typ.Examples[i].Config = t.markSecrets(typ.Examples[i].Config)
 		}
+		if t.Policy.RealTarget {
+			typ.fixDeletionSwitches()
+		}
 	}
 	return nil
+}
+
+var deletionName = regexp.MustCompile(`delet|destroy|terminat|final_snapshot|purge|retain`)
+
+// fixDeletionSwitches keeps each switch that the examples may have set so that their objects can be deleted.
+// A hint frees it.
+func (typ *Type) fixDeletionSwitches() {
+	fixed := map[string]scenario.Value{}
+	for name, v := range typ.FirstExample().Fields {
+		differs := func(other examples.Example) bool { return !other.Config.Fields[name].Equal(v) }
+		if v.Kind == scenario.Bool && deletionName.MatchString(name) && typ.Settings.Hints[name] == nil &&
+			!slices.ContainsFunc(typ.Examples, differs) {
+			fixed[name] = v
+		}
+	}
+	maps.Copy(fixed, typ.Settings.Fixed)
+	typ.Settings.Fixed = fixed
 }
 
 func (t *Target) evaluateExamples(typ *Type, set *examples.Set) error {

@@ -24,8 +24,8 @@ type Outcome struct {
 	// Accepted counts the steps whose configuration the provider took: it applied
 	// them or, if nothing was to be applied, planned them.
 	Accepted int
-	// Planned is set once the provider has answered with a plan.
-	Planned bool
+	// Planned is set once the provider has answered with a plan, and Legacy if that came from the legacy SDK.
+	Planned, Legacy bool
 	// Lifecycle is set if the play ran through create, plan, update, plan and destroy.
 	Lifecycle bool
 	// ExtraLifecycles counts the further objects that were created and destroyed for the history rule.

@@ -188,26 +188,35 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 		}
 		cli.Env, cli.SetClock = append(slices.Clip(cli.Env), attachment), via.SetClock
 	}
-	config := d.failure.scenario.Steps[0].Config.Masked(d.failure.resource.Object)
-	entry := journal.Entry{Resource: d.finding.Resource, Config: config.String(), StateFile: repro.StateFile(dir)}
+	// As in the engine, the scenario is played after the reset and under fresh names.
+	if reason := t.Reset(ctx); reason != nil {
+		return verdict{text: reason.Error()}, nil
+	}
+	r := d.repro
+	fresh, suffix := r.Scenario.UnderFreshNames()
+	r.Scenario, r.CopyBinary, r.CopyOld = fresh, false, false
+	config := fresh.Steps[len(fresh.Steps)-1].Config.Masked(r.Resource.Object).String()
+	entry := journal.Entry{Resource: d.finding.Resource, Config: config, StateFile: repro.StateFile(dir)}
 	if t.Journal != nil {
 		if err := t.Journal.Record(&entry); err != nil {
 			return verdict{}, err
 		}
 	}
-	scratchRepro := d.repro
-	scratchRepro.CopyBinary, scratchRepro.CopyOld = false, false
-	results, reason := runUnspoilt(ctx, t, scratchRepro, cli, dir, d.events)
+	results, reason := r.Run(ctx, cli, dir, d.events)
 	if t.Journal != nil {
 		err = t.Delete(ctx, e, entry)
+	}
+	if t.Journal != nil && t.Policy.RealTarget && len(results) == len(d.events) && d.failure.crashesInACreate() {
+		// No state holds what that create has made.
+		err = errors.Join(err, t.Journal.Record(&journal.Entry{Resource: entry.Resource, Config: config}))
 	}
 	if reason != nil {
 		return verdict{text: reason.Error(), outOfTime: errors.Is(reason, repro.ErrPastDeadline)}, err
 	}
-	shown, text := repro.Confirms(d.failure.violation, d.events, results)
-	for _, result := range results {
-		d.secrets = d.secrets.With(result.Secrets...)
+	for i, result := range results {
+		results[i].Output, d.secrets = suffix.RemoveFrom(result.Output), d.secrets.With(result.Secrets...)
 	}
+	shown, text := repro.Confirms(d.failure.violation, d.events, results)
 	diff := d.secrets.Redact(repro.Diff(d.failure.violation, d.events, results))
 	return verdict{cli: name, text: text, diff: diff, judged: true, shown: shown}, err
 }

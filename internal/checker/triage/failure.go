@@ -73,6 +73,13 @@ func (f *Failure) isGone() bool {
 	return f.violation.Rule == contract.Converge && f.violation.Kind == contract.ObjectGone
 }
 
+// crashesInACreate reports whether the provider ends once a new object has been planned.
+func (f *Failure) crashesInACreate() bool {
+	event := f.outcome.Events[f.violation.Event]
+	return f.Rule() == contract.Crash && event.Command == trace.Apply &&
+		(event.Action == contract.Create || event.Action == contract.Replace)
+}
+
 func (f *Failure) sameKind(other *Failure) bool {
 	a, b := f.violation, other.violation
 	return a.Kind == b.Kind && a.Site == b.Site && a.GuessedImportID == b.GuessedImportID

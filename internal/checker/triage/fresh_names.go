@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/engine"
-	"terraform.local/asplanned/internal/checker/repro"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
@@ -60,21 +59,6 @@ func (s *shrinker) addMissingNames(ctx, limited context.Context) {
 // step. Its object would get a default name, which other plays share, or one that nobody could look for.
 func (f *Failure) losesFreshName(smaller scenario.Scenario) bool {
 	return f.scenario.HasFreshNames() && !smaller.HasFreshNames()
-}
-
-// runUnspoilt runs a CLI as the engine plays a scenario: after the reset, and under fresh
-// names. The output has the plain ones.
-func runUnspoilt(ctx context.Context, t *target.Target, r repro.Repro, cli repro.CLI, dir string, events []trace.Event) ([]repro.Result, error) {
-	if err := t.Reset(ctx); err != nil {
-		return nil, err
-	}
-	var suffix scenario.Suffix
-	r.Scenario, suffix = r.Scenario.UnderFreshNames()
-	results, err := r.Run(ctx, cli, dir, events)
-	for i := range results {
-		results[i].Output = suffix.RemoveFrom(results[i].Output)
-	}
-	return results, err
 }
 
 // wasRejectedBefore reports whether a replay was rejected before it could show the failure,

@@ -51,6 +51,20 @@ func TestFailuresAreMergedByCause(t *testing.T) {
 	}
 }
 
+func TestAChangeThatSettlesGoesWithOneThatStaysAtTheSameAttribute(t *testing.T) {
+	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(
+		&schema.Field{Name: "a", Type: cty.String, Optional: true}, &schema.Field{Name: "b", Type: cty.String, Optional: true})}
+	at := func(severity contract.Severity, attribute, text string) *Failure {
+		violation := contract.Violation{Rule: contract.Converge, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath(attribute)}}}
+		s := scenario.Applying("thing", scenario.Object(map[string]scenario.Value{attribute: scenario.Text(text)}))
+		return NewFailure(nil, resource, s, trace.Outcome{Events: []trace.Event{{}}}, trace.Violation{Violation: violation, Severity: severity})
+	}
+	stays, elsewhere := at(contract.Error, "a", "the longer scenario"), at(contract.Warning, "b", "x")
+	if got := merge([]*Failure{at(contract.Warning, "a", "x"), elsewhere, stays}); len(got) != 2 || got[0] != stays || got[1] != elsewhere {
+		t.Errorf("want the error and the warning elsewhere, got %d", len(got))
+	}
+}
+
 func TestAFailureGivesWayToThoseThatItDisplacedUnlessItsReplaysBearItOut(t *testing.T) {
 	resource := &schema.Resource{Name: "thing", Object: schema.NewObject(&schema.Field{Name: "name", Type: cty.String})}
 	for name, c := range map[string]struct {

@@ -21,8 +21,8 @@ type reducer struct {
 	deadline time.Time
 	// failures holds those that are still in the running, and unrepeated one for each that came from chance.
 	failures, unrepeated []*Failure
-	// unlikely holds those that were taken out because hardly any user would meet them.
-	unlikely []*Failure
+	// minor holds those that were taken out as hardly worth a fix.
+	minor []*Failure
 
 	mu sync.Mutex
 	// crashes holds those that were met while shrinking other failures.
@@ -51,7 +51,7 @@ func (r *reducer) reduce(ctx context.Context, err error) ([]*Failure, error) {
 	}
 }
 
-// review brings in new crashes, and takes out the failures that came from chance and the unlikely ones. Their
+// review brings in new crashes, and takes out the failures that came from chance and the minor ones. Their
 // reserves take their place.
 func (r *reducer) review() {
 	for _, crash := range r.crashes {
@@ -67,11 +67,11 @@ func (r *reducer) review() {
 		}
 	}
 	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isChance() })
-	for _, f := range filter(r.failures, (*Failure).isUnlikely) {
+	for _, f := range filter(r.failures, (*Failure).isMinor) {
 		plausible := filter(f.reserves, func(reserve *Failure) bool { return len(reserve.unusual) == 0 })
-		r.failures, r.unlikely = append(r.failures, plausible...), append(r.unlikely, f)
+		r.failures, r.minor = append(r.failures, plausible...), append(r.minor, f)
 	}
-	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isUnlikely() })
+	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isMinor() })
 }
 
 // needsRecheck reports whether two states differ that may do so by chance, or by the clock.
@@ -108,6 +108,11 @@ func (r *reducer) improve(ctx context.Context, failures []*Failure, work func(s 
 // are at the same place. Two without any are merged if they fail in the same way, both on
 // create or both on update.
 func (f *Failure) sameCause(other *Failure) bool {
+	if f.resource == other.resource && f.Rule() == contract.Converge && other.Rule() == contract.Converge &&
+		f.violation.Severity > other.violation.Severity && len(f.attributes) > 0 {
+		// A change that a second apply settles says nothing beside one that stays.
+		return f.samePlace(other)
+	}
 	if !f.sameRule(other) || !f.samePlace(other) {
 		return false
 	}
@@ -142,7 +147,10 @@ func (f *Failure) isOverdue() bool {
 // merge returns the simplest failure of each cause.
 func merge(failures []*Failure) []*Failure {
 	var causes []*Failure
-	for _, s := range slices.SortedStableFunc(slices.Values(failures), simplerFirst) {
+	errorsFirst := func(a, b *Failure) int {
+		return cmp.Or(cmp.Compare(a.violation.Severity, b.violation.Severity), simplerFirst(a, b))
+	}
+	for _, s := range slices.SortedStableFunc(slices.Values(failures), errorsFirst) {
 		s.merged = nil
 		if i := slices.IndexFunc(causes, s.sameCause); i >= 0 {
 			causes[i].merged = append(causes[i].merged, s)

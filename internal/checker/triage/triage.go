@@ -31,9 +31,9 @@ type Options struct {
 
 // A Result is what became of the failures.
 type Result struct {
-	// Findings holds one for each cause. So does Unlikely, for those that hardly any user would meet, which are
+	// Findings holds one for each cause. So does Minor, for those that are hardly worth a fix, which are
 	// neither confirmed nor saved.
-	Findings, Unlikely []finding.Finding
+	Findings, Minor []finding.Finding
 	// Unconfirmed counts the findings for whose confirmation the time ran out.
 	Unconfirmed int
 	// Unrepeated counts the failures that their replays did not bear out.
@@ -71,8 +71,8 @@ func Run(ctx context.Context, t *target.Target, failures []*Failure, options Opt
 	result.Unconfirmed = int(c.outOfTime.Load())
 	isUnlisted := func(f *Failure) bool { return !slices.ContainsFunc(simplest, f.sameFailure) }
 	result.Unrepeated = len(filter(r.unrepeated, isUnlisted))
-	for _, failure := range filter(merge(r.unlikely), isUnlisted) {
-		result.Unlikely = append(result.Unlikely, Describe(t, failure))
+	for _, failure := range filter(merge(r.minor), isUnlisted) {
+		result.Minor = append(result.Minor, Describe(t, failure))
 	}
 	// Each workaround starts a provider, so they get only the time that confirming has left.
 	slices.SortStableFunc(drafts, compareUrgency)

@@ -2,8 +2,10 @@ package triage
 
 import (
 	"slices"
+	"strings"
 
 	"terraform.local/asplanned/internal/checker/generate"
+	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/diagnose"
@@ -35,31 +37,44 @@ func (f *Failure) isGiven(path scenario.Path, v scenario.Value) bool {
 	return given || slices.ContainsFunc(f.typ.Settings.Hints[attribute], func(hint scenario.Value) bool { return len(hint.Where(isSame)) > 0 })
 }
 
-// isUnlikely reports whether a failure stops no command, and needs an input that hardly any user would write.
-// Such inputs are sent for what else they provoke, above all crashes.
-func (f *Failure) isUnlikely() bool {
+// isMinor reports whether a failure is hardly worth a fix: never a crash, or an error of the CLI. Most need an input
+// that few users would write, and that is sent for what else it provokes.
+func (f *Failure) isMinor() bool {
 	isWarning := f.violation.Severity == contract.Warning
 	if f.Tolerated() || !isWarning && (f.Rule() != contract.Converge || len(f.attributes) == 0) {
 		return false
 	}
 	overruled := slices.DeleteFunc(slices.Clone(f.unusual), func(name string) bool { return !f.typ.LeftToProvider[name] })
 	switch {
-	case isWarning && f.minimal && len(f.unusual) > 0:
+	case f.isKeptByTheSDK():
 		return true
+	case isWarning && f.minimal && len(f.unusual) > 0:
+		// An importer that fails on a name with a comma in it will meet one.
+		return f.Rule() != contract.Import || f.violation.Kind != contract.CallFailed
 	case len(overruled) > 0 && (f.stripped || shareAny(overruled, f.attributes)):
 		// If the provider takes the value and only spells it otherwise, it is one that users may set.
 		return likelyCause(f).Kind != diagnose.KindRespelt
 	default:
-		return f.isAboutABlankElement()
+		return f.isAboutBlanks()
 	}
 }
 
-// isAboutABlankElement reports whether a list that goes wrong holds a made-up string that is empty, or has white space
-// at an end. Most servers tidy those away, and no provider is expected to make up for it.
-func (f *Failure) isAboutABlankElement() bool {
+// isKeptByTheSDK reports whether a removed argument stays because it is also computed. The legacy SDK then plans
+// no change, and providers declare an argument so in order to leave it to the server.
+func (f *Failure) isKeptByTheSDK() bool {
+	return f.violation.Kind == history.RemovedArgumentStays && f.outcome.Legacy &&
+		!slices.ContainsFunc(f.violation.Mismatches, func(m contract.Mismatch) bool {
+			return !f.fieldOf(scenario.PathFromCty(m.Path)).Shape(f.resource.Object).Field.Computed
+		})
+}
+
+// isAboutBlanks reports whether what goes wrong is a made-up string with a space at an end, or one in a list that is
+// empty or ends a line. Most servers tidy those away, and no provider is expected to make up for it.
+func (f *Failure) isAboutBlanks() bool {
 	config := f.scenario.Steps[len(f.scenario.Steps)-1].Config
 	return slices.ContainsFunc(config.Where(generate.IsBlankOrPadded), func(path scenario.Path) bool {
 		v, _ := config.At(path)
-		return path.Last().Indexed && slices.Contains(f.attributes, f.attributeOf(path)) && generate.IsUnusual(v) && !f.isGiven(path, v)
+		return (path.Last().Indexed || strings.Trim(v.Text, " ") != v.Text) && generate.IsUnusual(v) &&
+			slices.Contains(f.attributes, f.attributeOf(path)) && !f.isGiven(path, v)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
@@ -14,7 +15,7 @@ import (
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
-func TestOnlyAFailureThatStopsNoCommandAndNeedsAnUnlikelyInputIsSetAside(t *testing.T) {
+func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T) {
 	resource := &schema.Resource{Name: "role", Object: schema.NewObject(
 		&schema.Field{Name: "groups", Type: cty.List(cty.String), Optional: true}, &schema.Field{Name: "verbs", Type: cty.List(cty.String), Optional: true},
 		&schema.Field{Name: "note", Type: cty.String, Optional: true}, &schema.Field{Name: "arn", Type: cty.String, Optional: true},
@@ -32,12 +33,12 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnUnlikelyInputIsSetAside(t *test
 	}
 	const fails, warns = contract.Error, contract.Warning
 	for _, c := range []struct {
-		rule              contract.Rule
-		severity          contract.Severity
-		argument, at      string
-		value             scenario.Value
-		shrunk            bool
-		unlikely, unusual bool
+		rule           contract.Rule
+		severity       contract.Severity
+		argument, at   string
+		value          scenario.Value
+		shrunk         bool
+		minor, unusual bool
 	}{
 		{contract.Converge, fails, "verbs", "verbs", list(""), false, true, true},
 		{contract.Converge, fails, "verbs", "verbs", list(" get "), false, true, true},
@@ -50,6 +51,7 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnUnlikelyInputIsSetAside(t *test
 		// A variable's default is often empty, and a file ends in a line break.
 		{contract.Converge, fails, "note", "note", scenario.Text(""), true, false, true},
 		{contract.Converge, fails, "note", "note", scenario.Text("line\n"), true, false, true},
+		{contract.Converge, fails, "note", "note", scenario.Text(" a "), false, true, true},
 		// Until it is shrunk, the unusual value may have no part in it.
 		{contract.Import, warns, "note", "note", scenario.Text("é"), true, true, true},
 		{contract.Import, warns, "note", "note", scenario.Text("é"), false, false, true},
@@ -68,8 +70,21 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnUnlikelyInputIsSetAside(t *test
 			Violation: violation, Severity: c.severity, Object: timeline.Object{Schema: resource.Object, Plan: &plan},
 		})
 		f.stripped, f.minimal = c.shrunk, c.shrunk
-		if unlikely, unusual := f.isUnlikely(), len(f.unusual) > 0; unlikely != c.unlikely || unusual != c.unusual {
-			t.Errorf("%s at %s with %s = %s, shrunk %v: unlikely %v, unusual %v", c.rule, c.at, c.argument, c.value, c.shrunk, unlikely, unusual)
+		if minor, unusual := f.isMinor(), len(f.unusual) > 0; minor != c.minor || unusual != c.unusual {
+			t.Errorf("%s at %s with %s = %s, shrunk %v: minor %v, unusual %v", c.rule, c.at, c.argument, c.value, c.shrunk, minor, unusual)
+		}
+	}
+}
+
+func TestARemovedArgumentThatStaysIsMinorOnlyIfTheLegacySDKKeepsItAsComputed(t *testing.T) {
+	for _, c := range []struct{ legacy, computed, minor bool }{{true, true, true}, {true, false, false}, {false, true, false}} {
+		resource := &schema.Resource{Object: schema.NewObject(&schema.Field{Name: "tier", Type: cty.String, Optional: true, Computed: c.computed})}
+		violation := trace.Violation{Severity: contract.Warning, Violation: contract.Violation{
+			Rule: contract.History, Kind: history.RemovedArgumentStays, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath("tier")}},
+		}}
+		outcome := trace.Outcome{Events: []trace.Event{{}}, Legacy: c.legacy}
+		if NewFailure(&target.Type{}, resource, scenario.Applying("", scenario.Object(nil)), outcome, violation).isMinor() != c.minor {
+			t.Errorf("%+v is not so", c)
 		}
 	}
 }
