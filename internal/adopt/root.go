@@ -3,11 +3,11 @@ package adopt
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/files/tfconfig"
 )
@@ -66,7 +66,7 @@ var stateLocations = []string{"key", "path", "prefix", "workspace_dir", "address
 
 // knowsItsState reports that the folder holds a state, or says where its own is.
 func (m *module) knowsItsState() bool {
-	if exists(filepath.Join(m.dir, defaultStateFile)) || exists(filepath.Join(m.dir, defaultWorkspaceDir)) {
+	if disk.Has(filepath.Join(m.dir, defaultStateFile)) || disk.Has(filepath.Join(m.dir, defaultWorkspaceDir)) {
 		return true
 	}
 	initialised := m.initialisedBackend()
@@ -123,9 +123,4 @@ func (m *module) within(path string) string {
 		return path
 	}
 	return m.resolve(path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
@@ -134,7 +135,7 @@ func hclFilesAround(dir string) []string {
 	}
 	top := dir
 	folders := tfconfig.DirAndParents(dir)
-	if i := slices.IndexFunc(folders, func(folder string) bool { return exists(filepath.Join(folder, ".git")) }); i >= 0 {
+	if i := slices.IndexFunc(folders, func(folder string) bool { return disk.Has(filepath.Join(folder, ".git")) }); i >= 0 {
 		top = folders[i]
 	} else {
 		for _, folder := range folders[1:] {

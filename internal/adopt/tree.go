@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
@@ -58,7 +59,7 @@ func loadTree(dir string) (*tree, error) {
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
 	}
-	if len(root.files) == 0 && exists(filepath.Join(dir, "terragrunt.hcl")) {
+	if len(root.files) == 0 && disk.Has(filepath.Join(dir, "terragrunt.hcl")) {
 		return nil, fmt.Errorf("%s holds no .tf or .tofu file, only Terragrunt's settings: %s", dir, runAdvice(terragruntCommand, "TYPE"))
 	}
 	if len(root.files) == 0 {

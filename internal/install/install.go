@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -44,7 +45,7 @@ func Run(out io.Writer, source, mirror string) error {
 	if others := otherVersions(mirror); len(others) > 0 && outcome == Added {
 		paragraphs = append(paragraphs, otherVersionsText(others))
 	}
-	if len(displaced) > 0 && exists(u.configDir) {
+	if len(displaced) > 0 && disk.Has(u.configDir) {
 		paragraphs = append(paragraphs, displacedText(u, displaced))
 	}
 	_, err = fmt.Fprintln(out, strings.Join(paragraphs, "\n\n"))

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 )
 
 // A user is the one for whom the provider is installed.
@@ -23,15 +24,10 @@ func (u user) impliedMirror() string { return filepath.Join(u.configDir, "plugin
 // displacedFiles lists the files, such as saved credentials, that OpenTofu stops
 // reading once configDir is created.
 func (u user) displacedFiles() []string {
-	if exists(u.configDir) {
+	if disk.Has(u.configDir) {
 		return nil
 	}
 	return cliconfig.OpenTofu.DirFiles()
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func sameFolder(a, b string) bool {

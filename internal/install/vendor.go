@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/release"
 )
 
@@ -62,7 +63,7 @@ func PrepareVendoring(dir string, names []string, archives string) (Vendoring, e
 
 // serves reports whether the mirror holds this version for a platform, or is about to.
 func (v Vendoring) serves(platform Platform) bool {
-	return exists(Path(v.mirror, platform)) || slices.ContainsFunc(v.copies, func(c vendoredCopy) bool { return c.platform == platform })
+	return disk.Has(Path(v.mirror, platform)) || slices.ContainsFunc(v.copies, func(c vendoredCopy) bool { return c.platform == platform })
 }
 
 // checkKeepsPlatforms refuses an upgrade after which some of the team would find no provider.
@@ -70,7 +71,7 @@ func (v Vendoring) checkKeepsPlatforms() error {
 	var problems []error
 	for _, version := range otherVersions(v.mirror) {
 		for _, platform := range Platforms {
-			if dir := filepath.Join(providerDir(v.mirror), version, string(platform)); exists(dir) && !v.serves(platform) {
+			if dir := filepath.Join(providerDir(v.mirror), version, string(platform)); disk.Has(dir) && !v.serves(platform) {
 				problems = append(problems, fmt.Errorf("%s is vendored for %s, but %s would not be: add it to --platform, or delete %s",
 					version, platform, release.Version, dir))
 			}
@@ -135,7 +136,7 @@ func findBinary(platform Platform, archives string) (binary []byte, origin strin
 		return binary, origin, err
 	}
 	if u, err := currentUser(); err == nil {
-		if origin = Path(u.impliedMirror(), platform); exists(origin) {
+		if origin = Path(u.impliedMirror(), platform); disk.Has(origin) {
 			binary, err = os.ReadFile(origin)
 			return binary, origin, err
 		}
@@ -196,11 +197,11 @@ func Unvendor(dir string) error {
 }
 
 // HasVendored reports whether the configuration in dir carries the provider.
-func HasVendored(dir string) bool { return exists(providerDir(vendorDir(dir))) }
+func HasVendored(dir string) bool { return disk.Has(providerDir(vendorDir(dir))) }
 
 // Available reports whether this machine has the provider in a mirror that init
 // searches by itself when it runs in dir.
 func Available(dir string) bool {
 	u, err := currentUser()
-	return exists(Path(vendorDir(dir), ThisPlatform)) || err == nil && exists(Path(u.impliedMirror(), ThisPlatform))
+	return disk.Has(Path(vendorDir(dir), ThisPlatform)) || err == nil && disk.Has(Path(u.impliedMirror(), ThisPlatform))
 }

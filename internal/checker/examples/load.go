@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/tfconfig"
 )
 
@@ -64,7 +66,7 @@ func (s *Set) loadDir(dir string) error {
 	for _, entry := range entries {
 		inner := filepath.Join(dir, entry.Name())
 		// A finding's folder is not an example.
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !exists(filepath.Join(inner, scenario.FileName)) {
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !disk.Has(filepath.Join(inner, scenario.FileName)) {
 			if err := s.loadDir(inner); err != nil {
 				return err
 			}
@@ -78,11 +80,6 @@ func (s *Set) loadDir(dir string) error {
 func LoadFinding(dir string) (*Set, error) {
 	set := &Set{}
 	return set, set.loadModule(dir, "")
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 func liveError(file, what string) error {
@@ -142,7 +139,7 @@ func (s *Set) loadVariableFiles(m *module) {
 	automatic, _ := fs.Glob(os.DirFS(m.dir), "*.auto.tfvars*")
 	for _, name := range append([]string{"terraform.tfvars", "terraform.tfvars.json"}, automatic...) {
 		path := filepath.Join(m.dir, name)
-		if !strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") || !exists(path) {
+		if !strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") || !disk.Has(path) {
 			continue
 		}
 		body, err := nativeBody(tfconfig.ReadFile(path), jsonVariables)
@@ -179,13 +176,7 @@ func nativeBody(file *tfconfig.File, inJSON *jsonBody) (*hclsyntax.Body, error) 
 }
 
 func blocksOfType(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
-	var blocks []*hclsyntax.Block
-	for _, block := range body.Blocks {
-		if block.Type == blockType {
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
+	return slices.DeleteFunc(slices.Clone(body.Blocks), func(block *hclsyntax.Block) bool { return block.Type != blockType })
 }
 
 func hasBackend(body *hclsyntax.Body) bool {

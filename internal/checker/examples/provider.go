@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/wire/schema"
 )
 
@@ -66,7 +67,7 @@ func (m *module) providerBlock(block *hclsyntax.Block, object *schema.Object) (*
 	// The provider runs in a scratch folder, where a relative path would lead nowhere.
 	found := &ProviderBlock{Config: config.Transform(func(_ scenario.Path, v scenario.Value) scenario.Value {
 		file := filepath.Join(dir, v.Text)
-		if v.Kind == scenario.String && !filepath.IsAbs(v.Text) && (strings.HasPrefix(v.Text, ".") && exists(file) || isFile(file)) {
+		if v.Kind == scenario.String && !filepath.IsAbs(v.Text) && (strings.HasPrefix(v.Text, ".") && disk.Has(file) || isFile(file)) {
 			v.Text = file
 		}
 		return v

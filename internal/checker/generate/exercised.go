@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"maps"
 	"slices"
 
 	"terraform.local/asplanned/internal/checker/scenario"
@@ -8,19 +9,7 @@ import (
 )
 
 // Exercised lists the arguments that were set in an accepted configuration.
-func (g *Generator) Exercised() []string { return g.exercisedIn(g.resource.Object, "") }
-
-func (g *Generator) exercisedIn(object *schema.Object, prefix string) (schemaPaths []string) {
-	for _, field := range object.Fields {
-		if schemaPath := prefix + field.Name; g.exercised[schemaPath] {
-			schemaPaths = append(schemaPaths, schemaPath)
-			if field.Nested != nil {
-				schemaPaths = slices.Concat(schemaPaths, g.exercisedIn(field.Nested, schemaPath+"."))
-			}
-		}
-	}
-	return schemaPaths
-}
+func (g *Generator) Exercised() []string { return slices.Sorted(maps.Keys(g.exercised)) }
 
 func (g *Generator) noteExercised(config scenario.Value) {
 	config.Walk(func(path scenario.Path, v scenario.Value) {

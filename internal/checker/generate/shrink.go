@@ -56,7 +56,13 @@ func minimize(
 
 // cost puts what a user would write before what is merely short. A secret is worse than
 // either, since a reproduction that needs one does not run as it stands.
-func cost(s scenario.Scenario) []int { return []int{len(s.Secrets()), len(unusualValues(s)), s.Size()} }
+func cost(s scenario.Scenario) []int {
+	unusual := 0
+	for _, step := range s.Steps {
+		unusual += len(step.Config.Where(IsUnusual))
+	}
+	return []int{len(s.Secrets()), unusual, s.Size()}
+}
 
 // IsHuge reports whether a value is a number that may overflow something.
 func IsHuge(v scenario.Value) bool {
@@ -176,14 +182,6 @@ func WithOtherValues(r *schema.Resource, fixed Fixed, s scenario.Scenario, at []
 		}
 	}
 	return all
-}
-
-// unusualValues lists the places, in any step, with a value that few users would write.
-func unusualValues(s scenario.Scenario) (places []scenario.Path) {
-	for _, step := range s.Steps {
-		places = append(places, step.Config.Where(IsUnusual)...)
-	}
-	return places
 }
 
 // IsBlankOrPadded reports whether a value is an empty string, or one with white space at either end.

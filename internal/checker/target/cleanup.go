@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +11,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/engine"
 	"terraform.local/asplanned/internal/checker/journal"
+	"terraform.local/asplanned/internal/files/disk"
 )
 
 // CleanUp tries each failed delete again, deletes the prerequisites and closes the
@@ -63,7 +63,7 @@ func (t *Target) Delete(ctx context.Context, e *engine.Engine, entry journal.Ent
 	}
 	objects := []journal.Entry{entry}
 	if entry.StateFile != "" {
-		if _, err := os.Stat(filepath.Dir(entry.StateFile)); err == nil && t.IsTemporary(entry.StateFile) && isMissing(entry.StateFile) {
+		if t.IsTemporary(entry.StateFile) && disk.Has(filepath.Dir(entry.StateFile)) && !disk.Has(entry.StateFile) {
 			return t.Journal.Forget(entry.ID) // this run's CLI has ended without applying anything
 		}
 		if objects, err = t.Journal.ExpandStateFile(entry); err != nil {
@@ -76,11 +76,6 @@ func (t *Target) Delete(ctx context.Context, e *engine.Engine, entry journal.Ent
 		}
 	}
 	return nil
-}
-
-func isMissing(name string) bool {
-	_, err := os.Stat(name)
-	return errors.Is(err, fs.ErrNotExist)
 }
 
 const scratchPrefix = "asplanned-run-"

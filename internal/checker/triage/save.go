@@ -16,6 +16,7 @@ import (
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/text/printable"
 )
 
@@ -120,11 +121,7 @@ func claimDir(options Options, f finding.Finding, earlier []finding.Finding) (st
 // replaceable reports whether a folder is an earlier finding of the same shard, in
 // which nobody has run Terraform.
 func replaceable(dir, owner string) bool {
-	present := func(name string) bool {
-		_, err := os.Lstat(name)
-		return err == nil
-	}
-	if !present(filepath.Join(dir, scenario.FileName)) || present(repro.StateFile(dir)) || present(filepath.Join(dir, ".terraform.lock.hcl")) {
+	if !disk.HasEntry(filepath.Join(dir, scenario.FileName)) || disk.HasEntry(repro.StateFile(dir)) || disk.HasEntry(filepath.Join(dir, ".terraform.lock.hcl")) {
 		return false
 	}
 	written, _ := os.ReadFile(filepath.Join(dir, shardFile)) // none is a whole run's

@@ -65,13 +65,11 @@ func (s *shrinker) replay(ctx context.Context, candidate scenario.Scenario) *Fai
 			}
 		}
 	}
-	if s.pastDeadline() {
+	if passed(s.deadline) {
 		return nil // the play may have been cut short
 	}
 	return same
 }
-
-func (s *shrinker) pastDeadline() bool { return passed(s.deadline) }
 
 func passed(deadline time.Time) bool { return time.Now().After(deadline) }
 
@@ -88,7 +86,7 @@ func (s *shrinker) tryCandidate(ctx context.Context, candidate scenario.Scenario
 // replayBest replays the best scenario once more, to see whether it always fails.
 func (s *shrinker) replayBest(ctx context.Context) {
 	found := s.replay(ctx, s.best.scenario)
-	if ctx.Err() != nil || found == nil && s.pastDeadline() {
+	if ctx.Err() != nil || found == nil && passed(s.deadline) {
 		return
 	}
 	if found == nil && s.rejected {
@@ -109,7 +107,7 @@ func (s *shrinker) replayBest(ctx context.Context) {
 // second, and so looks reliable to replays in quick succession.
 func (s *shrinker) replayAcrossASecond(ctx context.Context) error {
 	const samples = 8
-	for i := 0; i < samples && s.err == nil && ctx.Err() == nil && !s.pastDeadline(); i++ {
+	for i := 0; i < samples && s.err == nil && ctx.Err() == nil && !passed(s.deadline); i++ {
 		time.Sleep(time.Second / samples)
 		s.replayBest(ctx)
 	}
@@ -128,19 +126,19 @@ func (s *shrinker) recheck(ctx context.Context) error {
 	s.pauseBetweenCreates = true
 	for s.best.passes == 0 && s.err == nil && s.rejections < reliableReplays &&
 		(s.pauseBetweenCreates || s.best.replays < replays && time.Since(began) < limit) {
-		if ctx.Err() != nil || s.pastDeadline() {
+		if ctx.Err() != nil || passed(s.deadline) {
 			return nil //nolint:nilerr // running out of time is not an error
 		}
 		s.replayBest(ctx)
 		s.pauseBetweenCreates = false
 	}
-	s.best.rechecked = s.best.passes == 0 && s.err == nil && ctx.Err() == nil && !s.pastDeadline()
+	s.best.rechecked = s.best.passes == 0 && s.err == nil && ctx.Err() == nil && !passed(s.deadline)
 	return s.err
 }
 
 // replayOnce shows whether a failure is there at all.
 func (s *shrinker) replayOnce(ctx, limited context.Context) error {
-	if s.best.replays == 0 && !s.best.isSlowToReplay() && limited.Err() == nil && !s.pastDeadline() {
+	if s.best.replays == 0 && !s.best.isSlowToReplay() && limited.Err() == nil && !passed(s.deadline) {
 		s.replayBest(ctx)
 	}
 	return s.err

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"terraform.local/asplanned/internal/files/disk"
 )
 
 // A CLI is Terraform or OpenTofu, by the name of its program.
@@ -50,7 +52,7 @@ func (c CLI) Dir() (string, error) {
 	}
 	home, err := homeDir()
 	dir := filepath.Join(home, ".terraform.d")
-	if xdg := os.Getenv("XDG_CONFIG_HOME"); c == OpenTofu && xdg != "" && !exists(dir) {
+	if xdg := os.Getenv("XDG_CONFIG_HOME"); c == OpenTofu && xdg != "" && !disk.Has(dir) {
 		return filepath.Join(xdg, "opentofu"), nil
 	}
 	return dir, err
@@ -161,10 +163,5 @@ func DataDir(rootModule string) string {
 }
 
 func existing(names ...string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return !exists(name) })
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
+	return slices.DeleteFunc(names, func(name string) bool { return !disk.Has(name) })
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/provider/awsconn"
 )
 
@@ -49,14 +50,9 @@ func (p *Peers) validating() {
 	if p.configured.Load() {
 		return
 	}
-	if dir, err := p.commandDir(); err == nil && exists(filepath.Join(dir, recordsName)) {
+	if dir, err := p.commandDir(); err == nil && disk.Has(filepath.Join(dir, recordsName)) {
 		_ = os.WriteFile(filepath.Join(dir, stoppedName), nil, 0o600)
 	}
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 // A sharedRecord is the file with an object's record, or "" if there can be none.
@@ -64,7 +60,7 @@ type sharedRecord string
 
 func (p *Peers) recordOf(ctx context.Context, object Object) sharedRecord {
 	dir, err := p.commandDir()
-	if err != nil || object.Key == "" || exists(filepath.Join(dir, stoppedName)) {
+	if err != nil || object.Key == "" || disk.Has(filepath.Join(dir, stoppedName)) {
 		return ""
 	}
 	session, err := p.connection.Open(ctx, object.Region)

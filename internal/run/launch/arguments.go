@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"terraform.local/asplanned/internal/files/disk"
 )
 
 // An Invocation is what a CLI's arguments ask of it.
@@ -114,7 +116,7 @@ func (in Invocation) Applies() bool { return in.Subcommand == "apply" || in.Subc
 
 // SavedPlan returns the file that an apply is given, or "".
 func (in Invocation) SavedPlan(rootModule string) string {
-	if name := absolute(rootModule, in.Operand); in.Subcommand == "apply" && in.Operand != "" && exists(name) {
+	if name := absolute(rootModule, in.Operand); in.Subcommand == "apply" && in.Operand != "" && disk.HasEntry(name) {
 		return name
 	}
 	return ""

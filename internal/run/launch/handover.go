@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/memfile"
 )
 
@@ -69,11 +70,11 @@ func isWorkingDir(dir string) bool {
 }
 
 func awaitsFirstShim(commandDir string) bool {
-	return exists(filepath.Join(commandDir, laterConfigName))
+	return disk.HasEntry(filepath.Join(commandDir, laterConfigName))
 }
 
 func shimHasStarted(commandDir string) bool {
-	return exists(filepath.Join(commandDir, configName)) && !awaitsFirstShim(commandDir)
+	return disk.HasEntry(filepath.Join(commandDir, configName)) && !awaitsFirstShim(commandDir)
 }
 
 // These start the names of empty files in a session's folder, which end with a process id.

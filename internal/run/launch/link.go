@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/run/shim"
 )
 
@@ -62,7 +63,7 @@ func linksDir(runDir string) string { return filepath.Join(runDir, "bin") }
 
 // linkCLIsOnPath makes links only for the CLIs that exist, since Terragrunt picks tofu if it finds one.
 func (s *Session) linkCLIsOnPath(task json.RawMessage) error {
-	if exists(linksDir(s.Dir)) {
+	if disk.HasEntry(linksDir(s.Dir)) {
 		return nil
 	}
 	problems := []error{os.Mkdir(linksDir(s.Dir), 0o700)}

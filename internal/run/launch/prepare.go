@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/lockfile"
 	"terraform.local/asplanned/internal/files/memfile"
 	"terraform.local/asplanned/internal/run/remote"
@@ -190,7 +191,7 @@ func (p *preparation) installShims(providers []provider, config cliconfig.Config
 	if err != nil {
 		return err
 	}
-	if name := cliconfig.OverridingFile(); name != "" && !exists(name) {
+	if name := cliconfig.OverridingFile(); name != "" && !disk.HasEntry(name) {
 		say(p.start.Stderr, "the CLI configuration file %s does not exist", name) // the CLI would have said so
 	}
 	entries = append(entries, cliconfig.FileVariable+"="+filepath.Join(p.dir, configName))

@@ -3,10 +3,10 @@ package launch
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/hclfile"
 	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/settings"
@@ -29,7 +29,7 @@ func (o Options) loadSettings(dir string) (foundSettings, error) {
 	dirs, inRepository := upToRepositoryRoot(dir)
 	for _, parent := range dirs {
 		path := filepath.Join(parent, settings.FileName)
-		if !exists(path) || slices.Contains(found.paths, path) {
+		if !disk.HasEntry(path) || slices.Contains(found.paths, path) {
 			continue
 		}
 		found.paths = append(found.paths, path)
@@ -79,7 +79,7 @@ func (o Options) ShortName(path string) string {
 func upToRepositoryRoot(dir string) (dirs []string, inRepository bool) {
 	dirs = tfconfig.DirAndParents(dir)
 	for i, parent := range dirs {
-		if exists(filepath.Join(parent, ".git")) {
+		if disk.HasEntry(filepath.Join(parent, ".git")) {
 			return dirs[:i+1], true
 		}
 	}
@@ -89,7 +89,7 @@ func upToRepositoryRoot(dir string) (dirs []string, inRepository bool) {
 // mayChangeBehaviour reports whether there is a file with routes or mends at a path, or one with a mistake.
 func (o Options) mayChangeBehaviour(path string) bool {
 	file, err := o.readSettings(path)
-	return changesBehaviour(file) || err != nil && exists(path)
+	return changesBehaviour(file) || err != nil && disk.HasEntry(path)
 }
 
 // ignoredSettings returns a notice for each called module whose own routes and mends are not loaded.
@@ -106,12 +106,6 @@ func (o Options) ignoredSettings(rootModule, dataDir string, loaded []string) []
 		}
 	}
 	return notices
-}
-
-// exists counts a broken link too, so that reading it can fail loudly.
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 func changesBehaviour(file settings.File) bool { return len(file.Routes)+len(file.Mends) > 0 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"terraform.local/asplanned/internal/files/cliconfig"
+	"terraform.local/asplanned/internal/files/disk"
 )
 
 // A standing link is a Link of no session. It stays first on a shell's PATH, and starts a run for each command.
@@ -47,7 +48,7 @@ func PathWithStandingLinks(task json.RawMessage) (string, error) {
 	}
 	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", self, names, task))
 	dir := filepath.Join(cache, "asplanned", "links", fmt.Sprintf("%x", hash[:8]))
-	if !exists(dir) {
+	if !disk.HasEntry(dir) {
 		if err := makeStandingLinks(dir, self, names, task); err != nil {
 			return "", fmt.Errorf("cannot make the links: %w", err)
 		}
@@ -73,7 +74,7 @@ func makeStandingLinks(dir, self string, names []string, task json.RawMessage) e
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, dir); err != nil && !exists(dir) { // another shell may have been faster
+	if err := os.Rename(draft, dir); err != nil && !disk.HasEntry(dir) { // another shell may have been faster
 		return err
 	}
 	return nil
@@ -81,7 +82,7 @@ func makeStandingLinks(dir, self string, names []string, task json.RawMessage) e
 
 func removeStandingLinks() {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if exists(filepath.Join(dir, standingMarker)) {
+		if disk.HasEntry(filepath.Join(dir, standingMarker)) {
 			removeFromPath(dir)
 		}
 	}
@@ -103,7 +104,7 @@ func (l Link) Next() (cli CLI, inRun bool, err error) {
 			continue
 		}
 		os.Setenv(passedVariable, strings.Join(append(passed, program), string(os.PathListSeparator)))
-		return CLI{Program: program}, inRun || exists(program+linkSuffix), nil
+		return CLI{Program: program}, inRun || disk.HasEntry(program+linkSuffix), nil
 	}
 	return CLI{}, false, fmt.Errorf("there is no %s on PATH but the link of `asplanned env`", l.Target)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform.local/asplanned/internal/files/disk"
 	"terraform.local/asplanned/internal/files/tfconfig"
 	"terraform.local/asplanned/internal/settings"
 )
@@ -29,7 +30,7 @@ func (o Options) unitDir(rootModule string) (dir string, ok bool) {
 	hashes := slices.DeleteFunc(strings.Split(filepath.ToSlash(rootModule), "/"), func(name string) bool {
 		return len(name) != base64.RawURLEncoding.EncodedLen(sha1.Size)
 	})
-	if len(hashes) == 0 || !exists(filepath.Join(rootModule, ".terragrunt-module-manifest")) {
+	if len(hashes) == 0 || !disk.HasEntry(filepath.Join(rootModule, ".terragrunt-module-manifest")) {
 		return rootModule, true
 	}
 	for candidate := range o.possibleUnits() {
