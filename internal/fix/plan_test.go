@@ -107,6 +107,7 @@ func TestTimestampGivesWayToPlantimestampOnlyWhereItsSecondsDoNotCount(t *testin
 locals {
   now    = timestamp() # once
   shared = timestamp()
+  run    = timestamp()
 }
 resource "terraform_data" "yearly" { triggers_replace = "key-${formatdate("YYYY", local.now)}" }
 resource "terraform_data" "late" { input = timecmp(timeadd(local.now, "1h"), "2020-01-01T00:00:00Z") > 0 }
@@ -116,6 +117,10 @@ resource "terraform_data" "sharing" { input = formatdate("YYYY", local.shared) }
 resource "terraform_data" "stamped" {
   input = local.shared
   lifecycle { ignore_changes = [input] }
+}
+resource "terraform_data" "dated" { input = formatdate("YYYY", local.run) }
+resource "terraform_data" "logged" {
+  provisioner "local-exec" { command = "echo ${local.run}" }
 }
 variable "due" { default = "2090-01-01T00:00:00Z" }
 `
@@ -129,11 +134,11 @@ variable "due" { default = "2090-01-01T00:00:00Z" }
 	m.expectFile("main.tf", main)
 
 	var flags []string
-	for _, name := range []string{"yearly", "late", "due", "always", "sharing"} {
+	for _, name := range []string{"yearly", "late", "due", "always", "sharing", "dated"} {
 		flags = append(flags, "--approve", "terraform_data."+name)
 	}
 	// What has become due since the apply stays in the plan.
-	clitest.ExpectText(t, m.fix(flags...), "The plan has 3 changes.")
+	clitest.ExpectText(t, m.fix(flags...), "The plan has 4 changes.")
 	m.expectFile("main.tf", strings.NewReplacer("timestamp() #", "plantimestamp() #", "timestamp(), var", "plantimestamp(), var").Replace(main))
 }
 

@@ -66,6 +66,15 @@ func (b *Block) ReplaceTriggers() []Origin {
 	return w.found
 }
 
+// writtenOriginsOf lists the literals and functions that reach the meta-blocks of a type. No plan shows those.
+func (b *Block) writtenOriginsOf(name string) []Origin {
+	w := newWalk()
+	for _, block := range nestedBlocks(b.Syntax.Body, name) {
+		w.body(block.Body, b.scope(), request{}, false)
+	}
+	return slices.DeleteFunc(w.found, func(o Origin) bool { return o.Kind == Reference })
+}
+
 // RepetitionOrigins lists where the count or the for_each starts, of the block and of each module around it.
 func (b *Block) RepetitionOrigins() []Origin { return b.repetition().found }
 

@@ -66,6 +66,9 @@ func (c *Config) index() *useIndex {
 		}
 		c.uses.add(Use{Address: b.Address, Block: b, Argument: "replace_triggered_by"}, b.ReplaceTriggers())
 		c.uses.add(Use{Address: b.Address, Block: b, Argument: "for_each"}, b.RepetitionOrigins())
+		for _, name := range []string{"provisioner", "connection", "lifecycle"} {
+			c.uses.add(Use{Address: b.Address, Block: b, Argument: name}, b.writtenOriginsOf(name))
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.root.outputs)) {
 		c.uses.add(Use{Address: "output." + name, Argument: "value"}, c.OutputOrigins(name))

@@ -10,6 +10,7 @@ import (
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
+	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/wire/plugin"
 )
 
@@ -36,7 +37,7 @@ func (p *play) add(violation trace.Violation) {
 // recordMalformed records a reply that does not fit the schema as a violation of a rule.
 func (p *play) recordMalformed(rule contract.Rule, err error) error {
 	if malformed, ok := errors.AsType[*client.Malformed](err); ok {
-		return p.record(contract.Violation{Rule: rule, Kind: contract.Malformed, Summary: sentence(malformed)})
+		return p.record(contract.Violation{Rule: rule, Kind: contract.Malformed, Summary: printable.Sentence(malformed)})
 	}
 	return err
 }
@@ -57,10 +58,10 @@ func (p *play) recordError(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, errViolation):
 	case errors.As(err, &crash):
-		violation := contract.Violation{Rule: contract.Crash, Kind: contract.CallFailed, Summary: sentence(crash)}
+		violation := contract.Violation{Rule: contract.Crash, Kind: contract.CallFailed, Summary: printable.Sentence(crash)}
 		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: crash.Site(), Frames: crash.Frames})
 	case errors.As(err, &hang):
-		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: sentence(hang)}
+		violation := contract.Violation{Rule: contract.Hang, Kind: contract.CallFailed, Summary: printable.Sentence(hang)}
 		p.add(trace.Violation{Violation: violation, Severity: contract.Error, Site: hang.Call, InvisibleToCLI: true})
 	case errors.As(err, &rejection):
 		p.reject(rejection)
@@ -79,11 +80,6 @@ func (p *play) reject(rejection *client.Rejection) {
 			ByValidation: p.failedValidation, Diagnostics: rejection.Diagnostics,
 		}
 	}
-}
-
-func sentence(err error) string {
-	text := err.Error()
-	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
 }
 
 // quote ends a sentence with a provider's words.

@@ -49,5 +49,5 @@ func (typ *typeSearch) noteDerived(s scenario.Scenario, applied cty.Value) {
 
 func (typ *typeSearch) isGiven(argument string) bool {
 	sets := func(e examples.Example) bool { return e.Config.Fields[argument].Kind != scenario.Null }
-	return typ.Settings.Hints[argument] != nil || slices.ContainsFunc(typ.Examples, sets)
+	return typ.Settings.Hints[argument] != nil || typ.Settings.Fixed[argument].Kind != scenario.Null || slices.ContainsFunc(typ.Examples, sets)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -29,5 +30,12 @@ func TestOnlyAnArgumentThatTheProviderFillsWithDifferentValuesIsDerived(t *testi
 	}))
 	if !maps.Equal(typ.LeftToProvider, map[string]bool{"tags_all": true}) {
 		t.Errorf("got %v", typ.LeftToProvider)
+	}
+}
+
+func TestAFixedArgumentIsNotLeftToTheProvider(t *testing.T) {
+	fixed := settings.Resource{Fixed: map[string]scenario.Value{"region": scenario.Text("north"), "arn": {}}}
+	if typ := newTypeSearch(&target.Type{Settings: fixed}, target.Policy{}); !typ.isGiven("region") || typ.isGiven("arn") {
+		t.Error("want only a value other than null to count as given")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform.local/asplanned/internal/checker/examples"
+	"terraform.local/asplanned/internal/text/printable"
 	"terraform.local/asplanned/internal/text/suggest"
 	"terraform.local/asplanned/internal/wire/schema"
 )
@@ -61,12 +62,10 @@ func typeOf(block *hcl.Block, catalog Catalog) (*schema.Resource, hcl.Diagnostic
 	resource, err := catalog.Resource(block.Labels[0])
 	if err != nil {
 		hint := suggest.DidYouMean(block.Labels[0], catalog.Resources())
-		return nil, errorAt(block.LabelRanges[0], "Unknown resource type", "%s.%s", capitalize(err.Error()), hint)
+		return nil, errorAt(block.LabelRanges[0], "Unknown resource type", "%s%s", printable.Sentence(err), hint)
 	}
 	return resource, nil
 }
-
-func capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func (r *resourceBlock) check(resource *schema.Resource) (diags hcl.Diagnostics) {
 	for _, e := range slices.Concat(r.fixed, r.hints) {

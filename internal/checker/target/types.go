@@ -26,7 +26,7 @@ type Type struct {
 	References []examples.Reference
 	// Prerequisites lists, in the order of their creation, those that exist for it.
 	Prerequisites []*Prerequisite
-	// LeftToProvider holds the optional arguments that no example or hint sets, and that the provider works out for
+	// LeftToProvider holds the optional arguments that no example or setting gives, and that the provider works out for
 	// each object, such as an ARN, or takes from its own block, such as a region. The search fills it in.
 	LeftToProvider map[string]bool
 }
@@ -97,7 +97,7 @@ func (t *Target) evaluateTypes(file *settings.File, set *examples.Set) error {
 	return nil
 }
 
-var deletionName = regexp.MustCompile(`delet|destroy|terminat|final_snapshot|purge|retain`)
+var deletionName = regexp.MustCompile(`force_(delet|destroy)|delete_all|(delet|destroy|terminat)\w*_(protect|allowed)|final_snapshot`)
 
 // fixDeletionSwitches keeps each switch that the examples may have set so that their objects can be deleted.
 // A hint frees it.

@@ -206,10 +206,6 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 	if t.Journal != nil {
 		err = t.Delete(ctx, e, entry)
 	}
-	if t.Journal != nil && t.Policy.RealTarget && len(results) == len(d.events) && d.failure.crashesInACreate() {
-		// No state holds what that create has made.
-		err = errors.Join(err, t.Journal.Record(&journal.Entry{Resource: entry.Resource, Config: config}))
-	}
 	if reason != nil {
 		return verdict{text: reason.Error(), outOfTime: errors.Is(reason, repro.ErrPastDeadline)}, err
 	}
@@ -217,6 +213,10 @@ func (c *confirmer) runCLI(ctx context.Context, e *engine.Engine, d *draft) (ver
 		results[i].Output, d.secrets = suffix.RemoveFrom(result.Output), d.secrets.With(result.Secrets...)
 	}
 	shown, text := repro.Confirms(d.failure.violation, d.events, results)
+	if t.Journal != nil && t.Policy.RealTarget && shown && d.failure.crashesInACreate() {
+		// No state holds what that create has made.
+		err = errors.Join(err, t.Journal.Record(&journal.Entry{Resource: entry.Resource, Config: config}))
+	}
 	diff := d.secrets.Redact(repro.Diff(d.failure.violation, d.events, results))
 	return verdict{cli: name, text: text, diff: diff, judged: true, shown: shown}, err
 }

@@ -195,10 +195,11 @@ func rank(b bool) int {
 	return 0
 }
 
-// simplerFirst orders failures by how well each shows its fault: reliable ones first, then those
-// that leave more unknown, those that a CLI can show, plausible ones, those without a clock jump, and small ones.
+// simplerFirst orders failures by how well each shows its fault: reliable ones first, then those that count,
+// those that leave more unknown, those that a CLI can show, plausible ones, those without a clock jump, and small ones.
 func simplerFirst(a, b *Failure) int {
-	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), b.leftUnknown()-a.leftUnknown(), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
+	return cmp.Or(rank(a.passes > 0)-rank(b.passes > 0), rank(a.isMinor())-rank(b.isMinor()),
+		b.leftUnknown()-a.leftUnknown(), rank(a.violation.InvisibleToCLI)-rank(b.violation.InvisibleToCLI),
 		rank(shareAny(a.unusual, a.attributes))-rank(shareAny(b.unusual, b.attributes)), rank(len(a.unusual) > 0)-rank(len(b.unusual) > 0),
 		rank(a.scenario.HasJumps())-rank(b.scenario.HasJumps()), a.size-b.size)
 }

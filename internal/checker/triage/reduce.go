@@ -68,8 +68,8 @@ func (r *reducer) review() {
 	}
 	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isChance() })
 	for _, f := range filter(r.failures, (*Failure).isMinor) {
-		plausible := filter(f.reserves, func(reserve *Failure) bool { return len(reserve.unusual) == 0 })
-		r.failures, r.minor = append(r.failures, plausible...), append(r.minor, f)
+		mayCount := func(other *Failure) bool { return len(other.unusual) == 0 || f.violation.Severity == contract.Error }
+		r.failures, r.minor = append(r.failures, filter(f.reserves, mayCount)...), append(r.minor, f)
 	}
 	r.failures = filter(r.failures, func(f *Failure) bool { return !f.isMinor() })
 }

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,12 +25,12 @@ func (f *Failure) unusualAttributes() (attributes []string) {
 	return attributes
 }
 
-// isGiven reports whether the user has written a value for the same attribute, in an example or a hint.
+// isGiven reports whether the user has written a value for the same attribute, in an example or the settings.
 func (f *Failure) isGiven(path scenario.Path, v scenario.Value) bool {
 	if f.typ == nil {
 		return false
 	}
-	attribute, given := f.attributeOf(path), false
+	attribute, given := f.attributeOf(path), len(path) > 0 && f.typ.Settings.Fixed[path[0].Key].Kind != scenario.Null
 	isSame := func(other scenario.Value) bool { return other.Known().Equal(v.Known()) }
 	for _, example := range f.typ.Examples {
 		given = given || slices.ContainsFunc(example.Config.Where(isSame), func(at scenario.Path) bool { return f.attributeOf(at) == attribute })
@@ -37,20 +38,20 @@ func (f *Failure) isGiven(path scenario.Path, v scenario.Value) bool {
 	return given || slices.ContainsFunc(f.typ.Settings.Hints[attribute], func(hint scenario.Value) bool { return len(hint.Where(isSame)) > 0 })
 }
 
-// isMinor reports whether a failure is hardly worth a fix: never a crash, or an error of the CLI. Most need an input
+// neverSet names the arguments that no user sets once the provider works them out. Others, such as an address, may be set.
+var neverSet = regexp.MustCompile(`^(id|arn|self_link)$|_all$`)
+
+// isMinor reports whether a failure is hardly worth a fix: never one that stops a command. Most need an input
 // that few users would write, and that is sent for what else it provokes.
 func (f *Failure) isMinor() bool {
 	isWarning := f.violation.Severity == contract.Warning
-	if f.Tolerated() || !isWarning && (f.Rule() != contract.Converge || len(f.attributes) == 0) {
+	if f.Tolerated() || f.violation.Kind == contract.CallFailed || !isWarning && (f.Rule() != contract.Converge || len(f.attributes) == 0) {
 		return false
 	}
-	overruled := slices.DeleteFunc(slices.Clone(f.unusual), func(name string) bool { return !f.typ.LeftToProvider[name] })
+	overruled := slices.DeleteFunc(slices.Clone(f.unusual), func(name string) bool { return !neverSet.MatchString(name) || !f.typ.LeftToProvider[name] })
 	switch {
-	case f.isKeptByTheSDK():
+	case f.isKeptByTheSDK(), isWarning && f.minimal && len(f.unusual) > 0:
 		return true
-	case isWarning && f.minimal && len(f.unusual) > 0:
-		// An importer that fails on a name with a comma in it will meet one.
-		return f.Rule() != contract.Import || f.violation.Kind != contract.CallFailed
 	case len(overruled) > 0 && (f.stripped || shareAny(overruled, f.attributes)):
 		// If the provider takes the value and only spells it otherwise, it is one that users may set.
 		return likelyCause(f).Kind != diagnose.KindRespelt

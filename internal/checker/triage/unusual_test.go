@@ -8,6 +8,7 @@ import (
 	"terraform.local/asplanned/internal/checker/examples"
 	"terraform.local/asplanned/internal/checker/history"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/checker/settings"
 	"terraform.local/asplanned/internal/checker/target"
 	"terraform.local/asplanned/internal/checker/trace"
 	"terraform.local/asplanned/internal/contract"
@@ -19,15 +20,17 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T
 	resource := &schema.Resource{Name: "role", Object: schema.NewObject(
 		&schema.Field{Name: "groups", Type: cty.List(cty.String), Optional: true}, &schema.Field{Name: "verbs", Type: cty.List(cty.String), Optional: true},
 		&schema.Field{Name: "note", Type: cty.String, Optional: true}, &schema.Field{Name: "arn", Type: cty.String, Optional: true},
+		&schema.Field{Name: "address", Type: cty.String, Optional: true}, &schema.Field{Name: "prefix", Type: cty.String, Optional: true},
 	)}
 	list := func(text string) scenario.Value { return scenario.List(scenario.Text(text)) }
 	typ := &target.Type{
 		Examples:       []examples.Example{{Config: scenario.Object(map[string]scenario.Value{"groups": list("")})}},
-		LeftToProvider: map[string]bool{"arn": true},
+		LeftToProvider: map[string]bool{"arn": true, "address": true},
+		Settings:       settings.Resource{Fixed: map[string]scenario.Value{"prefix": scenario.Text("")}},
 	}
 	with := func(name string, v cty.Value) cty.Value {
 		none := cty.NullVal(cty.String)
-		all := map[string]cty.Value{"note": none, "arn": none}
+		all := map[string]cty.Value{"note": none, "arn": none, "address": none, "prefix": none}
 		all[name] = v
 		return cty.ObjectVal(all)
 	}
@@ -60,6 +63,10 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T
 		{contract.Converge, fails, "arn", "note", scenario.Text("a"), true, true, true},
 		{contract.Converge, fails, "arn", "note", scenario.Text("a"), false, false, true},
 		{contract.Converge, fails, "arn", "arn", scenario.Text("1h"), true, false, true},
+		// The server picks an address unless the user does.
+		{contract.Converge, fails, "address", "address", scenario.Text("a"), true, false, true},
+		{contract.Converge, fails, "address", "note", scenario.Text("a"), true, false, true},
+		{contract.Import, warns, "prefix", "note", scenario.Text(""), true, false, false},
 		{contract.FinalPlan, fails, "arn", "arn", scenario.Text("a"), true, false, true},
 	} {
 		mismatch := contract.Mismatch{Path: cty.GetAttrPath(c.at), Want: cty.StringVal("3600"), Got: cty.StringVal(c.value.Text)}
@@ -86,5 +93,34 @@ func TestARemovedArgumentThatStaysIsMinorOnlyIfTheLegacySDKKeepsItAsComputed(t *
 		if NewFailure(&target.Type{}, resource, scenario.Applying("", scenario.Object(nil)), outcome, violation).isMinor() != c.minor {
 			t.Errorf("%+v is not so", c)
 		}
+	}
+}
+
+func noteFailure(text string, violation trace.Violation) *Failure {
+	resource := &schema.Resource{Object: schema.NewObject(&schema.Field{Name: "note", Type: cty.String, Optional: true})}
+	s := scenario.Applying("", scenario.Object(map[string]scenario.Value{"note": scenario.Text(text)}))
+	return NewFailure(&target.Type{}, resource, s, trace.Outcome{Events: []trace.Event{{}}}, violation)
+}
+
+func TestAnUpdateThatFailsCountsWhateverItsInput(t *testing.T) {
+	f := noteFailure("", trace.Violation{Severity: contract.Warning, Violation: contract.Violation{Rule: contract.History, Kind: contract.CallFailed}})
+	if f.minimal = true; f.isMinor() {
+		t.Error("it is set aside")
+	}
+}
+
+func TestAMinorFailureTakesNoneWithItThatCounts(t *testing.T) {
+	trimmed := trace.Violation{Severity: contract.Error, Violation: contract.Violation{
+		Rule: contract.Converge, Kind: contract.Changed, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath("note")}},
+	}}
+	padded, line := noteFailure(" a ", trimmed), noteFailure("line\n", trimmed)
+	if padded.joinedBy(line) != line {
+		t.Error("the padded text leads")
+	}
+	// Shrinking may show only later that the leading one is minor.
+	padded.reserves, line.reserves = []*Failure{line}, nil
+	r := reducer{failures: []*Failure{padded}}
+	if r.review(); len(r.failures) != 1 || r.failures[0] != line {
+		t.Error("the text that ends a line is lost")
 	}
 }

@@ -55,3 +55,9 @@ func Plural(count int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", count, noun)
 }
+
+// Sentence gives an error's text a capital and a full stop.
+func Sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+}
