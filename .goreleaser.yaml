@@ -47,7 +47,11 @@ archives:
       - { src: LICENSE, info: &plain { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" } }
       - { src: internal/release/NOTICES.txt, strip_parent: true, info: *plain }
       - { src: README.md, info: *plain }
+      - { src: CHANGELOG.md, info: *plain }
+      - { src: CONTRIBUTING.md, info: *plain }
+      - { src: SECURITY.md, info: *plain }
       - { src: docs, info: *plain }
+      - { src: examples/never-empty/main.tf, info: *plain }
       - { src: "bin/completions/*", dst: completions, strip_parent: true, info: *plain }
   # It holds nothing but the binary, so that a lock file gets one checksum whether
   # the provider came from this zip, from `install` or from `adopt --vendor`.

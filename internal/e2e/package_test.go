@@ -117,7 +117,7 @@ func makeDist(t *testing.T, checkout string) distribution {
 	clitest.Tool(t, tools.GoReleaser)
 	buildScript(t, checkout, "make dist TARGETS=$1", platform)
 	d := distribution{dir: filepath.Join(checkout, "dist"), programs: t.TempDir()}
-	buildScript(t, d.programs, `tar xzf "$1"; test -s README.md; test -s docs/adopting.md; test -s completions/asplanned.zsh`,
+	buildScript(t, d.programs, `tar xzf "$1"; ls README.md CHANGELOG.md SECURITY.md docs/adopting.md examples/never-empty/main.tf completions/asplanned.zsh`,
 		filepath.Join(d.dir, programsArchive))
 	return d
 }

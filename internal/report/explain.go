@@ -52,8 +52,9 @@ var kindTopics = map[diagnose.Kind]topic{
 	diagnose.KindMissing: {
 		"the object is gone",
 		"The provider does not find the object. " +
-			"It was deleted, the server is slow to show it, or it is there under another name.",
-		"Check whether it exists. If it does, configure the name as the server spells it, and import it.",
+			"It was deleted or has expired, the server is slow to show it, or it is there under another name.",
+		"Check whether it exists. If it does, configure the name as the server spells it, and import it. " +
+			"If it has expired as soon as it is created, give it a later start, or a route where `why` suggests one.",
 	},
 	diagnose.KindStaleComputed: {
 		"a computed value was planned as known, and then changed",
