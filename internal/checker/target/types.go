@@ -97,7 +97,7 @@ func (t *Target) evaluateTypes(file *settings.File, set *examples.Set) error {
 	return nil
 }
 
-var deletionName = regexp.MustCompile(`force_(delet|destroy)|delete_all|(delet|destroy|terminat)\w*_(protect|allowed)|final_snapshot`)
+var deletionName = regexp.MustCompile(`(^|_on_)delete$|destroy|force_delet|delete_all|(delet|terminat)\w*_(protect|allowed)|final_snapshot`)
 
 // fixDeletionSwitches keeps each switch that the examples may have set so that their objects can be deleted.
 // A hint frees it.

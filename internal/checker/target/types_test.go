@@ -12,7 +12,10 @@ import (
 
 func TestOnlyASwitchThatLetsAnObjectBeDeletedIsFixed(t *testing.T) {
 	on, fields := scenario.Boolean(true), map[string]scenario.Value{}
-	for _, name := range []string{"force_destroy", "force_delete", "deletion_protection", "delete_branch_on_merge", "allows_deletions"} {
+	for _, name := range []string{
+		"delete", "retain_on_delete", "skip_destroy", "force_destroy", "force_delete", "deletion_protection",
+		"delete_branch_on_merge", "allows_deletions",
+	} {
 		fields[name] = on
 	}
 	typ := Type{
@@ -20,7 +23,8 @@ func TestOnlyASwitchThatLetsAnObjectBeDeletedIsFixed(t *testing.T) {
 		Settings: settings.Resource{Hints: map[string][]scenario.Value{"force_delete": {on}}},
 	}
 	typ.fixDeletionSwitches()
-	if got := slices.Sorted(maps.Keys(typ.Settings.Fixed)); !slices.Equal(got, []string{"deletion_protection", "force_destroy"}) {
+	want := []string{"delete", "deletion_protection", "force_destroy", "retain_on_delete", "skip_destroy"}
+	if got := slices.Sorted(maps.Keys(typ.Settings.Fixed)); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
