@@ -113,17 +113,14 @@ func (a *Argument) UnmarshalText(stored []byte) error {
 }
 
 // Compare orders findings as reports list them: errors first, then those that a user is
-// likely to meet, then crashes, and then by type, rule and path.
+// likely to meet, then crashes, failed commands and plans that are not empty, and then by type, rule and path.
 func Compare(a, b Finding) int {
 	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.unlikeliness(), b.unlikeliness()), cmp.Compare(a.mildness(), b.mildness()),
 		cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Path, b.Path))
 }
 
 func (f Finding) mildness() int {
-	if f.Rule == contract.Crash {
-		return 0
-	}
-	return 1
+	return map[contract.Rule]int{contract.Crash: -1, contract.Converge: 1}[f.Rule]
 }
 
 func (f Finding) unlikeliness() int {
