@@ -3,8 +3,10 @@
 package e2e_test
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"terraform.local/asplanned/internal/testbed/awsmodel"
@@ -24,10 +26,10 @@ func TestReleaseCuresEachFaultWithNoHandEdit(t *testing.T) {
 	})
 }
 
-// types runs a command that must end with an exit code.
-func (u user) types(exitCode, command string) {
+// types runs a command that must end with an exit code, and print each phrase.
+func (u user) types(exitCode, command string, phrases ...string) {
 	u.t.Helper()
-	u.t.Log("$ ", command, "\n", u.shell(`code=0; `+command+` || code=$?; test $code = "$1"`, exitCode))
+	u.says(`code=0; `+command+` || code=$?; test $code = `+exitCode, phrases...)
 }
 
 // verifiedApply has the exit code 0 only if the next plan is empty.
@@ -57,7 +59,7 @@ func cureEachFault(t *testing.T, programs string) {
 	t.Run("saved-plan", func(t *testing.T) {
 		u := start(t, tools.RandomProvider, `resource "random_pet" "name" { prefix = "" }`)
 		u.Run("plan", "-out=saved")
-		u.types("1", "asplanned run -- $CLI apply saved")
+		u.types("1", "asplanned run -- $CLI apply saved", "inconsistent result after apply")
 		u.types("0", "asplanned fix --yes")
 		u.types("0", verifiedApply)
 	})
@@ -70,14 +72,16 @@ func cureEachFault(t *testing.T, programs string) {
 	t.Run("unknown-period", func(t *testing.T) {
 		u := start(t, tools.TimeProvider, read(cases+"times/testdata/cases/unknown-period.tf"))
 		u.Apply()
-		u.types("1", verifiedApply)
+		u.types("1", verifiedApply, "inconsistent final plan")
 		u.types("0", "asplanned fix --approve time_rotating.r")
 		u.types("0", verifiedApply)
 	})
 	t.Run("certificate", func(t *testing.T) {
-		u := start(t, tools.KubernetesProvider, read(cases+"manifest/testdata/cases/certificate/main.tf"))
+		// Both installations use one cluster.
+		name := `name = "` + strings.ToLower(rand.Text()) + `"`
+		u := start(t, tools.KubernetesProvider, strings.Replace(read(cases+"manifest/testdata/cases/certificate/main.tf"), `name = "x"`, name, 1))
 		u.Env = append(u.Env, "KUBE_CONFIG_PATH="+clitest.SharedCluster(t).Kubeconfig)
-		u.types("1", verifiedApply)
+		u.types("1", verifiedApply, "inconsistent result after apply")
 		u.types("0", "asplanned fix --approve kubernetes_manifest.x")
 		u.types("0", verifiedApply)
 	})
@@ -102,7 +106,7 @@ func cureEachFault(t *testing.T, programs string) {
 	// This version's rules cannot be routed, so the cure is to adopt them.
 	t.Run("rule-insertion", func(t *testing.T) {
 		u, _ := onModel(t, "bucketlifecycle/testdata/rule-insertion.tf")
-		u.says(verifiedApply+" || test $? = 1", "terraform-provider-asplanned install", "asplanned adopt --write")
+		u.types("1", verifiedApply, "MalformedXML", "terraform-provider-asplanned install", "asplanned adopt --write")
 		// The failed update has stored rules that never arrived, and no cure may hide that.
 		u.types("0", "asplanned fix --approve aws_s3_bucket_lifecycle_configuration.x")
 		u.types("2", "asplanned run -- $CLI plan -detailed-exitcode")
