@@ -168,6 +168,14 @@ func TestCompareCheckerCases(t *testing.T) {
 	})
 	t.Run("postgresql_role", func(t *testing.T) { expectNothingFalse(t, onPostgreSQL(t)) })
 	t.Run("aws_iam_role", func(t *testing.T) { expectHalfOfTheErrorsConfirmed(t, onMoto(t, 0)) })
+	// No heuristic was tuned on these four.
+	t.Run("dns_srv_record_set", func(t *testing.T) { expectNothingFalse(t, onBIND(t)) })
+	t.Run("consul_node", func(t *testing.T) {
+		result, _ := onConsul(t)
+		expectNothingFalse(t, result)
+	})
+	t.Run("postgresql_database", func(t *testing.T) { expectNothingFalse(t, onPostgreSQL(t)) })
+	t.Run("aws_sns_topic", func(t *testing.T) { expectHalfOfTheErrorsConfirmed(t, onMoto(t, 0)) })
 	// Each create waits for five seconds.
 	t.Run("aws_launch_template", func(t *testing.T) {
 		result := onMoto(t, 3*time.Minute)

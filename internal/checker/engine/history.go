@@ -100,7 +100,7 @@ func (h *historyCheck) compare(ctx context.Context, first, second, create scenar
 		found = t.KeepReversible(found, again[2], again[3])
 	}
 	if kind, mismatches := history.Verdict(found); kind != "" && (kind != history.UpdateDiffersFromCreate || kind == mainKind) {
-		h.report(kind, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Describe(kind)), mismatches)
+		h.report(kind, fmt.Sprintf("The update ends elsewhere than a create of the same configuration: %s.", history.Descriptions[kind]), mismatches)
 	}
 }
 

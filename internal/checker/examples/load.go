@@ -180,10 +180,7 @@ func blocksOfType(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
 }
 
 func hasBackend(body *hclsyntax.Body) bool {
-	for _, settings := range blocksOfType(body, "terraform") {
-		if len(blocksOfType(settings.Body, "backend"))+len(blocksOfType(settings.Body, "cloud")) > 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(blocksOfType(body, "terraform"), func(settings *hclsyntax.Block) bool {
+		return len(blocksOfType(settings.Body, "backend"))+len(blocksOfType(settings.Body, "cloud")) > 0
+	})
 }

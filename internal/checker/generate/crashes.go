@@ -65,12 +65,7 @@ func (g *Generator) provokesKnownCrash(s scenario.Scenario) bool {
 	return len(g.crashes) > 0 && slices.ContainsFunc(s.Steps, func(step scenario.Step) bool {
 		present := g.featuresOf(step.Config)
 		return slices.ContainsFunc(g.crashes, func(suspects features) bool {
-			for f := range suspects {
-				if !present[f] {
-					return false
-				}
-			}
-			return true
+			return !slices.ContainsFunc(slices.Collect(maps.Keys(suspects)), func(f feature) bool { return !present[f] })
 		})
 	})
 }

@@ -40,10 +40,8 @@ const (
 	keptFromCreation contract.Kind = "kept-from-creation"
 )
 
-// Describe puts one of those kinds into words.
-func Describe(kind contract.Kind) string { return descriptions[kind] }
-
-var descriptions = map[contract.Kind]string{
+// Descriptions puts those kinds into words.
+var Descriptions = map[contract.Kind]string{
 	RemovedArgumentStays:    "a removed argument stays",
 	MovedBetweenElements:    "a value has moved between elements",
 	StaleComputedValue:      "a computed value is stale",
@@ -125,6 +123,8 @@ func (c comparison) classify(key string, l leaf) contract.Kind {
 		return keptFromCreation
 	case unchanged && c.elementMoved(l.path):
 		return MovedBetweenElements
+	case unchanged && c.wasRemoved(got):
+		return RemovedArgumentStays // the server still holds it, and a computed attribute shows that
 	}
 	kind := UpdateDiffersFromCreate
 	if unchanged {
@@ -146,6 +146,14 @@ func (c comparison) classify(key string, l leaf) contract.Kind {
 		}
 	}
 	return kind
+}
+
+// wasRemoved reports whether a string is that of an argument which only the first configuration sets.
+func (c comparison) wasRemoved(v cty.Value) bool {
+	kept := slices.Collect(maps.Values(c.to))
+	return values.Text(v) != "" && slices.ContainsFunc(slices.Collect(maps.Values(c.from)), func(was leaf) bool {
+		return was.value.RawEquals(v) && !slices.ContainsFunc(kept, func(is leaf) bool { return is.schemaPath == was.schemaPath })
+	})
 }
 
 // elementAt returns the element of the outermost list on a path.

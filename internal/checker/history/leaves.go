@@ -2,6 +2,8 @@ package history
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -94,10 +96,5 @@ func (all leaves) has(key string) bool {
 
 // hasBelow reports whether any leaf is at or below a key.
 func (all leaves) hasBelow(key string) bool {
-	for other := range all {
-		if strings.HasPrefix(other, key) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Keys(all)), func(other string) bool { return strings.HasPrefix(other, key) })
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,7 +31,7 @@ func overridesProviderBlock(catalog *protocol.Catalog, argument string) bool {
 }
 
 // noteDerived looks at the arguments that a scenario has left to the provider. One that always gets the same value
-// has a default, which users do change. One that gets different values is worked out.
+// has a default, which users do change. One that gets different values is worked out, as is tags_all beside tags.
 func (typ *typeSearch) noteDerived(s scenario.Scenario, applied cty.Value) {
 	for _, field := range typ.resource.Fields {
 		name := field.Name
@@ -39,7 +40,9 @@ func (typ *typeSearch) noteDerived(s scenario.Scenario, applied cty.Value) {
 			continue
 		}
 		filled := applied.GetAttr(name)
-		if first, ok := typ.filled[name]; !ok {
+		if summed, isSum := strings.CutSuffix(name, "_all"); isSum && typ.resource.Field(summed) != nil {
+			typ.LeftToProvider[name] = !typ.isGiven(name)
+		} else if first, ok := typ.filled[name]; !ok {
 			typ.filled[name] = filled
 		} else if !first.RawEquals(filled) && (!values.IsEmpty(first) || !values.IsEmpty(filled)) {
 			typ.LeftToProvider[name] = !typ.isGiven(name)

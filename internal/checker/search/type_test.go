@@ -33,6 +33,20 @@ func TestOnlyAnArgumentThatTheProviderFillsWithDifferentValuesIsDerived(t *testi
 	}
 }
 
+func TestAnArgumentThatSumsUpAnotherIsDerivedEvenIfTheTargetDropsIt(t *testing.T) {
+	typ := newTypeSearch(&target.Type{LeftToProvider: map[string]bool{}}, target.Policy{})
+	var fields []*schema.Field
+	applied := map[string]cty.Value{}
+	for _, name := range []string{"tags", "tags_all", "allow_all"} {
+		fields, applied[name] = append(fields, &schema.Field{Name: name, Type: cty.String, Optional: true, Computed: true}), cty.StringVal("")
+	}
+	typ.resource = &schema.Resource{Name: "thing", Object: schema.NewObject(fields...)}
+	typ.noteDerived(scenario.Applying("thing", scenario.Object(nil)), cty.ObjectVal(applied))
+	if !maps.Equal(typ.LeftToProvider, map[string]bool{"tags_all": true}) {
+		t.Errorf("got %v", typ.LeftToProvider)
+	}
+}
+
 func TestAFixedArgumentIsNotLeftToTheProvider(t *testing.T) {
 	fixed := settings.Resource{Fixed: map[string]scenario.Value{"region": scenario.Text("north"), "arn": {}}}
 	if typ := newTypeSearch(&target.Type{Settings: fixed}, target.Policy{}); !typ.isGiven("region") || typ.isGiven("arn") {

@@ -122,10 +122,7 @@ func (f *Failure) hasAttributesOf(other *Failure) bool {
 // leftUnknown counts the attributes that apply has left unknown. Each is a fault, so a failure
 // is never given up for one with fewer.
 func (f *Failure) leftUnknown() int {
-	if f.violation.Kind != contract.UnknownAfterApply {
-		return 0
-	}
-	return len(f.attributes)
+	return rank(f.violation.Kind == contract.UnknownAfterApply) * len(f.attributes)
 }
 
 // leading returns the mismatch that shows the fault best. There must be one.

@@ -49,8 +49,9 @@ func (f *Failure) isMinor() bool {
 		return false
 	}
 	overruled := slices.DeleteFunc(slices.Clone(f.unusual), func(name string) bool { return !neverSet.MatchString(name) || !f.typ.LeftToProvider[name] })
+	isSummedUp := func(name string) bool { return slices.Contains(overruled, strings.TrimSuffix(name, "_all")+"_all") }
 	switch {
-	case f.isKeptByTheSDK(), isWarning && f.minimal && len(f.unusual) > 0:
+	case f.isKeptByTheSDK(), isWarning && f.minimal && len(f.unusual) > 0, slices.ContainsFunc(f.attributes, isSummedUp):
 		return true
 	case len(overruled) > 0 && (f.stripped || shareAny(overruled, f.attributes)):
 		// If the provider takes the value and only spells it otherwise, it is one that users may set.
@@ -61,11 +62,13 @@ func (f *Failure) isMinor() bool {
 }
 
 // isKeptByTheSDK reports whether a removed argument stays because it is also computed. The legacy SDK then plans
-// no change, and providers declare an argument so in order to leave it to the server.
+// no change, and providers declare an argument so in order to leave it to the server. The schema cannot say so of a block.
 func (f *Failure) isKeptByTheSDK() bool {
 	return f.violation.Kind == history.RemovedArgumentStays && f.outcome.Legacy &&
 		!slices.ContainsFunc(f.violation.Mismatches, func(m contract.Mismatch) bool {
-			return !f.fieldOf(scenario.PathFromCty(m.Path)).Shape(f.resource.Object).Field.Computed
+			path, config := scenario.PathFromCty(m.Path), f.scenario.Steps[len(f.scenario.Steps)-1].Config
+			isRemovedBlock := f.resource.Field(path[0].Key).Block && len(config.Fields[path[0].Key].Items) == 0
+			return !isRemovedBlock && !f.fieldOf(path).Shape(f.resource.Object).Field.Computed
 		})
 }
 

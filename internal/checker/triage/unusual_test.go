@@ -21,16 +21,17 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T
 		&schema.Field{Name: "groups", Type: cty.List(cty.String), Optional: true}, &schema.Field{Name: "verbs", Type: cty.List(cty.String), Optional: true},
 		&schema.Field{Name: "note", Type: cty.String, Optional: true}, &schema.Field{Name: "arn", Type: cty.String, Optional: true},
 		&schema.Field{Name: "address", Type: cty.String, Optional: true}, &schema.Field{Name: "prefix", Type: cty.String, Optional: true},
+		&schema.Field{Name: "note_all", Type: cty.String, Optional: true},
 	)}
 	list := func(text string) scenario.Value { return scenario.List(scenario.Text(text)) }
 	typ := &target.Type{
 		Examples:       []examples.Example{{Config: scenario.Object(map[string]scenario.Value{"groups": list("")})}},
-		LeftToProvider: map[string]bool{"arn": true, "address": true},
+		LeftToProvider: map[string]bool{"arn": true, "address": true, "note_all": true},
 		Settings:       settings.Resource{Fixed: map[string]scenario.Value{"prefix": scenario.Text("")}},
 	}
 	with := func(name string, v cty.Value) cty.Value {
 		none := cty.NullVal(cty.String)
-		all := map[string]cty.Value{"note": none, "arn": none, "address": none, "prefix": none}
+		all := map[string]cty.Value{"note": none, "arn": none, "address": none, "prefix": none, "note_all": none}
 		all[name] = v
 		return cty.ObjectVal(all)
 	}
@@ -63,6 +64,9 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T
 		{contract.Converge, fails, "arn", "note", scenario.Text("a"), true, true, true},
 		{contract.Converge, fails, "arn", "note", scenario.Text("a"), false, false, true},
 		{contract.Converge, fails, "arn", "arn", scenario.Text("1h"), true, false, true},
+		{contract.Converge, fails, "note_all", "note_all", scenario.Text("1h"), false, true, true},
+		{contract.Converge, fails, "note_all", "note", scenario.Text("a"), false, true, true},
+		{contract.Converge, fails, "note_all", "address", scenario.Text("a"), false, false, true},
 		// The server picks an address unless the user does.
 		{contract.Converge, fails, "address", "address", scenario.Text("a"), true, false, true},
 		{contract.Converge, fails, "address", "note", scenario.Text("a"), true, false, true},
@@ -84,13 +88,31 @@ func TestOnlyAFailureThatStopsNoCommandAndNeedsAnOddInputIsSetAside(t *testing.T
 }
 
 func TestARemovedArgumentThatStaysIsMinorOnlyIfTheLegacySDKKeepsItAsComputed(t *testing.T) {
-	for _, c := range []struct{ legacy, computed, minor bool }{{true, true, true}, {true, false, false}, {false, true, false}} {
-		resource := &schema.Resource{Object: schema.NewObject(&schema.Field{Name: "tier", Type: cty.String, Optional: true, Computed: c.computed})}
+	resource := &schema.Resource{Object: schema.NewObject(
+		&schema.Field{Name: "tier", Type: cty.String, Optional: true, Computed: true}, &schema.Field{Name: "note", Type: cty.String, Optional: true},
+		&schema.Field{Name: "policy", Block: true, Nesting: schema.List, Nested: schema.NewObject(&schema.Field{Name: "role", Type: cty.String, Optional: true})},
+	)}
+	role, none := cty.GetAttrPath("policy").IndexInt(0).GetAttr("role"), scenario.Object(nil)
+	blocks := func(all ...scenario.Value) scenario.Value {
+		return scenario.Object(map[string]scenario.Value{"policy": scenario.List(all...)})
+	}
+	for _, c := range []struct {
+		path          cty.Path
+		config        scenario.Value
+		legacy, minor bool
+	}{
+		{cty.GetAttrPath("tier"), none, true, true},
+		{cty.GetAttrPath("tier"), none, false, false},
+		{cty.GetAttrPath("note"), none, true, false},
+		{role, none, true, true},
+		{role, blocks(), true, true},
+		{role, blocks(none), true, false},
+	} {
 		violation := trace.Violation{Severity: contract.Warning, Violation: contract.Violation{
-			Rule: contract.History, Kind: history.RemovedArgumentStays, Mismatches: []contract.Mismatch{{Path: cty.GetAttrPath("tier")}},
+			Rule: contract.History, Kind: history.RemovedArgumentStays, Mismatches: []contract.Mismatch{{Path: c.path}},
 		}}
 		outcome := trace.Outcome{Events: []trace.Event{{}}, Legacy: c.legacy}
-		if NewFailure(&target.Type{}, resource, scenario.Applying("", scenario.Object(nil)), outcome, violation).isMinor() != c.minor {
+		if NewFailure(&target.Type{}, resource, scenario.Applying("", c.config), outcome, violation).isMinor() != c.minor {
 			t.Errorf("%+v is not so", c)
 		}
 	}

@@ -1,0 +1,3 @@
+resource "postgresql_database" "shop" {
+  name = "shop"
+}
