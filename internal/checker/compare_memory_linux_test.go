@@ -38,7 +38,8 @@ func ownPeak(t *testing.T, arguments ...string) (peak float64) {
 		time.Sleep(5 * time.Millisecond)
 	}
 	err := cmd.Wait()
-	if cmd.ProcessState.ExitCode() > 1 || peak == 0 {
+	// So short a search may be incomplete, which has the exit code of an error.
+	if cmd.ProcessState.ExitCode() > 1 && !strings.Contains(output.String(), "\nIncomplete. ") || peak == 0 {
 		t.Fatalf("%v\n%s", err, &output)
 	}
 	return peak
