@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"terraform.local/asplanned/internal/checker/finding"
 	"terraform.local/asplanned/internal/checker/report"
 	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/testbed/awsmodel"
@@ -64,12 +66,19 @@ func (f family) check(t *testing.T, search ...string) {
 			t.Errorf("%s did not pass with a whole lifecycle and an import", r.Resource)
 		}
 	}
-	for _, finding := range result.Findings {
-		isStatedLimit := finding.Rule == contract.FinalPlan && finding.Path == "manifest.apiVersion"
-		if !finding.Accepted || finding.Severity != "warning" && !isStatedLimit {
-			t.Errorf("seed %d:\n%s", result.Seed, finding.Text())
+	for _, found := range result.Findings {
+		if !found.Accepted || found.Severity != "warning" && !isStatedLimit(found) {
+			t.Errorf("seed %d:\n%s", result.Seed, found.Text())
 		}
 	}
+}
+
+var unknownAsAWhole = regexp.MustCompile(`(?m)^# manifest(\.metadata|\.apiVersion)? is unknown until apply\.$`)
+
+// isStatedLimit reports whether the plan changed at apply because it could not see which object the
+// manifest names. An unknown kind, name or namespace is no excuse: it must plan a replacement.
+func isStatedLimit(f finding.Finding) bool {
+	return f.Rule == contract.FinalPlan && unknownAsAWhole.MatchString(string(f.Steps[len(f.Steps)-1].Config))
 }
 
 func TestOurProviderPassesItsOwnChecker(t *testing.T) {

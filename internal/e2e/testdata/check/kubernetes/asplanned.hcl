@@ -14,6 +14,7 @@ accept "kubernetes_manifest" "history" {
 }
 
 accept "kubernetes_manifest" "final-plan" {
-  path   = "manifest.apiVersion"
-  reason = "An unknown apiVersion is planned as an update, with a warning, since a replacement would delete the object for a mere change of version. If it names another group, the apply stops before it writes."
+  path       = "manifest"
+  containing = "from update to replace"
+  reason     = "A manifest, metadata or apiVersion that is unknown as a whole is planned as an update, with a warning, since a replacement would delete an object that may not have changed its name. If it names another object, the apply stops before it writes."
 }
