@@ -42,6 +42,17 @@ func TestAFailureThatNoReplayShowsIsNoFindingAndHidesNone(t *testing.T) {
 	}
 }
 
+func TestACLIThatTheTargetRefusesOnceLowersNoError(t *testing.T) {
+	t.Parallel()
+	result, store := onStore(t, faultyBinary(t), "probe_crowded", `name = "web"`, 6)
+	if _, err := os.Stat(filepath.Join(store, "crowded")); err != nil {
+		t.Fatalf("no CLI was refused: %v", err)
+	}
+	if f := result.Findings; len(f) != 1 || !f[0].Fails() || confirmation(f[0]) != "confirmed" {
+		t.Errorf("want one confirmed error:\n%s", text(t, result))
+	}
+}
+
 func TestFailedCreatesThatMadeNothingDoNotEndTheSearch(t *testing.T) {
 	t.Parallel()
 	const scenarios = 200

@@ -12,6 +12,7 @@ import (
 
 	"terraform.local/asplanned/internal/checker/client"
 	"terraform.local/asplanned/internal/checker/scenario"
+	"terraform.local/asplanned/internal/contract"
 	"terraform.local/asplanned/internal/values"
 	"terraform.local/asplanned/internal/wire/plugin"
 	"terraform.local/asplanned/internal/wire/schema"
@@ -25,6 +26,8 @@ type spy struct {
 	// failApply is asked with that note. An error of its own comes with the planned object, as from the legacy SDK.
 	failApply func(note string) error
 	failRead  error
+	// misread, if set, is what a read gives for the argument.
+	misread string
 }
 
 func spyOn(t *testing.T, argument string) (*Engine, *spy) {
@@ -54,7 +57,13 @@ func (s *spy) Read(ctx context.Context, r *schema.Resource, current client.Objec
 	if s.failRead != nil {
 		return client.Object{}, s.failRead
 	}
-	return s.Provider.Read(ctx, r, current)
+	read, err := s.Provider.Read(ctx, r, current)
+	if err == nil && s.misread != "" {
+		attributes := read.Value.AsValueMap()
+		attributes[s.argument] = cty.StringVal(s.misread)
+		read.Value = cty.ObjectVal(attributes)
+	}
+	return read, err
 }
 
 func (s *spy) failOn(note string, err error) {
@@ -83,6 +92,24 @@ func TestALifecycleBlockChangesWhatIsApplied(t *testing.T) {
 		outcome := mustPlay(t, e, s)
 		if got := strings.Join(provider.applies, " "); got != c.want || verdict(outcome) != "" || len(e.config.Journal.Entries()) > 0 {
 			t.Errorf("%+v: got %q and %q, want %q. The journal holds %+v", c.lifecycle, got, verdict(outcome), c.want, e.config.Journal.Entries())
+		}
+	}
+}
+
+func TestASecondObjectThatIsRefusedUnderCreateBeforeDestroyMakesNoError(t *testing.T) {
+	for createFirst, want := range map[bool]contract.Severity{false: contract.Error, true: contract.Warning} {
+		e, provider := spyOn(t, "zone")
+		provider.misread = "moved" // so each plan replaces the object
+		provider.failApply = func(note string) error {
+			if note == ">a" && len(provider.applies) > 1 {
+				return client.Reject("it exists")
+			}
+			return nil
+		}
+		s := setting("faulty_replaced_twin", "zone", "a")
+		s.CreateBeforeDestroy = createFirst
+		if v := mustPlay(t, e, s).Violations; len(v) != 1 || v[0].Rule != contract.Converge || v[0].Severity != want {
+			t.Errorf("create_before_destroy = %t: want one %s, got %+v", createFirst, want, v)
 		}
 	}
 }

@@ -53,10 +53,10 @@ func (c *confirmer) confirmAll(ctx context.Context, failures []*Failure) error {
 		return c.confirm(ctx, e, redraft(f))
 	}
 	engines := enginesFor(c.target, failures)
-	if err := target.InParallel(engines, drafts, confirm); err != nil || len(engines) == 1 || !c.target.Policy.RealTarget {
+	if err := target.InParallel(engines, drafts, confirm); err != nil || !c.target.Policy.RealTarget {
 		return err
 	}
-	// Objects with different names may still collide, as two schedules for one time do. So a miss is tried again alone.
+	// A target may refuse a request by chance, and objects with different names may collide. So a miss is tried again alone.
 	return target.InParallel(engines[:1], slices.DeleteFunc(drafts, func(d *draft) bool { return !d.failure.draft.missed }), confirm)
 }
 

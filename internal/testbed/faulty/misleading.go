@@ -31,6 +31,21 @@ func haunted(p *provider) resource {
 	}
 }
 
+// crowded spoils every name. It refuses the first create of a CLI, as if the object of another CLI were in the way.
+func crowded(p *provider) resource {
+	return resource{
+		attributes: attributes(required("name", tftypes.String)),
+		apply: func(_ context.Context, _, result object) error {
+			_, outsideCLI := os.Stat("main.tf")
+			if outsideCLI == nil && os.Mkdir(p.inStore("crowded"), 0o700) == nil {
+				return errors.New("the time slot is taken")
+			}
+			result["name"] = text("spoilt")
+			return nil
+		},
+	}
+}
+
 // addressed is like a DNS record. No request can hold an overlong name, and yet its failed create returns a state.
 // With "down" in the store, every request fails.
 func addressed(p *provider) resource {

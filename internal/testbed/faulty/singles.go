@@ -31,6 +31,7 @@ var singles = map[string]func(*provider) resource{
 	"probe_remembering": remembering,
 	"probe_orphaning":   orphaning,
 	"probe_haunted":     haunted,
+	"probe_crowded":     crowded,
 	"probe_addressed":   addressed,
 	"probe_keys":        keys,
 	"probe_overruled":   overruled,
