@@ -26,7 +26,7 @@ func TestHistoryTellsFaultsFromLegitimateDifferences(t *testing.T) {
 		{"computed differently", `arg = "a"`, `arg = "a", out = "A"`, `arg = "b"`, `arg = "b", out = "C"`, `arg = "b", out = "B"`, UpdateDiffersFromCreate, "out"},
 		{"removed, with what follows from it", `both = "a"`, `both = "a", out = "A"`, ``, `both = "a", out = "A"`, `out = "B"`, RemovedArgumentStays, "both"},
 		{"removed, and read back elsewhere", `arg = "a"`, `arg = "a", out = "a"`, ``, `out = "a"`, ``, RemovedArgumentStays, "out"},
-		{"changed, and copied only once", `arg = "a"`, `arg = "a", out = "a"`, `arg = "b"`, `arg = "b", out = "a"`, `arg = "b", out = "b"`, StaleComputedValue, "out"},
+		{"changed, and copied once", `arg = "a"`, `arg = "a", out = "a"`, `arg = "b"`, `arg = "b", out = "a"`, `arg = "b", out = "b"`, StaleComputedValue, "out"},
 		{"a removed key", `tags = {a = "1"}`, `tags = {a = "1"}`, ``, `tags = {a = "1"}`, ``, RemovedArgumentStays, "tags.a"},
 		{
 			"moved", xy, `list = [{k = "x", c = "1"}, {k = "y", c = "2"}]`,
