@@ -36,8 +36,8 @@ func crowded(p *provider) resource {
 	return resource{
 		attributes: attributes(required("name", tftypes.String)),
 		apply: func(_ context.Context, _, result object) error {
-			_, outsideCLI := os.Stat("main.tf")
-			if outsideCLI == nil && os.Mkdir(p.inStore("crowded"), 0o700) == nil {
+			_, err := os.Stat("main.tf")
+			if underCLI := err == nil; underCLI && os.Mkdir(p.inStore("crowded"), 0o700) == nil {
 				return errors.New("the time slot is taken")
 			}
 			result["name"] = text("spoilt")
